@@ -1,0 +1,1 @@
+"""Ladder Studio timed beside its peers. Run with `python -m benchmarks`."""

@@ -1,0 +1,111 @@
+"""Files handled safely: atomic writes, listings that follow no link, and paths that stay inside."""
+
+import hashlib
+import os
+import shutil
+import unicodedata
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path, PureWindowsPath
+
+Tree = Mapping[str, Path]
+"""A folder without a copy: each relative path (NFC, with `/`) and the real file that holds its bytes."""
+
+
+@dataclass(frozen=True)
+class Listing:
+    """What a folder holds."""
+
+    files: dict[str, Path] = field(default_factory=dict)
+    """Regular files, sorted by path."""
+    refused: dict[str, str] = field(default_factory=dict)
+    """What is never opened, and what it is: 'a link', 'a .git folder' or 'a special file'."""
+
+
+_LITTER = frozenset({".DS_Store", "Thumbs.db", "desktop.ini", "__pycache__"})
+_LITTER_PREFIXES = ("~$", ".~lock.", ".saving-")
+
+
+def is_litter(name: str) -> bool:
+    """Whether an operating system or an open office program left this behind, unseen by its user."""
+    return name in _LITTER or name.startswith(_LITTER_PREFIXES)
+
+
+def list_folder(folder: Path) -> Listing:
+    """List a folder at every depth, less litter. One that is missing, or is a link, is empty."""
+    files: dict[str, Path] = {}
+    refused: dict[str, str] = {}
+    pending = [("", folder)] if folder.is_dir() and not folder.is_symlink() else []
+    while pending:
+        prefix, directory = pending.pop()
+        with os.scandir(directory) as entries:
+            for entry in entries:
+                if is_litter(entry.name):
+                    continue
+                name = prefix + unicodedata.normalize("NFC", entry.name)
+                if entry.is_symlink():
+                    refused[name] = "a link"
+                elif entry.name.casefold() == ".git":
+                    refused[name] = "a .git folder"
+                elif entry.is_file():
+                    files[name] = directory / entry.name
+                elif entry.is_dir():
+                    pending.append((name + "/", directory / entry.name))
+                else:
+                    refused[name] = "a special file"
+    return Listing(dict(sorted(files.items())), refused)
+
+
+def stays_inside(relative: str) -> bool:
+    """Whether a path written by a user names something below its folder, on every system."""
+    path = PureWindowsPath(relative)
+    return bool(path.parts) and not path.anchor and ".." not in path.parts and "\0" not in relative
+
+
+def write_atomic(path: Path, data: bytes | str, *, mode: int = 0o666, durable: bool = True) -> None:
+    """Replace a file whole or not at all. `durable=False` skips the flush to disk, for what can be made again."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    temporary = path.with_name(f".saving-{os.urandom(6).hex()}")
+    try:
+        with open(temporary, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as stream:
+            stream.write(data.encode() if isinstance(data, str) else data)
+            if durable:
+                stream.flush()
+                os.fsync(stream.fileno())
+        os.replace(temporary, path)
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, str(path)) from error
+    finally:
+        temporary.unlink(missing_ok=True)
+
+
+def copy_tree(tree: Tree, folder: Path) -> None:
+    """Copy a tree's files into a folder, replacing whatever is in the way and writing through no link."""
+    folder.mkdir(parents=True, exist_ok=True)
+    made = {folder}
+    for name, source in tree.items():
+        target = folder
+        *parents, leaf = name.split("/")
+        for part in parents:
+            target = target / part
+            if target not in made:
+                if target.is_symlink() or not target.is_dir():
+                    target.unlink(missing_ok=True)
+                    target.mkdir()
+                made.add(target)
+        remove(target / leaf)
+        shutil.copyfile(source, target / leaf)
+
+
+def remove(path: Path) -> None:
+    """Delete a file, a link or a whole folder, if it is there."""
+    if path.is_dir() and not path.is_symlink():
+        shutil.rmtree(path)
+    else:
+        path.unlink(missing_ok=True)
+
+
+def sha256_of(path: Path) -> str:
+    """The SHA-256 of a file's bytes, in constant memory."""
+    with path.open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest()

@@ -1,0 +1,44 @@
+"""Turning bytes into text, and users' text into something safe to show."""
+
+import re
+from collections.abc import Iterable
+
+_CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def decode(data: bytes) -> str:
+    """Read text in whichever encoding it was saved. Raises `UnicodeError` for data that is not text."""
+    # Plain ASCII is nearly every file, and skips the detector's import.
+    if data.isascii() and b"\0" not in data:
+        return data.decode("ascii")
+    import chardet
+
+    encoding = chardet.detect(data)["encoding"]
+    if encoding is None:
+        raise UnicodeError("this is not a text file")
+    return data.decode(encoding)
+
+
+def printable(text: str) -> str:
+    """Drop the characters that would steer a terminal instead of showing in it."""
+    return _CONTROLS.sub("", text)
+
+
+def shorten(text: str, limit: int = 80) -> str:
+    """One line of at most `limit` characters."""
+    line = " ".join(text[: limit * 8].split())
+    return line if len(line) <= limit else line[: limit - 1] + "…"
+
+
+def count(number: int, noun: str, plural: str = "") -> str:
+    """A number with its noun: '1 error', '3 criteria'."""
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def did_you_mean(word: str, choices: Iterable[str]) -> str:
+    """A sentence that offers the closest choice, or nothing when none is close."""
+    import difflib
+
+    by_folded = {choice.casefold(): choice for choice in choices}
+    close = difflib.get_close_matches(word.casefold(), by_folded, n=1)
+    return f"Did you mean '{by_folded[close[0]]}'?" if close else ""

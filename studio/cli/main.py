@@ -1,0 +1,74 @@
+"""The `studio` command: run one command, and turn whatever happens into a message and an exit status."""
+
+import io
+import json
+import os
+import sys
+from collections.abc import Sequence
+from typing import NoReturn
+
+from studio.base.errors import BadInput, Cancelled, StudioError, Unfinished, describe_os_error
+from studio.base.text import did_you_mean, printable
+from studio.cli.parser import build_parser, command_modules
+from studio.cli.reply import Reply, notice
+
+
+def entry() -> NoReturn:
+    """The installed program."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    try:
+        status = main(sys.argv[1:])
+        sys.stdout.flush()
+    except BrokenPipeError:
+        # The reader, such as `head`, has what it wanted; Python would complain again while closing stdout.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        status = 0
+    sys.exit(status)
+
+
+def main(argv: Sequence[str]) -> int:
+    """Run a command line and print its result."""
+    as_json = "--json" in argv
+    try:
+        reply = _run(list(argv))
+    except (Exception, KeyboardInterrupt) as caught:
+        error = _as_studio_error(caught)
+        notice("\n".join(filter(None, [error.message, error.hint])))
+        reply = Reply({"error": error.message, "hint": error.hint}, "", error.status)
+    if as_json:
+        print(json.dumps(reply.data, indent=2, default=str))
+    elif reply.text:
+        print(printable(reply.text))
+    return reply.status
+
+
+def _run(argv: list[str]) -> Reply:
+    modules = command_modules()
+    name = next((word for word in argv if not word.startswith("-")), None)
+    if name is None and not {"-h", "--help", "--version"} & set(argv):
+        name = "open"
+    elif name is not None:
+        argv.remove(name)
+    if name is not None and name not in modules:
+        raise BadInput(f"There is no command '{name}'.", did_you_mean(name, modules) or "See `studio --help`.")
+    names = [name] if name else [] if "--version" in argv else list(modules)
+    args = build_parser(names).parse_args([name, *argv] if name else argv)
+    reply: Reply = args.run_command(args)
+    return reply
+
+
+def _as_studio_error(error: BaseException) -> StudioError:
+    if isinstance(error, StudioError):
+        return error
+    if isinstance(error, KeyboardInterrupt):
+        return Cancelled(hint="Run the command again to carry on.")
+    if isinstance(error, FileNotFoundError | NotADirectoryError | IsADirectoryError):
+        return BadInput(describe_os_error(error), "Check the path.")
+    if isinstance(error, OSError):
+        return Unfinished(describe_os_error(error), "Mend that and run the command again.")
+    if os.environ.get("STUDIO_DEBUG"):
+        raise error
+    hint = "This is a fault in Ladder Studio. Set STUDIO_DEBUG=1 to see the details for a bug report."
+    return Unfinished(f"Could not finish: {type(error).__name__}: {error}", hint)

@@ -1,0 +1,73 @@
+"""What a command gives back, and how it talks to the person at the terminal."""
+
+import argparse
+import sys
+import unicodedata
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any
+
+from studio.base.errors import Refused
+from studio.base.progress import Progress, silent
+from studio.base.text import printable, shorten
+
+
+@dataclass(frozen=True)
+class Reply:
+    """A command's result: `data` for --json, `text` for people, and the exit status."""
+
+    data: dict[str, Any]
+    text: str
+    status: int = 0
+
+
+def notice(text: str) -> None:
+    """Say something on the side, leaving stdout to the result."""
+    print(printable(text), file=sys.stderr, flush=True)
+
+
+def interactive(args: argparse.Namespace) -> bool:
+    """Whether a person is there to answer."""
+    return not args.json and sys.stdin is not None and sys.stdin.isatty() and sys.stdout.isatty()
+
+
+def confirm(args: argparse.Namespace, question: str) -> None:
+    """Go on only with --yes or a person's yes. Never prompts without a terminal."""
+    if args.yes:
+        return
+    if not interactive(args):
+        raise Refused(question, "Add --yes to confirm.")
+    if input(f"{printable(question)} [y/N] ").strip().casefold() not in ("y", "yes"):
+        raise Refused("Nothing was changed.")
+
+
+@contextmanager
+def progress_line() -> Iterator[Progress]:
+    """A `Progress` that keeps one line up to date on a terminal, and is silent elsewhere."""
+    if not sys.stderr.isatty():
+        yield silent
+        return
+
+    def show(step: str, done: int, total: int) -> None:
+        counter = f"[{done}/{total}] " if total else ""
+        print(f"\r\x1b[K{counter}{shorten(printable(step), 60)}", end="", file=sys.stderr, flush=True)
+
+    try:
+        yield show
+    finally:
+        print("\r\x1b[K", end="", file=sys.stderr, flush=True)
+
+
+def table(rows: Sequence[Sequence[object]]) -> str:
+    """Rows as aligned columns, with Chinese characters counted at their width on screen."""
+    cells = [[" ".join(printable(str(cell)).split()) for cell in row] for row in rows]
+    widths = [max(map(_width, column)) for column in zip(*cells, strict=True)]
+    return "\n".join(
+        "  ".join(cell + " " * (width - _width(cell)) for cell, width in zip(row, widths, strict=True)).rstrip()
+        for row in cells
+    )
+
+
+def _width(text: str) -> int:
+    return len(text) if text.isascii() else sum(1 + (unicodedata.east_asian_width(char) in "WF") for char in text)

@@ -1,0 +1,173 @@
+"""From a YAML file to its model, keeping everything that is valid and explaining the rest."""
+
+import copy
+import stat
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, TypeVar, get_args
+
+from pydantic import BaseModel, ValidationError
+from pydantic_core import ErrorDetails
+
+from studio.base.errors import BadInput
+from studio.base.text import decode, did_you_mean, shorten
+from studio.ladder.finding import FieldPath
+from studio.ladder.yamltext import MAX_BYTES, Flaw, Parsed, parse_yaml
+
+M = TypeVar("M", bound=BaseModel)
+
+_SHAPES = {
+    "string_type": "plain text",
+    "list_type": "a list, such as [one, two]",
+    "dict_type": "names with values, such as {name: value}",
+    "model_type": "names with values, such as {name: value}",
+    "int_parsing": "a whole number",
+    "int_type": "a whole number",
+    "float_parsing": "a number",
+    "float_type": "a number",
+    "bool_parsing": "true or false",
+    "bool_type": "true or false",
+}
+
+
+def read_text(path: Path) -> str | Flaw:
+    """The text of one of a ladder's own files, or why it cannot be had."""
+    try:
+        status = path.lstat()
+        if not stat.S_ISREG(status.st_mode):
+            return Flaw("unreadable-file", f"{path.name} is a link or a folder.", "Put the file itself here.")
+        if status.st_size > MAX_BYTES:
+            return Flaw("unreadable-file", f"{path.name} is over {MAX_BYTES >> 20} MB.", "Move data to the inputs.")
+        return decode(path.read_bytes()).replace("\r\n", "\n").replace("\r", "\n")
+    except (FileNotFoundError, NotADirectoryError):
+        return Flaw("missing-file", f"{path.name} is missing.", "Create it, or open the ladder in `studio`.")
+    except OSError as error:
+        return Flaw("unreadable-file", f"{path.name} cannot be read: {error.strerror}.", "Check its permissions.")
+    except UnicodeError:
+        return Flaw("unreadable-file", f"{path.name} is not text.", "Save it as plain text, in UTF-8.")
+
+
+def read_model(path: Path, model: type[M]) -> tuple[M, Parsed]:
+    """Read a file whose model has defaults throughout. What is wrong is left out, and listed in the flaws."""
+    text = read_text(path)
+    parsed = Parsed(flaws=[text], broken=True) if isinstance(text, Flaw) else parse_yaml(text)
+    return salvage(parsed, model), parsed
+
+
+def strict_model(text: str, model: type[M], name: str) -> M:
+    """Read YAML text that must be wholly right, or raise an error that gives the file, line and cause."""
+    parsed = parse_yaml(text)
+    try:
+        if not parsed.flaws:
+            return model.model_validate(parsed.data or {})
+    except ValidationError as error:
+        parsed.flaws.extend(_explain(error, parsed.data or {}, parsed, model))
+    flaw = parsed.flaws[0]
+    raise BadInput(f"{name}, line {flaw.line or 1}: {flaw.message}", flaw.hint)
+
+
+def strict_file(path: Path, model: type[M]) -> M:
+    """`strict_model` for a file."""
+    text = read_text(path)
+    if isinstance(text, Flaw):
+        raise BadInput(f"{path}: {text.message}", text.hint)
+    return strict_model(text, model, str(path))
+
+
+def salvage(parsed: Parsed, model: type[M]) -> M:
+    """Validate, blanking each wrong value and adding a flaw for it. Items keep their positions."""
+    data = parsed.data or {}
+    reported: set[FieldPath] = set()
+    while True:
+        try:
+            return model.model_validate(data)
+        except ValidationError as error:
+            flaws = _explain(error, data, parsed, model)
+        data = copy.deepcopy(data)
+        for flaw in flaws:
+            # An item that is still wrong after blanking takes its whole list with it.
+            path = flaw.path[:-1] if flaw.path in reported else flaw.path
+            if flaw.path not in reported:
+                parsed.flaws.append(flaw)
+                reported.add(flaw.path)
+            while path and isinstance(path[-1], int) and not _models_at(model, path):
+                path = path[:-1]
+            if not path:
+                return model.model_validate({})
+            _blank(data, path)
+
+
+def _blank(data: Any, path: FieldPath) -> None:
+    try:
+        for step in path[:-1]:
+            data = data[step]
+        if isinstance(data, list):
+            data[int(path[-1])] = {}
+        else:
+            del data[path[-1]]
+    except LookupError:
+        return  # Its parent was blanked already.
+
+
+def _explain(error: ValidationError, data: Any, parsed: Parsed, model: type[BaseModel]) -> list[Flaw]:
+    """One flaw per wrong value. Of a union's complaints, the deepest is about the form that the author meant."""
+    by_path: dict[FieldPath, list[ErrorDetails]] = {}
+    for detail in error.errors(include_url=False):
+        by_path.setdefault(_path_in(data, detail), []).append(detail)
+    parents = {path[:size] for path in by_path for size in range(len(path))}
+    flaws = [_flaw(path, details, parsed, model) for path, details in by_path.items() if path not in parents]
+    return sorted(flaws, key=lambda flaw: flaw.line or 0)
+
+
+def _path_in(data: Any, detail: ErrorDetails) -> FieldPath:
+    """An error's location without the names of union members, which pydantic puts among the keys."""
+    path: list[str | int] = []
+    for step in detail["loc"]:
+        if (isinstance(data, dict) and step in data) or (isinstance(data, list) and isinstance(step, int)):
+            data = data[step]  # type: ignore[index]
+            path.append(step)
+    return (*path, detail["loc"][-1]) if detail["type"] == "missing" else tuple(path)
+
+
+def _flaw(path: FieldPath, details: list[ErrorDetails], parsed: Parsed, model: type[BaseModel]) -> Flaw:
+    detail = details[0]
+    kind, line = detail["type"], parsed.line(path)
+    key = next((step for step in reversed(path) if isinstance(step, str)), None)
+    name = "The file" if key is None else f"'{key}'" if key == path[-1] else f"Each item of '{key}'"
+    if kind == "extra_forbidden":
+        known = [info.alias or n for part in _models_at(model, path[:-1]) for n, info in part.model_fields.items()]
+        hint = did_you_mean(str(key), known) or f"The keys here are {', '.join(known)}."
+        return Flaw("unknown-key", f"{name} is not a known key.", hint, line, path)
+    if path == ("format",) and kind == "less_than_equal":
+        message = f"This file is in format {detail['input']}, which is newer than this Ladder Studio."
+        return Flaw("bad-value", message, "Update Ladder Studio.", line, path)
+    if kind == "missing":
+        return Flaw("bad-value", f"{name} is missing.", "Add it.", line, path)
+    if kind in ("enum", "literal_error"):
+        choices = str(detail.get("ctx", {}).get("expected", ""))
+        hint = did_you_mean(str(detail["input"]), choices.split("'")[1::2]) or f"Use {choices}."
+        return Flaw("bad-value", f"{name} cannot be '{shorten(str(detail['input']), 40)}'.", hint, line, path)
+    shapes = list(dict.fromkeys(_SHAPES[each["type"]] for each in details if each["type"] in _SHAPES))
+    if not shapes:
+        cause = detail["msg"].removeprefix("Value error, ").replace("Input should", "it should")
+        return Flaw("bad-value", f"{name} is not valid: {cause}.", "Change the value.", line, path)
+    quoting = kind == "string_type" and isinstance(detail["input"], dict)
+    hint = "If it is text that holds a colon or braces, put it in quotes." if quoting else "Change the value."
+    return Flaw("bad-value", f"{name} must be {', or '.join(shapes)}.", hint, line, path)
+
+
+def _models_at(model: type[BaseModel], path: FieldPath) -> list[type[BaseModel]]:
+    """The models that a value at this path may be."""
+    models = [model]
+    for step in path:
+        fields = [info for each in models for name, info in each.model_fields.items() if (info.alias or name) == step]
+        if fields:
+            models = [inner for info in fields for inner in _models_in(info.annotation)]
+    return models
+
+
+def _models_in(annotation: Any) -> Iterator[type[BaseModel]]:
+    if isinstance(annotation, type) and issubclass(annotation, BaseModel):
+        yield annotation
+    for argument in get_args(annotation):
+        yield from _models_in(argument)

@@ -1,0 +1,158 @@
+"""The one YAML reader: every scalar stays text, and every value knows its line."""
+
+import re
+from dataclasses import dataclass, field
+from typing import Any
+
+import yaml
+from yaml import events
+
+from studio.ladder.finding import FieldPath
+
+MAX_BYTES = 16 * 2**20
+MAX_DEPTH = 40
+
+_SPLIT_NUMBER = re.compile(r"(?<=\d),\d+(?:,\d+)*(?:\.\d+)?")
+_CUT_AT_HASH = re.compile(r"[ \t]+#[^\s#].*")
+
+
+@dataclass(frozen=True)
+class Flaw:
+    """Something wrong with a file's text. The caller knows which file, and makes it a finding."""
+
+    rule: str
+    message: str
+    hint: str
+    line: int | None = None
+    path: FieldPath = ()
+
+
+@dataclass
+class Parsed:
+    """A YAML file as dicts, lists and strings. A key with nothing after it is left out."""
+
+    data: Any = None
+    lines: dict[FieldPath, int] = field(default_factory=dict)
+    flaws: list[Flaw] = field(default_factory=list)
+    broken: bool = False
+    """Whether the text is not YAML at all, so that nothing in it was read."""
+
+    def line(self, path: FieldPath) -> int:
+        """The line of a value or, if it is not there, of the nearest thing that would hold it."""
+        while path and path not in self.lines:
+            path = path[:-1]
+        return self.lines.get(path, 1)
+
+
+class _Unreadable(Exception):
+    def __init__(self, message: str, hint: str, event: Any) -> None:
+        self.flaw = Flaw("yaml-syntax", message, hint, event.start_mark.line + 1)
+
+
+def parse_yaml(text: str) -> Parsed:
+    """Read YAML text. Whatever is wrong with it comes back as flaws; nothing is raised."""
+    reader = _Reader(text.removeprefix("\ufeff"))
+    try:
+        return reader.read()
+    except _Unreadable as error:
+        flaw = error.flaw
+    except yaml.MarkedYAMLError as error:
+        flaw = _syntax_flaw(error)
+    except (yaml.YAMLError, UnicodeError) as error:
+        flaw = Flaw(
+            "yaml-syntax", f"The file holds a character that YAML forbids: {error}".split("\n")[0], "Delete it."
+        )
+    return Parsed(flaws=[flaw], broken=True)
+
+
+def _syntax_flaw(error: yaml.MarkedYAMLError) -> Flaw:
+    problem = error.problem or "unknown problem"
+    opened_earlier = error.context_mark and ("end of stream" in problem or "could not find" in problem)
+    mark = error.context_mark if opened_earlier else error.problem_mark
+    if "tab" in problem or "cannot start any token" in problem:
+        hint = "Indent with spaces, not tabs, and put text that starts with @, % or ` in quotes."
+    elif "mapping values" in problem:
+        hint = "Put text that holds a colon in quotes, and line this key up with its neighbours."
+    else:
+        hint = "Check the indentation here, and that every quote and bracket is closed."
+    return Flaw("yaml-syntax", f"This is not valid YAML: {problem}.", hint, mark.line + 1 if mark else None)
+
+
+class _Reader:
+    """Builds values from the C parser's events, which is several times faster than a loader."""
+
+    def __init__(self, text: str) -> None:
+        self.text = text
+        self.next: Any = yaml.CBaseLoader(text).get_event
+        self.parsed = Parsed()
+        self.split_until = 0
+
+    def read(self) -> Parsed:
+        self.next()
+        if type(self.next()) is events.DocumentStartEvent:
+            self.parsed.data = self.value(self.next(), (), flow=False)
+            self.next()
+            if type(event := self.next()) is events.DocumentStartEvent:
+                raise _Unreadable("The file holds a second document.", "Remove the '---' line.", event)
+        return self.parsed
+
+    def value(self, event: Any, path: FieldPath, flow: bool) -> Any:
+        kind = type(event)
+        if kind is events.ScalarEvent:
+            return event.value if event.style else self.plain(event, path, flow)
+        if len(path) >= MAX_DEPTH:
+            raise _Unreadable(f"Values are nested more than {MAX_DEPTH} deep.", "Flatten them.", event)
+        if kind is events.MappingStartEvent:
+            return self.mapping(path, event.flow_style)
+        if kind is events.SequenceStartEvent:
+            return self.sequence(path, event.flow_style)
+        raise _Unreadable("Text that starts with * is an alias, which is not allowed.", "Put it in quotes.", event)
+
+    def mapping(self, path: FieldPath, flow: bool) -> dict[str, Any]:
+        found: dict[str, Any] = {}
+        lines = self.parsed.lines
+        event: Any
+        while type(event := self.next()) is not events.MappingEndEvent:
+            if not hasattr(event, "value"):
+                raise _Unreadable("A key must be plain text.", "Put text with brackets or braces in quotes.", event)
+            here = (*path, event.value)
+            if here in lines:
+                message = f"'{event.value}' is given twice; the first is on line {lines[here]}."
+                self.flaw("duplicate-key", message, "Keep one of the two.", event, here)
+            lines[here] = event.start_mark.line + 1
+            value = self.value(self.next(), here, flow)
+            if value is not None:
+                found[event.value] = value
+        return found
+
+    def sequence(self, path: FieldPath, flow: bool) -> list[Any]:
+        found: list[Any] = []
+        while type(event := self.next()) is not events.SequenceEndEvent:
+            here = (*path, len(found))
+            self.parsed.lines[here] = event.start_mark.line + 1
+            value = self.value(event, here, flow)
+            found.append("" if value is None else value)
+        return found
+
+    def plain(self, event: Any, path: FieldPath, flow: bool) -> str | None:
+        """An unquoted scalar, where YAML can quietly read something other than what was typed."""
+        value: str = event.value
+        end = event.end_mark.index
+        following = self.text[end : end + 1]
+        if event.tag or event.anchor:
+            self.flaw("cut-value", "YAML drops a first word that starts with ! or &.", "Put it in quotes.", event, path)
+        elif following in " \t" and (cut := _CUT_AT_HASH.match(self.text, end)):
+            whole = (value + cut.group()).strip()
+            message = f"YAML reads only '{value}' and drops the rest from the #."
+            self.flaw(
+                "cut-value", message, f'Put it in quotes: "{whole}". For a comment, put a space after #.', event, path
+            )
+        elif flow and following == "," and end > self.split_until and (rest := _SPLIT_NUMBER.match(self.text, end)):
+            self.split_until = rest.end()
+            whole = value + rest.group()
+            hint = f'Put it in quotes: "{whole}". For separate values, put a space after each comma.'
+            self.flaw("split-number", f"Inside brackets YAML splits {whole} at the comma.", hint, event, path)
+        return value or None
+
+    def flaw(self, rule: str, message: str, hint: str, event: Any, path: FieldPath) -> None:
+        self.parsed.flaws.append(Flaw(rule, message, hint, event.start_mark.line + 1, path))
