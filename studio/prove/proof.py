@@ -1,0 +1,133 @@
+"""What proving a ladder showed, and what it could not show. Stored with a review and drawn by the TUI."""
+
+from enum import StrEnum
+from typing import Literal
+
+from studio.ladder.finding import Finding, errors_in
+from studio.ladder.model import Model, ReuseKind, about
+
+
+class Unproved(Model):
+    """A proof that could not run. It never blocks, and is never shown as passed."""
+
+    what: str = about("The claim that was not tested.", "")
+    why: str = about("What was missing, and how to get it.", "")
+    needs: Literal["sandbox", "judge", "person", "budget", "format", "repair"] = about(
+        "What it waits for: a sandbox, a judge, a person, a larger budget, a readable format or a mended ladder.",
+        "repair",
+    )
+    level: int | None = about("The level that it is about.")
+    criteria: list[str] = about("The ids of the criteria that it is about.", [])
+
+
+class CriterionState(StrEnum):
+    """How far one criterion is proved."""
+
+    PROVED = "proved"
+    """The reference meets it, and some wrong answer does not."""
+    NEVER_FAILS = "never-fails"
+    """The reference meets it, and so does every damaged answer."""
+    FAILS_REFERENCE = "fails-reference"
+    UNPROVED = "unproved"
+    """It needs a judge, a person or a sandbox that was not there."""
+
+
+class CriterionProof(Model):
+    """One criterion's state."""
+
+    id: str = about("The criterion's id.", "")
+    state: CriterionState = about("How far it is proved.", CriterionState.UNPROVED)
+    caught: int = about("How many damaged answers it failed.", 0)
+    detail: str = about("One damage that it caught, or why it is not proved.", "")
+
+
+class Guard(StrEnum):
+    """Whether the checklist notices when a part of the answer is wrong."""
+
+    GUARDED = "guarded"
+    PARTLY = "partly"
+    """Some damage to it is noticed, and some is not."""
+    UNGUARDED = "unguarded"
+    UNKNOWN = "unknown"
+    """No typed criterion notices, and one that did not run might."""
+
+
+class Part(Model):
+    """One part of the reference, on the coverage map."""
+
+    file: str = about("A file in the agent's folder, or an app's name.", "")
+    kind: Literal["file", "row", "value", "passage", "app"] = about(
+        "A whole file, a table's row, one value, a passage of text, or one change to an app.", "file"
+    )
+    sheet: str | None = about("The sheet, table or section that it is in.")
+    row: int | None = about("Its row in the sheet or table, from 1.")
+    column: int | None = about("Its column in the sheet or table, from 1.")
+    label: str = about("The part in words, such as 'Summary, B4 (Bank total)'.", "")
+    guard: Guard = about("Whether damage to it is noticed.", Guard.UNGUARDED)
+    criteria: list[str] = about("The ids of the criteria that notice.", [])
+    missed: list[str] = about("The kinds of damage that no criterion noticed.", [])
+
+
+class LinkState(StrEnum):
+    """What is known of a link. Only a solve script that ran can show more than `UNTESTED`."""
+
+    USED = "used"
+    """Used by the solution: with the earlier work altered, the solve script's answer no longer passes."""
+    UNUSED = "unused"
+    UNTESTED = "untested"
+
+
+class LinkProof(Model):
+    """One entry of a level's `reuses`."""
+
+    index: int = about("Its position in the level's `reuses`, from 0.", 0)
+    source: int | None = about("The earlier level that it draws on.")
+    kind: ReuseKind | None = about("The kind of reuse.")
+    state: LinkState = about("What is known of it.", LinkState.UNTESTED)
+    detail: str = about("What was tried, or why nothing was.", "")
+
+
+class LevelProof(Model):
+    """What was shown of one level."""
+
+    number: int = about("The level's number.", 1)
+    shown: list[str] = about("Each claim that was tested and held, in words.", [])
+    damaged: int = about("How many damaged answers were graded.", 0)
+    criteria: list[CriterionProof] = about("Each criterion's state, in the checklist's order.", [])
+    coverage: list[Part] = about("The coverage map: each part of the reference that was damaged.", [])
+    links: list[LinkProof] = about("Each declared link's state.", [])
+
+    def criterion(self, id: str) -> CriterionProof | None:
+        """The state of the criterion with that id."""
+        return next((each for each in self.criteria if each.id == id), None)
+
+    @property
+    def unguarded(self) -> list[Part]:
+        """The parts of the reference that can be wrong without any criterion noticing."""
+        return [part for part in self.coverage if part.guard in (Guard.UNGUARDED, Guard.PARTLY)]
+
+
+class Proof(Model):
+    """The result of `prove` for one ladder."""
+
+    format: int = about("The version of this record's format.", 1, ge=1, le=1)
+    ladder: str = about("The ladder's id.", "")
+    judge: str | None = about("The model that probed the judged criteria, if one did.")
+    sandbox: str | None = about("The sandbox in which the ladder's code ran, if there was one.")
+    findings: list[Finding] = about("What is wrong, after policy and set-asides.", [])
+    unproved: list[Unproved] = about("What could not be tested, and why.", [])
+    levels: list[LevelProof] = about("What was shown of each level.", [])
+
+    @property
+    def blocked(self) -> bool:
+        """Whether something is certainly broken. What is unproved never blocks."""
+        return bool(errors_in(self.findings))
+
+    @property
+    def complete(self) -> bool:
+        """Whether every proof could run."""
+        return not self.unproved
+
+    def level(self, number: int) -> LevelProof | None:
+        """What was shown of the level of that number."""
+        return next((each for each in self.levels if each.number == number), None)
