@@ -62,19 +62,28 @@ def stays_inside(relative: str) -> bool:
     return bool(path.parts) and not path.anchor and ".." not in path.parts and "\0" not in relative
 
 
-def write_atomic(path: Path, data: bytes | str, *, mode: int = 0o666, durable: bool = True) -> None:
-    """Replace a file whole or not at all. `durable=False` skips the flush to disk, for what can be made again."""
+def write_atomic(path: Path, data: bytes | str | Path, *, mode: int = 0o666, durable: bool = True) -> None:
+    """Replace a file, whole or not at all, by bytes, text or a copy of another file.
+
+    `durable=False` skips the flush to disk, for what can be made again.
+    """
     path.parent.mkdir(parents=True, exist_ok=True)
     temporary = path.with_name(f".saving-{os.urandom(6).hex()}")
     try:
         with open(temporary, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as stream:
-            stream.write(data.encode() if isinstance(data, str) else data)
+            if isinstance(data, Path):
+                with data.open("rb") as source:
+                    shutil.copyfileobj(source, stream)
+            else:
+                stream.write(data.encode() if isinstance(data, str) else data)
             if durable:
                 stream.flush()
                 os.fsync(stream.fileno())
         os.replace(temporary, path)
     except OSError as error:
-        raise OSError(error.errno, error.strerror, str(path)) from error
+        if error.filename in (None, str(temporary)):
+            error.filename = str(path)
+        raise
     finally:
         temporary.unlink(missing_ok=True)
 

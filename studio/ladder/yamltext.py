@@ -13,7 +13,7 @@ MAX_BYTES = 16 * 2**20
 MAX_DEPTH = 40
 
 _SPLIT_NUMBER = re.compile(r"(?<=\d),\d+(?:,\d+)*(?:\.\d+)?")
-_CUT_AT_HASH = re.compile(r"[ \t]+#[^\s#].*")
+CUT_AT_HASH = re.compile(r"[ \t]+#[^\s#].*")
 
 
 @dataclass(frozen=True)
@@ -141,7 +141,7 @@ class _Reader:
         following = self.text[end : end + 1]
         if event.tag or event.anchor:
             self.flaw("cut-value", "YAML drops a first word that starts with ! or &.", "Put it in quotes.", event, path)
-        elif following in " \t" and (cut := _CUT_AT_HASH.match(self.text, end)):
+        elif following in " \t" and (cut := CUT_AT_HASH.match(self.text, end)):
             whole = (value + cut.group()).strip()
             message = f"YAML reads only '{value}' and drops the rest from the #."
             self.flaw(

@@ -1,0 +1,51 @@
+"""Starting an empty ladder."""
+
+import os
+from pathlib import Path
+
+from studio.base.errors import Refused
+from studio.base.files import remove, write_atomic
+from studio.ladder.model import FORMAT
+from studio.ladder.policy import Policy
+from studio.ladder.render import render
+from studio.ladder.workspace import require_name
+
+
+def new_ladder(
+    folder: Path,
+    *,
+    author: str,
+    policy: Policy,
+    title: str = "",
+    domain: str = "",
+    role: str = "",
+    language: str = "en",
+    summary: str = "",
+) -> Path:
+    """Make a ladder with empty levels, whole or not at all. The folder's name is its id."""
+    require_name(folder.name, "a ladder's id")
+    if folder.exists():
+        raise Refused(f"There is already a ladder '{folder.name}'.", "Choose another id.")
+    meta = {
+        "format": FORMAT,
+        "title": title,
+        "domain": domain,
+        "role": role,
+        "language": language,
+        "authors": [author] if author else [],
+        "summary": summary,
+    }
+    files = {"brief.md": "", "level.yaml": render({"title": "", "deliverables": []}), "rubric.yaml": "sections: []\n"}
+    staging = folder.with_name(f".saving-{os.urandom(6).hex()}")
+    try:
+        write_atomic(staging / "ladder.yaml", render(meta))
+        for number in range(1, policy.levels + 1):
+            level = staging / f"level-{number}"
+            for name, text in files.items():
+                write_atomic(level / name, text, durable=False)
+            (level / "inputs").mkdir()
+            (level / "reference").mkdir()
+        staging.rename(folder)
+    finally:
+        remove(staging)
+    return folder

@@ -1,0 +1,167 @@
+"""Changes to the files of one folder that can be undone, and that never overwrite someone else's edit."""
+
+import os
+import shutil
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from studio.base.errors import BadInput, Refused
+from studio.base.files import list_folder, stays_inside, write_atomic
+from studio.base.places import studio_home
+
+MAX_STEPS = 500
+_KEPT_IN_MEMORY = 2**20
+
+Content = bytes | Path | None
+"""A file's bytes, another file that holds them, or no file."""
+
+
+class OutsideEdit(Refused):
+    """A file changed on disk after it was read, so writing it would destroy that change."""
+
+    def __init__(self, file: str) -> None:
+        super().__init__(f"{file} was changed by another program.", "Load that version, then make your change again.")
+        self.file = file
+
+
+@dataclass(frozen=True)
+class _Change:
+    file: str
+    before: Content
+
+
+def _stamp(path: Path) -> tuple[int, int, int] | None:
+    try:
+        status = path.lstat()
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+    return status.st_mtime_ns, status.st_size, status.st_ino
+
+
+class Journal:
+    """Writes files atomically, in steps, and remembers what each step replaced."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self._seen = self._stamps()
+        self._done: list[list[_Change]] = []
+        self._undone: list[list[_Change]] = []
+        self._open: list[_Change] | None = None
+        self._shelf: tempfile.TemporaryDirectory[str] | None = None
+
+    def changed(self, file: str) -> None:
+        """Called after a file was written or removed."""
+
+    def path(self, file: str) -> Path:
+        """Where a file of the folder is. A name that leads outside, or through a link, is refused."""
+        path = self.folder / file
+        if not stays_inside(file) or path.resolve() != self.folder.resolve() / file:
+            raise BadInput(f"'{file}' is not inside {self.folder.name}.", "Use a plain name, with no link or '..'.")
+        return path
+
+    def changed_outside(self) -> list[str]:
+        """The files that something else has added, changed or removed since they were last read."""
+        now = self._stamps()
+        return sorted(name for name in now.keys() | self._seen.keys() if now.get(name) != self._seen.get(name))
+
+    def reload(self) -> None:
+        """Accept the folder as it now is. Steps that would overwrite an outside edit can no longer be undone."""
+        outside = set(self.changed_outside())
+        self._seen = self._stamps()
+        for steps in (self._done, self._undone):
+            clashes = [index for index, step in enumerate(steps) if any(each.file in outside for each in step)]
+            del steps[: max(clashes, default=-1) + 1]
+        for file in outside:
+            self.changed(file)
+
+    @contextmanager
+    def step(self) -> Iterator[None]:
+        """Make the changes inside one step to undo. If any of them fails, none is kept."""
+        if self._open is not None:
+            yield
+            return
+        changes: list[_Change] = []
+        self._open = changes
+        try:
+            yield
+        except BaseException:
+            self._revert(changes)
+            raise
+        finally:
+            self._open = None
+        if changes:
+            self._done = [*self._done[1 - MAX_STEPS :], changes]
+            self._undone.clear()
+
+    def put(self, file: str, content: Content) -> None:
+        """Write or remove one file."""
+        with self.step():
+            assert self._open is not None
+            self._open.append(self._swap(file, content))
+
+    @property
+    def can_undo(self) -> bool:
+        """Whether there is a step to undo."""
+        return bool(self._done)
+
+    @property
+    def can_redo(self) -> bool:
+        """Whether there is a step to make again."""
+        return bool(self._undone)
+
+    def undo(self) -> list[str]:
+        """Take back the last step, and name the files that changed."""
+        return self._travel(self._done, self._undone)
+
+    def redo(self) -> list[str]:
+        """Make the last undone step again, and name the files that changed."""
+        return self._travel(self._undone, self._done)
+
+    def require_unchanged(self, file: str) -> None:
+        """Raise `OutsideEdit` if the file is no longer as it was last read."""
+        if _stamp(self.path(file)) != self._seen.get(file):
+            raise OutsideEdit(file)
+
+    def _travel(self, source: list[list[_Change]], target: list[list[_Change]]) -> list[str]:
+        if not source:
+            return []
+        for change in source[-1]:
+            self.require_unchanged(change.file)
+        target.append(self._revert(source[-1]))
+        return list(dict.fromkeys(change.file for change in source.pop()))
+
+    def _revert(self, changes: list[_Change]) -> list[_Change]:
+        return [self._swap(change.file, change.before) for change in reversed(changes)]
+
+    def _swap(self, file: str, content: Content) -> _Change:
+        self.require_unchanged(file)
+        path = self.path(file)
+        change = _Change(file, self._keep(path))
+        if content is None:
+            path.unlink(missing_ok=True)
+            self._seen.pop(file, None)
+            # Empty folders go too, down to the ones that every level has, such as level-1/inputs.
+            with suppress(OSError):
+                for parent in Path(file).parents[:-3]:
+                    (self.folder / parent).rmdir()
+        else:
+            write_atomic(path, content)
+            self._seen[file] = _stamp(path)
+        self.changed(file)
+        return change
+
+    def _keep(self, path: Path) -> Content:
+        if not path.exists():
+            return None
+        if path.stat().st_size <= _KEPT_IN_MEMORY:
+            return path.read_bytes()
+        if self._shelf is None:
+            studio_home().mkdir(parents=True, exist_ok=True)
+            self._shelf = tempfile.TemporaryDirectory(prefix="undo-", dir=studio_home())
+        return Path(shutil.copyfile(path, Path(self._shelf.name) / os.urandom(8).hex()))
+
+    def _stamps(self) -> dict[str, tuple[int, int, int] | None]:
+        return {name: _stamp(path) for name, path in list_folder(self.folder).files.items()}

@@ -1,0 +1,188 @@
+"""Making YAML text hold new data while changing as little of it as possible.
+
+Loading and dumping a whole file would re-indent it and hand a deleted item's comment to its neighbour.
+So only the changed values are rendered, and they are spliced into the text as it was typed.
+"""
+
+import json
+import re
+import textwrap
+from difflib import SequenceMatcher
+from typing import Any
+
+import yaml
+from yaml.nodes import MappingNode, ScalarNode, SequenceNode
+
+from studio.ladder.render import render, render_inline
+from studio.ladder.yamltext import CUT_AT_HASH, parse_yaml
+
+_COLON = re.compile(r"\s*:")
+_COMMENT = re.compile(r"(?:^|\s)(#.*)")
+
+
+def rewrite(text: str, old: Any, new: dict[str, Any]) -> str:
+    """Text that reads as `new`, given text that reads as `old`. Both are data as the reader gives it."""
+    if old == new:
+        return text
+    text += "\n" if text and not text.endswith("\n") else ""
+    root = yaml.compose(text, Loader=yaml.CBaseLoader)
+    if _is_block(root, MappingNode):
+        splicer = _Splicer(text)
+        splicer.mapping(root, old, new)
+        result = splicer.result()
+        if (parse_yaml(result).data or {}) == new:
+            return result
+    # An empty file, or a layout too unusual to splice into: its comments go to the top.
+    comments = "".join(f"{found[1]}\n" for line in text.splitlines() if (found := _COMMENT.search(line)))
+    return comments + render(new)
+
+
+def _is_block(node: Any, kind: type) -> bool:
+    return isinstance(node, kind) and not getattr(node, "flow_style", False)
+
+
+def _identity(value: Any) -> str:
+    return json.dumps(value, sort_keys=True)
+
+
+def _indented(text: str, column: int) -> str:
+    return textwrap.indent(textwrap.dedent(text), " " * column)
+
+
+class _Splicer:
+    """Walks the old text's nodes beside the old and new data, collecting replacements."""
+
+    def __init__(self, text: str) -> None:
+        self.text = text
+        self.edits: list[tuple[int, int, str | tuple[list[Any], int]]] = []
+        # An item that leaves one place and turns up in another has moved, and takes its comments along.
+        self.removed: dict[str, str] = {}
+
+    def result(self) -> str:
+        parts, done = [], 0
+        for start, end, new in sorted(self.edits, key=lambda edit: edit[:2]):
+            parts += [self.text[done:start], new if isinstance(new, str) else self.items_text(*new)]
+            done = end
+        return "".join(parts) + self.text[done:]
+
+    def items_text(self, items: list[Any], column: int) -> str:
+        moved = [self.removed.pop(_identity(item), None) for item in items]
+        if not any(moved) and all(isinstance(item, dict) for item in items):
+            return _indented(render(items), column)
+        # The empty dict keeps a lone scalar's list from being put on one line.
+        texts = (text or render([{}, item]).partition("\n")[2] for text, item in zip(moved, items, strict=True))
+        return "".join(_indented(text, column) for text in texts)
+
+    def value(self, node: Any, old: Any, new: Any) -> bool:
+        """Change a collection from the inside. False if it has to be written anew."""
+        if isinstance(node, ScalarNode) or type(old) is not type(new) or not old or not new:
+            return False
+        if node.flow_style:
+            self.flow(node, old, new)
+        elif isinstance(node, SequenceNode):
+            self.sequence(node, old, new)
+        elif old.keys() & new.keys():
+            self.mapping(node, old, new)
+        else:
+            return False
+        return True
+
+    def flow(self, node: Any, old: Any, new: Any) -> None:
+        if old == new:
+            return
+        if isinstance(old, dict) and isinstance(new, dict) and old.keys() == new.keys():
+            for name, inner in {key.value: inner for key, inner in node.value if key.value in old}.items():
+                self.flow(inner, old[name], new[name])
+        elif isinstance(old, list) and isinstance(new, list) and len(old) == len(new):
+            for each in zip(node.value, old, new, strict=True):
+                self.flow(*each)
+        else:
+            self.edits.append((node.start_mark.index, node.end_mark.index, render_inline(new)))
+
+    def mapping(self, node: Any, old: dict[str, Any], new: dict[str, Any]) -> None:
+        column = node.value[0][0].start_mark.column
+        kept = [key for key, _ in node.value if key.value in new or key.value not in old]
+        after: dict[str | None, int] = {}
+        for key, inner in node.value:
+            name, end = key.value, self.line_end(self.end(inner))
+            if key not in kept:
+                self.remove_entry(key, end, kept[0] if kept else None)
+                continue
+            after[name] = end
+            if old.get(name) != new.get(name) and not self.value(inner, old.get(name), new[name]):
+                colon = _COLON.match(self.text, key.end_mark.index)
+                rendered = _indented(render({name: new[name]}), column)
+                key_length = len(render({name: "x"})) - len(" x\n")
+                self.replace(colon.end() if colon else key.end_mark.index, inner, rendered[column + key_length :])
+        position = max(after.values(), default=len(self.text))
+        for name, inner in new.items():
+            if name in after:
+                position = after[name]
+            else:
+                self.edits.append((position, position, _indented(render({name: inner}), column)))
+
+    def remove_entry(self, key: Any, end: int, first_kept: Any) -> None:
+        start = key.start_mark.index
+        if first_kept is None or start > first_kept.start_mark.index:
+            self.edits.append((self.with_comments(start), end, ""))
+        else:
+            # The line may begin with a list's dash, which the next key inherits.
+            following = end + len(self.text[end : end + key.start_mark.column])
+            self.edits.append((start, following, "") if not self.text[end:following].strip() else (start, end, "\n"))
+
+    def sequence(self, node: Any, old: list[Any], new: list[Any]) -> None:
+        column = self.dash(node.value[0]) - self.line_start(self.dash(node.value[0]))
+        spans = [(self.with_comments(self.dash(item)), self.line_end(self.end(item))) for item in node.value]
+        before, after = [_identity(item) for item in old], [_identity(item) for item in new]
+        for _, i1, i2, j1, j2 in SequenceMatcher(None, before, after, autojunk=False).get_opcodes():
+            in_place = i2 - i1 == j2 - j1 and not set(before[i1:i2]) & set(after)
+            if before[i1:i2] == after[j1:j2]:
+                continue
+            if in_place:
+                for item, was, now in zip(node.value[i1:i2], old[i1:i2], new[j1:j2], strict=True):
+                    if not self.value(item, was, now):
+                        self.replace(self.dash(item), item, self.items_text([now], column)[column:])
+                continue
+            for identity, (start, end) in zip(before[i1:i2], spans[i1:i2], strict=True):
+                self.removed[identity] = self.text[start:end]
+                self.edits.append((start, end, ""))
+            position = spans[i1 - 1][1] if i1 else spans[0][0]
+            if j2 > j1:
+                self.edits.append((position, position, (new[j1:j2], column)))
+
+    def replace(self, start: int, node: Any, rendered: str) -> None:
+        """Put new lines in a value's place, keeping the comment at the end of its line."""
+        end = self.end(node)
+        rest = self.text[end : self.line_end(end) - 1]
+        if isinstance(node, ScalarNode) and not node.style and CUT_AT_HASH.match(rest):
+            rest = ""  # It was the end of the old value, not a comment.
+        if isinstance(node, SequenceNode) and not node.flow_style:
+            rest = ""
+        first, _, others = rendered.partition("\n")
+        self.edits.append((start, self.line_end(end), f"{first}{rest}\n{others}"))
+
+    def end(self, node: Any) -> int:
+        """Where a value's own text ends. The parser's mark runs on over the blank lines and comments after it."""
+        if _is_block(node, MappingNode):
+            return self.end(node.value[-1][1])
+        if _is_block(node, SequenceNode):
+            return self.end(node.value[-1])
+        start: int = node.start_mark.index
+        return start + len(self.text[start : node.end_mark.index].rstrip(" \n"))
+
+    def dash(self, item: Any) -> int:
+        return self.text.rfind("-", 0, item.start_mark.index)
+
+    def line_start(self, index: int) -> int:
+        return self.text.rfind("\n", 0, index) + 1
+
+    def line_end(self, index: int) -> int:
+        return self.text.index("\n", index) + 1
+
+    def with_comments(self, index: int) -> int:
+        """The start of a line, or of the comments right above it that are indented alike."""
+        start = self.line_start(index)
+        opening = " " * (index - start) + "#"
+        while start and self.text.startswith(opening, above := self.line_start(start - 1)):
+            start = above
+        return start
