@@ -1,0 +1,1 @@
+"""Static rules: what can be found wrong with a ladder without running anything."""

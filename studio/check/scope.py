@@ -1,0 +1,90 @@
+"""One level as the rules see it. What several rules need is worked out once."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+from studio.base.files import Tree
+from studio.check.rule import Place
+from studio.ladder.finding import FieldPath
+from studio.ladder.ladder import Ladder, Level
+from studio.ladder.model import Criterion, Locator, listed
+from studio.ladder.state import answered, start_state
+
+
+class Entry(NamedTuple):
+    """A criterion with its place and the forms of it that the rules read."""
+
+    criterion: Criterion
+    path: FieldPath
+    level: int
+    locator: Locator | None
+    typed: bool
+    expected: list[str]
+
+    def at(self, *field: str | int) -> Place:
+        """The place of the criterion, or of one of its fields."""
+        return Place(f"level-{self.level}/rubric.yaml", (*self.path, *field), self.level, self.criterion.id or None)
+
+    @property
+    def name(self) -> str:
+        """What to call it in a message."""
+        return self.criterion.id or self.criterion.target
+
+
+@dataclass(frozen=True)
+class Scope:
+    """A level in its ladder."""
+
+    ladder: Ladder
+    level: Level
+
+    @cached_property
+    def entries(self) -> list[Entry]:
+        """Every criterion in order."""
+        number = self.level.number
+        return [
+            Entry(each, item.path, number, each.locator, each.check.typed, listed(each.expected))
+            for item in self.level.items()
+            for each in [item.criterion]
+        ]
+
+    @cached_property
+    def start(self) -> Tree:
+        """The agent's folder as the level begins."""
+        return start_state(self.ladder, self.level.number)
+
+    @cached_property
+    def end(self) -> Tree:
+        """The agent's folder once the reference has done the level."""
+        return answered(self.start, self.level, self.level.reference)
+
+    @property
+    def so_far(self) -> tuple[Level, ...]:
+        """This level and those below it."""
+        return self.ladder.levels[: self.level.number]
+
+    @cached_property
+    def _refused(self) -> set[tuple[str | None, FieldPath]]:
+        return {(problem.file, problem.field) for problem in self.level.problems}
+
+    def unread(self, place: Place) -> bool:
+        """Whether the reader already refused this value or what holds it, so that it only looks missing."""
+        return any((place.file, place.field[:size]) in self._refused for size in range(len(place.field) + 1))
+
+    def spec(self, *field: str | int) -> Place:
+        """A place in level.yaml."""
+        return Place(f"{self.level.name}/level.yaml", field, self.level.number)
+
+    def rubric(self, *field: str | int) -> Place:
+        """A place in rubric.yaml."""
+        return Place(f"{self.level.name}/rubric.yaml", field, self.level.number)
+
+    def brief(self, offset: int = 0) -> Place:
+        """The line of the brief that holds the character at an offset."""
+        line = self.level.brief.count("\n", 0, offset) + 1
+        return Place(f"{self.level.name}/brief.md", (), self.level.number, line=line)
+
+    def file(self, name: str, line: int | None = None) -> Place:
+        """A file in the level's folder, such as 'inputs/sales.csv'."""
+        return Place(f"{self.level.name}/{name}", (), self.level.number, line=line)
