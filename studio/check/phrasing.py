@@ -1,0 +1,129 @@
+"""Reading how a criterion is phrased, in English or Chinese: its demands, its taste words, whether it says anything."""
+
+import re
+
+from studio.check.words import fold, has_digit, sentences, terms, tokens, unquoted, word_set
+
+_VERBS = (
+    "states|explains|names|lists|includes|provides|identifies|gives|shows|describes|mentions|recommends|reports|cites|"
+    "flags|notes|proposes|suggests|summari[sz]es|calculates|compares|discusses|quantifies|presents|contains|attaches|"
+    "concludes|justifies|specifies|highlights|says|warns|asks|assigns|sets out|spells out|points out|ends with"
+)
+_NEXT_DEMAND = re.compile(
+    rf"(?:[,;]? and(?: it| also| then)*|[,;](?: it)?(?: also)?) (?=(?:{_VERBS}) (?!(?:are|is|were|of|and|or|in|for)\b))"
+    r"|[,;]? and also |[,;] (?:and )?(?:additionally|in addition|furthermore|moreover),? "
+)
+_OPENS_WITH_DEMAND = re.compile(rf"\b(?:{_VERBS}|must|should)\b", re.I)
+_REPORTED = re.compile(r"\b(?:states|says|notes|explains|concludes|mentions|warns|finds|argues|reports) that\b", re.I)
+_CHINESE_VERBS = (
+    "说明|列出|列明|给出|指出|提出|解释|注明|写明|标明|附上|提供|计算|分析|总结|比较|评估|引用|建议|描述|识别"
+)
+_NEXT_CHINESE_DEMAND = re.compile(
+    rf"[，,；;]\s*(?:并且?|同时|此外|另外|以及|还)[，,]?(?=[要需应须还]{{0,2}}(?:是否)?(?:{_CHINESE_VERBS}))"
+    rf"|(?<![合兼吞])并且?(?=(?:{_CHINESE_VERBS})..)|[，,；;。]\s*(?:并且?|同时|以及|且)?(?=是否)"
+)
+_ITEM_MARK = re.compile(r"^\s*(?:[-*•·]\s+|\(?\d{1,2}[.)）、]\s*(?!\d))")
+_NUMBERED = re.compile(r"(?:^|(?<=[\s:：;；,，]))[(（](?:[1-9]|[a-f])[)）]")
+_CHOICE = re.compile(r"\b(?:one|any|either|two|three) (?:or more )?of\b|\beither\b|任一|任意|之一|至少.[项个条]", re.I)
+
+_PLAIN_TASTE = re.compile(
+    r"\b(?:well[- ](?:written|organi[sz]ed|structured|formatted|presented|designed|laid out|reasoned|argued|documented)"
+    r"|(?:high|good)[- ]quality|(?:easy|pleasant) to (?:read|follow|understand|use|navigate)|user[- ]friendly"
+    r"|(?:looks?|reads?|sounds?|is|are|and) (?:very )?(?:good|great|nice|well|professional)(?=\s*(?:[.,;]|$|and\b))"
+    r"|professional(?:ly|[- ]looking| (?:tone|manner|style|quality|appearance|look|format\w*))|visually appealing"
+    r"|elegant(?:ly)?|beautiful(?:ly)?|polished|insightful|compelling|engaging|nicely|thoughtful(?:ly)?|impressive)\b"
+    r"|美观|优美|优雅|高质量|流畅|通顺|得体|精炼|专业性|可读性|易读|易懂|说服力|洞察力|洞见|启发性|独到|前瞻性|创新性|条理"
+)
+_MILD_TASTE = re.compile(
+    r"\b(?:(?:appropriate|adequate|reasonabl[ey]|sensibl[ey]|thorough|comprehensive|concise|suitabl[ey]|convincing"
+    r"|coherent|satisfactor[iy]|meaningful|neat)(?:ly)?|clearly|properly|readable|sufficient(?:ly)? detail\w*"
+    r"|(?:is|are|a|and|be) clear(?! (?:of|from|to)\b)|(?:a|an|is|are) (?:good|excellent|nice)|best practices?)\b"
+    r"(?! (?:assurance|faith|standing|income|doubt|accommodation|metabolic|insurance|for|to|with|than)\b)"
+    r"|清晰|合理(?!用药|化|使用)|恰当|适当|充分(?!条件|必要)|深入|深刻|全面(?!预算|屏)|简洁|简明|严谨|良好|透彻|详实|翔实|清楚"
+    r"|(?<=[的与和析证究讨察])(?:深度|广度)(?!学习|神经|强化)|逻辑性|有效性|适应性|丰富|规范性|很好|专业(?=[、，。]|$)"
+)
+_SPELLED_OUT = re.compile(r"\b(?:i\.e|e\.g|such as|namely|meaning|that is|defined as)\b|[:(]|即|例如|比如|包括")
+
+_CORRECT = re.compile(
+    r"\b(?:(?:in)?correct(?:ly)?|accurate(?:ly)?|right|proper|as (?:expected|required|requested|appropriate)"
+    r"|(?:see|matches|match|same as|as in|per) (?:the |my )?(?:reference|answer key|model answer|solution))\b"
+    r"|正确|准确|无误|符合(?:要求|预期)|(?:见|同|与)(?:参考|标准)?答案"
+)
+_EMPTY_WORDS = terms(
+    "value values number numbers amount amounts figure figures answer result results total totals one calculated "
+    "computed stated reported given shown identified listed entered filled name date yes true ok pass passes met "
+    "done complete completely fully exactly match matches "
+    "数值 金额 结果 答案 计算 填写 一致 完全 数据 数字 应当 必须 应该"
+)
+_BARE_YES = word_set("yes true ok pass passes met done 是 对 通过 满足")
+_NEGATIONS = word_set("not no never without t cannot 不 未 没 无 非")
+
+
+def demands(text: str) -> list[str]:
+    """The separate things that a criterion asks for. More than one means that it is bundled."""
+    text = text.strip()
+    if len(text) < 16 or _CHOICE.search(text):
+        return [text]
+    lines = [_ITEM_MARK.sub("", line).strip() for line in text.splitlines()]
+    items = [line for line in lines if len(tokens(line)) > 1 and not line.endswith((":", "："))]
+    wrapped = sum(line[0].islower() for line in items) * 2 >= len(items) and not _ITEM_MARK.match(text)
+    if len(items) > 2 and not wrapped:
+        return items
+    masked = unquoted(text)
+    if len(marks := [found.span() for found in _NUMBERED.finditer(masked)]) > 2:
+        return _cut(text, marks)[1:]
+    if not text.isascii() and (joints := [found.span() for found in _NEXT_CHINESE_DEMAND.finditer(masked)]):
+        return _cut(text, joints)
+    opening = _OPENS_WITH_DEMAND.search(masked)
+    if not opening:
+        return [text]
+    reported = _REPORTED.search(masked)
+    joints = [
+        found.span()
+        for found in _NEXT_DEMAND.finditer(masked, opening.end())
+        # After 'states that', another verb may belong to what is stated.
+        if not reported or found.start() < reported.start() or _OPENS_WITH_DEMAND.match(masked, found.end())
+    ]
+    if joints:
+        return _cut(text, joints)
+    said = [sentence for _, sentence in sentences(text) if _OPENS_WITH_DEMAND.search(" ".join(sentence.split()[:4]))]
+    return said if len(said) > 1 else [text]
+
+
+def _cut(text: str, joints: list[tuple[int, int]]) -> list[str]:
+    starts, ends = [0, *(end for _, end in joints)], [*(start for start, _ in joints), len(text)]
+    return [text[start:end].strip(" ,;，；") for start, end in zip(starts, ends, strict=True)]
+
+
+def taste_word(text: str, *, only_plain: bool = False) -> str | None:
+    """A word of the text on which two careful graders could disagree, unless the text goes on to say what it means.
+
+    `only_plain` leaves out words such as 'clearly', which do no harm where the answer is given elsewhere.
+    """
+    meant = fold(unquoted(text))
+    if reported := _REPORTED.search(meant):
+        meant = meant[: reported.start()]
+    if found := _PLAIN_TASTE.search(meant):
+        return found.group().removeprefix("is ").removeprefix("are ").removeprefix("and ")
+    if not only_plain and (found := _MILD_TASTE.search(meant)) and not _SPELLED_OUT.search(meant, found.end()):
+        return found.group().rpartition(" ")[2] if found.group().endswith(("clear", "good")) else found.group()
+    return None
+
+
+def withholds_value(target: str, expected: str) -> bool:
+    """Whether a criterion asks for something to be correct, and nowhere says what the correct thing is."""
+    if len(expected) > 160 or has_digit(expected):
+        return False
+    said = fold(expected).strip(" .。")
+    if said in _BARE_YES:
+        return not has_digit(target) and _CORRECT.search(fold(target)) is not None
+    if not _CORRECT.search(said) or unquoted(said) != said or _SPELLED_OUT.search(said):
+        return False
+    news = terms(_CORRECT.sub(" ", said)) - _EMPTY_WORDS - terms(target)
+    return len(news) <= (1 if said.isascii() else 2) and len(tokens(said)) <= 20
+
+
+def without_negation(words: list[str]) -> tuple[list[str], bool]:
+    """The words less those that negate, and whether they turn the meaning round."""
+    kept = [word for word in words if word not in _NEGATIONS]
+    return kept, (len(words) - len(kept)) % 2 == 1

@@ -1,0 +1,84 @@
+"""Splitting English and Chinese text into what the rules compare: words, terms, sentences and numbers."""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+from functools import lru_cache
+
+CHINESE = "\u3400-\u9fff"
+
+_TOKEN = re.compile(rf"[{CHINESE}]|\d+(?:[.,]\d+)*|[^\W\d_{CHINESE}]+")
+_WORD_OR_RUN = re.compile(rf"[{CHINESE}]+|[^\W\d_{CHINESE}]+")
+_SENTENCE = re.compile(r"(?:[^.!?。！？；\n]+|[.!?](?=\S)|\n(?=[ \t]*[a-z]))+")
+_QUOTED = re.compile(
+    r'"[^"\n]{1,200}"|“[^”\n]{1,200}”|‘[^’\n]{1,200}’|「[^」\n]{1,200}」|`[^`\n]{1,200}`|(?<!\w)\'[^\'\n]{1,200}\'(?!\w)'
+)
+_ENDING = re.compile(r"(?<=...)(?:ies|ied|ing|ed|es|(?<!s)s|e|y)$")
+_SMALL_CHINESE = re.compile("[的了是在和与及或把被对为以于其这那请并而也都就]")
+
+
+def word_set(text: str) -> frozenset[str]:
+    """A list of words, written with spaces between them."""
+    return frozenset(text.split())
+
+
+SMALL_WORDS = word_set(
+    "a an the of to in on at by for from with as and or is are was were be been being it its this that these those "
+    "there their they you your we our i my me has have had do does did will would should must shall may can each "
+    "every all any so if then than into which who what when please s"
+)
+
+
+def fold(text: str) -> str:
+    """Text with case and character width evened out."""
+    return text.lower() if text.isascii() else unicodedata.normalize("NFKC", text).casefold()
+
+
+def tokens(text: str) -> list[str]:
+    """The words, numbers and single Chinese characters of a text, in order and without punctuation."""
+    return _TOKEN.findall(fold(text))
+
+
+def spaced(text: str) -> str:
+    """The tokens with a space around each, so that `in` finds whole words whatever the punctuation was."""
+    return f" {' '.join(tokens(text))} "
+
+
+@lru_cache(maxsize=1 << 14)
+def stem(word: str) -> str:
+    """An English word less its commonest endings, so that 'invoices' meets 'invoiced'."""
+    return _ENDING.sub("", word)
+
+
+def terms(text: str) -> set[str]:
+    """What a text is about: its English stems and its pairs of Chinese characters."""
+    found = set()
+    for word in _WORD_OR_RUN.findall(fold(text)):
+        if word < "\u3400":
+            if word not in SMALL_WORDS:
+                found.add(stem(word))
+        else:
+            found.update(run[at : at + 2] for run in _SMALL_CHINESE.split(word) for at in range(len(run) - 1))
+    return found
+
+
+def share(part: set[str], whole: set[str]) -> float:
+    """How much of one set lies in another, from 0 to 1."""
+    return len(part & whole) / len(part) if part else 0.0
+
+
+def sentences(text: str) -> Iterator[tuple[int, str]]:
+    """Each sentence or list item with its offset. A line that only wraps does not end one."""
+    for found in _SENTENCE.finditer(text):
+        if sentence := found.group().strip():
+            yield found.end() - len(found.group().lstrip()), sentence
+
+
+def unquoted(text: str) -> str:
+    """The text with each quotation blanked out, at the same length: what is quoted is named, not meant."""
+    return _QUOTED.sub(lambda found: "_" * len(found.group()), text)
+
+
+def has_digit(text: str) -> bool:
+    """Whether a text holds any digit."""
+    return any(map(str.isdigit, text))
