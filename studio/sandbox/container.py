@@ -1,0 +1,82 @@
+"""The sandbox for macOS, Windows and ladders that name an image: one Docker or Podman container per command."""
+
+import csv
+import io
+import math
+import os
+import subprocess
+import sys
+from dataclasses import replace
+from importlib.util import find_spec
+from pathlib import Path
+
+from studio.sandbox.sandbox import PROGRAMS, WORK, Job, Result, Sandbox
+from studio.sandbox.watch import FIRST_PROCESS, supervise
+
+_PACKAGES = "/studio/packages"
+_PORTABLE_PACKAGES = ("openpyxl", "et_xmlfile")
+"""Written in Python alone, so this machine's copies work in any image."""
+_KILLED = 137
+_ENGINE_SECONDS = 60
+
+
+class Container(Sandbox):
+    """Runs an image that is already on this machine. It never pulls one, since a ladder chooses the name."""
+
+    def __init__(self, engine: str, program: str, image: str, *, lend_packages: bool) -> None:
+        self.name = f"{engine} {image}"
+        self._engine, self._program, self._image = engine, program, image
+        specs = [find_spec(name) for name in _PORTABLE_PACKAGES] if lend_packages else []
+        self._lent = [
+            (f"{_PACKAGES}/{spec.name}", Path(spec.origin).parent, False) for spec in specs if spec and spec.origin
+        ]
+        self._user = self._user_options()
+
+    def _user_options(self) -> list[str]:
+        """Run as whoever owns the folder. Root in a rootless container is already that person."""
+        if sys.platform != "linux" or self._engine == "podman":
+            return ["--user", "0:0"]
+        rootless = "rootless" in self._ask("info", "--format", "{{.SecurityOptions}}")
+        return ["--user", "0:0" if rootless else f"{os.getuid()}:{os.getgid()}"]
+
+    def _run(self, job: Job) -> Result:
+        name, limits = f"ladder-studio-{os.urandom(8).hex()}", job.limits
+        command = [
+            *(self._program, "run", "--rm", "--interactive", "--name", name, "--pull", "never", *self._user),
+            *("--network", "none", "--cap-drop", "ALL", "--security-opt", "no-new-privileges"),
+            *("--security-opt", "label=disable", "--log-driver", "none", "--hostname", "sandbox"),
+            *("--memory", f"{limits.memory_mb}m", "--memory-swap", f"{limits.memory_mb}m"),
+            *("--pids-limit", str(limits.processes), "--ulimit", f"fsize={limits.file_mb << 20}", "--ulimit", "core=0"),
+            *("--read-only", "--tmpfs", "/tmp:exec,mode=1777", "--workdir", WORK, "--entrypoint", "/bin/sh"),
+        ]
+        if self._engine == "podman":
+            # Podman would pass on the proxy variables, passwords included. Its timer holds even if we are killed.
+            command += ["--http-proxy=false", "--timeout", str(math.ceil(limits.seconds) + _ENGINE_SECONDS)]
+        for mount in (*self._lent, *job.mounts):
+            command += ["--mount", _mount(*mount)]
+        for variable, value in {**({"PYTHONPATH": _PACKAGES} if self._lent else {}), **job.env}.items():
+            command += ["--env", f"{variable}={value}"]
+        command += [self._image, "-c", f'export PATH="{PROGRAMS}:$PATH"; {FIRST_PROCESS}', "sh", *job.argv]
+
+        def kill(process: subprocess.Popen[bytes]) -> None:
+            self._ask("rm", "--force", *(["--time", "0"] if self._engine == "podman" else []), name)
+            process.kill()
+
+        result = supervise(command, job, kill=kill)
+        # The engine's memory limit ends the command with SIGKILL, and reports nothing else.
+        return replace(result, exceeded="memory") if result.status == _KILLED and not result.exceeded else result
+
+    def _ask(self, *arguments: str) -> str:
+        try:
+            done = subprocess.run([self._program, *arguments], capture_output=True, timeout=_ENGINE_SECONDS)
+        except subprocess.TimeoutExpired:
+            return ""
+        return done.stdout.decode(errors="replace")
+
+
+def _mount(inside: str, outside: Path, writable: bool) -> str:
+    """Both engines read --mount as a CSV row, which keeps a comma in a path from becoming an option."""
+    row = io.StringIO()
+    fields = ["type=bind", f"source={outside}", f"target={inside}", *([] if writable else ["readonly"])]
+    csv.writer(row, lineterminator="").writerow(fields)
+    return row.getvalue()

@@ -1,0 +1,107 @@
+"""Choosing a sandbox that really works on this machine, and saying how to get one where none does."""
+
+import re
+import shutil
+import sys
+import tempfile
+from collections.abc import Iterable
+from functools import cache
+from pathlib import Path
+
+from studio.base.errors import BadInput
+from studio.base.settings import setting
+from studio.sandbox.sandbox import Sandbox, SandboxError
+
+DEFAULT_IMAGE = "docker.io/library/python:3.12-slim"
+_KINDS = ("bubblewrap", "docker", "podman")
+_IMAGE = re.compile(r"[A-Za-z0-9][A-Za-z0-9._:/@-]{0,254}")
+_INSTALL = {
+    "darwin": "Install Podman: `brew install podman && podman machine init && podman machine start`.",
+    "win32": "Install Docker Desktop: `winget install Docker.DockerDesktop`.",
+}
+_MANAGERS = {"apt-get": "install", "dnf": "install", "zypper": "install", "pacman": "-S", "apk": "add"}
+
+
+def find_sandbox(image: str | None = None, *, hide: Iterable[Path] = ()) -> Sandbox | None:
+    """`require_sandbox`, for a job that can do without."""
+    try:
+        return require_sandbox(image, hide=hide)
+    except SandboxError:
+        return None
+
+
+def require_sandbox(image: str | None = None, *, hide: Iterable[Path] = ()) -> Sandbox:
+    """The first sandbox that passes a trial run. `image` is the one that a ladder names, and needs a container.
+
+    The home folder, the current workspace and our own package never show inside; `hide` names more folders.
+    """
+    choice = setting("sandbox") or "auto"
+    if choice == "none":
+        raise SandboxError("The sandbox is turned off, so no code is run.", "Use `studio config sandbox auto`.")
+    if choice not in ("auto", *_KINDS):
+        hint = "Use `studio config sandbox` with auto, bubblewrap, docker, podman or none."
+        raise BadInput(f"There is no sandbox called '{choice}'.", hint)
+    chosen = image or setting("image") or DEFAULT_IMAGE
+    if not _IMAGE.fullmatch(chosen):
+        raise SandboxError(f"'{chosen}' is not the name of a container image.", "Use a name such as python:3.12.")
+    kinds = [kind for kind in _KINDS if choice in ("auto", kind) and not (image and kind == "bubblewrap")]
+    failures = []
+    for kind in kinds:
+        if program := shutil.which("bwrap" if kind == "bubblewrap" else kind):
+            sandbox = _make(kind, program, chosen, hide, named=bool(image))
+            if not (failure := _probe(kind, program, chosen)):
+                return sandbox
+            failures.append((kind, failure))
+    need = f"This ladder runs in the image {image}, which needs Docker or Podman" if image else "This needs a sandbox"
+    if not failures:
+        raise SandboxError(f"{need}, and none is installed.", _install_hint(kinds))
+    causes = " ".join(f"{kind}: {failure}" for kind, failure in failures)
+    remedies = " Or: ".join(_remedy(kind, chosen) for kind, _ in failures)
+    raise SandboxError(f"{need}, and none works. {causes}", remedies)
+
+
+def _make(kind: str, program: str, image: str, hide: Iterable[Path] = (), *, named: bool = True) -> Sandbox:
+    if kind == "bubblewrap":
+        from studio.sandbox.bubblewrap import Bubblewrap
+
+        return Bubblewrap(program, hide)
+    from studio.sandbox.container import Container
+
+    return Container(kind, program, image, lend_packages=not named)
+
+
+def _probe(kind: str, program: str, image: str) -> str:
+    """Why a sandbox cannot run a command, or nothing if it can."""
+    try:
+        _try_once(kind, program, image)
+    except SandboxError as error:
+        return error.message
+    return ""
+
+
+@cache
+def _try_once(kind: str, program: str, image: str) -> None:
+    """Only a success is remembered, so a sandbox that was mended is found without a restart."""
+    with tempfile.TemporaryDirectory() as folder:
+        result = _make(kind, program, image).run(["touch", "probe"], Path(folder))
+        if not (result.ok and Path(folder, "probe").exists()):
+            raise SandboxError(f"A trial command {result.ending} and wrote nothing. {result.stderr.strip()}".strip())
+
+
+def _install_hint(kinds: list[str]) -> str:
+    if sys.platform in _INSTALL:
+        return _INSTALL[sys.platform]
+    if not kinds:
+        return "Use `studio config sandbox auto`."
+    package = "podman" if len(kinds) == 2 else kinds[0]
+    manager = next((name for name in _MANAGERS if shutil.which(name)), "apt-get")
+    return f"Install one: `sudo {manager} {_MANAGERS[manager]} {package}`."
+
+
+def _remedy(kind: str, image: str) -> str:
+    if kind == "bubblewrap":
+        return (
+            "Let bubblewrap make user namespaces (Ubuntu 24.04 needs an AppArmor profile for it), "
+            f"or use Podman: `sudo apt-get install podman && podman pull {image}`."
+        )
+    return f"Start {kind}, and fetch the image with `{kind} pull {image}`."

@@ -1,0 +1,104 @@
+"""What every sandbox offers: one command at a time, in one folder, within limits."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from threading import Event
+from typing import Literal
+
+from studio.base.errors import Unfinished
+
+WORK = "/work"
+"""Where the command's folder appears inside."""
+PROGRAMS = "/studio/bin"
+"""First on the PATH inside. Mount a program here to offer it by name."""
+
+Exceeded = Literal["time", "memory", "processes", "output"]
+
+
+class SandboxError(Unfinished):
+    """The sandbox itself failed. That says nothing about the command, so it must never become a score."""
+
+
+@dataclass(frozen=True)
+class Limits:
+    """What a command and all that it starts may use together."""
+
+    seconds: float = 60.0
+    memory_mb: int = 4096
+    processes: int = 512
+    output_bytes: int = 16 << 20
+    """Of stdout, and of stderr."""
+    file_mb: int = 4096
+    """Of each file that it writes."""
+
+
+@dataclass(frozen=True)
+class Result:
+    """How a command ended. Nothing that it started is still running."""
+
+    status: int
+    stdout: str
+    stderr: str
+    seconds: float
+    exceeded: Exceeded | None = None
+    """The limit at which it was stopped."""
+
+    @property
+    def ok(self) -> bool:
+        """Whether it ran to its end and exited 0."""
+        return self.status == 0 and self.exceeded is None
+
+    @property
+    def ending(self) -> str:
+        """How it ended, as in 'The script exited with status 1'."""
+        return f"was stopped at the limit on {self.exceeded}" if self.exceeded else f"exited with status {self.status}"
+
+
+@dataclass(frozen=True)
+class Job:
+    """One command with everything that it may see."""
+
+    argv: Sequence[str]
+    stdin: str
+    env: Mapping[str, str]
+    mounts: Sequence[tuple[str, Path, bool]]
+    """The path inside, the path outside, and whether it is writable. Parents come first."""
+    limits: Limits = field(default_factory=Limits)
+    stop: Event | None = None
+
+
+class Sandbox(ABC):
+    """A way to run code that nobody has vouched for. One sandbox may serve several threads."""
+
+    name: str
+    """'bubblewrap', or a container engine and its image."""
+
+    def run(
+        self,
+        argv: Sequence[str],
+        folder: Path,
+        *,
+        stdin: str = "",
+        env: Mapping[str, str] | None = None,
+        read_only: Mapping[str, Path] | None = None,
+        writable: Mapping[str, Path] | None = None,
+        limits: Limits | None = None,
+        stop: Event | None = None,
+    ) -> Result:
+        """Run a command in `folder`, which it may change and sees as /work.
+
+        `read_only` and `writable` map absolute paths inside to files or folders outside. Setting `stop` ends
+        the command and raises `Cancelled`. Raises `SandboxError` if the command could not be started.
+        """
+        mounts = [(inside, outside.absolute(), True) for inside, outside in {WORK: folder, **(writable or {})}.items()]
+        mounts += [(inside, outside.absolute(), False) for inside, outside in (read_only or {}).items()]
+        variables = {"HOME": "/tmp", "LANG": "C.UTF-8", "TZ": "UTC", "PYTHONDONTWRITEBYTECODE": "1", **(env or {})}
+        if any("\0" in text for text in (*argv, *variables.values())):
+            return Result(126, "", "A command cannot hold a NUL character.\n", 0.0)
+        return self._run(Job(argv, stdin, variables, sorted(mounts), limits or Limits(), stop))
+
+    @abstractmethod
+    def _run(self, job: Job) -> Result:
+        """Carry out a job."""

@@ -1,0 +1,103 @@
+"""Starting a sandbox's process, collecting what it prints, and ending it when it passes a limit."""
+
+import errno
+import subprocess
+import tempfile
+import time
+from collections.abc import Callable, Mapping, Sequence
+from threading import Thread
+from typing import IO
+
+from studio.base.errors import Cancelled
+from studio.base.text import shorten
+from studio.sandbox.sandbox import Exceeded, Job, Result, SandboxError
+
+_STARTED = b"<studio:started>"
+
+FIRST_PROCESS = f'printf "{_STARTED.decode()}" >&2; "$@"; exit $?'
+"""The shell that is process 1 inside. Its mark tells a failed sandbox from a failed command, and its end ends all."""
+
+_POLL_SECONDS = 0.05
+
+
+class _Collector(Thread):
+    """Reads a pipe to its end and keeps no more than a limit."""
+
+    def __init__(self, pipe: IO[bytes] | None, limit: int) -> None:
+        super().__init__(daemon=True)
+        assert pipe is not None
+        self._pipe, self._limit = pipe, limit
+        self.data = bytearray()
+        self.overflowed = False
+        self.start()
+
+    def run(self) -> None:
+        while chunk := self._pipe.read(1 << 16):
+            room = self._limit - len(self.data)
+            self.data += chunk[:room]
+            self.overflowed |= len(chunk) > room
+
+
+def supervise(
+    command: Sequence[str],
+    job: Job,
+    *,
+    kill: Callable[[subprocess.Popen[bytes]], None],
+    begin: Callable[[int], None] | None = None,
+    measure: Callable[[], Exceeded | None] | None = None,
+    env: Mapping[str, str] | None = None,
+    pass_fds: Sequence[int] = (),
+) -> Result:
+    """Run a sandbox program to its end. `begin` gets its process id, and `measure` is asked while it runs."""
+    began = time.monotonic()
+    with tempfile.TemporaryFile() as stdin:
+        stdin.write(job.stdin.encode(errors="replace"))
+        stdin.seek(0)
+        pipe = subprocess.PIPE
+        try:
+            process = subprocess.Popen(
+                command, 0, stdin=stdin, stdout=pipe, stderr=pipe, env=env, pass_fds=pass_fds, start_new_session=True
+            )
+        except OSError as error:
+            if error.errno == errno.E2BIG:
+                return Result(126, "", "The command is too long.\n", 0.0)
+            raise SandboxError(f"Could not start {command[0]}: {error.strerror}.", "See `studio doctor`.") from error
+    with process:
+        out = _Collector(process.stdout, job.limits.output_bytes)
+        err = _Collector(process.stderr, job.limits.output_bytes + len(_STARTED))
+        try:
+            if begin:
+                begin(process.pid)
+            exceeded = _wait(out, err, job, began + job.limits.seconds, measure)
+        finally:
+            if out.is_alive() or err.is_alive():
+                kill(process)
+            out.join()
+            err.join()
+    if out.overflowed or err.overflowed:
+        exceeded = "output"
+    before, started, stderr = err.data.partition(_STARTED)
+    if not started and exceeded is None:
+        cause = shorten(before.decode(errors="replace"), 300)
+        raise SandboxError(f"The sandbox did not start: {cause}", "See `studio doctor`.")
+    texts = (out.data.decode(errors="replace"), stderr.decode(errors="replace"))
+    return Result(process.returncode, *texts, time.monotonic() - began, exceeded)
+
+
+def _wait(
+    out: _Collector, err: _Collector, job: Job, deadline: float, measure: Callable[[], Exceeded | None] | None
+) -> Exceeded | None:
+    # The sandbox program holds both pipes itself, so they close only when it ends.
+    for collector in (out, err):
+        collector.join(_POLL_SECONDS)
+        while collector.is_alive():
+            if job.stop and job.stop.is_set():
+                raise Cancelled
+            if out.overflowed or err.overflowed:
+                return "output"
+            if time.monotonic() > deadline:
+                return "time"
+            if measure and (exceeded := measure()):
+                return exceeded
+            collector.join(_POLL_SECONDS)
+    return None
