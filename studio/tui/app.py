@@ -1,0 +1,185 @@
+"""The application: which workspace is open and as whom, and how keys, actions and errors are handled."""
+
+import inspect
+import os
+from collections.abc import Awaitable, Callable
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from rich.text import Text
+from textual import events
+from textual.app import App
+from textual.notifications import SeverityLevel
+from textual.screen import Screen
+from textual.worker import WorkerCancelled, WorkerFailed
+
+from studio.base.errors import Cancelled, Refused, StudioError
+from studio.base.settings import save_setting
+from studio.base.text import printable
+from studio.tui.shell.actions import Offer, action, offer_for
+from studio.tui.shell.keyboard import Keyboard
+from studio.tui.shell.screen import KeyLine
+from studio.tui.shell.words import language, t, use_language
+
+if TYPE_CHECKING:
+    from studio.ladder.finding import Finding
+    from studio.ladder.policy import Policy
+    from studio.review.session import Session
+
+FLOWS = "flows"
+"""The group of the workers that wait on the user, and not on work."""
+
+
+class StudioApp(App[None]):
+    """The workbench on a workspace (`root`), on one `ladder`, or with neither on the first run."""
+
+    TITLE = "Ladder Studio"
+    CSS_PATH = Path(__file__).parent / "shell" / "look.tcss"
+    ENABLE_COMMAND_PALETTE = False
+
+    def __init__(self, root: Path | None, *, home: Path | None = None, ladder: Path | None = None) -> None:
+        super().__init__()
+        use_language()
+        self.root, self.home, self.first_ladder = root, home, ladder
+        self.last_folder: Path | None = None
+        self.keyboard = Keyboard(self, self._handle_typed)
+        self.animation_level = "none"
+
+    @cached_property
+    def session(self) -> "Session":
+        """Who the user is in this workspace. Opening it reads git, so the first use belongs in a job."""
+        from studio.review.session import Session
+
+        if self.root is None:
+            raise Refused(t("This ladder is not in a team's workspace."), t("Join a team first."))
+        return Session(self.root, self.home)
+
+    @property
+    def policy(self) -> "Policy":
+        """The workspace's policy, or the default."""
+        from studio.ladder.policy import read_policy
+
+        return read_policy(self.root)
+
+    def first_screen(self) -> Screen[Any]:
+        """The screen at the bottom of the stack."""
+        from studio.tui.home.inbox import InboxScreen
+
+        return InboxScreen()
+
+    def on_mount(self) -> None:
+        self.push_screen(self.first_screen())
+
+    def open_workspace(self, root: Path | None, home: Path | None = None) -> None:
+        """Close every screen and start again in this workspace, as the person whose home this is."""
+        while len(self.screen_stack) > 1:
+            self.pop_screen()
+        self.root, self.home = root, home
+        self.__dict__.pop("session", None)
+        self.push_screen(self.first_screen())
+
+    def open_editor(
+        self, folder: Path, level: int | None = None, criterion: str | None = None, *, finding: "Finding | None" = None
+    ) -> None:
+        """Open a ladder's folder in the editor: at a level, at a criterion's id, or at a finding's field."""
+        raise Refused("The editor is not there yet.")
+
+    async def on_event(self, event: events.Event) -> None:
+        if isinstance(event, events.Key | events.Paste) and not event.is_forwarded:
+            self.keyboard.take(event)
+        else:
+            await super().on_event(event)
+
+    async def _handle_typed(self, event: events.Event) -> None:
+        if isinstance(event, events.Key) and (offer := offer_for(self, event)):
+            self.perform(offer)
+        else:
+            await super().on_event(event)
+
+    def perform(self, offer: Offer) -> None:
+        """Do an action, or say why it cannot be done."""
+        if offer.reason:
+            self.notify(offer.reason, severity="warning")
+        else:
+            self.attempt(getattr(offer.owner, offer.name))
+
+    def attempt(self, deed: Callable[[], object]) -> None:
+        """Call a function, or start an async one that may await dialogs and jobs. An error becomes a dialog."""
+
+        async def finish(flow: Awaitable[object]) -> None:
+            try:
+                await flow
+            except WorkerCancelled:
+                return
+            except Exception as error:
+                self.report(error)
+            self._refresh_keys()
+
+        try:
+            if inspect.iscoroutine(result := deed()):
+                self.run_worker(finish(result), group=FLOWS)
+        except Exception as error:
+            self.report(error)
+        self._refresh_keys()
+
+    def _refresh_keys(self) -> None:
+        for keys in self.screen.query(KeyLine) if self.screen_stack else ():
+            keys.refresh()
+
+    def report(self, error: Exception) -> None:
+        """Tell the user of an error, and carry on."""
+        from studio.tui.shell.crash import explain
+        from studio.tui.shell.dialogs import show_error
+
+        if isinstance(error, Cancelled):
+            self.notify(t("Stopped."))
+        elif os.environ.get("STUDIO_DEBUG") and not isinstance(error, StudioError | OSError):
+            raise error
+        else:
+            show_error(self, explain(error))
+
+    def notify(
+        self,
+        message: str,
+        *,
+        title: str = "",
+        severity: SeverityLevel = "information",
+        timeout: float | None = None,
+        markup: bool = False,
+    ) -> None:
+        """A short notice in the corner. It is never read as markup, and it replaces the one before it."""
+        self.clear_notifications()
+        super().notify(printable(message), title=printable(title), severity=severity, timeout=timeout, markup=False)
+
+    def _handle_exception(self, error: Exception) -> None:
+        # Textual's own crash page prints every local variable. One that is given a message prints only that.
+        from studio.tui.shell.crash import explain
+
+        said = explain(error.error if isinstance(error, WorkerFailed) else error)
+        error.__rich__ = lambda: Text(printable(str(said)))  # type: ignore[attr-defined]
+        super()._handle_exception(error)
+
+    @action("Help", "f1", "Explain this screen, the field under the cursor and the keys.", footer=True)
+    async def explain_screen(self) -> None:
+        from studio.tui.shell.help import show_help
+
+        await show_help(self, getattr(self.screen, "help_text", str)())
+
+    @action("Commands", "ctrl+p", "Search everything that can be done here.", footer=True)
+    async def list_commands(self) -> None:
+        from studio.tui.shell.help import choose_action
+
+        if offer := await choose_action(self):
+            self.perform(offer)
+
+    @action(lambda self: "English" if language() == "zh" else "中文 (Chinese)", help="Change the interface's language.")
+    def switch_language(self) -> None:
+        code = "en" if language() == "zh" else "zh"
+        save_setting("language", code)
+        use_language(code)
+        self.open_workspace(self.root, self.home)
+
+    @action("Quit", "ctrl+q", "Close Ladder Studio. Your work is saved.")
+    def leave(self) -> None:
+        self.exit()

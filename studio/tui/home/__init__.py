@@ -1,0 +1,1 @@
+"""Where the workbench opens: the inbox, and the first run."""

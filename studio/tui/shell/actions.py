@@ -1,0 +1,122 @@
+"""An action is declared once, on a method, and feeds its key, the footer, the palette and the help."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from textual.app import App
+from textual.dom import DOMNode
+
+from studio.tui.shell.words import t
+
+if TYPE_CHECKING:
+    from textual.events import Key
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+_KEY_NAMES = {"escape": "Esc", "delete": "Del", "up": "↑", "down": "↓", "left": "←", "right": "→", "slash": "/"}
+_KEY_NAMES |= {"pageup": "PgUp", "pagedown": "PgDn"}
+
+
+@dataclass(frozen=True)
+class Action:
+    """What `action` records."""
+
+    label: str | Callable[[Any], str]
+    keys: tuple[str, ...]
+    help: str
+    footer: bool
+    when: Callable[[Any], object] | None
+    why_not: Callable[[Any], str | None] | None
+
+
+def action(
+    label: str | Callable[[Any], str],
+    key: str = "",
+    help: str = "",
+    *,
+    footer: bool = False,
+    when: Callable[[Any], object] | None = None,
+    why_not: Callable[[Any], str | None] | None = None,
+) -> Callable[[F], F]:
+    """Offer a method of a screen, a widget or the app to the user. An async one may await dialogs and jobs.
+
+    `label` and `help` are English and are translated when shown; `key` may list several, with commas. While `when`
+    is false the action is not there at all. While `why_not` gives a reason, it is dimmed and its key says why.
+    """
+
+    def declare(method: F) -> F:
+        method.action = Action(label, tuple(filter(None, key.split(","))), help, footer, when, why_not)  # type: ignore[attr-defined]
+        return method
+
+    return declare
+
+
+@dataclass(frozen=True)
+class Offer:
+    """An action of one screen, widget or app, as it now stands."""
+
+    action: Action
+    owner: DOMNode
+    name: str
+
+    @property
+    def label(self) -> str:
+        """Its name, in the user's language."""
+        label = self.action.label
+        return t(label) if isinstance(label, str) else label(self.owner)
+
+    @property
+    def key(self) -> str:
+        """Its first key as it is written on screen, such as ^N."""
+        *held, key = (self.action.keys or ("",))[0].split("+")
+        name = _KEY_NAMES.get(key) or (key.capitalize() if held or len(key) > 1 else key)
+        return "".join("^" if each == "ctrl" else f"{each.capitalize()}+" for each in held) + name
+
+    @property
+    def reason(self) -> str:
+        """Why it cannot be done now, or nothing."""
+        return (self.action.why_not and self.action.why_not(self.owner)) or ""
+
+
+@cache
+def _declared(kind: type) -> dict[str, Action]:
+    """A class's actions by method: its own first, in the order written, then those it inherits."""
+    found: dict[str, Action] = {}
+    for base in kind.__mro__:
+        for name, member in vars(base).items():
+            if callable(member) and isinstance(declared := getattr(member, "action", None), Action):
+                found.setdefault(name, declared)
+    return found
+
+
+def offers(app: App[Any]) -> list[Offer]:
+    """What can be done here: the actions of the focused widget and what holds it, of the screen, then of the app."""
+    screen = app.screen
+    owners = (screen.focused or screen).ancestors_with_self
+    return [
+        Offer(declared, owner, name)
+        for owner in owners
+        if not (owner is app and screen.is_modal)
+        for name, declared in _declared(type(owner)).items()
+        if declared.when is None or declared.when(owner)
+    ]
+
+
+def offer_for(app: App[Any], event: "Key") -> Offer | None:
+    """The action that a key asks for. A field or a button keeps the keys with which it is worked."""
+    from textual.widgets import Button, Checkbox, Input, RadioSet, Select, TextArea
+
+    key, focused = event.key, app.focused
+    is_command = key.startswith(("ctrl+", "alt+")) or (key[0] == "f" and key[1:].isdigit())
+    if focused and not is_command:
+        if isinstance(focused, Input | TextArea) and key != "escape" and not getattr(focused, "read_only", False):
+            passes: tuple[str, ...] = getattr(focused, "PASSES", ())
+            if key not in passes:
+                return None
+        if isinstance(focused, Button | Checkbox | RadioSet | Select) and key in ("enter", "space"):
+            return None
+        if isinstance(focused.parent, Select):
+            return None
+    return next((offer for offer in offers(app) if key in offer.action.keys), None)

@@ -1,0 +1,155 @@
+"""Telling, confirming and choosing. Await these from an async action, or from a flow given to `app.attempt`."""
+
+from collections.abc import Callable, Sequence
+from typing import Any, TypeVar
+
+from textual.app import App, ComposeResult
+from textual.containers import VerticalScroll
+from textual.content import Content
+from textual.widgets import Input, Static
+
+from studio.base.errors import StudioError
+from studio.tui.shell.actions import action
+from studio.tui.shell.rows import Row, Rows
+from studio.tui.shell.screen import Dialog
+from studio.tui.shell.text import MUTED, line, plain
+from studio.tui.shell.words import t
+
+T = TypeVar("T")
+
+
+class Message(Dialog[bool]):
+    """Text to read, which scrolls if it is long."""
+
+    def __init__(self, title: str, text: Content | str) -> None:
+        super().__init__(title)
+        self.text = plain(text)
+
+    def body(self) -> ComposeResult:
+        yield VerticalScroll(Static(self.text), classes="fitted")
+
+    @action("Close", "escape,enter", footer=True)
+    def back(self) -> None:
+        self.dismiss(None)
+
+
+class Confirm(Message):
+    """A question whose yes is named after what it does."""
+
+    def __init__(self, title: str, text: Content | str, yes: str) -> None:
+        super().__init__(title, text)
+        self.yes = yes
+
+    @action(lambda self: self.yes, "enter", footer=True)
+    def agree(self) -> None:
+        self.dismiss(True)
+
+    @action("Cancel", "escape", footer=True)
+    def back(self) -> None:
+        self.dismiss(None)
+
+
+class Filter(Input):
+    """A search box over a list, which leaves the list's keys to it."""
+
+    PASSES = ("up", "down", "pageup", "pagedown", "enter")
+
+
+class Choose(Dialog[T]):
+    """A list to pick from. Typing narrows it; `rows` may instead be a function that searches."""
+
+    def __init__(
+        self,
+        title: str,
+        rows: Sequence[Row[T]] | Callable[[str], Sequence[Row[T]]],
+        text: Content | str = "",
+        current: T | None = None,
+    ) -> None:
+        super().__init__(title)
+        self.search = rows if callable(rows) else lambda words: _matching(rows, words)
+        self.text = plain(text)
+        self.rows = Rows(self.search(""))
+        self.rows.can_focus = False
+        self.rows.go_to(lambda value: value == current)
+        self.detail = Static(classes="detail")
+        self.filter = Filter(placeholder=t("Type to search"), compact=True, select_on_focus=False)
+
+    def body(self) -> ComposeResult:
+        if self.text:
+            yield Static(self.text, classes="lead")
+        yield self.filter
+        yield self.rows
+        yield self.detail
+
+    def on_mount(self) -> None:
+        self.filter.focus()
+        self.on_option_list_option_highlighted()
+
+    def on_input_changed(self) -> None:
+        self.rows.highlighted = None
+        self.rows.show(self.search(self.filter.value))
+        self.on_option_list_option_highlighted()
+
+    def on_option_list_option_highlighted(self) -> None:
+        at = self.rows.highlighted
+        detail = plain(t("Nothing matches.") if at is None else self.rows.rows[at].detail, MUTED)
+        self.detail.update(detail)
+        self.detail.display = at is None or any(row.detail for row in self.rows.rows)
+
+    def on_option_list_option_selected(self) -> None:
+        self.pick()
+
+    @action("Choose", "enter", footer=True)
+    def pick(self) -> None:
+        if self.rows.current is not None:
+            self.dismiss(self.rows.current)
+
+    def key_down(self) -> None:
+        self.rows.action_cursor_down()
+
+    def key_up(self) -> None:
+        self.rows.action_cursor_up()
+
+    def key_pagedown(self) -> None:
+        self.rows.action_page_down()  # type: ignore[no-untyped-call]
+
+    def key_pageup(self) -> None:
+        self.rows.action_page_up()  # type: ignore[no-untyped-call]
+
+
+def _matching(rows: Sequence[Row[T]], search: str) -> Sequence[Row[T]]:
+    """The rows that hold every word, those whose text begins with them first."""
+    words = search.casefold().split()
+    if not words:
+        return rows
+    texts = [(line(row.text).plain.casefold(), row) for row in rows if row.value is not None]
+    found = [(text, row) for text, row in texts if all(word in f"{text} {row.note}".casefold() for word in words)]
+    return [row for _, row in sorted(found, key=lambda pair: not pair[0].startswith(" ".join(words)))]
+
+
+async def tell(app: App[Any], title: str, text: Content | str) -> None:
+    """Show text until it is closed."""
+    await app.push_screen_wait(Message(title, text))
+
+
+async def confirm(app: App[Any], title: str, text: Content | str, yes: str) -> bool:
+    """Ask before something that is hard to undo. `yes` names the deed, such as 'Publish'."""
+    return bool(await app.push_screen_wait(Confirm(title, text, yes)))
+
+
+async def choose(
+    app: App[Any],
+    title: str,
+    rows: Sequence[Row[T]] | Callable[[str], Sequence[Row[T]]],
+    *,
+    text: Content | str = "",
+    current: T | None = None,
+) -> T | None:
+    """The value that the user picks, or None."""
+    return await app.push_screen_wait(Choose(title, rows, text, current))
+
+
+def show_error(app: App[Any], error: StudioError) -> None:
+    """Say what happened and what to do."""
+    text = plain(t(error.message)) + (plain(f"\n\n{t(error.hint)}", MUTED) if error.hint else "")
+    app.push_screen(Message(t("That did not work"), text).add_class("-error"))

@@ -1,0 +1,197 @@
+"""Asking for text: one answer, or a small form."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from textual.app import App, ComposeResult
+from textual.containers import Horizontal, VerticalScroll
+from textual.content import Content
+from textual.message import Message
+from textual.widget import Widget
+from textual.widgets import Input, Static, TextArea
+
+from studio.base.errors import StudioError
+from studio.base.text import printable
+from studio.tui.shell.actions import action
+from studio.tui.shell.dialogs import choose
+from studio.tui.shell.rows import Row
+from studio.tui.shell.screen import Dialog, spread, studio_of
+from studio.tui.shell.text import MUTED, Mark, line, plain
+from studio.tui.shell.words import t
+
+
+class Chooser(Widget, can_focus=True):
+    """One value out of several, on one line. Space lists them with what each means; ← and → step through them."""
+
+    ALLOW_SELECT = False
+
+    class Changed(Message):
+        """The user chose another value."""
+
+        def __init__(self, chooser: "Chooser") -> None:
+            super().__init__()
+            self.chooser = chooser
+
+    def __init__(self, title: str, choices: Sequence[Row[str]], value: str = "", *, id: str | None = None) -> None:
+        super().__init__(id=id)
+        self.title, self.choices, self.value = title, choices, value
+
+    def render(self) -> Content:
+        shown = next((row.text for row in self.choices if row.value == self.value), self.value)
+        return spread(line(shown) if shown else line(t("Press Space to choose"), MUTED), Content("▾"), self.size.width)
+
+    @action("Choose", "space", "List the choices, with what each means.", footer=True)
+    async def open(self) -> None:
+        self._take(await choose(self.app, self.title, self.choices, current=self.value))
+
+    def on_click(self) -> None:
+        studio_of(self).attempt(self.open)
+
+    def key_left(self) -> None:
+        self._step(-1)
+
+    def key_right(self) -> None:
+        self._step(1)
+
+    def _step(self, by: int) -> None:
+        values = [row.value for row in self.choices if row.value is not None]
+        if values:
+            self._take(values[(values.index(self.value) + by) % len(values) if self.value in values else 0])
+
+    def _take(self, value: str | None) -> None:
+        if value is not None and value != self.value:
+            self.value = value
+            self.refresh()
+            self.post_message(self.Changed(self))
+
+
+@dataclass(frozen=True)
+class Question:
+    """One line of a form, already in the user's language."""
+
+    name: str
+    label: str
+    value: str = ""
+    placeholder: str = ""
+    help: Content | str = ""
+    """Shown under the form while the cursor is in this field."""
+    choices: Sequence[Row[str]] = ()
+    lines: int = 1
+    required: bool = False
+
+
+class Form(Dialog[dict[str, str]]):
+    """Questions to answer. Enter goes to the next, and from the last one sends the form."""
+
+    def __init__(
+        self,
+        title: str,
+        questions: Sequence[Question],
+        text: Content | str,
+        yes: str,
+        check: Callable[[dict[str, str]], object] | None,
+    ) -> None:
+        super().__init__(title)
+        self.questions, self.text, self.yes, self.check = questions, plain(text), yes, check
+        self.fields = [self._field(question) for question in questions]
+        self.note = Static(classes="note")
+        self.missed: Widget | None = None
+
+    @staticmethod
+    def _field(question: Question) -> Chooser | Input | TextArea:
+        if question.choices:
+            return Chooser(question.label, question.choices, question.value)
+        value, placeholder = printable(question.value), line(question.placeholder).plain
+        if question.lines == 1:
+            return Input(value, placeholder=placeholder, compact=True)
+        area = TextArea(value, placeholder=placeholder, compact=True, highlight_cursor_line=False)
+        area.styles.height = question.lines
+        return area
+
+    def body(self) -> ComposeResult:
+        width = max(line(question.label).cell_length for question in self.questions)
+        with VerticalScroll(classes="fitted", can_focus=False):
+            if self.text:
+                yield Static(self.text, classes="lead")
+            for question, field in zip(self.questions, self.fields, strict=True):
+                label = Static(line(question.label), classes="label")
+                label.styles.width = width and width + 2
+                yield Horizontal(label, field, classes="field")
+        yield self.note
+
+    def on_descendant_focus(self) -> None:
+        if self.focused in self.fields:
+            help = plain(self.questions[self.fields.index(self.focused)].help, MUTED)
+            self.note.update(Mark.BAD(t("This needs an answer.")) if self.focused is self.missed else help)
+
+    def on_input_submitted(self) -> None:
+        self.advance()
+
+    @action(
+        lambda self: self.yes if self.focused is self.fields[-1] else t("Next"),
+        "enter",
+        footer=True,
+        when=lambda self: not isinstance(self.focused, TextArea),
+    )
+    def advance(self) -> None:
+        if self.focused is self.fields[-1]:
+            self.send()
+        else:
+            self.focus_next()
+
+    @action(
+        lambda self: self.yes,
+        "ctrl+s",
+        footer=True,
+        when=lambda self: len(self.fields) > 1 or isinstance(self.focused, TextArea),
+    )
+    def send(self) -> None:
+        answers = {
+            question.name: (field.text if isinstance(field, TextArea) else field.value).strip()
+            for question, field in zip(self.questions, self.fields, strict=True)
+        }
+        for question, field in zip(self.questions, self.fields, strict=True):
+            if question.required and not answers[question.name]:
+                self.missed = field
+                self.set_focus(field)
+                self.on_descendant_focus()
+                return
+        self.missed = None
+        try:
+            if self.check:
+                self.check(answers)
+        except StudioError as error:
+            self.note.update(Mark.BAD(f"{t(error.message)} {t(error.hint)}"))
+        else:
+            self.dismiss(answers)
+
+
+async def fill(
+    app: App[Any],
+    title: str,
+    questions: Sequence[Question],
+    *,
+    text: Content | str = "",
+    yes: str = "",
+    check: Callable[[dict[str, str]], object] | None = None,
+) -> dict[str, str] | None:
+    """The answers by name, or None. If `check` raises a StudioError, the form shows it and stays open."""
+    return await app.push_screen_wait(Form(title, questions, text, yes or t("OK"), check))
+
+
+async def ask(
+    app: App[Any],
+    title: str,
+    text: Content | str = "",
+    *,
+    value: str = "",
+    placeholder: str = "",
+    lines: int = 1,
+    required: bool = True,
+    yes: str = "",
+) -> str | None:
+    """One piece of text, or None."""
+    question = Question("answer", "", value, placeholder, lines=lines, required=required)
+    answers = await fill(app, title, [question], text=text, yes=yes)
+    return None if answers is None else answers["answer"]

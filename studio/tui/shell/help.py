@@ -1,0 +1,42 @@
+"""F1 and the palette: two views of the actions on offer."""
+
+from typing import Any
+
+from textual.app import App
+from textual.content import Content
+
+from studio.tui.shell.actions import Offer, offers
+from studio.tui.shell.dialogs import choose, tell
+from studio.tui.shell.rows import Row
+from studio.tui.shell.text import MUTED, Mark, line, plain
+from studio.tui.shell.words import t
+
+
+async def show_help(app: App[Any], about: Content | str) -> None:
+    """Show what the screen says about itself or its focused field, then its keys."""
+    keyed: dict[str, Offer] = {}
+    for offer in offers(app):
+        if offer.key:
+            keyed.setdefault(offer.key, offer)
+    width = max(map(len, keyed), default=0) + 2
+    lines = [plain(about), Content()] if about else []
+    lines.append(plain(t("Keys (^ means Ctrl)"), "bold"))
+    for key, offer in keyed.items():
+        more = offer.reason or t(offer.action.help)
+        lines.append(Content.assemble((key.ljust(width), "$text-accent"), line(offer.label), "  ", line(more, MUTED)))
+    await tell(app, t("Help"), Content("\n").join(lines))
+
+
+async def choose_action(app: App[Any]) -> Offer | None:
+    """List everything that can be done here, with what it does or why it cannot be done."""
+    rows = [
+        Row(
+            offer,
+            line(offer.label, "$text-disabled" if offer.reason else ""),
+            offer.key,
+            Mark.WARNING(offer.reason) if offer.reason else t(offer.action.help),
+        )
+        for offer in offers(app)
+        if "ctrl+p" not in offer.action.keys
+    ]
+    return await choose(app, t("Commands"), rows)

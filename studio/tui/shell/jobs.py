@@ -1,0 +1,86 @@
+"""Long work, off the screen's thread. The work reports and touches no widget; its caller draws."""
+
+import threading
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+from textual.app import App, ComposeResult
+from textual.content import Content
+from textual.dom import DOMNode
+from textual.widgets import Static
+from textual.worker import WorkerFailed
+
+from studio.base.errors import Cancelled
+from studio.base.progress import Progress
+from studio.tui.shell.actions import action
+from studio.tui.shell.screen import Dialog, spread
+from studio.tui.shell.text import MUTED, line
+from studio.tui.shell.words import t
+
+T = TypeVar("T")
+
+
+class JobDialog(Dialog[None]):
+    """What a job is doing and how far it is. Escape asks it to stop."""
+
+    def __init__(self, title: str) -> None:
+        super().__init__(title)
+        self.stopping = threading.Event()
+        self.report = ("", 0, 0)
+        self.finished = False
+        self.status = Static()
+
+    def body(self) -> ComposeResult:
+        yield self.status
+
+    def on_mount(self) -> None:
+        self.set_interval(0.1, self.draw)
+
+    def on_resize(self) -> None:
+        self.call_after_refresh(self.draw)
+
+    def on_screen_resume(self) -> None:
+        if self.finished and self.is_active:
+            self.dismiss()
+
+    def draw(self) -> None:
+        """Show the last report."""
+        step, done, total = self.report
+        width = self.status.size.width
+        filled = min(width, width * done // total) if total else 0
+        words = t("Stopping…") if self.stopping.is_set() else t(step) or t("Working…")
+        top = spread(line(words), line(f"{done:,}/{total:,}" if total else "", MUTED), width)
+        self.status.update(Content.assemble(top, "\n", ("━" * filled, "$accent"), ("─" * (width - filled), MUTED)))
+
+    @action("Stop", "escape", footer=True)
+    def back(self) -> None:
+        self.stopping.set()
+        self.draw()
+
+
+async def run_job(app: App[Any], title: str, work: Callable[[Progress], T]) -> T:
+    """Run `work(progress)` behind a progress box. Its errors, and `Cancelled`, are raised here."""
+    dialog = JobDialog(title)
+    await app.push_screen(dialog)
+
+    def progress(step: str, done: int, total: int) -> None:
+        dialog.report = (step, done, total)
+        if dialog.stopping.is_set() or not app.is_running:
+            raise Cancelled
+
+    try:
+        return await quietly(app, lambda: work(progress))
+    finally:
+        dialog.stopping.set()
+        # Something may have opened over the box meanwhile; it then goes when it is next uncovered.
+        dialog.finished = True
+        if dialog.is_active:
+            await dialog.dismiss()
+
+
+async def quietly(node: DOMNode, work: Callable[[], T]) -> T:
+    """Run `work()` in a thread with no box, while the user carries on. Its errors are raised here."""
+    try:
+        return await node.app.run_worker(work, group="job", thread=True, exit_on_error=False).wait()
+    except WorkerFailed as failure:
+        raise failure.error from None

@@ -1,0 +1,49 @@
+"""Keys, handed on strictly in turn.
+
+Textual lets a key that is an action overtake letters that a field has not yet taken in. With an input method, a
+slow link or a quick typist, text would then land in the wrong field.
+"""
+
+import asyncio
+from collections import deque
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from typing import Any
+
+from textual import events
+from textual.app import App
+
+PATIENCE = 1.0
+"""Seconds to wait for a widget that is busy, or that was removed with our marker still in its queue."""
+
+
+class Keyboard:
+    """A queue of keys and pastes, each given to `handle` once the one before it has had its effect."""
+
+    def __init__(self, app: App[Any], handle: Callable[[events.Event], Awaitable[None]]) -> None:
+        self.app, self.handle = app, handle
+        self.waiting: deque[events.Event] = deque()
+
+    def take(self, event: events.Event) -> None:
+        """Queue a key or a paste."""
+        self.waiting.append(event)
+        if len(self.waiting) == 1:
+            self.app.run_worker(self._hand_on, group="keyboard")
+
+    async def _hand_on(self) -> None:
+        while self.waiting:
+            await self.handle(self.waiting[0])
+            # The first pass carries the key to the app, and the second whatever it set off.
+            await self._catch_up()
+            await self._catch_up()
+            self.waiting.popleft()
+
+    async def _catch_up(self) -> None:
+        """Wait until the focused widget, and all that hold it, have read their messages so far."""
+        await asyncio.sleep(0)
+        for node in (self.app.focused or self.app.screen).ancestors_with_self if self.app.screen_stack else ():
+            reached = asyncio.Event()
+            if node.is_running and node.call_later(reached.set):
+                with suppress(TimeoutError):
+                    async with asyncio.timeout(PATIENCE):
+                        await reached.wait()

@@ -1,0 +1,82 @@
+"""A list of one-line rows that stand for values, quick to refill on every keystroke."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any, Generic, TypeVar
+
+from textual.content import Content
+from textual.css.styles import RulesMap
+from textual.strip import Strip
+from textual.style import Style
+from textual.visual import RenderOptions, Visual
+from textual.widgets import OptionList
+from textual.widgets.option_list import Option
+
+from studio.tui.shell.screen import spread
+from studio.tui.shell.text import MUTED, line
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Row(Generic[T]):
+    """A value, its text, and a note at the right. A row whose value is None is a heading, which the cursor skips."""
+
+    value: T | None
+    text: Content | str
+    note: Content | str = ""
+    detail: Content | str = ""
+    """Shown under a `choose` dialog's list while the cursor is on the row."""
+
+
+class _RowVisual(Visual):
+    """Laid out only when it comes into view, which is what keeps a long list quick."""
+
+    def __init__(self, rows: "Rows[Any]", index: int) -> None:
+        self.rows, self.index = rows, index
+
+    def render_strips(self, width: int, height: int | None, style: Style, options: RenderOptions) -> list[Strip]:
+        row = self.rows.rows[self.index]
+        cursor = "" if row.value is None else "▸ " if self.rows.highlighted == self.index else "  "
+        text = Content(cursor) + line(row.text, "bold $text-primary" if row.value is None else "")
+        return spread(text, line(row.note, MUTED), width).render_strips(width, 1, style, options)
+
+    def get_optimal_width(self, rules: RulesMap, container_width: int) -> int:
+        return container_width
+
+    def get_height(self, rules: RulesMap, width: int) -> int:
+        return 1
+
+
+class Rows(OptionList, Generic[T]):
+    """Posts OptionList's messages; `current` is the value under the cursor."""
+
+    def __init__(self, rows: Sequence[Row[T]] = (), *, id: str | None = None) -> None:
+        super().__init__(id=id, markup=False)
+        self.rows: Sequence[Row[T]] = ()
+        self.show(rows)
+
+    def show(self, rows: Sequence[Row[T]]) -> None:
+        """Replace the rows. The cursor stays on its value if that is still there, and else near its place."""
+        value, place, scrolled = self.current, self.highlighted or 0, self.scroll_y
+        self.rows = rows
+        with self.prevent(OptionList.OptionHighlighted):
+            self.set_options(Option(_RowVisual(self, at), disabled=row.value is None) for at, row in enumerate(rows))
+            self.scroll_y = scrolled
+            open_rows = [at for at, row in enumerate(rows) if row.value is not None]
+            same = [at for at in open_rows if rows[at].value == value]
+            self.highlighted = min(same or open_rows, key=lambda at: abs(at - place), default=None)
+        self.refresh()
+
+    @property
+    def current(self) -> T | None:
+        """The value under the cursor."""
+        return None if self.highlighted is None else self.rows[self.highlighted].value
+
+    def go_to(self, wanted: Callable[[T], object]) -> bool:
+        """Put the cursor on the first value that is wanted, and say whether there is one."""
+        for at, row in enumerate(self.rows):
+            if row.value is not None and wanted(row.value):
+                self.highlighted = at
+                return True
+        return False

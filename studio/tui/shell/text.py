@@ -1,0 +1,46 @@
+"""Text for the screen. Textual reads a plain string as markup, so everything shown goes through here."""
+
+from enum import Enum
+
+from rich.text import Text
+from textual.content import Content
+
+from studio.base.text import printable
+
+MUTED = "$text-muted"
+
+
+def plain(text: object, style: str = "") -> Content:
+    """Text that shows as it was typed, whatever brackets or control characters it holds."""
+    return text if isinstance(text, Content) else Content(printable(str(text)).expandtabs(4)).stylize(style)
+
+
+def line(text: object, style: str = "") -> Content:
+    """`plain`, on one line."""
+    return text if isinstance(text, Content) else plain(str(text)[:1000].replace("\n", " "), style)
+
+
+def cell(text: object, style: str = "") -> Text:
+    """`line` for a DataTable, which takes Rich's text and styles."""
+    return Text(line(text).plain, style=style, end="")
+
+
+class Mark(Enum):
+    """A status's symbol and colour. It always stands beside a word."""
+
+    GOOD = ("✓", "$text-success")
+    BAD = ("✗", "$text-error")
+    WARNING = ("!", "$text-warning")
+    NOTE = ("i", "$text-primary")
+    UNKNOWN = ("?", "$text-warning")
+    TURN = ("●", "$text-accent")
+    WAITING = ("○", MUTED)
+
+    def __call__(self, word: str = "") -> Content:
+        """The symbol and its word, in colour."""
+        symbol, style = self.value
+        return plain(f"{symbol} {word}" if word else symbol, style)
+
+    def before(self, text: object) -> Content:
+        """The symbol in colour, then text that keeps its own."""
+        return Content.assemble(self(), " ", plain(text))
