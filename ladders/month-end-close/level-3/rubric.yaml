@@ -1,0 +1,208 @@
+sections:
+  - title: Bank reconciliation
+    criteria:
+      - id: bank-lines
+        target: The reconciliation brings both sides to one balance
+        expected: The seven lines of the template, with the reference's amounts
+        evidence: {file: close-2026-03.xlsx, sheet: Bank}
+        check: table
+        by: Line
+        columns: [Amount]
+        tolerance: 0.005
+        source: reconcile the statement to the daybook
+      - id: cash-adjustments
+        target: Cash adjustments count each bank line once
+        expected: -567.39
+        evidence: {file: close-2026-03.xlsx, sheet: Bank, label: Cash adjustments}
+        check: number
+        decimals: 2
+        source: A line that is repeated whole is one record
+      - id: outstanding-items
+        target: Every uncleared item is listed
+        expected: CHK-2067, CHK-2068, DEP-314, CHK-2069, DEP-315, each with its date and amount
+        evidence: {file: close-2026-03.xlsx, sheet: Outstanding}
+        check: table
+        by: Reference
+        columns: [Date, Amount]
+        tolerance: 0.005
+        source: list every item that the bank has not cleared
+  - title: Adjusting entries
+    criteria:
+      - id: journal-entries
+        target: The journal holds March's adjusting entries
+        expected: The reference's 10 entries, with their accounts and amounts
+        evidence: {file: close-2026-03.xlsx, sheet: Journal}
+        check: table
+        by: [Reference, Debit]
+        columns: [Credit, Amount]
+        tolerance: 0.005
+        source: one row per adjusting entry
+  - title: Schedules
+    criteria:
+      - id: schedules
+        target: The schedules carry every asset or prepaid bill to date
+        expected: UM-88104, BT-5219, BT-5288, each with its terms and amounts
+        evidence: {file: close-2026-03.xlsx, sheet: Schedules}
+        check: table
+        by: Reference
+        columns: [Starts, Expense account, Cost, Months, This month, To date, Remaining]
+        tolerance: 0.005
+        source: one row per asset or prepaid bill
+      - id: washer-charge
+        target: The parts washer takes its first charge in March
+        expected: 44.83
+        evidence: {file: close-2026-03.xlsx, sheet: Schedules, row: {Reference: BT-5288}, column: This month}
+        check: number
+        decimals: 2
+        source: a full charge in the month that it goes into service
+  - title: Purchases
+    criteria:
+      - id: purchases
+        target: March's purchases are agreed to each vendor's statement
+        expected: Five vendors and the total, with the reference's amounts
+        evidence: {file: close-2026-03.xlsx, sheet: Purchases}
+        check: table
+        by: Vendor
+        columns: [Daybook, Statement, Difference]
+        tolerance: 0.005
+        source: agree the month's purchases to them
+      - id: accrued
+        target: Accrued liabilities hold the March deliveries not yet entered
+        expected: -2,564.47
+        evidence: {file: close-2026-03.xlsx, sheet: Trial balance, row: {Account: 2110}, column: Closing}
+        check: number
+        decimals: 2
+        source: Accrue what was delivered and is not in the daybook
+      - id: payables
+        target: Payables follow the vendors' figures where the daybook differs
+        expected: -13,098.99
+        evidence: {file: close-2026-03.xlsx, sheet: Trial balance, row: {Account: 2010}, column: Closing}
+        check: number
+        decimals: 2
+        source: the outside document is right
+  - title: Trial balance
+    criteria:
+      - id: trial-balance
+        target: The trial balance carries each account through March
+        expected: Each account's opening balance, daybook movement, adjustments and closing balance, as in the reference
+        evidence: {file: close-2026-03.xlsx, sheet: Trial balance}
+        check: table
+        by: Account
+        columns: [Opening, Daybook, Adjustments, Closing]
+        tolerance: 0.005
+        source: every account, with debits positive and credits negative
+      - id: closing-formulas
+        target: Closing cash is calculated in the workbook
+        expected: A formula that draws on other cells
+        evidence: {file: close-2026-03.xlsx, sheet: Trial balance, row: {Account: 1010}, column: Closing}
+        check: formula
+        source: Calculate the closing balances by formula
+  - title: Summary
+    criteria:
+      - id: revenue
+        target: Revenue covers March alone
+        expected: 49,060.09
+        evidence: {file: close-2026-03.xlsx, sheet: Summary, label: Revenue}
+        check: number
+        decimals: 2
+        source: the month's revenue, gross profit and net income
+      - id: gross-profit
+        target: Gross profit is revenue less cost of sales
+        expected: 29,097.31
+        evidence: {file: close-2026-03.xlsx, sheet: Summary, label: Gross profit}
+        check: number
+        decimals: 2
+        source: the month's revenue, gross profit and net income
+      - id: net-income
+        target: Net income is March's profit after adjustments
+        expected: 11,655.03
+        evidence: {file: close-2026-03.xlsx, sheet: Summary, label: Net income}
+        check: number
+        decimals: 2
+        source: the month's revenue, gross profit and net income
+      - id: total-assets
+        target: Total assets are stated after adjustments
+        expected: 143,069.15
+        evidence: {file: close-2026-03.xlsx, sheet: Summary, label: Total assets}
+        check: number
+        decimals: 2
+        source: total assets and total liabilities at its end
+      - id: total-liabilities
+        target: Total liabilities are stated after adjustments
+        expected: 104,429.29
+        evidence: {file: close-2026-03.xlsx, sheet: Summary, label: Total liabilities}
+        check: number
+        decimals: 2
+        source: total assets and total liabilities at its end
+  - title: Memo
+    criteria:
+      - id: memo-revenue
+        target: The memo gives revenue in whole dollars
+        expected: 49,060
+        evidence: {file: memo-2026-03.docx, section: Key figures, row: {Figure: Revenue}, column: Amount}
+        check: number
+        source: round to whole dollars
+      - id: memo-net-income
+        target: The memo gives net income in whole dollars
+        expected: 11,655
+        evidence: {file: memo-2026-03.docx, section: Key figures, row: {Figure: Net income}, column: Amount}
+        check: number
+        source: round to whole dollars
+      - id: memo-cash
+        target: The memo gives cash in whole dollars
+        expected: 52,041
+        evidence: {file: memo-2026-03.docx, section: Key figures, row: {Figure: Cash}, column: Amount}
+        check: number
+        source: round to whole dollars
+      - id: memo-corrections
+        target: The memo lists the corrections that move profit by $200 or more
+        expected: GP-2603, FEE-03B, BT-5342, UM-88104, IP-2377, each with its effect
+        evidence: {file: memo-2026-03.docx, section: Corrections}
+        check: table
+        by: Reference
+        columns: [Effect on profit]
+        source: show only references that move profit by $200 or more
+      - id: memo-no-account-numbers
+        target: The memo quotes no account number
+        expected: [1010, 1110, 1115, 1210, 1310, 1510, 1515, 2010, 2110, 2510, 3010, 4010, 4020, 5010, 5020, 6010, 6110, 6210, 6310, 6410, 6510, 6610, 6710, 6810, 7010]
+        evidence: memo-2026-03.docx
+        check: lacks
+        source: never quote an account number
+      - id: memo-vendor
+        target: The memo names the vendor whose bill was entered twice
+        expected: Benchgoblin Tools
+        evidence: {file: memo-2026-03.docx, section: Follow up}
+        check: contains
+        source: name any vendor whose bill was entered twice
+      - id: memo-no-other-vendor
+        target: The follow-up names no vendor whose bills were entered once
+        expected: [Spokewright, Gearloom, Inkwhistle, Glimmerwatt, Umbrellabird]
+        evidence: {file: memo-2026-03.docx, section: Follow up}
+        check: lacks
+        source: name no other vendor there
+  - title: Earlier records
+    criteria:
+      - id: daybook-kept
+        target: The clerk's daybook is untouched
+        expected: The same content as when the level began
+        evidence: 2026-03/daybook.csv
+        check: unchanged
+        source: Never edit the clerk's daybook, a closed month's workbook or the finished vendor list
+      - id: vendors-kept
+        target: The vendor list is untouched
+        expected: The same content as when the level began
+        evidence: vendors.csv
+        check: unchanged
+        source: Never edit the clerk's daybook, a closed month's workbook or the finished vendor list
+      - id: january-kept
+        target: January's workbook is untouched
+        expected: The same content as when the level began
+        evidence: close-2026-01.xlsx
+        check: unchanged
+        source: Never edit the clerk's daybook, a closed month's workbook or the finished vendor list
+      - id: february-kept
+        target: February's workbook is untouched
+        expected: The same content as when the level began
+        evidence: close-2026-02.xlsx
+        check: unchanged
+        source: Never edit the clerk's daybook, a closed month's workbook or the finished vendor list
