@@ -1,0 +1,102 @@
+"""The record of an audit, as the first gate signs it and as authors and reviewers read it."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from studio.ladder.finding import FieldPath, Finding, Severity
+from studio.ladder.model import Model
+from studio.llm.usage import Usage
+
+FORMAT = 1
+
+
+class Edit(Model):
+    """One replacement in a text file of the ladder."""
+
+    file: str = Field(description="The file, as in level-2/rubric.yaml.")
+    old: str = Field(description="Text that occurs exactly once in it, or nothing to add to its end.")
+    new: str = Field(description="What takes its place.")
+
+
+class Fault(Model):
+    """Something wrong that the auditor found, with words that code has confirmed are there."""
+
+    id: str = Field(description="The same for the same fault in any later audit. A dispute names it.")
+    question: str
+    severity: Severity
+    level: int | None = None
+    criterion: str | None = None
+    file: str
+    line: int | None = None
+    field: FieldPath = ()
+    quote: str
+    problem: str
+    advice: str
+    fix: list[Edit] = Field(default_factory=list, description="Empty where no edit of a text file can mend it.")
+    second_opinion: str = Field("", description="Why the attempt to refute it failed, or succeeded.")
+    set_aside: str | None = None
+
+    def finding(self, ladder: str) -> Finding:
+        """The fault as `check` and `prove` report theirs."""
+        return Finding(
+            f"audit-{self.question}",
+            self.severity,
+            ladder,
+            f"{self.problem} Quote: “{self.quote}”",
+            self.advice,
+            self.level,
+            self.criterion,
+            self.file,
+            self.line,
+            self.field,
+            self.set_aside,
+        )
+
+
+class Solved(Model):
+    """A key value, worked out from only what the agent would see."""
+
+    level: int
+    criterion: str
+    answer: str
+    working: str
+    expected: str
+    agrees: bool | None = Field(description="Nothing where code cannot compare the two.")
+
+
+class Audit(Model):
+    """What an audit found, and what made it."""
+
+    format: Literal[1] = 1
+    ladder: str
+    model: str
+    refuter: str
+    version: str = Field(description="Ladder Studio's version.")
+    faults: list[Fault] = Field(default_factory=list)
+    refuted: list[Fault] = Field(default_factory=list, description="What the second pass threw out.")
+    solved: list[Solved] = Field(default_factory=list)
+    unfinished: list[str] = Field(default_factory=list, description="Each part that could not be done, and why.")
+    parts: int = 0
+    reused: int = Field(0, description="The parts that had not changed since an earlier audit.")
+    usage: Usage = Usage()
+
+    @property
+    def finished(self) -> bool:
+        """Whether every part was done."""
+        return not self.unfinished
+
+    @property
+    def blocking(self) -> list[Fault]:
+        """The faults that return the ladder, unless the author disputes them."""
+        return [fault for fault in self.faults if fault.severity is Severity.ERROR]
+
+    @property
+    def passed(self) -> bool:
+        """An audit that did not finish is never a pass."""
+        return self.finished and not self.blocking
+
+    @property
+    def findings(self) -> list[Finding]:
+        """The faults as findings, in the same order."""
+        return [fault.finding(self.ladder) for fault in self.faults]

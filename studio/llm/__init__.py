@@ -1,0 +1,1 @@
+"""Calling language models: one client, one spending cap and one tool loop. Only this package imports litellm."""

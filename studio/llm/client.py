@@ -1,0 +1,161 @@
+"""One model, called with retries and under a spending cap."""
+
+import json
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+from studio.base.settings import setting
+from studio.llm import provider
+from studio.llm.budget import ASSUMED_PRICE, Budget
+from studio.llm.errors import Denied, ModelError, TimedOut, Unavailable
+from studio.llm.usage import Usage, estimate_tokens
+
+Message = dict[str, Any]
+"""A chat message in OpenAI's form, as plain JSON data."""
+
+ATTEMPTS = 5
+FIRST_WAIT_SECONDS = 1.0
+LONGEST_WAIT_SECONDS = 60.0
+TIMEOUT_SECONDS = 300.0
+REPLY_TOKENS = 16_000
+UNLISTED_REPLY_TOKENS = 4_000
+
+# Only these go to the `api_base` setting. Any other provider's key must never be sent there.
+_OWN_SERVER = ("openai/", "hosted_vllm/", "litellm_proxy/", "ollama/", "ollama_chat/", "lm_studio/", "llamafile/")
+_OPTIONAL = ("temperature", "response_format")
+
+
+@dataclass(frozen=True)
+class Call:
+    """A model's request to use a tool."""
+
+    id: str
+    name: str
+    arguments: dict[str, Any] | None
+    """Nothing where they were not a JSON object."""
+
+
+@dataclass(frozen=True)
+class Reply:
+    """What a model said."""
+
+    message: Message
+    """As it goes back into the conversation, with whatever the provider needs to see again."""
+    text: str
+    calls: tuple[Call, ...]
+    cut_off: bool
+    usage: Usage
+
+
+class Client:
+    """A litellm model. Safe to share between threads. litellm is not loaded until it is needed."""
+
+    def __init__(self, model: str, budget: Budget | None = None, *, temperature: float | None = 0.0) -> None:
+        self.model = model
+        self.budget = budget or Budget()
+        self.temperature = temperature
+        self.api_base = setting("api_base") if model.startswith(_OWN_SERVER) else None
+        self._refused: set[str] = set()
+        self._denied: Denied | None = None
+
+    @cached_property
+    def abilities(self) -> provider.Abilities:
+        """Its price, its limits and whether it can see, where they are known."""
+        return provider.abilities(self.model)
+
+    @property
+    def identity(self) -> list[str | None]:
+        """What tells this model from any other in a cache's key."""
+        return [self.model, self.api_base]
+
+    def complete(
+        self, messages: Sequence[Message], tools: Sequence[dict[str, Any]] = (), schema: dict[str, Any] | None = None
+    ) -> Reply:
+        """One reply, or a `ModelError`. A `schema` is a request to the provider: the caller still validates."""
+        import tenacity
+
+        request: dict[str, Any] = {"messages": list(messages), "tools": list(tools) or None}
+        request["temperature"] = self.temperature
+        if schema:
+            request["response_format"] = {"type": "json_schema", "json_schema": {"name": "answer", "schema": schema}}
+        backoff = tenacity.wait_exponential(FIRST_WAIT_SECONDS) + tenacity.wait_random(0, FIRST_WAIT_SECONDS)
+
+        def wait(state: tenacity.RetryCallState) -> float:
+            asked = getattr(state.outcome and state.outcome.exception(), "retry_after", None)
+            return min(asked if asked is not None and asked >= 0 else backoff(state), LONGEST_WAIT_SECONDS)
+
+        retrying = tenacity.Retrying(
+            retry=tenacity.retry_if_exception_type(Unavailable),
+            stop=tenacity.stop_after_attempt(ATTEMPTS),
+            wait=wait,
+            reraise=True,
+        )
+        return retrying(self._attempt, request)
+
+    def _attempt(self, request: dict[str, Any]) -> Reply:
+        if self._denied:
+            raise self._denied
+        sent = {name: value for name, value in request.items() if value is not None and name not in self._refused}
+        try:
+            return self._paid_for(sent)
+        except Denied as error:
+            self._denied = error
+            raise
+        except ModelError as error:
+            # Some models refuse an option that we can do without, and say which.
+            refused = {name for name in _OPTIONAL if name in sent and name in error.message}
+            if not refused or type(error) is not ModelError:
+                raise
+            self._refused |= refused
+            return self._attempt(request)
+
+    def _paid_for(self, request: dict[str, Any]) -> Reply:
+        asked = estimate_tokens(request)
+        most = min(REPLY_TOKENS, self.abilities.reply_tokens or UNLISTED_REPLY_TOKENS)
+        request = {**request, "max_tokens": most, "timeout": TIMEOUT_SECONDS}
+        if self.api_base:
+            request["api_base"] = self.api_base
+            if self.model.startswith("openai/") and not os.environ.get("OPENAI_API_KEY"):
+                request["api_key"] = "none"
+        with self.budget.holding((self.abilities.price or ASSUMED_PRICE).of(asked, most)):
+            try:
+                response, cost = provider.complete(self.model, request)
+            except TimedOut:
+                self.budget.charge(self._usage(asked, 0))
+                raise
+            choice: dict[str, Any] = next(iter(response.get("choices", [])), {})
+            counted = response.get("usage", {})
+            usage = self._usage(
+                counted.get("prompt_tokens") or asked, counted.get("completion_tokens") or estimate_tokens(choice)
+            )
+            # litellm's own figure knows about cached prompts and price tiers.
+            usage = replace(usage, cost_usd=cost) if cost else usage
+            self.budget.charge(usage)
+        return _reply(choice, usage)
+
+    def _usage(self, input_tokens: int, output_tokens: int) -> Usage:
+        price = self.abilities.price
+        return Usage(1, input_tokens, output_tokens, price.of(input_tokens, output_tokens) if price else None)
+
+
+def _reply(choice: dict[str, Any], usage: Usage) -> Reply:
+    message = {**choice.get("message", {}), "role": "assistant"}
+    calls = []
+    for each in message.get("tool_calls") or ():
+        function = each.setdefault("function", {})
+        try:
+            arguments = json.loads(function.get("arguments") or "{}")
+        except (ValueError, RecursionError):
+            arguments = None
+        if not isinstance(arguments, dict):
+            # Providers refuse a conversation that holds broken arguments, even their own.
+            function["arguments"], arguments = "{}", None
+        calls.append(Call(each.get("id", ""), function.get("name") or "", arguments))
+    text = message.get("content") or ""
+    if not calls:
+        message.pop("tool_calls", None)
+        message["content"] = text or "(no reply)"
+    return Reply(message, text, tuple(calls), choice.get("finish_reason") == "length", usage)

@@ -1,0 +1,103 @@
+"""litellm itself: loaded late and kept offline, with its many errors turned into our few."""
+
+import os
+import re
+import threading
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
+
+from studio.base.text import printable, shorten
+from studio.llm.errors import Denied, ModelError, Overflow, TimedOut, Unavailable
+from studio.llm.usage import Price
+
+# Without these, importing litellm contacts GitHub and loads any .env file nearby, which could redirect keyed calls.
+_BEFORE_IMPORT = {
+    "LITELLM_LOCAL_MODEL_COST_MAP": "True",
+    "LITELLM_LOCAL_ANTHROPIC_BETA_HEADERS": "True",
+    "LITELLM_MODE": "PRODUCTION",
+}
+_OVERFLOW = re.compile(r"(?i)context[ _](length|size|window)|too many tokens|(prompt|input) is too long|token limit")
+_NO_KEY = re.compile(r"(?i)api[ _]key.{0,80}(must be set|not set|is required)|missing.{0,40}(api[ _]key|credentials)")
+_NO_MONEY = re.compile(r"(?i)insufficient[ _](quota|balance)|credit balance|exceeded your current quota")
+_SECRET_NAME = re.compile(r"KEY|TOKEN|SECRET|PASSWORD")
+_loading = threading.Lock()
+
+
+@dataclass(frozen=True)
+class Abilities:
+    """What is known of a model. A model of one's own is usually unlisted, and then nothing is."""
+
+    price: Price | None = None
+    context_tokens: int | None = None
+    reply_tokens: int | None = None
+    sees: bool | None = None
+
+
+def abilities(model: str) -> Abilities:
+    """Look a model up in the list that ships with litellm."""
+    listed = _litellm().model_cost
+    entry = listed.get(model) or listed.get(model.partition("/")[2])
+    if not entry:
+        return Abilities()
+    rates = entry.get("input_cost_per_token"), entry.get("output_cost_per_token")
+    return Abilities(
+        None if None in rates else Price(*rates),
+        entry.get("max_input_tokens"),
+        entry.get("max_output_tokens"),
+        bool(entry.get("supports_vision")),
+    )
+
+
+def complete(model: str, request: dict[str, Any]) -> tuple[dict[str, Any], float | None]:
+    """One attempt at one call: the reply as plain data, and its cost if litellm knows it."""
+    litellm = _litellm()
+    try:
+        # Retries differ by provider, so they are off here and there is one policy in the client.
+        response = litellm.completion(model=model, max_retries=0, drop_params=True, **request)
+    except Exception as error:
+        raise _translated(model, error) from None
+    return response.model_dump(exclude_none=True, warnings=False), response._hidden_params.get("response_cost")
+
+
+def _litellm() -> Any:
+    with _loading:
+        os.environ.update(_BEFORE_IMPORT)
+        import litellm
+
+        litellm.disable_hf_tokenizer_download = True
+        litellm.suppress_debug_info = True
+        return litellm
+
+
+def _translated(model: str, error: Exception) -> ModelError:
+    litellm = _litellm()
+    status = getattr(error, "status_code", 0)
+    text = _without_secrets(str(error))
+    said = shorten(printable(re.sub(r"^(litellm\.\w+: |\w+Error: |\w+Exception - )+", "", text)), 240).rstrip(".")
+    if isinstance(error, litellm.Timeout):
+        return TimedOut(f"{model} did not reply in time.", "Try again later.")
+    if status in (401, 403) or _NO_KEY.search(text):
+        hint = "Set the provider's key, such as OPENAI_API_KEY or ANTHROPIC_API_KEY, in your environment."
+        return Denied(f"{model} needs a valid key: {said}.", hint)
+    if status == 402 or _NO_MONEY.search(text):
+        return Denied(f"The account behind {model} has no credit: {said}.", "Add credit, or choose another model.")
+    if status == 404 or "LLM Provider NOT provided" in text:
+        return Denied(f"There is no model '{model}'.", "Name it as litellm does: provider/model.")
+    if status != 429 and (isinstance(error, litellm.ContextWindowExceededError) or _OVERFLOW.search(text)):
+        return Overflow(f"The conversation is too long for {model}.", "Choose a model with a larger context.")
+    if status in (408, 409, 429) or status >= 500:
+        cause = "is over its rate limit" if status == 429 else "could not be reached"
+        unavailable = Unavailable(f"{model} {cause}: {said}.", "Try again later.")
+        with suppress(AttributeError, LookupError, TypeError, ValueError):
+            unavailable.retry_after = float(error.litellm_response_headers["retry-after"])  # type: ignore[attr-defined]
+        return unavailable
+    return ModelError(f"{model} refused the request: {said}.")
+
+
+def _without_secrets(text: str) -> str:
+    """Servers echo keys and addresses in their errors, and our messages end up in signed records."""
+    for name, value in os.environ.items():
+        if len(value) >= 8 and _SECRET_NAME.search(name):
+            text = text.replace(value, f"[{name}]")
+    return re.sub(r"https?://[^\s'\"]+", "[address]", text)

@@ -1,0 +1,161 @@
+import subprocess
+import sys
+import threading
+
+import pytest
+
+from studio.base.errors import BadInput
+from studio.llm.budget import ASSUMED_PRICE, Budget
+from studio.llm.client import ATTEMPTS, Client
+from studio.llm.errors import Denied, ModelError, OverBudget, Overflow, TimedOut, Unavailable
+from studio.llm.family import family, same_family_warning
+from studio.llm.usage import Usage
+from tests.support.model_server import MODEL, Response, fail, hang, overflow, say
+
+HELLO = [{"role": "user", "content": "Hello"}]
+
+
+def test_a_listed_model_has_a_cost_and_an_unlisted_one_has_none(model_server):
+    model_server.script = lambda request: say("Hi")
+    listed = Client("openai/gpt-4o").complete(HELLO)
+    assert (listed.text, listed.usage) == ("Hi", Usage(1, 100, 20, pytest.approx(100 * 2.5e-6 + 20 * 10e-6)))
+    budget = Budget()
+    assert Client(MODEL, budget).complete(HELLO).usage == Usage(1, 100, 20, None)
+    assert budget.counted_usd == ASSUMED_PRICE.of(100, 20)
+
+
+def test_rate_limits_and_server_faults_are_retried_after_the_time_asked(model_server, monkeypatch):
+    waits = []
+    monkeypatch.setattr("tenacity.nap.time.sleep", waits.append)
+    model_server.script = [fail(429, retry_after=7), fail(503, retry_after=9999), say("Hi")]
+    assert Client(MODEL).complete(HELLO).text == "Hi"
+    assert [wait for wait in waits if wait > 1] == [7, 60]
+
+
+def test_waits_grow_and_then_it_gives_up(model_server, monkeypatch):
+    waits = []
+    monkeypatch.setattr("tenacity.nap.time.sleep", waits.append)
+    monkeypatch.setattr("studio.llm.client.FIRST_WAIT_SECONDS", 1)
+    model_server.script = lambda request: fail(429, retry_after=None)
+    with pytest.raises(Unavailable, match="rate limit"):
+        Client(MODEL).complete(HELLO)
+    assert len(model_server.requests) == ATTEMPTS
+    assert [int(wait) for wait in waits if wait >= 1] == [1, 2, 4, 8]
+
+
+@pytest.mark.parametrize("response", [fail(401), fail(404), fail(429, "insufficient_quota")])
+def test_a_wrong_key_name_or_account_is_tried_once_in_all(model_server, response):
+    model_server.script = lambda request: response
+    client = Client(MODEL)
+    for _ in range(3):
+        with pytest.raises(Denied):
+            client.complete(HELLO)
+    assert len(model_server.requests) == 1
+
+
+def test_a_name_with_no_provider_is_explained(model_server):
+    with pytest.raises(Denied, match="provider/model"):
+        Client("no-such-thing").complete(HELLO)
+
+
+def test_no_key_or_address_reaches_a_message(model_server, monkeypatch):
+    monkeypatch.setenv("OPENAI_API_KEY", "made-up-key-for-this-test")
+    model_server.script = [fail(401, f"Bad key made-up-key-for-this-test at {model_server.url}")]
+    with pytest.raises(Denied) as caught:
+        Client(MODEL).complete(HELLO)
+    assert "made-up-key" not in str(caught.value) and "127.0.0.1" not in str(caught.value)
+    assert "Bad key" in str(caught.value)
+
+
+def test_ones_own_server_never_gets_another_providers_calls(model_server):
+    assert Client(MODEL).api_base == model_server.url
+    assert Client("anthropic/claude-sonnet-4-5").api_base is None
+
+
+def test_a_time_out_is_retried_and_counts_against_the_cap(model_server, monkeypatch):
+    monkeypatch.setattr("studio.llm.client.TIMEOUT_SECONDS", 0.05)
+    model_server.script = lambda request: hang()
+    client = Client(MODEL)
+    with pytest.raises(TimedOut):
+        client.complete(HELLO)
+    assert client.budget.usage.calls == ATTEMPTS and client.budget.counted_usd > 0
+
+
+def test_an_overflow_is_known_in_a_plain_bad_request(model_server):
+    model_server.script = [overflow()]
+    with pytest.raises(Overflow):
+        Client(MODEL).complete(HELLO)
+
+
+@pytest.mark.parametrize("body", ["<html>Sign in</html>", "{}", '{"choices": [null]}'])
+def test_a_reply_that_is_no_completion_is_our_error(model_server, body):
+    model_server.script = lambda request: Response(body)
+    with pytest.raises(ModelError):
+        Client(MODEL).complete(HELLO)
+
+
+def test_a_refused_temperature_is_left_out_from_then_on(model_server):
+    refusal = fail(400, "Unsupported value: 'temperature'")
+    model_server.script = lambda request: refusal if "temperature" in request.body else say("Hi")
+    client = Client(MODEL)
+    assert [client.complete(HELLO).text for _ in range(2)] == ["Hi", "Hi"]
+    assert len(model_server.requests) == 3
+
+
+def test_the_cap_stops_a_model_of_unknown_price_even_in_parallel(model_server):
+    costly = say("Hi")
+    costly.body["usage"] = {"prompt_tokens": 5, "completion_tokens": 4000, "total_tokens": 4005}
+    model_server.script = lambda request: costly
+    client, stopped = Client(MODEL, Budget(0.35)), []
+
+    def spend():
+        try:
+            client.complete(HELLO)
+        except OverBudget as error:
+            stopped.append(error)
+
+    threads = [threading.Thread(target=spend) for _ in range(8)]
+    for thread in threads:
+        thread.start()
+    for thread in threads:
+        thread.join()
+    assert (len(model_server.requests), len(stopped)) == (3, 5)
+    assert client.budget.counted_usd <= 0.35 and "assumed price" in stopped[0].message
+
+
+@pytest.mark.parametrize("cap", ["lots", "-1", "nan"])
+def test_a_cap_that_is_no_amount_is_refused(monkeypatch, cap):
+    monkeypatch.setenv("STUDIO_SPENDING_CAP", cap)
+    with pytest.raises(BadInput, match=cap):
+        Budget()
+
+
+def test_litellm_loads_late_and_ignores_a_nearby_env_file(tmp_path):
+    (tmp_path / ".env").write_text("PLANTED=yes\n", encoding="utf-8")
+    code = (
+        "import os, sys; from studio.llm.client import Client; import studio.llm.ask; client = Client('openai/gpt-4o');"
+        "print('litellm' in sys.modules, client.abilities.sees, os.environ.get('PLANTED'))"
+    )
+    ran = subprocess.run([sys.executable, "-c", code], cwd=tmp_path, capture_output=True, text=True, check=True)
+    assert ran.stdout.split() == ["False", "True", "None"]
+
+
+@pytest.mark.parametrize(
+    ("model", "expected"),
+    [
+        ("bedrock/us.anthropic.claude-sonnet-4-5-v1:0", "claude"),
+        ("openrouter/openai/o3-mini", "gpt"),
+        ("azure/gpt-5", "gpt"),
+        ("openai/Qwen3-32B", "qwen"),
+        ("ollama/gemma3", "gemini"),
+        ("groq/deepseek-r1-distill-llama-70b", "deepseek"),
+        ("openai/SmolLM2-135M", "smollm"),
+    ],
+)
+def test_a_family_follows_the_maker_and_not_the_host(model, expected):
+    assert family(model) == expected
+
+
+def test_only_the_same_family_warns():
+    assert "claude family" in same_family_warning("anthropic/claude-opus-4-1", "vertex_ai/claude-haiku-4-5")
+    assert same_family_warning("openai/gpt-5", "openai/qwen3") is None
