@@ -12,7 +12,7 @@ from studio.base.errors import Unfinished
 WORK = "/work"
 """Where the command's folder appears inside."""
 PROGRAMS = "/studio/bin"
-"""First on the PATH inside. Mount a program here to offer it by name."""
+"""First on the PATH inside. Mount a folder of programs here to offer them by name."""
 
 Exceeded = Literal["time", "memory", "processes", "output"]
 

@@ -13,6 +13,7 @@ from studio.sandbox.sandbox import PROGRAMS
 _SYSTEM = ("/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64")
 _SYSTEM_SETTINGS = ("/etc/alternatives", "/etc/ld.so.cache", "/etc/fonts")
 _PYTHON = "/studio/python"
+_COMMANDS = "/studio/commands"
 _PACKAGES = "/studio/packages"
 _LIBRARIES = "/studio/lib"
 _OURS = Path(__file__).resolve().parent.parent
@@ -28,9 +29,9 @@ def machine_view(hide: Iterable[Path]) -> tuple[list[str], dict[str, str]]:
         elif os.path.exists(name):
             shown[name] = Path(name)
     shown |= {f"/etc/{name}": _OURS / "sandbox" / "etc" / name for name in ("passwd", "group", "hosts")}
-    env = {"PATH": f"{PROGRAMS}:/usr/local/bin:/usr/bin:/bin:/usr/sbin:/sbin", "USER": "agent"}
+    env = {"PATH": f"{PROGRAMS}:{_COMMANDS}:/usr/local/bin:/usr/bin:/bin:/usr/sbin:/sbin", "USER": "agent"}
     python = _show_python(shown, env)
-    links |= {f"{PROGRAMS}/python3": python, f"{PROGRAMS}/python": python}
+    links |= {f"{_COMMANDS}/python3": python, f"{_COMMANDS}/python": python}
     arguments = [word for inside, outside in shown.items() for word in ("--ro-bind", str(outside), inside)]
     arguments += [word for inside, target in links.items() for word in ("--symlink", target, inside)]
     arguments += [word for inside in _masks(shown, hide) for word in ("--tmpfs", inside, "--remount-ro", inside)]

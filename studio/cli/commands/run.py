@@ -1,0 +1,93 @@
+"""Run the exam: an agent climbs ladders, and a level unlocks only when the one below is passed.
+
+The agent is `reference` (the author's answer), `solve` (the solve scripts), `idle`, `command` with
+--command, or a model's name for the built-in agent. The exit status is 0 whatever the score, and 3
+while a level is ungraded or the run is unfinished.
+
+Example:
+  studio run month-end-close --agent anthropic/claude-sonnet-4-5 --trial 2 --repeats 3
+"""
+
+import argparse
+from pathlib import Path
+
+from studio.base.errors import BadInput
+from studio.cli.reply import Reply
+from studio.cli.runs import add_judge_options, amount, live, run_reply, whole
+from studio.ladder.workspace import locate_ladders
+from studio.run.agents.choose import name_agent
+from studio.run.exam import Means, resume_exam, run_exam
+from studio.run.plan import Options
+from studio.run.record import Rules
+
+_RECORDED = (
+    "ladders",
+    "release",
+    "agent",
+    "command",
+    "model",
+    "name",
+    "steps",
+    "repeats",
+    "stakeholder",
+    "personas",
+    "out",
+)
+
+
+def arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("ladders", nargs="*", metavar="LADDER", help="ids or folders, in a stream's order; default all")
+    parser.add_argument("--release", metavar="NAME", help="run a release's stored content instead of the drafts")
+    parser.add_argument("--out", type=Path, metavar="DIR", help="the run's folder; default a new one under runs/")
+    parser.add_argument("--resume", type=Path, metavar="DIR", help="grade what waits in a run, and climb on")
+    parser.add_argument("--jobs", type=whole, metavar="N", help="how many independent climbs go at once")
+    agent = parser.add_argument_group("the agent")
+    agent.add_argument("--agent", metavar="A", help="reference, solve, idle, command or a model's name")
+    agent.add_argument("--command", metavar="CMD", help="run by `sh -c` in the sandbox, with the brief on stdin")
+    agent.add_argument("--model", metavar="M", help="the one model that the command may reach")
+    agent.add_argument("--name", help="what reports call this agent")
+    agent.add_argument("--steps", type=whole, metavar="N", help="the built-in agent's model calls per turn (200)")
+    protocol = parser.add_argument_group("the protocol")
+    protocol.add_argument("--trial", type=int, choices=(1, 2), help="2 allows one revision after feedback")
+    protocol.add_argument(
+        "--direct", action="store_true", default=None, help="attempt every level, and grade afterwards"
+    )
+    protocol.add_argument("--from-level", type=whole, metavar="N", help="start there, on the reference state")
+    protocol.add_argument("--repeats", type=whole, metavar="N", help="independent climbs of each ladder or stream")
+    protocol.add_argument("--minutes", type=amount, help="the time for a level that sets none (120)")
+    controls = parser.add_argument_group("memory and controls")
+    memory = controls.add_mutually_exclusive_group()
+    memory.add_argument("--memory", choices=("level", "ladder", "stream"), help="how long memory lasts (ladder)")
+    memory.add_argument("--stream", dest="memory", action="store_const", const="stream", help="--memory stream")
+    controls.add_argument("--feedback", choices=("sections", "none"), help="none: a revision with no diagnostic")
+    person = parser.add_argument_group("stakeholders")
+    person.add_argument("--turns", type=whole, metavar="N", help="the turn budget; default enough for every fact")
+    person.add_argument("--stakeholder", metavar="M", help="a model to play them; default facts as written")
+    person.add_argument("--personas", type=Path, metavar="FILE", help="your own transition table of personas")
+    person.add_argument("--seed", type=int, help="seeds the personas (0)")
+    add_judge_options(parser.add_argument_group("grading and cost"))
+
+
+def run(args: argparse.Namespace) -> Reply:
+    means = Means(args.jobs, args.cap)
+    rules = {name: getattr(args, name) for name in Rules.model_fields if getattr(args, name) is not None}
+    if args.resume:
+        if rules or any(getattr(args, name) for name in _RECORDED):
+            raise BadInput("A resumed run keeps its ladders, agent and rules.", "Add only --jobs, --cap or --judge.")
+        with live() as show:
+            result = resume_exam(args.resume, show, means, judge=args.judge, second_judge=args.second_judge)
+        return run_reply(args.resume.absolute(), result)
+    if not args.agent:
+        raise BadInput("Say which agent to run.", "Try --agent reference, or see `studio run --help`.")
+    options = Options(
+        name_agent(args.agent, command=args.command, model=args.model, name=args.name, steps=args.steps),
+        Rules(**rules),
+        args.repeats or 1,
+        args.judge,
+        args.second_judge,
+        args.stakeholder,
+        args.personas,
+        args.release,
+    )
+    with live() as show:
+        return run_reply(*run_exam(locate_ladders(args.ladders), options, args.out, show, means))

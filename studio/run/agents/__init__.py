@@ -1,0 +1,1 @@
+"""The agents that come with Ladder Studio."""

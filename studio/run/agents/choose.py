@@ -1,0 +1,53 @@
+"""From what a user names to the agent itself."""
+
+from studio.base.errors import BadInput
+from studio.base.text import did_you_mean
+from studio.llm.budget import Budget
+from studio.run.agents.scripted import Command, Idle, Reference, Solve
+from studio.run.protocol import Agent
+from studio.run.record import Contestant
+
+BUILT_IN = "built-in"
+WITHOUT_CODE = ("reference", "idle")
+"""The harnesses that need no sandbox."""
+_SCRIPTED = (*WITHOUT_CODE, "solve", "command")
+
+
+def name_agent(
+    agent: str,
+    *,
+    command: str | None = None,
+    model: str | None = None,
+    name: str | None = None,
+    steps: int | None = None,
+) -> Contestant:
+    """What `--agent` and the options that go with it mean."""
+    if (agent == "command") != bool(command):
+        raise BadInput("--agent command and --command go together.", "Try --agent command --command 'python3 a.py'.")
+    if model and agent != "command":
+        raise BadInput("--model goes with --agent command.", "For the built-in agent, give the model as --agent.")
+    if agent in _SCRIPTED:
+        label = f"{agent} {model}" if model else agent
+        return Contestant(name=name or label, harness=agent, command=command, model=model)
+    if "/" not in agent and (close := did_you_mean(agent, _SCRIPTED)):
+        raise BadInput(f"There is no agent '{agent}'.", close)
+    return Contestant(name=name or agent, harness=BUILT_IN, model=agent, steps=steps)
+
+
+def make_agent(contestant: Contestant, budget: Budget) -> Agent:
+    """The agent that a contestant stands for."""
+    if contestant.harness == BUILT_IN and contestant.model:
+        from studio.llm.client import Client
+        from studio.run.agents.builtin import BuiltIn
+
+        # The provider's own temperature, since repeats at 0 would say little about reliability.
+        return BuiltIn(contestant, Client(contestant.model, budget, temperature=None))
+    agents: dict[str, Agent] = {
+        "reference": Reference(),
+        "idle": Idle(),
+        "solve": Solve(),
+        "command": Command(contestant),
+    }
+    if contestant.harness not in agents:
+        raise BadInput(f"There is no harness '{contestant.harness}' here.", "Resume the run where it was started.")
+    return agents[contestant.harness]

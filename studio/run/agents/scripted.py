@@ -1,0 +1,97 @@
+"""The agents that need no model: the author's answer, doing nothing, the solve scripts and any command."""
+
+import tempfile
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from studio.base.errors import Unfinished
+from studio.base.files import Tree
+from studio.base.text import count
+from studio.ladder.state import removed_by
+from studio.run.protocol import Environment, Task, Work
+from studio.run.record import Contestant
+from studio.run.transcript import acted, output_of, said
+
+_TRANSCRIPT_CHARACTERS = 200_000
+_BOM = b"\xef\xbb\xbf"
+
+
+@dataclass(frozen=True)
+class Reference:
+    """Lays down the author's answer. `instead` gives other files for some levels, by number."""
+
+    instead: Mapping[int, Tree] = field(default_factory=dict)
+
+    @property
+    def contestant(self) -> Contestant:
+        return Contestant(name="reference", harness="reference")
+
+    def work(self, task: Task, environment: Environment) -> Work:
+        answer = self.instead.get(task.level.number, task.level.reference)
+        environment.lay(answer, removed_by(task.level, task.files))
+        message = f"Laid down {count(len(answer), 'file')}."
+        if environment.apps and task.attempt == 1:
+            environment.apps.replay_reference(task.level)
+            message += " Made the reference's calls to the apps."
+        return Work(message, [said("agent", message)])
+
+
+class Idle:
+    """Does nothing."""
+
+    @property
+    def contestant(self) -> Contestant:
+        return Contestant(name="idle", harness="idle")
+
+    def work(self, task: Task, environment: Environment) -> Work:
+        return Work()
+
+
+class Solve:
+    """Runs each level's solve script, which sees what an agent sees. It hears the stakeholder out first."""
+
+    @property
+    def contestant(self) -> Contestant:
+        return Contestant(name="solve", harness="solve")
+
+    def work(self, task: Task, environment: Environment) -> Work:
+        if (script := task.level.solve_script) is None:
+            raise Unfinished(f"Level {task.level.number} has no solve script.", "Add solve.py or solve.sh.")
+        if task.turn < task.turns:
+            question = "Is there anything more that I should know?"
+            return Work(question, [said("agent", question)])
+        text = script.read_bytes().removeprefix(_BOM).replace(b"\r\n", b"\n")
+        shell = "bash" if b"bash" in text.partition(b"\n")[0] else "sh"
+        inside = f"/studio/{script.name}"
+        with tempfile.TemporaryDirectory(prefix="studio-") as folder:
+            (copy := Path(folder, script.name)).write_bytes(text)
+            argv = ["python3" if script.suffix == ".py" else shell, inside]
+            return run_once(argv, task, environment, {inside: copy})
+
+
+@dataclass(frozen=True)
+class Command:
+    """Runs a shell command once a turn, with the brief on its standard input."""
+
+    contestant: Contestant
+
+    def work(self, task: Task, environment: Environment) -> Work:
+        return run_once(["sh", "-c", self.contestant.command or ""], task, environment)
+
+
+def run_once(
+    argv: Sequence[str],
+    task: Task,
+    environment: Environment,
+    read_only: Mapping[str, Path] | None = None,
+) -> Work:
+    """A turn that is one command. What it prints is its message."""
+    env = {"STUDIO_LEVEL": str(task.level.number), "STUDIO_ATTEMPT": str(task.attempt), "STUDIO_TURN": str(task.turn)}
+    result = environment.execute(
+        argv, seconds=task.seconds, stdin=task.prompt, env=env, read_only=read_only, stop=task.stop
+    )
+    output = output_of(result, _TRANSCRIPT_CHARACTERS)
+    step = acted("", [(f"turn-{task.turn}", "shell", {"argv": list(argv)}, output)])
+    message = result.stdout.strip() if result.ok else output
+    return Work(message, [step], stopped=result.exceeded or (None if result.ok else "error"))

@@ -1,0 +1,212 @@
+"""The gated protocol: one agent climbs one ladder. It is written here once, for every agent and environment."""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from threading import Event as Flag
+
+from studio.apps.command import introduction
+from studio.base.errors import Cancelled, StudioError, Unfinished
+from studio.grade.verdict import Outcome
+from studio.ladder.ladder import Level
+from studio.ladder.state import removed_by, start_state
+from studio.llm.trim import clip
+from studio.llm.usage import Usage
+from studio.run import stakeholder
+from studio.run.events import Event, Happening, Listener, unheard
+from studio.run.marker import Marker
+from studio.run.protocol import Agent, Environment, Step, Task
+from studio.run.record import Attempt, Climb, Rules, State, Turn
+from studio.run.score import next_attempt
+from studio.run.snapshot import load
+from studio.run.transcript import said, trajectory
+
+MESSAGE_CHARACTERS = 8000
+
+_FEEDBACK = {
+    "en": ("Your work did not pass. You may revise it once.", "These sections of the checklist failed:"),
+    "zh": ("你的提交未通过。你可以修改一次。", "检查表中以下部分未通过："),
+}
+
+
+@dataclass
+class Climber:
+    """Takes a climb from wherever its record ends to wherever the gate stops it."""
+
+    climb: Climb
+    agent: Agent
+    environment: Environment
+    marker: Marker
+    rules: Rules
+    remembered: State = field(default_factory=State)
+    """In a stream, the state in which the agent left the ladder before. Only its memory is taken up."""
+    voice: stakeholder.Voice = field(default_factory=stakeholder.AsWritten)
+    keep: Callable[[Climb], None] = lambda climb: None
+    """Saves the record. Whatever it has saved is never done again."""
+    on_event: Listener = unheard
+    stop: Flag = field(default_factory=Flag)
+
+    def run(self) -> Climb:
+        """Climb. A failure that is not the agent's pauses the climb and is noted in `halted`."""
+        try:
+            self._climb()
+        except Cancelled:
+            raise
+        except StudioError as error:
+            self._update(halted=str(error))
+        return self.climb
+
+    def _climb(self) -> None:
+        if self.climb.halted:
+            self._update(halted=None)
+        entered = False
+        while True:
+            if self.climb.attempts and not self.rules.direct:
+                self._grade(self.climb.attempts[-1])
+            if not (owed := next_attempt(self.climb, self.rules)):
+                break
+            if not entered:
+                self._enter()
+                entered = True
+            self._attempt(self.marker.ladder.level(owed[0]), owed[1])
+        for attempt in self.climb.attempts if self.rules.direct else ():
+            self._grade(attempt)
+
+    def _enter(self) -> None:
+        """Make the environment what the record says it is."""
+        if self.climb.attempts:
+            self.environment.restore(self.climb.attempts[-1].state, self.climb.attempts[-1].level)
+            return
+        self.environment.restore(State(home=self.remembered.home), 0)
+        ladder = self.marker.ladder
+        for level in ladder.levels[: self.rules.from_level - 1]:
+            self.environment.begin(level)
+            self.environment.lay(level.reference, removed_by(level, start_state(ladder, level.number)))
+            if self.environment.apps:
+                self.environment.apps.replay_reference(level)
+
+    def _attempt(self, level: Level, number: int) -> None:
+        if all(criterion.advisory for criterion in level.criteria):
+            raise Unfinished(f"Level {level.number} has no checklist yet, so it was not attempted.")
+        self._update(working=True, restarts=self.climb.restarts + self.climb.working)
+        before = self.climb.attempts[-1] if self.climb.attempts else None
+        conversation = (before.state if before else self.remembered).conversation
+        if before and number > 1:
+            grade = before.grade()
+            feedback = grade.failed_sections if grade and self.rules.feedback == "sections" else []
+            sitting = _Sitting(level, before.start, before.spare_seconds, conversation, before.turns, feedback)
+        else:
+            if self.rules.memory == "level":
+                self.environment.forget()
+                conversation = None
+            self.environment.begin(level)
+            seconds = 60 * (level.spec.minutes or self.rules.minutes)
+            sitting = _Sitting(level, self.environment.save(), seconds, conversation)
+        while self._turn(sitting):
+            pass
+        session = f"{self.climb.ladder}.{self.climb.repeat}/{level.name}/attempt-{number}"
+        usage = sum((turn.usage for turn in sitting.turns), Usage())
+        attempt = Attempt(
+            level=level.number,
+            number=2 if sitting.earlier else 1,
+            feedback=sitting.feedback,
+            start=sitting.start,
+            turns=sitting.turns,
+            spare_seconds=sitting.seconds,
+            transcript=self.marker.store.add_json(trajectory(session, self.agent.contestant, sitting.steps, usage)),
+        )
+        self._update(attempts=[*self.climb.attempts, attempt], working=False)
+
+    def _turn(self, sitting: "_Sitting") -> bool:
+        """One period of work. Says whether the stakeholder answered, so that another follows."""
+        level, store = sitting.level, self.marker.store
+        task = self._task(sitting)
+        task.report("")
+        sitting.steps.append(said("user", task.prompt if task.conversation is None else task.news))
+        began = time.monotonic()
+        work = self.agent.work(task, self.environment)
+        seconds = time.monotonic() - began
+        sitting.seconds = 0.0 if work.stopped == "time" else max(sitting.seconds - seconds, 0.0)
+        sitting.steps += work.steps
+        sitting.conversation = None if work.conversation is None else store.add_json(work.conversation)
+        state = self.environment.save().model_copy(update={"conversation": sitting.conversation})
+        turn = Turn(
+            number=task.turn,
+            message=clip(work.message, MESSAGE_CHARACTERS).encode(errors="replace").decode(),
+            state=state,
+            seconds=seconds,
+            usage=work.usage,
+            stopped=work.stopped,
+            checks=self.marker.typed_checks(level.number, sitting.start, state) if level.spec.stakeholder else {},
+        )
+        if task.turn < task.turns and sitting.seconds and not work.stopped and stakeholder.asks(turn.message):
+            seed = f"{self.rules.seed}/{self.climb.ladder}/{self.climb.repeat}/{level.number}"
+            turns = [*sitting.earlier, *sitting.turns, turn]
+            question = stakeholder.question_for(level, self.marker.ladder.meta.language, turns, seed)
+            turn = turn.model_copy(update={"answer": self.voice.answer(question)})
+        sitting.turns.append(turn)
+        return turn.answer is not None
+
+    def _task(self, sitting: "_Sitting") -> Task:
+        ladder, level, person = self.marker.ladder, sitting.level, sitting.level.spec.stakeholder
+        budget = stakeholder.turn_budget(level, self.rules)
+        told = [level.prompt]
+        if self.environment.apps and (apps := introduction(self.environment.apps)):
+            told[0] += f"\n{apps}\n"
+        if person and budget > 1:
+            told[0] += f"\n{stakeholder.offer(person, ladder.meta.language, budget)}\n"
+        name = person.name if person else ""
+        told += [f"{name}: {turn.answer.text}\n" for turn in sitting.earlier if turn.answer]
+        if sitting.feedback is not None:
+            failed, sections = _FEEDBACK[ladder.meta.language]
+            lines = [failed, sections, *(f"- {title}" for title in sitting.feedback)] if sitting.feedback else [failed]
+            told.append("\n".join(lines) + "\n")
+        told += [f"{name}: {turn.answer.text}\n" for turn in sitting.turns if turn.answer]
+        attempt = 2 if sitting.earlier else 1
+        return Task(
+            ladder=ladder,
+            level=level,
+            attempt=attempt,
+            turn=len(sitting.earlier) + len(sitting.turns) + 1,
+            turns=max(budget, len(sitting.earlier) + 1),
+            prompt="\n".join(told),
+            news=told[-1],
+            seconds=sitting.seconds,
+            files=list(load(self.marker.store, sitting.start.files).files),
+            conversation=self.marker.store.json(sitting.conversation) if sitting.conversation else None,
+            stop=self.stop,
+            report=lambda text: self._emit(Happening.WORKING, level.number, attempt, text),
+        )
+
+    def _grade(self, attempt: Attempt) -> None:
+        if attempt.outcome() is not Outcome.UNGRADED:
+            return
+        self._emit(Happening.GRADING, attempt.level, attempt.number)
+        attempt = self.marker.mark(attempt)
+        self._update(attempts=self.climb.with_attempt(attempt).attempts)
+        self._emit(Happening.GRADED, attempt.level, attempt.number, outcome=attempt.outcome())
+
+    def _update(self, **changes: object) -> None:
+        self.climb = self.climb.model_copy(update=changes)
+        self.keep(self.climb)
+
+    def _emit(self, kind: Happening, level: int, attempt: int, text: str = "", outcome: Outcome | None = None) -> None:
+        if self.stop.is_set():
+            raise Cancelled
+        self.on_event(Event(kind, text, self.climb, level, attempt, outcome))
+
+
+@dataclass
+class _Sitting:
+    """An attempt that is under way."""
+
+    level: Level
+    start: State
+    seconds: float
+    """What is left of the level's time."""
+    conversation: str | None
+    earlier: list[Turn] = field(default_factory=list)
+    """The first attempt's turns, in a revision."""
+    feedback: list[str] | None = None
+    turns: list[Turn] = field(default_factory=list)
+    steps: list[Step] = field(default_factory=list)

@@ -1,0 +1,244 @@
+"""A whole run: every ladder and repeat, in parallel where they are independent, saved as it goes."""
+
+import os
+import threading
+from collections import deque
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from studio import __version__
+from studio.base.errors import BadInput, Cancelled, Refused
+from studio.base.files import is_litter, write_atomic
+from studio.grade.verdict import Judge
+from studio.llm.budget import Budget
+from studio.run.climb import Climber
+from studio.run.engine import Engine, ThisMachine
+from studio.run.events import Event, Happening, Listener, unheard
+from studio.run.folder import RunFolder, is_run
+from studio.run.local import wipe
+from studio.run.marker import choose_grader, marker_for, own_grader
+from studio.run.plan import Entry, Options, check_request, fresh_folder, plan_run, same_plan, warnings_for
+from studio.run.record import OWN, Climb, Run, State
+from studio.run.score import Standing, next_attempt, score
+from studio.run.stakeholder import AsWritten, Voice
+
+_STOP_SECONDS = 10.0
+_MARK = "# Made by `studio run`. A run holds its ladders' answers, so it stays out of git.\n*\n"
+
+
+@dataclass(frozen=True)
+class Means:
+    """What a run may use. It changes no score, and may differ each time the run is taken up."""
+
+    jobs: int | None = None
+    """How many climbs go at once. By default one for each core, up to 8."""
+    cap_usd: float | None = None
+    """For the whole run, with what it has already spent. By default the `spending_cap` setting."""
+    engine: Engine | None = None
+    stop: threading.Event | None = None
+    """Set it to stop the run, which then raises `Cancelled`."""
+
+
+def run_exam(
+    ladders: Sequence[Path | Entry],
+    options: Options,
+    out: Path | None = None,
+    on_event: Listener = unheard,
+    means: Means | None = None,
+) -> tuple[Path, Run]:
+    """Run ladders, and give the run's folder and its record. If `out` holds the same run, carry it on."""
+    means = means or Means()
+    entries = [each if isinstance(each, Entry) else Entry(each, each.name) for each in ladders]
+    folder = RunFolder(out or fresh_folder(options.agent.name))
+    check_request(entries, options, folder.path)
+    budget = Budget(means.cap_usd)
+    judge, grader = choose_grader(options.judge, options.second_judge, budget)
+    with _claimed(folder):
+        run = plan_run(folder, entries, options, grader)
+        if is_run(folder.path):
+            planned, run = run, folder.read()
+            if not same_plan(planned, run):
+                hint = f"Choose another --out, or carry that one on with `studio run --resume {folder.path}`."
+                raise Refused(f"{folder.path} holds a run of other ladders, other content or other options.", hint)
+            judge, run = own_grader(run, options.judge, options.second_judge, budget)
+        return folder.path, _Exam(folder, run, judge, budget, on_event, means).sit()
+
+
+def resume_exam(
+    out: Path,
+    on_event: Listener = unheard,
+    means: Means | None = None,
+    *,
+    judge: str | None = None,
+    second_judge: str | None = None,
+) -> Run:
+    """Grade what waits, and climb on wherever that allows. A run that had no judge may be given one."""
+    means, folder = means or Means(), RunFolder(out)
+    folder.read()
+    with folder.locked():
+        budget = Budget(means.cap_usd)
+        chosen, run = own_grader(folder.read(), judge, second_judge, budget)
+        return _Exam(folder, run, chosen, budget, on_event, means).sit()
+
+
+@contextmanager
+def _claimed(folder: RunFolder) -> Iterator[None]:
+    """Take a folder for a run, and leave nothing in it if the run is refused before it starts."""
+    path, mark = folder.path, folder.path / ".gitignore"
+    ours = is_run(path) or (mark.is_file() and mark.read_bytes() == _MARK.encode())
+    if not ours and path.exists() and not (path.is_dir() and all(map(is_litter, os.listdir(path)))):
+        raise BadInput(f"{path} is in use and is not a run.", "Give --out a new or empty folder.")
+    made = not path.exists()
+    write_atomic(mark, _MARK, durable=False)
+    with folder.locked():
+        try:
+            yield
+        except Exception:
+            if not is_run(path):
+                for name in ("objects", "ladders"):
+                    wipe(path / name)
+                with suppress(OSError):
+                    mark.unlink()
+                    (path / ".lock").unlink()
+                    if made:
+                        path.rmdir()
+            raise
+
+
+class _Exam:
+    """One sitting of a run, by a process that holds its lock."""
+
+    def __init__(
+        self, folder: RunFolder, run: Run, judge: Judge | None, budget: Budget, on_event: Listener, means: Means
+    ) -> None:
+        if run.version != __version__:
+            hint = f"Install version {run.version} to finish it, or start a new run."
+            raise Refused(f"Ladder Studio {run.version} began this run, and a score names one version.", hint)
+        self._folder, self._run, self._judge, self._budget, self._on_event = folder, run, judge, budget, on_event
+        self._jobs = means.jobs or min(os.cpu_count() or 1, 8)
+        self._engine = means.engine or ThisMachine()
+        self._stop = means.stop or threading.Event()
+        self._ladders = {info.id: folder.ladder(info.id, info.digest) for info in run.ladders}
+        self._scratch = folder.path / "scratch"
+        self._lock = threading.RLock()
+        self._ended = 0
+        self._closed = False
+        self._errors: list[BaseException] = []
+        budget.charge(run.spent)
+
+    def sit(self) -> Run:
+        run, ladders = self._run, list(self._ladders.values())
+        private = [self._folder.path, *(Path(each.source) for each in run.ladders if each.source)]
+        place = self._engine.prepare(run.agent, ladders, private)
+        self._agent = self._engine.agent(run.agent, self._budget)
+        self._voice = self._make_voice()
+        self._run = run.model_copy(update={"environment": run.environment or place})
+        self._folder.write(self._run)
+        climbs = self._folder.read().climbs
+        self._emit(Event(Happening.STARTED, str(self._folder.path)))
+        for warning in warnings_for(run, ladders, self._judge):
+            self._emit(Event(Happening.WARNING, warning))
+        size = len(ladders) if run.rules.memory == "stream" else 1
+        wipe(self._scratch)
+        try:
+            self._in_parallel(deque(climbs[start : start + size] for start in range(0, len(climbs), size)))
+        finally:
+            with self._lock:
+                self._keep_spending()
+                self._closed = True
+            wipe(self._scratch)
+        return self._folder.read()
+
+    def _make_voice(self) -> Voice:
+        if not (self._run.stakeholder_model and self._run.personas):
+            return AsWritten()
+        from studio.llm.client import Client
+        from studio.run.personas import Personas, Played
+
+        table = Personas.model_validate(self._folder.store.json(self._run.personas))
+        return Played(Client(self._run.stakeholder_model, self._budget), table)
+
+    def _in_parallel(self, streams: deque[list[Climb]]) -> None:
+        def work() -> None:
+            try:
+                while stream := self._take(streams):
+                    self._stream(stream)
+            except BaseException as error:
+                self._errors.append(error)
+                self._stop.set()
+
+        # Daemons, so that stopping need not wait for a model that is slow to reply.
+        workers = [threading.Thread(target=work, daemon=True) for _ in range(min(self._jobs, len(streams)))]
+        for worker in workers:
+            worker.start()
+        try:
+            for worker in workers:
+                while worker.is_alive() and not self._stop.is_set():
+                    worker.join(0.1)
+        except KeyboardInterrupt:
+            self._stop.set()
+        for worker in workers:
+            worker.join(_STOP_SECONDS / len(workers))
+        if self._stop.is_set():
+            stopped = Cancelled(hint=f"Carry on with `studio run --resume {self._folder.path}`.")
+            raise next((error for error in self._errors if not isinstance(error, Cancelled)), stopped)
+
+    def _take(self, streams: deque[list[Climb]]) -> list[Climb]:
+        with self._lock:
+            return streams.popleft() if streams and not self._stop.is_set() else []
+
+    def _stream(self, climbs: list[Climb]) -> None:
+        """Ladders in order with one memory. Outside a stream there is only one."""
+        rules, remembered = self._run.rules, State()
+        for index, climb in enumerate(climbs):
+            # Once the agent has moved on, its memory cannot be taken back to an earlier ladder.
+            left_behind = any(later.attempts for later in climbs[index + 1 :]) and next_attempt(climb, rules)
+            if not left_behind:
+                climb = self._climb(climb, remembered)
+            with self._lock:
+                self._ended += 1
+                self._emit(Event(Happening.ENDED, climb=climb))
+            waits = (Standing.UNFINISHED,) if rules.direct else (Standing.UNFINISHED, Standing.UNGRADED)
+            if not left_behind and score(climb, rules).standing in waits:
+                return
+            remembered = climb.attempts[-1].state
+
+    def _climb(self, climb: Climb, remembered: State) -> Climb:
+        rules, ladder = self._run.rules, self._ladders[climb.ladder]
+        result = score(climb, rules)
+        if result.standing in (Standing.CLEARED, Standing.FAILED) or (result.rerun and not result.resumable):
+            return climb
+        marker = marker_for(self._folder, self._run, climb.ladder, OWN, self._judge)
+        with self._engine.environment(ladder, self._folder.store, self._scratch) as environment:
+            return Climber(
+                climb,
+                self._agent,
+                environment,
+                marker,
+                rules,
+                remembered,
+                self._voice,
+                self._keep,
+                self._emit,
+                self._stop,
+            ).run()
+
+    def _keep(self, climb: Climb) -> None:
+        if self._closed:
+            raise Cancelled
+        self._folder.write_climb(climb)
+        self._keep_spending()
+
+    def _keep_spending(self) -> None:
+        with self._lock:
+            if self._budget.usage != self._run.spent and not self._closed:
+                self._run = self._run.model_copy(update={"spent": self._budget.usage})
+                self._folder.write(self._run)
+
+    def _emit(self, event: Event) -> None:
+        with self._lock:
+            self._keep_spending()
+            total = len(self._run.ladders) * self._run.repeats
+            self._on_event(replace(event, done=self._ended, total=total, spent=self._budget.usage))

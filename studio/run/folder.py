@@ -1,0 +1,173 @@
+"""A run's folder. It holds the ladders that were run, so it can be resumed, regraded and read with nothing else."""
+
+import json
+import os
+import shutil
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, TypeVar
+
+from pydantic import ValidationError
+
+from studio.base.errors import BadInput, Refused
+from studio.base.files import list_folder, write_atomic
+from studio.evidence.folder import Folder
+from studio.ladder.digest import digest_of_folder, digest_of_hashes
+from studio.ladder.ladder import Ladder
+from studio.ladder.model import Model
+from studio.ladder.read import read_ladder
+from studio.ladder.workspace import find_workspace
+from studio.run.record import Attempt, Climb, Ruling, Run, State
+from studio.run.snapshot import evidence
+from studio.run.store import Store
+
+M = TypeVar("M", bound=Model)
+
+
+def read_run(folder: Path) -> Run:
+    """The run in a folder, with a climb for every ladder and repeat, begun or not, and people's verdicts."""
+    return RunFolder(folder).read()
+
+
+def is_run(folder: Path) -> bool:
+    """Whether a folder holds a run."""
+    return (folder / "run.json").is_file()
+
+
+def runs_home(start: Path | None = None) -> Path:
+    """Where runs go unless told otherwise: `runs` in the workspace, or else here, but never inside a ladder."""
+    here = Path(os.path.abspath(start or Path.cwd()))
+    ladder = next((folder for folder in (here, *here.parents) if (folder / "ladder.yaml").exists()), None)
+    return (find_workspace(here) or (ladder.parent if ladder else here)) / "runs"
+
+
+def find_runs(start: Path | None = None) -> list[Path]:
+    """The runs in `runs_home`, newest first."""
+    return sorted((path.parent for path in runs_home(start).glob("*/run.json")), reverse=True)
+
+
+class RunFolder:
+    """Reads and writes the files of one run."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = Path(os.path.abspath(path))
+        self.store = Store(self.path / "objects")
+        self._ladders: dict[tuple[str, str], Ladder] = {}
+
+    def read(self) -> Run:
+        """See `read_run`."""
+        if not is_run(self.path):
+            raise BadInput(f"{self.path} is not a run.", "Name a folder that `studio run` made: it holds run.json.")
+        run = _read(self.path / "run.json", Run)
+        rulings = defaultdict(list)
+        for ruling in (_read(path, Ruling) for path in sorted(self.path.glob("verdicts/*.json"))):
+            rulings[ruling.ladder, ruling.repeat, ruling.level, ruling.attempt, ruling.files].append(ruling)
+        climbs = []
+        for repeat in range(1, run.repeats + 1):
+            for info in run.ladders:
+                path = self._climb_path(info.id, repeat)
+                climb = (
+                    _read(path, Climb)
+                    if path.exists()
+                    else Climb(ladder=info.id, repeat=repeat, levels=len(info.levels))
+                )
+                for attempt in climb.attempts if rulings else ():
+                    attempt.rulings.extend(rulings[info.id, repeat, attempt.level, attempt.number, attempt.state.files])
+                climbs.append(climb)
+        return run.model_copy(update={"climbs": climbs})
+
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        """Be the only writer of the run's climbs. The lock ends with the process, however that ends."""
+        from filelock import FileLock, Timeout
+
+        lock = FileLock(self.path / ".lock")
+        try:
+            lock.acquire(blocking=False)
+        except Timeout as error:
+            raise Refused(f"{self.path} is being run or regraded right now.", "Wait for that to end.") from error
+        try:
+            yield
+        finally:
+            lock.release()
+
+    def write(self, run: Run) -> None:
+        """Save run.json."""
+        write_atomic(self.path / "run.json", run.model_dump_json(indent=1))
+
+    def write_climb(self, climb: Climb) -> None:
+        """Save a climb, and give its newest transcript a name that people can find."""
+        if climb.attempts and (last := climb.attempts[-1]).transcript:
+            _link(self.store.path(last.transcript), self.transcript_path(climb, last))
+        write_atomic(self._climb_path(climb.ladder, climb.repeat), climb.model_dump_json())
+
+    def write_ruling(self, ruling: Ruling) -> None:
+        """Add a person's verdict. Each is a file of its own, so one can be given while the run goes on."""
+        number = len(list(self.path.glob("verdicts/*.json"))) + 1
+        write_atomic(
+            self.path / "verdicts" / f"{number:06}-{os.urandom(3).hex()}.json", ruling.model_dump_json(indent=1)
+        )
+
+    def transcript_path(self, climb: Climb, attempt: Attempt) -> Path:
+        """The file of an attempt's transcript."""
+        name = f"level-{attempt.level}-attempt-{attempt.number}.json"
+        return self.path / "transcripts" / f"{climb.ladder}.{climb.repeat}" / name
+
+    def transcript(self, attempt: Attempt) -> dict[str, Any]:
+        """An attempt's transcript, in ATIF."""
+        return dict(self.store.json(attempt.transcript)) if attempt.transcript else {"steps": []}
+
+    def evidence(self, state: State) -> Folder:
+        """The files and apps of an attempt's `state` or `start`."""
+        return evidence(self.store, state)
+
+    def freeze(self, source: Path, id: str) -> tuple[Ladder, str]:
+        """Keep a ladder's content, so that later edits cannot reach a score. Gives the kept ladder and its digest."""
+        hashes = {name: self.store.add_file(path) for name, path in list_folder(source).files.items()}
+        digest = digest_of_hashes(hashes)
+        folder = self._ladder_path(id, digest)
+        for name, content in hashes.items():
+            _link(self.store.path(content), folder / name)
+        self._ladders[id, digest] = ladder = read_ladder(folder)
+        return ladder, digest
+
+    def ladder(self, id: str, digest: str) -> Ladder:
+        """A ladder that `freeze` kept."""
+        if (id, digest) not in self._ladders:
+            folder = self._ladder_path(id, digest)
+            if digest_of_folder(folder) != digest:
+                hint = "Undo the change. To grade against a revised ladder, use `studio regrade --ladder`."
+                raise BadInput(f"{folder} is no longer the ladder that was run.", hint)
+            self._ladders[id, digest] = read_ladder(folder)
+        return self._ladders[id, digest]
+
+    def _ladder_path(self, id: str, digest: str) -> Path:
+        return self.path / "ladders" / digest[:12] / id
+
+    def _climb_path(self, id: str, repeat: int) -> Path:
+        return self.path / "climbs" / f"{id}.{repeat}.json"
+
+
+def _link(source: Path, target: Path) -> None:
+    """Give an object a second name, without a second copy where the file system allows."""
+    target.parent.mkdir(parents=True, exist_ok=True)
+    target.unlink(missing_ok=True)
+    try:
+        os.link(source, target)
+    except OSError:
+        shutil.copyfile(source, target)
+
+
+def _read(path: Path, model: type[M]) -> M:
+    data = path.read_bytes()
+    try:
+        return model.model_validate_json(data)
+    except ValidationError as error:
+        if any(detail["loc"] == ("format",) and detail["type"] == "less_than_equal" for detail in error.errors()):
+            message = f"{path} is in format {json.loads(data)['format']}, which is newer than this program."
+            raise BadInput(message, "Update Ladder Studio.") from error
+        first = error.errors()[0]
+        place = ".".join(map(str, first["loc"]))
+        raise BadInput(f"{path} is damaged: {place} {first['msg']}.", "Restore it from a copy.") from error

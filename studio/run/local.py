@@ -1,0 +1,126 @@
+"""The agent's environment on this machine: a private folder, entered through the sandbox."""
+
+import os
+import shutil
+import stat
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+from threading import Event
+
+from studio.apps.serve import serving
+from studio.apps.state import AppState
+from studio.base.files import Tree, copy_tree
+from studio.ladder.ladder import Ladder, Level
+from studio.run.record import State
+from studio.run.snapshot import capture, capture_apps, databases, restore
+from studio.run.store import Store
+from studio.sandbox.find import require_sandbox
+from studio.sandbox.sandbox import PROGRAMS, Limits, Result, Sandbox
+
+HOME = "/home/agent"
+SOCKETS_REACH_THE_SANDBOX = sys.platform == "linux"
+"""Elsewhere containers run in a virtual machine, which a mounted unix socket does not cross."""
+_OUTPUT_BYTES = 32 << 20
+
+
+@contextmanager
+def local_environment(
+    ladder: Ladder, store: Store, sandbox: Sandbox | None, scratch: Path | None = None
+) -> Iterator["LocalEnvironment"]:
+    """An empty environment in a new folder under `scratch`, deleted afterwards."""
+    if scratch:
+        scratch.mkdir(parents=True, exist_ok=True)
+    folder = Path(tempfile.mkdtemp(prefix="studio-", dir=scratch))
+    try:
+        yield LocalEnvironment(ladder, store, sandbox, folder)
+    finally:
+        with suppress(OSError):
+            wipe(folder)
+
+
+def wipe(folder: Path) -> None:
+    """Delete a folder that an agent may have locked, or nested deeper than Python can follow."""
+    try:
+        shutil.rmtree(folder)
+    except FileNotFoundError:
+        pass
+    except (OSError, RecursionError):
+        if os.name != "posix":
+            raise
+        subprocess.run(["chmod", "-R", "u+rwX", folder], capture_output=True)
+        subprocess.run(["rm", "-rf", folder], capture_output=True)
+
+
+class LocalEnvironment:
+    """See `protocol.Environment`."""
+
+    def __init__(self, ladder: Ladder, store: Store, sandbox: Sandbox | None, folder: Path) -> None:
+        self._ladder, self._store, self._sandbox = ladder, store, sandbox
+        self.work, self.home = folder / "work", folder / "home"
+        self._given_bytes = 0
+        apps = AppState(ladder, folder / "apps")
+        self.apps = apps if apps.apps else None
+
+    def begin(self, level: Level) -> None:
+        self.lay(level.inputs)
+        if self.apps:
+            self.apps.begin_level(level.number)
+
+    def lay(self, files: Tree, remove: Sequence[str] = ()) -> None:
+        root = self.work.resolve()
+        for path in (root / name for name in remove):
+            if path.parent.resolve() == path.parent:
+                path.unlink(missing_ok=True)
+        copy_tree(files, self.work)
+        self._given_bytes += sum(path.stat().st_size for path in files.values())
+
+    def execute(
+        self,
+        argv: Sequence[str],
+        *,
+        seconds: float,
+        stdin: str = "",
+        env: Mapping[str, str] | None = None,
+        read_only: Mapping[str, Path] | None = None,
+        stop: Event | None = None,
+    ) -> Result:
+        sandbox = self._sandbox or require_sandbox(self._ladder.meta.image, hide=[self._ladder.path])
+        with ExitStack() as stack:
+            stack.callback(self._unlock)
+            mounts = dict(read_only or {})
+            if self.apps and SOCKETS_REACH_THE_SANDBOX:
+                mounts[PROGRAMS] = stack.enter_context(serving(self.apps))
+            return sandbox.run(
+                argv,
+                self.work,
+                stdin=stdin,
+                env={"HOME": HOME, **(env or {})},
+                read_only=mounts,
+                writable={HOME: self.home},
+                limits=Limits(seconds, output_bytes=_OUTPUT_BYTES),
+                stop=stop,
+            )
+
+    def _unlock(self) -> None:
+        """Locked out of its folder, the next sandbox would fail to start, and that would count as our fault."""
+        for folder in (self.work, self.home):
+            folder.chmod(stat.S_IRWXU)
+
+    def forget(self) -> None:
+        wipe(self.home)
+        self.home.mkdir()
+
+    def save(self) -> State:
+        files = capture(self.work, self._store, allowance=self._given_bytes)
+        apps = capture_apps(self.apps.databases, self._store) if self.apps else None
+        return State(files=files, apps=apps, home=capture(self.home, self._store))
+
+    def restore(self, state: State, level: int) -> None:
+        self._given_bytes = restore(self._store, state.files, self.work)
+        restore(self._store, state.home, self.home)
+        if self.apps:
+            self.apps.restore(databases(self._store, state), level)

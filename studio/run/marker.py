@@ -1,0 +1,110 @@
+"""Choosing a run's graders, and grading its frozen snapshots."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+
+from studio.base.errors import Refused
+from studio.base.settings import setting
+from studio.evidence.folder import Parses
+from studio.grade.level import grade_level
+from studio.grade.verdict import Judge, LevelGrade, Verdict, Waits
+from studio.ladder.ladder import Ladder
+from studio.ladder.model import Criterion, Locator, Rubric
+from studio.llm.budget import Budget
+from studio.run.folder import RunFolder
+from studio.run.record import OWN, Attempt, GraderInfo, Grading, Run, State
+from studio.run.snapshot import evidence
+from studio.run.store import Store
+from studio.sandbox.find import find_sandbox
+from studio.sandbox.sandbox import Sandbox
+
+
+def runs_commands(ladder: Ladder) -> bool:
+    """Whether grading a ladder executes code."""
+    places = (
+        place for level in ladder.levels for each in level.criteria for place in (each.evidence, each.expected_from)
+    )
+    return any(isinstance(place, Locator) and place.command for place in places)
+
+
+def choose_grader(model: str | None, second: str | None, budget: Budget) -> tuple[Judge | None, GraderInfo]:
+    """The judge that is asked for, or else the one in the settings, and how a run names it."""
+    second = second or (None if model else setting("second_judge"))
+    model = model or setting("judge")
+    if model is None:
+        return None, GraderInfo()
+    from studio.grade.judge.make import make_judge
+
+    judge = make_judge(model, second, budget=budget)
+    return judge, GraderInfo(judge=judge.name if judge else None, models=[model, *([second] if second else [])])
+
+
+def own_grader(run: Run, model: str | None, second: str | None, budget: Budget) -> tuple[Judge | None, Run]:
+    """The judge that gates a run, and the run. One that had no judge takes one; none may change its judge."""
+    models = run.graders[OWN].models
+    if not models:
+        judge, grader = choose_grader(model, second, budget)
+        return judge, run.model_copy(update={"graders": {**run.graders, OWN: grader}})
+    if model and model != models[0]:
+        hint = f"Leave --judge out to carry on, or keep both with `studio regrade --judge {model}`."
+        raise Refused(f"This run is judged by {run.judge}, and a score names one judge.", hint)
+    return choose_grader(models[0], next(iter(models[1:]), None), budget)[0], run
+
+
+def marker_for(folder: RunFolder, run: Run, id: str, grader: str, judge: Judge | None) -> "Marker":
+    """One of a run's graders, ready for one of its ladders."""
+    digest = run.digest(id, grader)
+    ladder = folder.ladder(id, digest)
+    sandbox = find_sandbox(ladder.meta.image, hide=[folder.path]) if runs_commands(ladder) else None
+    return Marker(ladder, digest, folder.store, judge, sandbox, grader)
+
+
+@dataclass(frozen=True)
+class Marker:
+    """One grader at work on one ladder."""
+
+    ladder: Ladder
+    digest: str | None
+    store: Store
+    judge: Judge | None = None
+    sandbox: Sandbox | None = None
+    name: str = OWN
+    parses: Parses = field(default_factory=Parses)
+
+    def mark(self, attempt: Attempt) -> Attempt:
+        """Grade what is still open. A verdict once given stays, so grading again is never a second chance."""
+        shown = attempt.grade(self.name)
+        if shown is None:
+            grade = self._grade(attempt.level, attempt.start, attempt.state, lambda criterion: True)
+        else:
+            waiting = {
+                each.id for each in shown.criteria if each.verdict is Verdict.UNKNOWN and each.waits is not Waits.PERSON
+            }
+            if not waiting:
+                return attempt
+            grade = attempt.gradings[self.name].grade
+            for each in self._grade(
+                attempt.level, attempt.start, attempt.state, lambda each: each.id in waiting
+            ).criteria:
+                grade = grade.with_grade(each)
+        gradings = {**attempt.gradings, self.name: Grading(digest=self.digest, grade=grade)}
+        return attempt.model_copy(update={"gradings": gradings})
+
+    def typed_checks(self, number: int, start: State, state: State) -> dict[str, Verdict]:
+        """What code alone says of a state, at no cost."""
+        grade = replace(self, judge=None)._grade(number, start, state, lambda criterion: criterion.check.typed)
+        return {each.id: each.verdict for each in grade.criteria}
+
+    def _grade(self, number: int, start: State, state: State, wanted: Callable[[Criterion], bool]) -> LevelGrade:
+        level = self.ladder.level(number)
+        sections = [
+            each.model_copy(update={"criteria": list(filter(wanted, each.criteria))}) for each in level.rubric.sections
+        ]
+        return grade_level(
+            self.ladder.with_level(replace(level, rubric=Rubric(sections=sections))),
+            number,
+            evidence(self.store, state, self.parses),
+            start=evidence(self.store, start, self.parses),
+            judge=self.judge,
+            sandbox=self.sandbox,
+        )

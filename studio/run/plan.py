@@ -1,0 +1,131 @@
+"""From what was asked for to a run's header: the ladders frozen, and whatever cannot work refused at the start."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+from itertools import count as numbers
+from pathlib import Path
+
+from studio.base.errors import BadInput
+from studio.base.text import count
+from studio.grade.verdict import Judge
+from studio.ladder.ladder import Ladder
+from studio.ladder.model import Check
+from studio.llm.family import same_family_warning
+from studio.run.folder import RunFolder, runs_home
+from studio.run.record import OWN, Contestant, GraderInfo, LadderInfo, LevelInfo, Rules, Run
+from studio.run.stakeholder import out_of_reach
+from studio.run.transcript import now
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A ladder to run, where its folder alone does not say enough."""
+
+    folder: Path
+    id: str
+    suite: str | None = None
+
+
+@dataclass(frozen=True)
+class Options:
+    """What decides a run's meaning. It is recorded, and holds when the run is resumed."""
+
+    agent: Contestant
+    rules: Rules = field(default_factory=Rules)
+    repeats: int = 1
+    judge: str | None = None
+    """By default the `judge` setting."""
+    second_judge: str | None = None
+    stakeholder_model: str | None = None
+    personas: Path | None = None
+    release: str | None = None
+
+
+def fresh_folder(label: str, start: Path | None = None) -> Path:
+    """A name for a new run's folder, which sorts by time."""
+    stem = f"{datetime.now():%Y%m%d-%H%M%S}-{re.sub(r'[^A-Za-z0-9.]+', '-', label).strip('-.')[:60]}"
+    names = (stem if number == 1 else f"{stem}-{number}" for number in numbers(1))
+    return next(path for name in names if not (path := runs_home(start) / name).exists())
+
+
+def check_request(entries: Sequence[Entry], options: Options, out: Path) -> None:
+    """Refuse a request that contradicts itself."""
+    ids = [entry.id for entry in entries]
+    if not ids:
+        raise BadInput("There is no ladder to run.", "Start one with `studio new ID`.")
+    if twice := next((id for id in ids if ids.count(id) > 1), None):
+        raise BadInput(f"Two of these ladders are called '{twice}'.", "Rename one of the folders.")
+    if inside := next((entry for entry in entries if out.resolve().is_relative_to(entry.folder.resolve())), None):
+        raise BadInput(f"{out} is inside the ladder {inside.id}, and would become part of it.", "Choose another --out.")
+    if options.rules.direct and options.rules.trial == 2:
+        raise BadInput("--direct grades only at the end, so it has no feedback for --trial 2.", "Leave one out.")
+    if options.rules.feedback == "none" and options.rules.trial == 1:
+        raise BadInput("--feedback none is a control for the revision, and Trial 1 has none.", "Add --trial 2.")
+    if options.personas and not options.stakeholder_model:
+        raise BadInput("Personas need a model to play them.", "Add --stakeholder MODEL.")
+
+
+def plan_run(folder: RunFolder, entries: Sequence[Entry], options: Options, grader: GraderInfo) -> Run:
+    """Freeze the ladders in a run's folder, and describe the run."""
+    infos = []
+    for entry in entries:
+        ladder, digest = folder.freeze(entry.folder, entry.id)
+        ladder.require_readable()
+        ladder.level(options.rules.from_level)
+        levels = [
+            LevelInfo(
+                title=level.spec.title,
+                reuses=list(dict.fromkeys(reuse.kind for reuse in level.spec.reuses if reuse.kind)),
+                stakeholder=level.spec.stakeholder is not None,
+            )
+            for level in ladder.levels
+        ]
+        named = ladder.meta.model_dump(include={"title", "domain", "language"})
+        source = None if options.release else str(entry.folder)
+        infos.append(LadderInfo(id=entry.id, digest=digest, suite=entry.suite, source=source, levels=levels, **named))
+    personas = None
+    if options.stakeholder_model:
+        from studio.run.personas import read_personas
+
+        personas = folder.store.add_json(read_personas(options.personas).to_data())
+    return Run(
+        started=now(),
+        agent=options.agent,
+        rules=options.rules,
+        repeats=options.repeats,
+        release=options.release,
+        stakeholder_model=options.stakeholder_model,
+        personas=personas,
+        ladders=infos,
+        graders={OWN: grader},
+    )
+
+
+def same_plan(one: Run, other: Run) -> bool:
+    """Whether two runs ask the same agent the same things under the same rules."""
+    unimportant = {"started": True, "spent": True, "graders": True, "environment": True}
+    first, second = (
+        run.model_dump(exclude={**unimportant, "ladders": {"__all__": {"source"}}}) for run in (one, other)
+    )
+    return first == second
+
+
+def warnings_for(run: Run, ladders: Sequence[Ladder], judge: Judge | None) -> Iterator[str]:
+    """What the user should know before money and time are spent."""
+    if run.agent.model:
+        yield from filter(None, (same_family_warning(model, run.agent.model) for model in run.graders[OWN].models))
+    levels = [(ladder, level) for ladder in ladders for level in ladder.levels[run.rules.from_level - 1 :]]
+    judged = sum(each.check is Check.JUDGE and not each.advisory for _, level in levels for each in level.criteria)
+    if judged and judge is None:
+        yield (
+            f"No judge is set for {count(judged, 'judged criterion', 'judged criteria')}, so a level that has one "
+            "may pause ungraded. Give --judge MODEL, or decide them yourself with `studio queue`."
+        )
+    for ladder, level in levels:
+        if facts := out_of_reach(level, run.rules):
+            yield (
+                f"Level {level.number} of {ladder.id} needs the stakeholder's fact '{facts[0]}', which "
+                f"{count(run.rules.turns or 0, 'turn')} will not release."
+            )

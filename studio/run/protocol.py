@@ -1,0 +1,105 @@
+"""What the protocol asks of an agent, and of the place where the agent works."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from threading import Event
+from typing import TYPE_CHECKING, Any, Protocol
+
+from studio.base.files import Tree
+from studio.ladder.ladder import Ladder, Level
+from studio.llm.usage import Usage
+from studio.run.record import Contestant, State
+from studio.sandbox.sandbox import Result
+
+if TYPE_CHECKING:
+    from studio.apps.state import AppState
+
+Step = dict[str, Any]
+"""A step of an ATIF transcript, without its `step_id`."""
+
+
+@dataclass(frozen=True)
+class Task:
+    """One turn's work."""
+
+    ladder: Ladder
+    level: Level
+    """With its hidden parts, for the agents that replay an author's answer. No other agent may pass them on."""
+    attempt: int
+    turn: int
+    turns: int
+    """The number of the last turn that this attempt may take."""
+    prompt: str
+    """All that an agent with no conversation needs: the brief, any feedback, and what the stakeholder has said."""
+    news: str
+    """The part of `prompt` that the agent has not been given before."""
+    seconds: float
+    files: Sequence[str]
+    """The names in the agent's folder as the level began."""
+    conversation: Any
+    """What the agent's last `Work` asked to keep, or None if it remembers nothing."""
+    stop: Event
+    """Set when the run is being stopped. Raise `Cancelled`."""
+    report: Callable[[str], None]
+    """Shows a line of live progress."""
+
+
+@dataclass(frozen=True)
+class Work:
+    """How a turn ended."""
+
+    message: str = ""
+    """At a level with a stakeholder, a question is put to them, and anything else hands the work in."""
+    steps: Sequence[Step] = ()
+    usage: Usage = field(default_factory=Usage)
+    conversation: Any = None
+    """JSON to have back in the next `Task`, for as long as the run's rules keep memory."""
+    stopped: str | None = None
+    """What cut it short: 'error', or the name of a limit."""
+
+
+class Environment(Protocol):
+    """One climb's folder, home and apps. It starts empty, and is shared with no other climb."""
+
+    @property
+    def apps(self) -> "AppState | None":
+        """The ladder's apps, if it has any."""
+
+    def begin(self, level: Level) -> None:
+        """Unlock a level: its inputs arrive in the folder, and its data in the apps."""
+
+    def lay(self, files: Tree, remove: Sequence[str] = ()) -> None:
+        """Delete files from the agent's folder, then copy others into it."""
+
+    def execute(
+        self,
+        argv: Sequence[str],
+        *,
+        seconds: float,
+        stdin: str = "",
+        env: Mapping[str, str] | None = None,
+        read_only: Mapping[str, Path] | None = None,
+        stop: Event | None = None,
+    ) -> Result:
+        """Run a command in the agent's folder, with its home and its apps. It leaves no process behind."""
+
+    def forget(self) -> None:
+        """Empty the agent's home."""
+
+    def save(self) -> State:
+        """Freeze the folder, the apps and the home in the run's store."""
+
+    def restore(self, state: State, level: int) -> None:
+        """Take up a state that was saved at a level, or at 0 before the first. Called once, before anything else."""
+
+
+class Agent(Protocol):
+    """Something that sits the exam. It keeps no state of its own, so one agent serves every climb at once."""
+
+    @property
+    def contestant(self) -> Contestant:
+        """How a score names it."""
+
+    def work(self, task: Task, environment: Environment) -> Work:
+        """Work for one turn. A `StudioError` means that the failure is not the agent's, and pauses the climb."""

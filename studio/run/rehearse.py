@@ -1,0 +1,50 @@
+"""One climb through the real protocol and grader that leaves no record behind. Proofs are made this way."""
+
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from studio.evidence.folder import Folder, Parses
+from studio.grade.verdict import Judge
+from studio.ladder.ladder import Ladder
+from studio.run.climb import Climber
+from studio.run.local import local_environment
+from studio.run.marker import Marker
+from studio.run.protocol import Agent
+from studio.run.record import Climb, Rules, State
+from studio.run.snapshot import evidence
+from studio.run.store import Store
+from studio.sandbox.sandbox import Sandbox
+
+
+@dataclass(frozen=True)
+class Rehearsal:
+    """A finished climb, whose snapshots last until its `with` block ends."""
+
+    climb: Climb
+    marker: Marker
+
+    def folder(self, state: State) -> Folder:
+        """The files and apps of an attempt's `state` or `start`."""
+        return evidence(self.marker.store, state, self.marker.parses)
+
+
+@contextmanager
+def rehearse(
+    ladder: Ladder,
+    agent: Agent,
+    rules: Rules | None = None,
+    *,
+    sandbox: Sandbox | None = None,
+    judge: Judge | None = None,
+    parses: Parses | None = None,
+) -> Iterator[Rehearsal]:
+    """Climb a ladder. With `Rules(direct=True)`, every level is attempted whatever became of those below."""
+    with tempfile.TemporaryDirectory(prefix="studio-") as scratch:
+        marker = Marker(ladder, None, Store(Path(scratch)), judge, sandbox, parses=parses or Parses())
+        with local_environment(ladder, marker.store, sandbox) as environment:
+            fresh = Climb(ladder=ladder.id, levels=len(ladder.levels))
+            climb = Climber(fresh, agent, environment, marker, rules or Rules()).run()
+        yield Rehearsal(climb, marker)

@@ -1,0 +1,168 @@
+"""Freezing a folder that an agent had its way with, reading it as evidence, and putting it back."""
+
+import os
+import posixpath
+import shutil
+import stat
+import unicodedata
+from collections import deque
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+
+from studio.base.errors import BadInput
+from studio.base.files import is_litter, stays_inside
+from studio.evidence.folder import Folder, Parses
+from studio.run.record import State
+from studio.run.store import Store
+from studio.sandbox.sandbox import WORK
+
+MAX_ENTRIES = 200_000
+MAX_BYTES = 8 << 30
+"""Of what an agent adds to the inputs."""
+MAX_PATH_BYTES = 700
+_MAX_HOPS = 20
+
+
+@dataclass
+class Snapshot:
+    """A folder's content. No link was followed to make it."""
+
+    format: int = 1
+    files: dict[str, str] = field(default_factory=dict)
+    """Each regular file's digest."""
+    executable: list[str] = field(default_factory=list)
+    folders: list[str] = field(default_factory=list)
+    links: dict[str, str] = field(default_factory=dict)
+    skipped: dict[str, str] = field(default_factory=dict)
+    """What was there and is not kept, and what it was."""
+
+
+def capture(folder: Path, store: Store, *, allowance: int = 0) -> str:
+    """Freeze a folder, and give the snapshot's digest. `allowance` is the size of the inputs in it."""
+    snapshot = Snapshot()
+    room = MAX_BYTES + allowance
+    # The smallest first, so that one huge file does not cost the agent its deliverables.
+    for size, name in sorted(_walk(folder, snapshot)):
+        room -= size
+        if room < 0:
+            snapshot.skipped[name] = f"past the limit of {MAX_BYTES >> 30} GB on an agent's files"
+        else:
+            snapshot.files[name] = store.add_file(folder / name)
+    return store.add_json(vars(snapshot))
+
+
+def capture_apps(files: Mapping[str, Path], store: Store) -> str:
+    """Freeze each app's database under the app's name."""
+    return store.add_json(vars(Snapshot(files={name: store.add_file(path) for name, path in files.items()})))
+
+
+def databases(store: Store, state: State) -> dict[str, Path]:
+    """Each app's frozen database, by the app's name."""
+    return {name: store.path(content) for name, content in load(store, state.apps).files.items()}
+
+
+def _walk(root: Path, snapshot: Snapshot) -> list[tuple[int, str]]:
+    """Fill in all but the files, and give their sizes and names. Shallow names come first when there are too many."""
+    found: list[tuple[int, str]] = []
+    pending, room = deque([""]), MAX_ENTRIES
+    while pending:
+        prefix = pending.popleft()
+        _allow(root / prefix, (root / prefix).stat().st_mode, stat.S_IRWXU)
+        with os.scandir(root / prefix) as listing:
+            entries = sorted(listing, key=lambda entry: entry.name)
+        for entry in entries[: max(room, 0)]:
+            name, status = prefix + entry.name, entry.stat(follow_symlinks=False)
+            if len(os.fsencode(name)) > MAX_PATH_BYTES or not stays_inside(name):
+                snapshot.skipped[name] = "a name that is too long or cannot be used on every system"
+            elif stat.S_ISLNK(status.st_mode):
+                snapshot.links[name] = os.readlink(entry.path)
+            elif stat.S_ISDIR(status.st_mode):
+                snapshot.folders.append(name)
+                pending.append(name + "/")
+            elif stat.S_ISREG(status.st_mode):
+                _allow(root / name, status.st_mode, stat.S_IRUSR)
+                found.append((status.st_size, name))
+                snapshot.executable += [name] if status.st_mode & stat.S_IXUSR else []
+            else:
+                snapshot.skipped[name] = "a special file"
+        if len(entries) > max(room, 0):
+            snapshot.skipped[prefix.rstrip("/") or "."] = f"past the limit of {MAX_ENTRIES:,} files"
+        room -= len(entries)
+    return found
+
+
+def _allow(path: Path, mode: int, needed: int) -> None:
+    """Take back the rights that an agent removed, or its own files would stop the grading."""
+    if mode & needed != needed:
+        path.chmod(stat.S_IMODE(mode) | needed)
+
+
+def load(store: Store, digest: str | None) -> Snapshot:
+    """A stored snapshot. None is an empty folder."""
+    document = store.json(digest) if digest else {}
+    if not isinstance(document, dict) or document.get("format", 1) != 1 or set(document) - set(asdict(Snapshot())):
+        raise BadInput(f"The snapshot {digest} is not in a format that this version reads.", "Update Ladder Studio.")
+    snapshot = Snapshot(**document)
+    if not all(map(stays_inside, (*snapshot.files, *snapshot.folders, *snapshot.links))):
+        raise BadInput(f"The snapshot {digest} names a file outside its folder.", "Do not trust this run.")
+    return snapshot
+
+
+def restore(store: Store, digest: str | None, folder: Path) -> int:
+    """Put a snapshot's content into a new or empty folder, and give its size."""
+    snapshot = load(store, digest)
+    for name in ("", *snapshot.folders):
+        (folder / name).mkdir(parents=True, exist_ok=True)
+    executable = set(snapshot.executable)
+    for name, content in snapshot.files.items():
+        shutil.copyfile(store.path(content), folder / name)
+        if name in executable:
+            (folder / name).chmod(0o755)
+    real_folders = {"", *snapshot.folders}
+    for name, target in snapshot.links.items():
+        if posixpath.dirname(name) in real_folders:
+            (folder / name).symlink_to(target)
+    return sum(store.path(content).stat().st_size for content in snapshot.files.values())
+
+
+def evidence(store: Store, state: State, parses: Parses | None = None) -> Folder:
+    """A frozen state as the grader sees it. A link counts only if it leads to something in the same folder."""
+    snapshot = load(store, state.files)
+    files, refused = dict(snapshot.files), dict(snapshot.skipped)
+    folders = set(snapshot.folders)
+    for link in snapshot.links:
+        target = _resolve(link, snapshot.links)
+        if target in snapshot.files:
+            files[link] = snapshot.files[target]
+        elif target in folders and len(files) < MAX_ENTRIES:
+            inside = (name for name in snapshot.files if name.startswith(f"{target}/"))
+            files |= {link + name.removeprefix(target): snapshot.files[name] for name in inside}
+        else:
+            refused[link] = "a link" if target else "a link that leads out of the folder"
+    tree = {_tidy(name): store.path(content) for name, content in sorted(files.items()) if _is_evidence(name)}
+    refused = {_tidy(name): what for name, what in refused.items()}
+    return Folder(tree, databases(store, state), refused=refused, parses=parses)
+
+
+def _resolve(name: str, links: dict[str, str]) -> str:
+    """Where a path leads once every link in it is followed, or nothing if that is outside the folder."""
+    for _ in range(_MAX_HOPS):
+        parts = name.split("/")
+        cut = next((n for n in range(1, len(parts) + 1) if "/".join(parts[:n]) in links), None)
+        if cut is None:
+            return name
+        path = posixpath.normpath(posixpath.join(WORK, *parts[: cut - 1], links["/".join(parts[:cut])], *parts[cut:]))
+        if not path.startswith(WORK + "/"):
+            break
+        name = path.removeprefix(WORK + "/")
+    return ""
+
+
+def _is_evidence(name: str) -> bool:
+    return not any(is_litter(part) or part.casefold() == ".git" for part in name.split("/"))
+
+
+def _tidy(name: str) -> str:
+    """A name as rubrics spell it. Bytes that are not UTF-8 could be neither shown nor stored in a verdict."""
+    return unicodedata.normalize("NFC", name.encode(errors="replace").decode())
