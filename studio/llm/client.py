@@ -67,6 +67,11 @@ class Client:
         return provider.abilities(self.model)
 
     @property
+    def endpoint(self) -> provider.Endpoint:
+        """Its address and key."""
+        return provider.endpoint(self.model, self.api_base)
+
+    @property
     def identity(self) -> list[str | None]:
         """What tells this model from any other in a cache's key."""
         return [self.model, self.api_base]

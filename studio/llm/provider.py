@@ -4,7 +4,7 @@ import os
 import re
 import threading
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from studio.base.text import printable, shorten
@@ -21,6 +21,7 @@ _OVERFLOW = re.compile(r"(?i)context[ _](length|size|window)|too many tokens|(pr
 _NO_KEY = re.compile(r"(?i)api[ _]key.{0,80}(must be set|not set|is required)|missing.{0,40}(api[ _]key|credentials)")
 _NO_MONEY = re.compile(r"(?i)insufficient[ _](quota|balance)|credit balance|exceeded your current quota")
 _SECRET_NAME = re.compile(r"KEY|TOKEN|SECRET|PASSWORD")
+_HOMES = {"openai": "https://api.openai.com/v1", "anthropic": "https://api.anthropic.com"}
 _loading = threading.Lock()
 
 
@@ -34,6 +35,33 @@ class Abilities:
     sees: bool | None = None
 
 
+@dataclass(frozen=True)
+class Endpoint:
+    """Where a model is served, for a program that calls it without litellm."""
+
+    name: str
+    """Without the provider's prefix."""
+    base: str
+    key: str = field(repr=False)
+    anthropic: bool
+    """Whether it speaks Anthropic's protocol rather than OpenAI's."""
+
+
+def endpoint(model: str, api_base: str | None) -> Endpoint:
+    """A model's address and key, as litellm would find them."""
+    try:
+        name, provider, key, base = _litellm().get_llm_provider(model, api_base=api_base)
+    except Exception as error:
+        raise _translated(model, error) from None
+    base_url, base_too, own_key = (
+        os.environ.get(f"{provider.upper()}_{each}") for each in ("BASE_URL", "API_BASE", "API_KEY")
+    )
+    if not (base := base or base_url or base_too or _HOMES.get(provider)):
+        hint = "Serve it through an OpenAI-compatible server, and name that with `studio config api_base`."
+        raise Denied(f"The address of {model} is not known.", hint)
+    return Endpoint(name, base, key or own_key or "", provider == "anthropic")
+
+
 def abilities(model: str) -> Abilities:
     """Look a model up in the list that ships with litellm."""
     listed = _litellm().model_cost
@@ -41,8 +69,9 @@ def abilities(model: str) -> Abilities:
     if not entry:
         return Abilities()
     rates = entry.get("input_cost_per_token"), entry.get("output_cost_per_token")
+    cached = entry.get("cache_read_input_token_cost"), entry.get("cache_creation_input_token_cost")
     return Abilities(
-        None if None in rates else Price(*rates),
+        None if None in rates else Price(*rates, *cached),
         entry.get("max_input_tokens"),
         entry.get("max_output_tokens"),
         bool(entry.get("supports_vision")),

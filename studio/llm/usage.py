@@ -39,10 +39,13 @@ class Price:
 
     input: float
     output: float
+    cache_read: float | None = None
+    cache_write: float | None = None
 
-    def of(self, input_tokens: int, output_tokens: int) -> float:
-        """The cost of so many tokens."""
-        return input_tokens * self.input + output_tokens * self.output
+    def of(self, input_tokens: int, output_tokens: int, *, cache_read: int = 0, cache_write: int = 0) -> float:
+        """The cost of so many tokens. Those read from or written to a prompt cache are not among `input_tokens`."""
+        cached = cache_read * (self.cache_read or self.input) + cache_write * (self.cache_write or self.input)
+        return input_tokens * self.input + output_tokens * self.output + cached
 
 
 def dollars(amount: float) -> str:

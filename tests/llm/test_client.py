@@ -9,6 +9,7 @@ from studio.llm.budget import ASSUMED_PRICE, Budget
 from studio.llm.client import ATTEMPTS, Client
 from studio.llm.errors import Denied, ModelError, OverBudget, Overflow, TimedOut, Unavailable
 from studio.llm.family import family, same_family_warning
+from studio.llm.provider import Endpoint
 from studio.llm.usage import Usage
 from tests.support.model_server import MODEL, Response, fail, hang, overflow, say
 
@@ -70,6 +71,16 @@ def test_no_key_or_address_reaches_a_message(model_server, monkeypatch):
 def test_ones_own_server_never_gets_another_providers_calls(model_server):
     assert Client(MODEL).api_base == model_server.url
     assert Client("anthropic/claude-sonnet-4-5").api_base is None
+
+
+def test_an_endpoint_has_its_own_providers_address_and_key(model_server, monkeypatch):
+    monkeypatch.setenv("ANTHROPIC_API_KEY", "made-up")
+    assert Client(MODEL).endpoint == Endpoint("scripted", model_server.url, "", False)
+    claude = Client("anthropic/claude-sonnet-4-5").endpoint
+    assert claude == Endpoint("claude-sonnet-4-5", "https://api.anthropic.com", "made-up", True)
+    assert "made-up" not in repr(claude)
+    with pytest.raises(Denied, match="address"):
+        _ = Client("bedrock/any").endpoint
 
 
 def test_a_time_out_is_retried_and_counts_against_the_cap(model_server, monkeypatch):
