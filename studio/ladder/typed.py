@@ -57,13 +57,20 @@ def read_model(path: Path, model: type[M]) -> tuple[M, Parsed]:
 def strict_model(text: str, model: type[M], name: str) -> M:
     """Read YAML text that must be wholly right, or raise an error that gives the file, line and cause."""
     parsed = parse_yaml(text)
+    if flaw := first_flaw(parsed, model):
+        raise BadInput(f"{name}, line {flaw.line or 1}: {flaw.message}", flaw.hint)
+    return model.model_validate(parsed.data or {})
+
+
+def first_flaw(parsed: Parsed, model: type[BaseModel]) -> Flaw | None:
+    """The first thing that keeps a file from being read as a model, if anything does."""
+    if parsed.flaws:
+        return parsed.flaws[0]
     try:
-        if not parsed.flaws:
-            return model.model_validate(parsed.data or {})
+        model.model_validate(parsed.data or {})
     except ValidationError as error:
-        parsed.flaws.extend(_explain(error, parsed.data or {}, parsed, model))
-    flaw = parsed.flaws[0]
-    raise BadInput(f"{name}, line {flaw.line or 1}: {flaw.message}", flaw.hint)
+        return _explain(error, parsed.data or {}, parsed, model)[0]
+    return None
 
 
 def strict_file(path: Path, model: type[M]) -> M:

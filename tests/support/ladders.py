@@ -3,6 +3,13 @@
 from studio.base.places import shipped
 
 EXAMPLES = shipped("ladders")
+NEWS = [
+    "Amounts are in whole dollars and already include sales tax.",
+    "The stall moved to the north gate, which changes nothing in the books.",
+    "Card payments now come in the same list as cash, so count both.",
+    "Rain kept customers away on Monday; leave that day in all the same.",
+    "This is the last week of the season and the owner wants it tonight.",
+]
 
 
 def write_files(folder, files):
@@ -29,7 +36,7 @@ def small_ladder(folder, *, levels=5, authors=("ana",), files=None):
         carry = f"Carry on from {last}." if week > 1 else "The stall opened this week."
         made[f"{level}/brief.md"] = (
             f"Add up the amounts in sales-{week}.csv. Write {name} with the columns Item and Amount, "
-            f"and the rows Week total and Running total. {carry}\n"
+            f"and the rows Week total and Running total. {carry} {NEWS[(week - 1) % 5]}\n"
         )
         made[f"{level}/inputs/sales-{week}.csv"] = "Day,Amount\n" + "".join(
             f"{day},{amount}\n" for day, amount in zip(["Mon", "Wed", "Sat"], sales, strict=True)

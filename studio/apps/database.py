@@ -1,0 +1,177 @@
+"""One app's SQLite file: making it, adding a level's rows, and running a ladder's SQL within bounds."""
+
+import sqlite3
+import time
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+
+from studio.apps.app import App, Record, Stored, Table
+from studio.apps.errors import BadApp, CallRefused
+from studio.apps.model import Column
+
+MAX_SECONDS = 5
+MAX_ROWS = 1000
+MAX_VALUE_BYTES = 2**20
+MAX_PAGES = 2**17
+"""512 MB, at SQLite's 4 kB a page."""
+
+_AFFINITY = {"integer": "INTEGER", "number": "NUMERIC", "boolean": "INTEGER"}
+_ALLOWED = frozenset(
+    {
+        sqlite3.SQLITE_SELECT,
+        sqlite3.SQLITE_READ,
+        sqlite3.SQLITE_INSERT,
+        sqlite3.SQLITE_UPDATE,
+        sqlite3.SQLITE_DELETE,
+        sqlite3.SQLITE_RECURSIVE,
+    }
+)
+# A reference's calls must give the same state each time that they are replayed.
+_UNREPEATABLE = frozenset({"random", "randomblob", "current_date", "current_time", "current_timestamp"})
+
+
+def quoted(name: str) -> str:
+    """A table's or column's name, as SQL."""
+    return '"' + name.replace('"', '""') + '"'
+
+
+def _literal(text: str) -> str:
+    return "'" + text.replace("'", "''") + "'"
+
+
+class Database:
+    """An app's state. It is open only while in use, so the file can be copied whenever no call is running."""
+
+    def __init__(self, app: App, path: Path) -> None:
+        self.app = app
+        self.path = path
+
+    @contextmanager
+    def _transaction(self, *pragmas: str) -> Iterator[sqlite3.Connection]:
+        connection = sqlite3.connect(self.path, isolation_level=None)
+        try:
+            # A run keeps its own snapshots, so the live file need not survive a power cut.
+            for pragma in ("synchronous = OFF", "journal_mode = MEMORY", f"max_page_count = {MAX_PAGES}", *pragmas):
+                connection.execute(f"PRAGMA {pragma}")
+            connection.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, MAX_VALUE_BYTES)
+            deadline = time.monotonic() + MAX_SECONDS
+            connection.set_progress_handler(lambda: time.monotonic() > deadline, 10_000)
+            connection.execute("BEGIN")
+            yield connection
+            connection.set_authorizer(None)
+            connection.execute("COMMIT")
+        finally:
+            connection.close()
+
+    def create(self) -> None:
+        """Make the tables and fill them from their seeds."""
+        with self._transaction() as connection:
+            for table in self.app.tables.values():
+                try:
+                    connection.execute(self._definition(table))
+                except sqlite3.Error as error:
+                    line = self.app.source.line(("tables", table.name, "rules"))
+                    raise BadApp(self.app.file, line, f"The table '{table.name}' cannot be made: {error}.") from None
+                if table.numbered:
+                    # New rows are numbered past every level's, so that no later row replaces one of the agent's.
+                    last = max((int(row[table.key] or 0) for rows in table.rows.values() for row in rows), default=0)
+                    connection.execute("INSERT INTO sqlite_sequence VALUES (?, ?)", (table.name, last))
+        self.add_rows(0)
+
+    def add_rows(self, level: int) -> None:
+        """Add a level's rows. One whose key is there already changes that row. They may break rules: data is dirty."""
+        tables = [table for table in self.app.tables.values() if table.rows.get(level)]
+        if not tables:
+            return
+        with self._transaction("ignore_check_constraints = ON") as connection:
+            connection.set_progress_handler(None, 0)
+            for table in tables:
+                rows = table.rows[level]
+                names = [quoted(name) for name in rows[0]]
+                connection.executemany(
+                    f"INSERT OR REPLACE INTO {quoted(table.name)} ({', '.join(names)})"
+                    f" VALUES ({', '.join('?' * len(names))}) ON CONFLICT ({quoted(table.key)})"
+                    f" DO UPDATE SET {', '.join(f'{name} = excluded.{name}' for name in names)}",
+                    [tuple(row.values()) for row in rows],
+                )
+
+    @contextmanager
+    def call(self) -> Iterator["Statements"]:
+        """Run statements that all take effect, or none does. A broken rule or limit raises `CallRefused`."""
+        try:
+            with self._transaction("foreign_keys = ON") as connection:
+                connection.set_authorizer(_authorize)
+                yield Statements(connection)
+        except (sqlite3.Error, OverflowError, UnicodeError) as error:
+            raise CallRefused(_in_plain_words(str(error))) from None
+
+    def _definition(self, table: Table) -> str:
+        parts = [self._column(table, name, column) for name, column in table.columns.items()]
+        parts += [f"CONSTRAINT {quoted(rule.message)} CHECK ({rule.check})" for rule in table.spec.rules]
+        return f"CREATE TABLE {quoted(table.name)} ({', '.join(parts)})"
+
+    def _column(self, table: Table, name: str, column: Column) -> str:
+        sql = f"{quoted(name)} {_AFFINITY.get(column.type or '', 'TEXT')}"
+        if name == table.key:
+            return sql + (" PRIMARY KEY AUTOINCREMENT" if table.numbered else " PRIMARY KEY NOT NULL")
+        if column.default is not None:
+            default = {"true": "1", "false": "0"}.get(column.default) if column.type == "boolean" else None
+            sql += f" DEFAULT {default or _literal(column.default)}"
+        if column.unique:
+            sql += " UNIQUE"
+        if column.references:
+            sql += f" REFERENCES {quoted(column.references)}"
+        conditions = {
+            "is required": column.required and "IS NOT NULL",
+            f"must be one of {', '.join(column.choices)}": column.choices
+            and f"IN ({', '.join(map(_literal, column.choices))})",
+            f"must be at least {column.min}": column.min is not None and f">= {column.min}",
+            f"must be at most {column.max}": column.max is not None and f"<= {column.max}",
+        }
+        return sql + "".join(
+            f" CONSTRAINT {quoted(f'{name} {message}.')} CHECK ({quoted(name)} {condition})"
+            for message, condition in conditions.items()
+            if condition
+        )
+
+
+class Statements:
+    """SQL within one call."""
+
+    def __init__(self, connection: sqlite3.Connection) -> None:
+        self._connection = connection
+
+    def rows(self, sql: str, parameters: Mapping[str, Stored] | list[Stored]) -> list[Record]:
+        """Run one statement and give its rows."""
+        cursor = self._connection.execute(sql, dict(parameters) if isinstance(parameters, Mapping) else parameters)
+        found = cursor.fetchmany(MAX_ROWS + 1)
+        if len(found) > MAX_ROWS:
+            raise CallRefused(f"The reply would hold more than {MAX_ROWS} rows.", "Ask for fewer.")
+        names = [column[0] for column in cursor.description or ()]
+        return [
+            {name: value.hex() if isinstance(value, bytes) else value for name, value in zip(names, row, strict=True)}
+            for row in found
+        ]
+
+    @property
+    def changed(self) -> int:
+        """How many rows the call has added, changed or deleted."""
+        return self._connection.total_changes
+
+
+def _authorize(action: int, first: str | None, second: str | None, *_: object) -> int:
+    """A ladder's SQL may read and write the app's rows, and nothing else: no other file, no schema, no setting."""
+    allowed = second not in _UNREPEATABLE if action == sqlite3.SQLITE_FUNCTION else action in _ALLOWED
+    return sqlite3.SQLITE_OK if allowed else sqlite3.SQLITE_DENY
+
+
+def _in_plain_words(error: str) -> str:
+    kind, _, detail = error.partition(" constraint failed")
+    detail = detail.removeprefix(": ")
+    return {
+        "CHECK": detail,
+        "UNIQUE": f"Another row already has that {detail.rpartition('.')[2]}.",
+        "FOREIGN KEY": "That names a row that does not exist, or removes one that others refer to.",
+        "interrupted": f"The call took more than {MAX_SECONDS} seconds.",
+    }.get(kind, f"The app could not do that: {error}.")

@@ -1,0 +1,116 @@
+"""Reading a ladder's apps from apps/<name>/ and level-N/apps/<name>/."""
+
+import re
+from functools import lru_cache
+from pathlib import Path, PurePosixPath
+from typing import TypeVar
+
+from studio.apps.app import App, Table
+from studio.apps.errors import BadApp
+from studio.apps.model import AppSpec, TableSpec
+from studio.base.files import list_folder
+from studio.base.text import did_you_mean
+from studio.ladder.ladder import Ladder
+from studio.ladder.model import Model
+from studio.ladder.typed import first_flaw, read_text
+from studio.ladder.yamltext import Flaw, Parsed, parse_yaml
+
+M = TypeVar("M", bound=Model)
+
+Stamp = tuple[tuple[str, Path, int, int, int], ...]
+"""Files by their names in a ladder, with what shows that they changed."""
+
+# Model providers allow only these characters in a tool's name, and 64 of them for app and operation together.
+_APP_NAME = re.compile(r"[a-z][a-z0-9-]{0,19}")
+_NAME = re.compile(r"(?!sqlite_)[a-z][a-z0-9_]{0,33}")
+
+
+def stamp_of(files: dict[str, Path]) -> Stamp:
+    """A value that differs whenever one of the files does."""
+    statuses = ((name, path, path.stat()) for name, path in files.items())
+    return tuple((name, path, each.st_size, each.st_mtime_ns, each.st_ctime_ns) for name, path, each in statuses)
+
+
+def app_files(ladder: Ladder) -> dict[str, Path]:
+    """Every file that defines or seeds one of the ladder's apps, by its name in the ladder."""
+    files = {f"apps/{name}": path for name, path in list_folder(ladder.path / "apps").files.items()}
+    for level in ladder.levels:
+        files |= {f"{level.name}/apps/{name}": path for name, path in level.folder("apps").items()}
+    return files
+
+
+def load_apps(ladder: Ladder) -> dict[str, App]:
+    """The ladder's apps by name. Raises `BadApp`, which gives the file, the line and the cause."""
+    return _load(stamp_of(app_files(ladder)))
+
+
+def read_spec(path: Path, file: str, model: type[M]) -> tuple[M, Parsed]:
+    """One of an app's YAML files, which must be wholly right."""
+    text = read_text(path)
+    parsed = Parsed(flaws=[text]) if isinstance(text, Flaw) else parse_yaml(text)
+    if flaw := first_flaw(parsed, model):
+        raise BadApp(file, flaw.line, flaw.message, flaw.hint)
+    return model.model_validate(parsed.data or {}), parsed
+
+
+@lru_cache(maxsize=8)
+def _load(stamp: Stamp) -> dict[str, App]:
+    by_app: dict[str, dict[str, Path]] = {}
+    for file, path, *_ in stamp:
+        parts = file.split("/")
+        inner = parts[parts.index("apps") + 1 :]
+        if len(inner) != 2:
+            raise BadApp(file, None, "An app's files belong directly in apps/<name>/.", "Move or remove this one.")
+        if parts[0] != "apps" and inner[0] not in by_app:
+            raise BadApp(file, None, f"There is no app '{inner[0]}'.", did_you_mean(inner[0], by_app))
+        by_app.setdefault(inner[0], {})[file] = path
+    return {name: _app(name, files) for name, files in by_app.items()}
+
+
+def _app(name: str, files: dict[str, Path]) -> App:
+    definition = f"apps/{name}/app.yaml"
+    if not _APP_NAME.fullmatch(name):
+        hint = "Use up to 20 lower-case Latin letters, digits and hyphens."
+        raise BadApp(f"apps/{name}", None, f"'{name}' cannot be an app's name.", hint)
+    path = files.pop(definition, None)
+    spec, source = read_spec(path, definition, AppSpec) if path else (AppSpec(), Parsed())
+    seeds = _seeds_by_table(files, set(spec.tables))
+    for kind, names in (("tables", {**spec.tables, **seeds}), ("operations", spec.operations)):
+        if wrong := next((each for each in names if not _NAME.fullmatch(each)), None):
+            hint = "Use up to 34 lower-case Latin letters, digits and underscores."
+            raise BadApp(definition, source.line((kind, wrong)), f"'{wrong}' cannot name one of an app's {kind}.", hint)
+    app = App(name, spec, {}, source)
+    for table in {**spec.tables, **seeds}:
+        app.tables[table] = _table(app, table, seeds.get(table, {}))
+    _require_references(app)
+    return app
+
+
+def _seeds_by_table(files: dict[str, Path], declared: set[str]) -> dict[str, dict[int, tuple[str, Path]]]:
+    seeds: dict[str, dict[int, tuple[str, Path]]] = {}
+    for file, path in files.items():
+        table = re.sub(r"[\s-]+", "_", PurePosixPath(file).stem.strip().casefold())
+        level = 0 if file.startswith("apps/") else int(file.partition("/")[0].removeprefix("level-"))
+        if level and table not in seeds and table not in declared:
+            hint = did_you_mean(table, {*seeds, *declared}) or "Name the file after one of the app's tables."
+            raise BadApp(file, None, f"The app has no table '{table}'.", hint)
+        if level in seeds.setdefault(table, {}):
+            raise BadApp(file, None, f"{seeds[table][level][0]} fills the same table.", "Keep one of the two.")
+        seeds[table][level] = file, path
+    return seeds
+
+
+def _table(app: App, name: str, seeds: dict[int, tuple[str, Path]]) -> Table:
+    # Only a ladder with an app pays for the file readers' imports.
+    from studio.apps.seeds import seeded_table
+
+    return seeded_table(app, name, app.spec.tables.get(name, TableSpec()), seeds)
+
+
+def _require_references(app: App) -> None:
+    for table in app.tables.values():
+        for name, column in table.columns.items():
+            if column.references and column.references not in app.tables:
+                line = app.source.line(("tables", table.name, "columns", name, "references"))
+                hint = did_you_mean(column.references, app.tables)
+                raise BadApp(app.file, line, f"There is no table '{column.references}'.", hint)

@@ -1,0 +1,123 @@
+"""What an agent can do in an app: five ready-made operations a table, and the author's named ones."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any, get_args
+
+from studio.apps.app import App, Record, Stored, Table
+from studio.apps.arguments import Schema, object_schema, value_schema
+from studio.apps.database import MAX_ROWS, Statements, quoted
+from studio.apps.errors import CallRefused
+from studio.apps.model import OperationSpec, Value, Verb
+from studio.ladder.model import listed
+
+Reply = dict[str, Any]
+
+_PAGING: dict[str, Schema] = {
+    "search_text": {"type": "string", "description": "Only rows in which some column contains this."},
+    "max_rows": {"type": "integer", "minimum": 1, "maximum": MAX_ROWS, "default": 100},
+    "skip_rows": {"type": "integer", "minimum": 0, "default": 0},
+}
+
+
+@dataclass(frozen=True)
+class Operation:
+    """One thing that can be called."""
+
+    app: str
+    name: str
+    about: str
+    schema: Schema
+    perform: Callable[[Statements, Record], Reply] = field(repr=False)
+
+    @property
+    def tool_name(self) -> str:
+        """Its name among the tools of all apps."""
+        return f"{self.app}__{self.name}"
+
+
+def operations_of(app: App) -> dict[str, Operation]:
+    """An app's operations by name. A named one takes the place of a ready-made one of the same name."""
+    operations = [operation for table in app.tables.values() for operation in _ready_made(app, table)]
+    for name, spec in app.spec.operations.items():
+        required = [key for key, each in spec.arguments.items() if each.required is not False and each.default is None]
+        schema = object_schema({key: value_schema(each) for key, each in spec.arguments.items()}, required)
+        operations.append(Operation(app.name, name, spec.about, schema, partial(_named, spec)))
+    return {operation.name: operation for operation in operations}
+
+
+def _ready_made(app: App, table: Table) -> Iterator[Operation]:
+    key = table.key
+    full = {name: value_schema(column) for name, column in table.columns.items()}
+    # A default is for new rows alone, and a filter may look for a value that the rules forbid.
+    changing = {name: {k: v for k, v in schema.items() if k != "default"} for name, schema in full.items()}
+    filters = {name: value_schema(Value(type=column.type)) for name, column in table.columns.items()}
+    needed = [name for name, column in table.columns.items() if name != key and column.required and not column.default]
+    if table.numbered:
+        del full[key]
+    verbs = {
+        "list": (f"List rows of {table.name} that have the values given.", filters | _PAGING, [], _list),
+        "get": (f"Get one row of {table.name}.", {key: filters[key]}, [key], _get),
+        "create": (f"Add a row to {table.name}.", full, needed if table.numbered else [key, *needed], _create),
+        "update": (f"Change the values given in one row of {table.name}.", changing, [key], _update),
+        "delete": (f"Delete one row of {table.name}.", {key: filters[key]}, [key], _delete),
+    }
+    for verb in get_args(Verb) if table.spec.allow is None else table.spec.allow:
+        about, properties, required, perform = verbs[verb]
+        schema = object_schema(properties, required)
+        yield Operation(
+            app.name, f"{verb}_{table.name}", f"{about} {table.spec.about}".strip(), schema, partial(perform, table)
+        )
+
+
+def _list(table: Table, sql: Statements, arguments: Record) -> Reply:
+    search, most, skip = (arguments.pop(name, None) for name in _PAGING)
+    conditions = [f"{quoted(name)} IS ? COLLATE NOCASE" for name in arguments]
+    values: list[Stored] = list(arguments.values())
+    if search:
+        conditions.append(" OR ".join(f"instr(lower({quoted(name)}), lower(?))" for name in table.columns))
+        values += [search] * len(table.columns)
+    selected = f"FROM {quoted(table.name)} WHERE ({') AND ('.join(conditions) or '1'})"
+    rows = sql.rows(f"SELECT * {selected} ORDER BY {quoted(table.key)} LIMIT ? OFFSET ?", [*values, most, skip])
+    return {"rows": rows, **sql.rows(f"SELECT count(*) AS total {selected}", values)[0]}
+
+
+def _get(table: Table, sql: Statements, arguments: Record) -> Reply:
+    key = arguments[table.key]
+    rows = sql.rows(f"SELECT * FROM {quoted(table.name)} WHERE {quoted(table.key)} = ?", [key])
+    if not rows:
+        raise CallRefused(f"{table.name} has no row with {table.key} {key}.")
+    return {"row": rows[0]}
+
+
+def _create(table: Table, sql: Statements, arguments: Record) -> Reply:
+    row = {table.key: None, **arguments}
+    names, marks = ", ".join(map(quoted, row)), ", ".join("?" * len(row))
+    sql.rows(f"INSERT INTO {quoted(table.name)} ({names}) VALUES ({marks})", list(row.values()))
+    return {"row": sql.rows(f"SELECT * FROM {quoted(table.name)} WHERE _rowid_ = last_insert_rowid()", [])[0]}
+
+
+def _update(table: Table, sql: Statements, arguments: Record) -> Reply:
+    if changes := {name: value for name, value in arguments.items() if name != table.key}:
+        assignments = ", ".join(f"{quoted(name)} = ?" for name in changes)
+        statement = f"UPDATE {quoted(table.name)} SET {assignments} WHERE {quoted(table.key)} = ?"
+        sql.rows(statement, [*changes.values(), arguments[table.key]])
+    return _get(table, sql, arguments)
+
+
+def _delete(table: Table, sql: Statements, arguments: Record) -> Reply:
+    row = _get(table, sql, arguments)["row"]
+    sql.rows(f"DELETE FROM {quoted(table.name)} WHERE {quoted(table.key)} = ?", [arguments[table.key]])
+    return {"deleted": row}
+
+
+def _named(spec: OperationSpec, sql: Statements, arguments: Record) -> Reply:
+    parameters = dict.fromkeys(spec.arguments) | arguments
+    for refusal in spec.refuse:
+        if sql.rows(f"SELECT 1 FROM ({refusal.if_.rstrip().rstrip(';')}\n) LIMIT 1", parameters):
+            raise CallRefused(refusal.message)
+    rows: list[Record] = []
+    for statement in listed(spec.sql):
+        rows = sql.rows(statement, parameters)
+    return {"rows": rows, "changed": sql.changed}
