@@ -19,7 +19,7 @@ from studio.base.settings import save_setting
 from studio.base.text import printable
 from studio.tui.shell.actions import Offer, action, offer_for
 from studio.tui.shell.keyboard import Keyboard
-from studio.tui.shell.screen import KeyLine
+from studio.tui.shell.screen import KeyLine, StudioScreen
 from studio.tui.shell.words import language, t, use_language
 
 if TYPE_CHECKING:
@@ -70,6 +70,8 @@ class StudioApp(App[None]):
 
     def on_mount(self) -> None:
         self.push_screen(self.first_screen())
+        if folder := self.first_ladder:
+            self.attempt(lambda: self.open_editor(folder))
 
     def open_workspace(self, root: Path | None, home: Path | None = None) -> None:
         """Close every screen and start again in this workspace, as the person whose home this is."""
@@ -83,7 +85,9 @@ class StudioApp(App[None]):
         self, folder: Path, level: int | None = None, criterion: str | None = None, *, finding: "Finding | None" = None
     ) -> None:
         """Open a ladder's folder in the editor: at a level, at a criterion's id, or at a finding's field."""
-        raise Refused("The editor is not there yet.")
+        from studio.tui.editing.screen import editor_for
+
+        self.push_screen(editor_for(self, folder, level, criterion, finding))
 
     async def on_event(self, event: events.Event) -> None:
         if isinstance(event, events.Key | events.Paste) and not event.is_forwarded:
@@ -94,8 +98,12 @@ class StudioApp(App[None]):
     async def _handle_typed(self, event: events.Event) -> None:
         if isinstance(event, events.Key) and (offer := offer_for(self, event)):
             self.perform(offer)
-        else:
-            await super().on_event(event)
+            return
+        if isinstance(event, events.Paste):
+            event.text = printable(event.text.replace("\r\n", "\n").replace("\r", "\n"))
+            if isinstance(self.screen, StudioScreen) and self.screen.take_paste(event.text):
+                return
+        await super().on_event(event)
 
     def perform(self, offer: Offer) -> None:
         """Do an action, or say why it cannot be done."""

@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 import studio.tui
+from studio.tui.fields import specs
 from studio.tui.shell.words import chinese
 
 TUI = Path(studio.tui.__file__).parent
@@ -28,8 +29,15 @@ def english_in(paths):
                     yield from (each.value for each in options if isinstance(each, ast.Constant) and each.value)
 
 
-def sources(package):
-    return [*(TUI / package).rglob("*.py"), *(TUI.glob("*.py") if package == "shell" else ())]
+def english_of(package):
+    yield from english_in([*(TUI / package).rglob("*.py"), *(TUI.glob("*.py") if package == "shell" else ())])
+    # A field's help is written once, on its model.
+    for spec in specs.ALL if package == "fields" else ():
+        texts = [spec.info.description, *(spec.info.json_schema_extra or {}).values()]
+        yield from (text for text in texts if any(map(str.isalpha, text)))
+
+
+LIVE = {text for package in PACKAGES for text in english_of(package)}
 
 
 def names_in(text):
@@ -38,12 +46,12 @@ def names_in(text):
 
 @pytest.mark.parametrize("package", PACKAGES)
 def test_every_text_has_its_chinese(package):
-    missing = [text for text in dict.fromkeys(english_in(sources(package))) if text not in chinese()]
+    missing = [text for text in dict.fromkeys(english_of(package)) if text not in chinese()]
     assert not missing, f"Add to {package}/zh.toml:\n" + "\n".join(f'"{text}" = ""' for text in missing)
 
 
 @pytest.mark.parametrize("package", [name for name in PACKAGES if (TUI / name / "zh.toml").exists()])
 def test_a_catalogue_holds_only_live_text_with_the_same_names(package):
     catalogue = tomllib.loads((TUI / package / "zh.toml").read_text(encoding="utf-8"))
-    assert not set(catalogue) - set(english_in(TUI.rglob("*.py")))
+    assert not set(catalogue) - LIVE
     assert [english for english, text in catalogue.items() if not text or names_in(text) != names_in(english)] == []

@@ -102,9 +102,9 @@ class Form(Dialog[dict[str, str]]):
     def _field(question: Question) -> Chooser | Input | TextArea:
         if question.choices:
             return Chooser(question.label, question.choices, question.value)
-        value, placeholder = printable(question.value), line(question.placeholder).plain
+        value, placeholder = printable(question.value), line(question.placeholder)
         if question.lines == 1:
-            return Input(value, placeholder=placeholder, compact=True)
+            return Input(value, placeholder=placeholder.plain, compact=True)
         area = TextArea(value, placeholder=placeholder, compact=True, highlight_cursor_line=False)
         area.styles.height = question.lines
         return area

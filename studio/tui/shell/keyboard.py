@@ -12,6 +12,7 @@ from typing import Any
 
 from textual import events
 from textual.app import App
+from textual.worker import Worker
 
 PATIENCE = 1.0
 """Seconds to wait for a widget that is busy, or that was removed with our marker still in its queue."""
@@ -28,7 +29,7 @@ class Keyboard:
         """Queue a key or a paste."""
         self.waiting.append(event)
         if len(self.waiting) == 1:
-            self.app.run_worker(self._hand_on, group="keyboard")
+            self._worker: Worker[None] = self.app.run_worker(self._hand_on, group="keyboard")
 
     async def _hand_on(self) -> None:
         while self.waiting:

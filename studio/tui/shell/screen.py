@@ -133,6 +133,10 @@ class StudioScreen(_Framed[T]):
         self._header.where, self._header.state = where, line(state)
         self._header.refresh()
 
+    def take_paste(self, text: str) -> bool:
+        """Deal with pasted text, such as a dropped file's path, in place of the focused widget."""
+        return False
+
     @action("Back", "escape", "Leave this screen.")
     def back(self) -> None:
         self.dismiss(None)

@@ -1,0 +1,116 @@
+"""The two ways around a ladder: the outline of its levels, and a level's tabs."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from textual import events
+from textual.content import Content
+from textual.widget import Widget
+
+from studio.ladder.ladder import Level
+from studio.tui.editing.places import LEVEL_TABS, Place, Tab
+from studio.tui.editing.steps import steps_of
+from studio.tui.shell.actions import action
+from studio.tui.shell.rows import Row, Rows
+from studio.tui.shell.screen import spread
+from studio.tui.shell.text import MUTED, Mark, line
+from studio.tui.shell.words import t, tn
+
+if TYPE_CHECKING:
+    from studio.tui.editing.desk import Desk
+
+
+class Outline(Rows[Tab | int]):
+    """The setting, each level with how it stands, the reuse grid and the readiness list."""
+
+    def __init__(self, desk: "Desk") -> None:
+        super().__init__()
+        self.desk = desk
+        self.add_class("pane")
+        self.border_title = line(t("Outline"))
+
+    def redraw(self) -> None:
+        """List the ladder as it now is, with the cursor at the editor's place."""
+        ladder, place = self.desk.draft.ladder, self.desk.place
+        left = [step.place.level for step in steps_of(ladder) if not step.done and not step.optional]
+
+        def row(value: Tab | int, words: str) -> Row[Tab | int]:
+            number = value if isinstance(value, int) else None
+            marks = [note.mark for note in self.desk.open_notes if note.place.level == number]
+            if Mark.TURN in marks:
+                mark, state = Mark.TURN, tn(marks.count(Mark.TURN), "{n} comment", "{n} comments")
+            elif number in left:
+                mark, state = Mark.WAITING, t("to do")
+            elif Mark.BAD in marks:
+                mark, state = Mark.BAD, tn(marks.count(Mark.BAD), "{n} error", "{n} errors")
+            elif Mark.WARNING in marks:
+                mark, state = Mark.WARNING, tn(marks.count(Mark.WARNING), "{n} warning", "{n} warnings")
+            else:
+                mark, state = Mark.GOOD, t("done")
+            return Row(value, mark.before(line(words)), state)
+
+        rows = [
+            row(Tab.SETTING, t(Tab.SETTING.value)),
+            *(row(n, f"{n} {level.spec.title or t('(empty)')}") for n, level in enumerate(ladder.levels, 1)),
+            Row(None, ""),
+            *(Row[Tab | int](tab, f"  {t(tab.value)}") for tab in (Tab.GRID, Tab.READY)),
+        ]
+        with self.prevent(Rows.OptionHighlighted):
+            if rows != self.rows:
+                self.show(rows)
+            self.go_to(lambda value: value == (place.level or place.tab))
+
+    def _place(self) -> Place:
+        value, tab = self.current, self.desk.place.tab
+        return Place(tab if tab in LEVEL_TABS else Tab.BRIEF, value) if isinstance(value, int) else Place(value or tab)
+
+    def on_option_list_option_highlighted(self) -> None:
+        self.desk.go(self._place(), enter=False)
+
+    def on_option_list_option_selected(self) -> None:
+        self.open()
+
+    @action("Open", "enter,right", "Go into this part of the ladder.", footer=True)
+    def open(self) -> None:
+        self.desk.go(self._place())
+
+
+class TabLine(Widget):
+    """A level's tabs, each of which can be clicked."""
+
+    ALLOW_SELECT = False
+    DEFAULT_CSS = "TabLine { height: 2; border-bottom: solid $foreground 25%; }"
+
+    def __init__(self, desk: "Desk") -> None:
+        super().__init__()
+        self.desk = desk
+        self._ends: Sequence[int] = ()
+
+    def render(self) -> Content:
+        place = self.desk.place
+        if place.level is None:
+            return line(f" {t(place.tab.value)}", "bold")
+        text, ends = Content(), []
+        for tab in LEVEL_TABS:
+            name = _tab_name(tab, self.desk.draft.ladder.level(place.level))
+            text += line(f"[{name}]", "bold $text-accent") if tab is place.tab else line(f" {name} ", MUTED)
+            ends.append(text.cell_length)
+        self._ends = ends
+        key = next(
+            (words for words in (f"^T {t('Next tab')} ", "^T ") if len(words) + 6 + ends[-1] <= self.size.width), ""
+        )
+        return spread(text, line(key, MUTED), self.size.width)
+
+    def on_click(self, event: events.Click) -> None:
+        tab = next((tab for tab, end in zip(LEVEL_TABS, self._ends, strict=False) if event.x < end), None)
+        if tab and self.desk.place.level:
+            self.desk.go(Place(tab, self.desk.place.level))
+
+
+def _tab_name(tab: Tab, level: Level) -> str:
+    count = {
+        Tab.FILES: len(level.inputs) + len(level.reference),
+        Tab.REUSE: len(level.spec.reuses),
+        Tab.CHECKLIST: len(level.criteria),
+    }.get(tab)
+    return f"{t(tab.value)} ({count})" if count else t(tab.value)

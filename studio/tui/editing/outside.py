@@ -1,0 +1,44 @@
+"""Editing one of a ladder's files as plain text: in the user's own editor if they have one, else in a box."""
+
+import os
+import shlex
+import subprocess
+from typing import TYPE_CHECKING
+
+from studio.base.errors import BadInput
+from studio.ladder.typed import read_text
+from studio.ladder.yamltext import Flaw
+from studio.tui.shell.forms import ask
+from studio.tui.shell.words import t
+
+if TYPE_CHECKING:
+    from studio.tui.editing.desk import Desk
+
+
+async def edit_as_text(desk: "Desk", file: str) -> None:
+    """Open a file that is named from the ladder's folder."""
+    desk.save()
+    path = desk.draft.path(file)
+    if command := os.environ.get("VISUAL") or os.environ.get("EDITOR"):
+        try:
+            argv = [word.strip('"') for word in shlex.split(command, posix=os.name != "nt")]
+        except ValueError as error:
+            raise BadInput(t("EDITOR is not a command: {command}", command=command)) from error
+        failure = None
+        with desk.app.suspend():
+            # An error that left this block would leave the terminal suspended.
+            try:
+                subprocess.run([*argv, path], check=False)
+            except OSError as error:
+                failure = error
+        if failure:
+            raise failure
+        desk.take_in_outside_edits()
+        return
+    text = read_text(path) if path.exists() else ""
+    if isinstance(text, Flaw):
+        raise BadInput(text.message, text.hint)
+    edited = await ask(desk.app, file, value=text, lines=14, required=False, yes=t("Save"))
+    if edited is not None and edited != text.strip():
+        desk.draft.editor.write(file, edited + "\n")
+        desk.changed()

@@ -1,0 +1,204 @@
+"""A level's checklist: its sections and criteria."""
+
+from collections.abc import Collection
+from typing import Any, ClassVar
+
+from textual.content import Content
+
+from studio.check.rules.criteria import lacking
+from studio.ladder.edit import fresh_id
+from studio.ladder.finding import FieldPath
+from studio.ladder.model import Check, Criterion
+from studio.prove.proof import CriterionState
+from studio.tui.editing.pages.lists import ListPage
+from studio.tui.editing.places import Tab
+from studio.tui.fields import specs
+from studio.tui.shell.actions import action
+from studio.tui.shell.dialogs import choose
+from studio.tui.shell.rows import Row
+from studio.tui.shell.text import MUTED, Mark, line
+from studio.tui.shell.words import later, t, tn
+
+_PROOF_WORDS = {
+    CriterionState.PROVED: later("proved"),
+    CriterionState.NEVER_FAILS: later("never fails"),
+    CriterionState.FAILS_REFERENCE: later("fails your answer"),
+    CriterionState.UNPROVED: later("not proved"),
+}
+_MARK_WORDS = {Mark.BAD: later("error"), Mark.WARNING: later("warning"), Mark.TURN: later("comment")}
+
+
+def needs_answer(page: "ChecklistPage") -> str:
+    """Why nothing can be picked or suggested yet."""
+    return (
+        ""
+        if page.level.reference
+        else t("Level {n} has no answer of yours yet. Add it under Files.", n=page.level.number)
+    )
+
+
+def _needs_criterion(page: "ChecklistPage") -> str:
+    return "" if page.criterion else t("Put the cursor on a criterion first.")
+
+
+class ChecklistPage(ListPage):
+    """Sections, each followed by its criteria."""
+
+    TAB = Tab.CHECKLIST
+    FILE = "rubric.yaml"
+    NAMED_BY = "target"
+    FORMS: ClassVar = {4: specs.CRITERION, 2: specs.SECTION}
+    ABOUT = later(
+        "The agent never sees the checklist, and passes only if it meets every criterion. Make each test one thing."
+    )
+
+    @property
+    def criterion(self) -> Criterion | None:
+        """The criterion under the cursor."""
+        return next((item.criterion for item in self.level.items() if item.path == self.record), None)
+
+    def ids(self) -> Collection[str]:
+        return {criterion.id for criterion in self.level.criteria}
+
+    def when_empty(self) -> str:
+        return t(
+            "No criteria yet.\n\n^K picks an exact one from your answer.\n^N adds one in your own words.\n"
+            "^O imports a checklist that you already have."
+        )
+
+    def list_rows(self) -> list[Row[FieldPath]]:
+        marks, proof = self.marks(4), self.draft.fresh_proof
+        proved = proof and proof.level(self.level.number)
+        states = {each.id: t(_PROOF_WORDS[each.state]) for each in proved.criteria} if proved else {}
+        rows: list[Row[FieldPath]] = []
+        number = 0
+        for s, section in enumerate(self.level.rubric.sections):
+            title = line(section.title or t("(untitled section)"), "bold $text-primary")
+            mark = marks.get(("sections", s, "title"))
+            count = tn(len(section.criteria), "{n} criterion", "{n} criteria")
+            rows.append(Row(("sections", s), mark.before(title) if mark else title, count))
+            for c, criterion in enumerate(section.criteria):
+                number += 1
+                path = ("sections", s, "criteria", c)
+                rows.append(_row(path, number, criterion, marks.get(path), states.get(criterion.id, "")))
+        return rows
+
+    def copy_of(self, record: dict[str, Any], taken: set[str]) -> dict[str, Any]:
+        if not isinstance(record.get("criteria"), list):
+            return super().copy_of(record, taken)
+        return {
+            **record,
+            "criteria": [self.copy_of(each, taken) for each in record["criteria"] if isinstance(each, dict)],
+        }
+
+    def neighbour(self, by: int) -> FieldPath | None:
+        section, sections = int(self.record[1]) + by, self.level.rubric.sections
+        if (within := super().neighbour(by)) or len(self.record) == 2 or not 0 <= section < len(sections):
+            return within
+        return ("sections", section, "criteria", len(sections[section].criteria) if by < 0 else 0)
+
+    @action("Add", "ctrl+n", "Add a criterion under the cursor, in your own words.", footer=True)
+    def add_criterion(self) -> None:
+        record = {"id": fresh_id("", self.ids()), "target": "", "expected": "", "evidence": ""}
+        with self.draft.editor.step():
+            if not self.record:
+                title = "结果" if self.draft.ladder.meta.language == "zh" else "Results"
+                self.draft.editor.insert(self.yaml, ("sections",), {"title": title})
+            self.add(self.after_cursor((*(self.record[:2] or ("sections", 0)), "criteria")), record)
+
+    @action(
+        "Pick from answer",
+        "ctrl+k",
+        "Point at a cell, a column or a passage of your answer, and get exact criteria.",
+        footer=True,
+        why_not=needs_answer,
+    )
+    def pick(self) -> None:
+        from studio.tui.picking.entry import pick_from_answer
+
+        # From within a criterion's form, the pick fills that criterion in.
+        replace = self.record if self.criterion and self.form.focused_spec else None
+        section = self.level.rubric.sections[int(self.record[1])].title if self.record else None
+        self.desk.hand_over(pick_from_answer, replace=replace, section=section)
+
+    @action(
+        "Add a section", "ctrl+b", "Start a new group of criteria. Its title is the only feedback that an agent gets."
+    )
+    def add_section(self) -> None:
+        self.add(("sections", int(self.record[1]) + 1 if self.record else 0), {"title": ""})
+
+    @action("Move to another section", help="Put this criterion at the end of a section.", why_not=_needs_criterion)
+    async def move_to_section(self) -> None:
+        sections = self.level.rubric.sections
+        rows = [Row(s, each.title or t("(untitled section)")) for s, each in enumerate(sections) if s != self.record[1]]
+        if (s := await choose(self.app, t("Move to another section"), rows)) is not None:
+            self.move_to(("sections", s, "criteria", len(sections[s].criteria)))
+
+    @action(
+        "Fill in what is missing",
+        "ctrl+g",
+        "Go through the criteria that lack an expected answer or evidence, as imported ones do.",
+        why_not=lambda self: "" if any(map(lacking, self.level.criteria)) else t("No criterion lacks anything."),
+    )
+    def fill_missing(self) -> None:
+        from studio.tui.importing.entry import fill_missing
+
+        self.desk.hand_over(fill_missing)
+
+    @action(
+        "Try on samples",
+        "ctrl+r",
+        "Grade your answer and each sample answer: by this criterion or, from a section's row, by all.",
+        why_not=lambda self: "" if self.level.criteria else t("Level {n} has no checklist yet.", n=self.level.number),
+    )
+    def try_samples(self) -> None:
+        from studio.tui.picking.entry import try_samples
+
+        self.desk.hand_over(try_samples, criterion=self.criterion.id if self.criterion else None)
+
+    @action("Import a checklist", "ctrl+o", "Bring criteria in from a spreadsheet, a document or pasted cells.")
+    def import_rubric(self) -> None:
+        from studio.tui.importing.entry import import_rubric
+
+        self.desk.hand_over(import_rubric)
+
+    @action("Export to a spreadsheet", help="Edit the checklist in Excel, then import it again.")
+    def export_rubric(self) -> None:
+        from studio.tui.importing.entry import export_rubric
+
+        self.desk.hand_over(export_rubric)
+
+    @action(
+        "Update expected values",
+        help="After your answer changed, bring the checklist into line with it.",
+        why_not=needs_answer,
+    )
+    def update_expected(self) -> None:
+        from studio.tui.picking.entry import update_expected
+
+        self.desk.hand_over(update_expected)
+
+    @action("Suggest criteria", help="Ask a model for criteria. You accept or refuse each one.", why_not=needs_answer)
+    def suggest(self) -> None:
+        from studio.tui.picking.entry import suggest
+
+        self.desk.hand_over(suggest)
+
+    @action(
+        "Split or make exact",
+        help="Ask a model to split this criterion, or to make it an exact one.",
+        why_not=_needs_criterion,
+    )
+    def improve(self) -> None:
+        from studio.tui.picking.entry import suggest
+
+        self.desk.hand_over(suggest, criterion=self.criterion and self.criterion.id)
+
+
+def _row(path: FieldPath, number: int, criterion: Criterion, mark: Mark | None, proof: str) -> Row[FieldPath]:
+    kind = t("exact") if criterion.check.typed else t("person") if criterion.check is Check.HUMAN else t("judged")
+    state = t("unfinished") if lacking(criterion) else t(_MARK_WORDS[mark]) if mark in _MARK_WORDS else proof
+    mark = Mark.BAD if lacking(criterion) else mark or Mark.GOOD
+    target = line(criterion.target) if criterion.target else line(t("(no target yet)"), MUTED)
+    words = filter(None, [state, t("advisory") if criterion.advisory else "", kind])
+    return Row(path, Content.assemble((f"{number:>3} ", MUTED), mark.value, " ", target), " · ".join(words))

@@ -1,0 +1,211 @@
+"""A level's files: its inputs, the author's own answer, and sample answers."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from textual.app import ComposeResult
+
+from studio.base.errors import BadInput, Refused
+from studio.base.files import list_folder
+from studio.base.progress import Progress
+from studio.ladder.edit import Editor
+from studio.ladder.ladder import Level
+from studio.ladder.state import matching
+from studio.tui.editing.pages.page import Page
+from studio.tui.editing.places import Place, Tab
+from studio.tui.shell.actions import action
+from studio.tui.shell.files import pick_files, size_of
+from studio.tui.shell.forms import ask
+from studio.tui.shell.jobs import run_job
+from studio.tui.shell.rows import Row, Rows
+from studio.tui.shell.text import MUTED, line
+from studio.tui.shell.words import later, t, tn
+
+MAX_LISTED = 500
+
+GROUPS = {
+    "inputs": (later("Input files"), later("The agent gets these when the level unlocks.")),
+    "reference": (later("Your answer"), later("The finished work, as you would hand it in. The agent never sees it.")),
+    "samples/right": (later("Other right answers"), later("Optional: answers that differ from yours and must pass.")),
+    "samples/wrong": (later("Wrong answers"), later("Optional: answers with a likely mistake, which must fail.")),
+    "checks": (later("Hidden tests"), later("Optional: programs that a criterion's command runs.")),
+}
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A row: a file in one of the level's folders or, with no name, the row that adds one."""
+
+    group: str
+    name: str = ""
+
+    @property
+    def in_level(self) -> str:
+        """Its name from the level's folder."""
+        return "/".join(filter(None, [self.group, self.name]))
+
+
+def add_files(editor: Editor, level: Level, folder: str, sources: Sequence[Path], progress: Progress) -> list[str]:
+    """Copy files and folders into a level's folder as one step, and name what arrived."""
+    copies: list[tuple[Path, str]] = []
+    for source in sources:
+        if source.is_dir() and editor.folder.resolve().is_relative_to(source.resolve()):
+            raise BadInput(t("{name} holds this ladder itself.", name=source.name), t("Pick the files inside it."))
+        inner = list_folder(source.resolve()).files if source.is_dir() else None
+        if inner is None:
+            copies.append((source, folder))
+        else:
+            copies += [(path, Path(folder, source.name, name).parent.as_posix()) for name, path in inner.items()]
+    added: list[str] = []
+    with editor.step():
+        for done, (path, into) in enumerate(copies):
+            progress(path.name, done, len(copies))
+            added += editor.add_file(path, f"{level.name}/{into}")
+        names = [file.removeprefix(f"{level.name}/{folder}/") for file in added]
+        if folder == "reference" and names and not level.spec.deliverables and len(names) == len(sources):
+            editor.set(f"{level.name}/level.yaml", ("deliverables",), names)
+    return names
+
+
+def _needs_file(page: "FilesPage") -> str:
+    return "" if page.entry.name else t("Put the cursor on a file first.")
+
+
+class FilesPage(Page):
+    """Each folder's files, then a row that adds to it."""
+
+    TAB = Tab.FILES
+    ABOUT = later("Press ^N to add files, or drop them on this window.")
+    DEFAULT_CSS = "FilesPage > Rows { height: 1fr; }"
+
+    def compose(self) -> ComposeResult:
+        self.rows: Rows[Entry] = Rows()
+        yield self.rows
+
+    @property
+    def entry(self) -> Entry:
+        """What the cursor is on."""
+        return self.rows.current or Entry("inputs")
+
+    @property
+    def path(self) -> Path:
+        """The file under the cursor."""
+        return self.level.path / self.entry.in_level
+
+    def show(self) -> None:
+        level, here = self.level, self.at()
+        marks = {note.place.path: note.mark for note in reversed(self.desk.open_notes) if here.holds(note.place)}
+        handed_in = {name for pattern in level.spec.deliverables for name in matching(pattern, level.reference)}
+        rows: list[Row[Entry]] = []
+        for group, (title, _) in GROUPS.items():
+            files = level.folder(group)
+            rows.append(Row(None, t(title), tn(len(files), "{n} file", "{n} files") if files else ""))
+            for name, path in list(files.items())[:MAX_LISTED]:
+                entry = Entry(group, name)
+                mark = marks.get((entry.in_level,))
+                role = f"{t('to hand in')} · " if group == "reference" and name in handed_in else ""
+                rows.append(Row(entry, mark.before(line(name)) if mark else name, role + size_of(path)))
+            if len(files) > MAX_LISTED:
+                rows.append(Row(None, line("  " + t("…and {n} more", n=len(files) - MAX_LISTED), MUTED)))
+            rows.append(Row(Entry(group), line(t("+ Add…"), MUTED)))
+        if script := level.solve_script:
+            rows += [Row(None, t("Solve script")), Row(Entry("", script.name), script.name, size_of(script))]
+        self.rows.show(rows)
+
+    def enter(self, place: Place) -> None:
+        if place.path and not self.rows.go_to(lambda entry: entry.in_level == place.path[0]):
+            self.rows.go_to(lambda entry: str(place.path[0]).startswith(entry.group) and not entry.name)
+        self.screen.set_focus(self.rows)
+
+    def cursor(self) -> Place:
+        return self.at((self.entry.in_level,))
+
+    def hint(self) -> str:
+        return f"{t(GROUPS[self.entry.group][1])} {t(self.ABOUT)}" if self.entry.group else t(self.ABOUT)
+
+    def on_option_list_option_highlighted(self) -> None:
+        self.desk.show_hint()
+
+    def on_option_list_option_selected(self) -> None:
+        self.desk.studio.attempt(self.view if self.entry.name else self.add)
+
+    async def take(self, sources: Sequence[Path], group: str) -> None:
+        """Copy files into one of the level's folders. A sample answer is first given a name."""
+        level, folder = self.level, group
+        if group.startswith("samples/") and not all(source.is_dir() for source in sources):
+            beside = self.entry.name.partition("/")[0] if self.entry.group == group else ""
+            question = t("A few words that say how this answer differs, such as 'rows in another order'.")
+            if not (name := await ask(self.app, t("Name this sample"), question, value=beside)):
+                return
+            folder = f"{group}/{name.replace('/', '-')}"
+        editor, had = self.draft.editor, set(level.folder(folder))
+        try:
+            names = await run_job(
+                self.app, t("Adding files"), lambda step: add_files(editor, level, folder, sources, step)
+            )
+        finally:
+            self.desk.changed()
+        if replaced := len(had.intersection(names)):
+            self.app.notify(
+                tn(replaced, "Replaced {n} file. ^Z brings it back.", "Replaced {n} files. ^Z brings them back.")
+            )
+        if names:
+            self.enter(self.at((f"{folder}/{names[0]}",)))
+
+    @action("Add", "ctrl+n", "Add files, or a whole folder, to the group that the cursor is in.", footer=True)
+    async def add(self) -> None:
+        group = self.entry.group or "checks"
+        if sources := await pick_files(self.app, t(GROUPS[group][0]), folders=True):
+            await self.take(sources, group)
+
+    @action("View", "enter", "Read the file here.", footer=True, when=lambda self: self.entry.name)
+    def view(self) -> None:
+        from studio.tui.viewer.entry import view_file
+
+        view_file(self.app, self.path, self.entry.name)
+
+    @action(
+        "Open in its own program",
+        "ctrl+o",
+        "Open the file in Excel, Word or whatever it belongs to.",
+        why_not=_needs_file,
+    )
+    def open_outside(self) -> None:
+        from studio.tui.viewer.entry import open_outside
+
+        open_outside(self.app, self.path)
+
+    @action(
+        "Make a template",
+        "ctrl+b",
+        "Add a blank copy of your answer to the inputs, which makes exact checks fair.",
+        why_not=lambda self: "" if self.level.reference else t("Add your own answer first."),
+    )
+    def make_template(self) -> None:
+        from studio.tui.picking.entry import make_template
+
+        self.desk.hand_over(make_template, file=(self.entry.group == "reference" and self.entry.name) or None)
+
+    @action("Rename", "ctrl+r", "Give the file another name.", why_not=_needs_file)
+    async def rename(self) -> None:
+        entry, path = self.entry, self.path
+        name = await ask(self.app, t("Rename"), value=entry.name, yes=t("Rename"))
+        if not name or name == entry.name:
+            return
+        editor, renamed = self.draft.editor, Entry(entry.group, name.replace("\\", "/"))
+        target = f"{self.level.name}/{renamed.in_level}"
+        # On Windows and macOS a name that differs only in case is the same file, which the second step would delete.
+        if editor.path(target).exists() or name.casefold() == entry.name.casefold():
+            raise Refused(t("There is already a file called {name}.", name=name), t("Choose another name."))
+        with editor.step():
+            editor.put(target, path)
+            editor.remove_file(f"{self.level.name}/{entry.in_level}")
+        self.desk.changed()
+        self.enter(self.at((renamed.in_level,)))
+
+    @action("Delete", "delete,backspace", "Take the file out of the ladder. ^Z brings it back.", why_not=_needs_file)
+    def delete_file(self) -> None:
+        self.draft.editor.remove_file(f"{self.level.name}/{self.entry.in_level}")
+        self.desk.changed()
+        self.app.notify(t("Deleted. ^Z brings it back."))

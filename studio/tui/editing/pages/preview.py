@@ -1,0 +1,79 @@
+"""What the agent sees beside what the grader sees."""
+
+from collections.abc import Iterable, Sequence
+
+from textual.app import ComposeResult
+from textual.containers import Horizontal, VerticalScroll
+from textual.content import Content
+from textual.widgets import Static
+
+from studio.ladder.ladder import Ladder, Level
+from studio.ladder.model import Criterion, Locator, listed
+from studio.ladder.state import start_state
+from studio.tui.editing.pages.page import Page
+from studio.tui.editing.places import Tab
+from studio.tui.fields.choices import CHECKS
+from studio.tui.fields.help import label_of
+from studio.tui.fields.specs import CRITERION
+from studio.tui.shell.text import MUTED, line, plain
+from studio.tui.shell.words import later, t
+
+MAX_LISTED = 300
+
+
+def _part(title: str, entries: Sequence[Content | str]) -> list[Content]:
+    more = [line(t("…and {n} more", n=len(entries) - MAX_LISTED), MUTED)] if len(entries) > MAX_LISTED else []
+    shown = [plain(entry) for entry in entries[:MAX_LISTED]] or [line(t("(nothing)"), MUTED)]
+    return [line(title, "bold $text-primary"), *shown, *more, Content()]
+
+
+def _agent_sees(ladder: Ladder, level: Level) -> Iterable[Content]:
+    yield from _part(t("It is told"), [level.prompt.strip()] if level.prompt.strip() else [])
+    yield from _part(t("New files"), list(level.inputs))
+    if level.number > 1:
+        carried = [name for name in start_state(ladder, level.number) if name not in level.inputs]
+        yield from _part(t("Earlier inputs, and its own earlier work"), carried)
+    if person := level.spec.stakeholder:
+        facts = [f"{t('turn {n}', n=fact.turn)}: {fact.text}" for fact in person.facts]
+        yield from _part(t("It can ask {name}", name=person.name), [person.about, *facts])
+    yield from _part(t("After a failed try, the titles of failed sections"), [s.title for s in level.rubric.sections])
+
+
+def _criterion(criterion: Criterion) -> Content:
+    where = criterion.evidence
+    if isinstance(where, Locator):
+        record = criterion.to_data()
+        parts = [(spec, spec.value(record)) for spec in CRITERION if spec.within == "evidence"]
+        named = [f"{label_of(spec)} {spec.shape_in(record).write(value)}" for spec, value in parts if value]
+        where = ", ".join(filter(None, [where.file, *named]))
+    how = f"{t(CHECKS[criterion.check][0])}: {'; '.join(listed(criterion.expected))}"
+    return Content("\n").join(
+        [line(f"• {criterion.target}"), line(f"  {how}", "$text-success"), line(f"  {where}", MUTED)]
+    )
+
+
+def _grader_sees(level: Level) -> Iterable[Content]:
+    yield from _part(t("The work handed in"), level.spec.deliverables)
+    yield from _part(t("Your answer"), list(level.reference))
+    for section in level.rubric.sections:
+        yield from _part(section.title, [_criterion(criterion) for criterion in section.criteria])
+
+
+class PreviewPage(Page):
+    """Two panes, to read."""
+
+    TAB = Tab.PREVIEW
+    ABOUT = later("Could a colleague who has only the left side meet everything on the right?")
+    DEFAULT_CSS = "PreviewPage .pane { width: 1fr; }"
+
+    def compose(self) -> ComposeResult:
+        self.agent, self.grader = Static(), Static()
+        with Horizontal():
+            for title, text in ((t("What the agent sees"), self.agent), (t("What the grader sees"), self.grader)):
+                with VerticalScroll(classes="pane") as pane:
+                    pane.border_title = line(title)
+                    yield text
+
+    def show(self) -> None:
+        self.agent.update(Content("\n").join(_agent_sees(self.draft.ladder, self.level)))
+        self.grader.update(Content("\n").join(_grader_sees(self.level)))

@@ -1,0 +1,55 @@
+"""Proving the draft, and saying in a few lines what came of it."""
+
+from typing import TYPE_CHECKING
+
+from textual.content import Content
+
+from studio.base.progress import Progress
+from studio.ladder.finding import errors_in
+from studio.prove.proof import CriterionState, Proof
+from studio.tui.shell.dialogs import tell
+from studio.tui.shell.jobs import run_job
+from studio.tui.shell.text import MUTED, Mark, plain
+from studio.tui.shell.words import t, tn
+
+if TYPE_CHECKING:
+    from studio.tui.editing.desk import Desk
+
+
+async def prove(desk: "Desk") -> None:
+    """Run every proof that needs no model, then lead to what it found."""
+    draft = desk.draft
+    ladder = draft.editor.ladder
+
+    def job(progress: Progress) -> Proof:
+        from studio.prove.prove import prove_ladder
+        from studio.sandbox.find import find_sandbox
+
+        return prove_ladder(ladder, draft.policy, sandbox=find_sandbox(ladder.meta.image), progress=progress)
+
+    proof = await run_job(desk.app, t("Proving the ladder"), job)
+    draft.proof, draft.proved = proof, ladder
+    desk.redraw()
+    await tell(desk.app, t("The proof"), _summary(proof))
+    if proof.findings or proof.unproved:
+        desk.show_problems()
+
+
+def _summary(proof: Proof) -> Content:
+    lines = []
+    for level in proof.levels:
+        proved = sum(each.state is CriterionState.PROVED for each in level.criteria)
+        errors = [each for each in errors_in(proof.findings) if each.level == level.number]
+        mark = Mark.BAD if errors else Mark.GOOD if 0 < proved == len(level.criteria) else Mark.UNKNOWN
+        words = t(
+            "Level {n}: {proved} of {all} criteria proved", n=level.number, proved=proved, all=len(level.criteria)
+        )
+        unguarded = tn(len(level.unguarded), "{n} part unguarded", "{n} parts unguarded") if level.unguarded else ""
+        lines.append(mark.before(words) + "  " + plain(unguarded, MUTED))
+    if errors := errors_in(proof.findings):
+        verdict = Mark.BAD(tn(len(errors), "{n} error must be mended.", "{n} errors must be mended."))
+    elif proof.unproved:
+        verdict = Mark.UNKNOWN(t("Nothing failed, but some of it could not be tested here. You can still send it."))
+    else:
+        verdict = Mark.GOOD(t("Your answers pass, and wrong ones fail."))
+    return Content("\n").join([verdict, Content(), *lines])

@@ -1,0 +1,224 @@
+"""The editor, with the actions that hold on every page."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from pathlib import Path
+
+from textual.content import Content
+
+from studio.base.places import studio_home
+from studio.ladder.edit import Editor
+from studio.ladder.finding import Finding
+from studio.tui.app import StudioApp
+from studio.tui.editing import proving, team
+from studio.tui.editing.desk import Desk
+from studio.tui.editing.draft import Draft
+from studio.tui.editing.outside import edit_as_text
+from studio.tui.editing.pages.files import GROUPS, FilesPage
+from studio.tui.editing.places import LEVEL_TABS, Place, Tab, first_difference, place_of
+from studio.tui.editing.search import Search
+from studio.tui.editing.steps import next_step, steps_of
+from studio.tui.editing.typed import value_in
+from studio.tui.fields.form import TextBox
+from studio.tui.shell.actions import action
+from studio.tui.shell.dialogs import choose
+from studio.tui.shell.files import dropped_paths
+from studio.tui.shell.rows import Row, Rows
+from studio.tui.shell.text import Mark, plain
+from studio.tui.shell.words import t
+
+
+def editor_for(
+    app: StudioApp, folder: Path, level: int | None, criterion: str | None, finding: Finding | None
+) -> "EditorScreen":
+    """The editor at a finding, a criterion or a level. With none of them, at the first step of an empty ladder."""
+    draft = Draft(folder, app.policy, app.home or studio_home())
+    ladder, place = draft.ladder, None
+    if finding:
+        place = place_of(ladder, finding.level, finding.criterion, finding.file, finding.field, finding.line)
+    elif level:
+        place = place_of(ladder, level, criterion)
+    elif not any(step.done for step in steps_of(ladder)[1:]) and (step := next_step(ladder)):
+        place = step.place
+    return EditorScreen(draft, place)
+
+
+def _in_level(screen: Desk) -> bool:
+    return screen.place.level is not None
+
+
+def _needs_level(screen: Desk) -> str:
+    return "" if _in_level(screen) else t("Open a level first.")
+
+
+class EditorScreen(Desk):
+    """One ladder, open for writing."""
+
+    def help_text(self) -> Content:
+        if self.focused is self.note_list:
+            return self.note_list.help()
+        if self.page and self.focused is not self.outline:
+            return self.page.help()
+        return plain(
+            t(
+                "Write each level in turn: its brief, its input files, your own answer, what it reuses and its "
+                "checklist. F3 always goes to the next thing to do, and everything is saved as you type."
+            )
+        )
+
+    def take_paste(self, text: str) -> bool:
+        """Offer to add dropped files to the level."""
+        if paths := dropped_paths(text) if _in_level(self) else []:
+            self.studio.attempt(partial(self._take_drop, paths, text))
+        return bool(paths)
+
+    async def _take_drop(self, paths: Sequence[Path], text: str) -> None:
+        field, page = self.focused, self.page
+        rows = [Row(group, t(title), detail=t(meaning)) for group, (title, meaning) in GROUPS.items()]
+        rows += [Row("", t("Paste the path as text"))] if isinstance(field, TextBox) else []
+        current = page.entry.group if isinstance(page, FilesPage) else None
+        title = t("Add to level {n} as", n=self.place.level)
+        group = await choose(self.app, title, rows, text=", ".join(path.name for path in paths[:5]), current=current)
+        if group == "" and isinstance(field, TextBox):
+            field.insert(text)
+        elif group:
+            self.go(Place(Tab.FILES, self.place.level))
+            self.call_later(
+                self.studio.attempt, lambda: isinstance(self.page, FilesPage) and self.page.take(paths, group)
+            )
+
+    @action("Next step", "f3", "Go to the next thing that has to be done.", footer=True)
+    def next_step(self) -> None:
+        pressing = [note for note in self.open_notes if note.mark in (Mark.TURN, Mark.BAD)]
+        if step := next_step(self.draft.ladder):
+            # Someone who asks for the next step at the inputs, having added none, has none to add.
+            stays = self.page is not None and self.has_class("-in-work") and self.page.cursor() == step.place
+            self.go(
+                Place(Tab.FILES, step.place.level, ("reference",))
+                if stays and step.place.path == ("inputs",)
+                else step.place
+            )
+            self.app.notify(step.words)
+        elif pressing:
+            self.show_problems()
+        else:
+            self.go(Place(Tab.READY))
+
+    @action("Send", "f2", "Send the ladder for review.", footer=True, why_not=team.needs_team)
+    async def send(self) -> None:
+        await team.send(self)
+
+    @action("Prove", "f5", "Test that your answers pass, and that idle, damaged and cheating ones fail.")
+    async def prove(self) -> None:
+        await proving.prove(self)
+
+    @action("Problems", "f8", "List what the checks, the proof and the reviewers say.")
+    def problems(self) -> None:
+        self.go(self.place) if self.focused is self.note_list else self.show_problems()
+
+    @action(
+        "Next tab",
+        "ctrl+t,ctrl+pagedown,f6",
+        "Go to the level's next tab. In a list, ← and → do so too.",
+        when=_in_level,
+    )
+    def next_tab(self, by: int = 1) -> None:
+        self.go(Place(LEVEL_TABS[(LEVEL_TABS.index(self.place.tab) + by) % len(LEVEL_TABS)], self.place.level))
+
+    @action("Previous tab", "ctrl+pageup,shift+f6", "Go to the level's previous tab.", when=_in_level)
+    def previous_tab(self) -> None:
+        self.next_tab(-1)
+
+    def key_right(self) -> None:
+        if _in_level(self) and isinstance(self.focused, Rows):
+            self.next_tab()
+
+    def key_left(self) -> None:
+        if _in_level(self) and isinstance(self.focused, Rows) and self.focused is not self.outline:
+            self.previous_tab()
+
+    @action("Find", "ctrl+f", "Search the whole ladder, or go to any page.")
+    async def find(self) -> None:
+        if place := await choose(self.app, t("Find"), Search(self.draft.ladder)):
+            self.go(place)
+
+    @action(
+        "Undo",
+        "ctrl+z,super+z",
+        "Take back the last change.",
+        why_not=lambda self: "" if self.draft.can_undo else t("There is nothing to undo."),
+    )
+    def undo(self) -> None:
+        self._travel(Editor.undo)
+
+    @action(
+        "Redo",
+        "ctrl+y,super+y",
+        "Make an undone change again.",
+        why_not=lambda self: "" if self.draft.can_redo else t("There is nothing to redo."),
+    )
+    def redo(self) -> None:
+        self._travel(Editor.redo)
+
+    def _travel(self, step: Callable[[Editor], list[str]]) -> None:
+        """Undo or redo, and show the place that changed."""
+        editor = self.draft.editor
+        before, files = editor.ladder, step(editor)
+        self.changed()
+        if not files:
+            return
+        file, ladder = files[-1], editor.ladder
+        old, new = value_in(before, file), value_in(ladder, file)
+        if isinstance(old, str) and isinstance(new, str):
+            row = first_difference(old.split("\n"), new.split("\n"))
+            self.go(place_of(ladder, file=file, line=int(row[0]) + 1 if row else 1))
+        else:
+            self.go(place_of(ladder, file=file, field=first_difference(old, new)))
+
+    @action("Save", "ctrl+s", "Everything is saved as you type. This saves at once.")
+    def save_now(self) -> None:
+        self.draft.save()
+        self.changed()
+
+    @action(
+        "Edit as text",
+        "ctrl+e",
+        "Open this page's file as plain text, in $EDITOR if it is set.",
+        when=lambda self: self.page and self.page.file,
+    )
+    async def edit_text(self) -> None:
+        if self.page and self.page.file:
+            await edit_as_text(self, self.page.file)
+
+    @action("Import a brief", help="Take this level's brief from a Word or text file.", why_not=_needs_level)
+    def import_brief(self) -> None:
+        from studio.tui.importing.entry import import_brief
+
+        self.hand_over(import_brief)
+
+    @action(
+        "Apps",
+        "f7",
+        "Set up and try the apps, such as a ledger or a mailbox, that the agent works in.",
+        why_not=_needs_level,
+    )
+    def apps(self) -> None:
+        from studio.tui.apps.screen import AppsScreen
+
+        self.hand_over(lambda app, editor, level, done: app.push_screen(AppsScreen(editor, level), lambda _: done()))
+
+    @action("Pilot", help="Let an agent try this draft.")
+    def pilot(self) -> None:
+        from studio.tui.runs.entry import pilot_draft
+
+        pilot_draft(self.app, self.draft.editor.folder)
+
+    @action("Back", "escape", "Step out: from a field to its list, to the outline, then out of the ladder.")
+    def back(self) -> None:
+        if self.focused is self.outline:
+            self.save()
+            self.dismiss(None)
+        elif self.focused is self.note_list:
+            self.go(self.place)
+        elif not (self.page and self.page.leave()):
+            self.show_outline()

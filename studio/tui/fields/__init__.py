@@ -1,0 +1,1 @@
+"""The fields of a ladder as a form shows them, with their help."""

@@ -1,0 +1,164 @@
+"""Which fields each part of a ladder has, and when each is shown. What a field means comes from its model."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from pydantic.fields import FieldInfo
+
+from studio.ladder.model import Criterion, Fact, LadderMeta, LevelSpec, Locator, Model, Reuse, Section, Stakeholder
+from studio.tui.fields import shapes
+from studio.tui.fields.shapes import Shape
+from studio.tui.shell.words import later
+
+Record = Mapping[str, Any]
+"""A setting, a level, a link, a criterion or the like, as it stands in its file."""
+
+_LOCATORS = ("evidence", "expected_from")
+
+
+def _always(record: Record) -> bool:
+    return True
+
+
+def _never(record: Record) -> bool:
+    return False
+
+
+@dataclass(frozen=True)
+class Spec:
+    """One field. It is shown when it is `usual` for the record, has a value, or was asked for."""
+
+    model: type[Model]
+    key: str
+    label: str
+    shape: Shape | None = shapes.TEXT
+    """None for a choice."""
+    usual: Callable[[Record], bool] = _never
+    within: str = ""
+    """The locator that this is a part of: 'evidence' or 'expected_from'."""
+
+    @property
+    def path(self) -> tuple[str, ...]:
+        """Where it is in the record."""
+        return (self.within, self.key) if self.within else (self.key,)
+
+    @property
+    def info(self) -> FieldInfo:
+        """The model's description of it."""
+        return next(info for name, info in self.model.model_fields.items() if (info.alias or name) == self.key)
+
+    def shape_in(self, record: Record) -> Shape:
+        """How it is typed. What is expected is a list under some checks, and a sentence under the rest."""
+        several = record.get("check") in ("set", "contains", "lacks") or isinstance(record.get("expected"), list)
+        return shapes.ONE_OR_MORE if self.key == "expected" and several else self.shape or shapes.TEXT
+
+    def value(self, record: Record) -> Any:
+        """Its stored value. A locator's own field stands for its file."""
+        held = record.get(self.path[0])
+        if self.within or (self.key in _LOCATORS and isinstance(held, dict)):
+            return held.get(self.key if self.within else "file") if isinstance(held, dict) else None
+        return held
+
+    def changed(self, record: Record, text: str) -> Any:
+        """The new value of the record's key `path[0]` once this field holds the text. None leaves the key out."""
+        value = self.shape_in(record).read(text)
+        held = record.get(self.path[0])
+        if self.within or (self.key in _LOCATORS and isinstance(held, dict)):
+            parts = {**(held if isinstance(held, dict) else {"file": held}), self.key if self.within else "file": value}
+            return {name: part for name, part in parts.items() if part} or None
+        # An emptied field that every record has keeps its place in the file.
+        return value if value or (self.usual is _always and self.info.default is not None) else None
+
+
+def _under(*checks: str) -> Callable[[Record], bool]:
+    return lambda record: record.get("check") in checks
+
+
+def _names_no_place(record: Record) -> bool:
+    """Whether a check needs one value, and the evidence does not yet say which in any other way."""
+    evidence = record.get("evidence")
+    parts = set(evidence) if isinstance(evidence, dict) else set()
+    return record.get("check") in ("number", "date", "text", "formula") and parts <= {"file", "sheet", "label"}
+
+
+def _locator(within: str) -> list[Spec]:
+    parts: list[tuple[str, str, Shape | None, Callable[[Record], bool]]] = [
+        ("app", later("App"), shapes.TEXT, _never),
+        ("sheet", later("Sheet"), shapes.ALTERNATIVES, _names_no_place),
+        ("section", later("Heading"), shapes.ALTERNATIVES, _never),
+        ("label", later("Label"), shapes.ALTERNATIVES, _names_no_place),
+        ("cell", later("Cell"), shapes.TEXT, _never),
+        ("row", later("Row"), shapes.PAIRS, _never),
+        ("column", later("Column"), shapes.ALTERNATIVES, _under("set")),
+        ("where", later("Rows where"), shapes.PAIRS, _never),
+        ("take", later("Take"), None, _never),
+        ("key", later("Key"), shapes.TEXT, _never),
+        ("query", later("Query"), shapes.TEXT, _never),
+        ("command", later("Command"), shapes.TEXT, _under("succeeds")),
+        ("at", later("Read from"), None, _never),
+    ]
+    return [
+        Spec(Locator, key, label, shape, usual if within == "evidence" else _never, within)
+        for key, label, shape, usual in parts
+    ]
+
+
+SETTING = (
+    Spec(LadderMeta, "title", later("Title"), usual=_always),
+    Spec(LadderMeta, "domain", later("Domain"), None, _always),
+    Spec(LadderMeta, "role", later("Role"), usual=_always),
+    Spec(LadderMeta, "language", later("Language"), None, _always),
+    Spec(LadderMeta, "summary", later("Summary"), usual=_always),
+    Spec(LadderMeta, "authors", later("Authors"), shapes.LIST, _always),
+    Spec(LadderMeta, "written_by", later("Written by"), None),
+    Spec(LadderMeta, "image", later("Container")),
+)
+LEVEL = (
+    Spec(LevelSpec, "title", later("Title"), usual=_always),
+    Spec(LevelSpec, "deliverables", later("Hand in"), shapes.LIST, _always),
+    Spec(LevelSpec, "minutes", later("Minutes")),
+    Spec(LevelSpec, "removes", later("Deletes"), shapes.LIST),
+    Spec(LevelSpec, "dirty_data", later("Meant flaws"), shapes.LIST),
+)
+LINK = (
+    Spec(Reuse, "what", later("What"), usual=_always),
+    Spec(Reuse, "kind", later("Kind"), None, _always),
+    Spec(Reuse, "from", later("From"), None, _always),
+    Spec(Reuse, "files", later("Files"), shapes.LIST, lambda record: record.get("kind") == "data"),
+)
+SECTION = (Spec(Section, "title", later("Title"), usual=_always),)
+CRITERION = (
+    Spec(Criterion, "target", later("Target"), usual=_always),
+    Spec(Criterion, "expected", later("Expected"), usual=_always),
+    Spec(Criterion, "evidence", later("Evidence"), usual=_always),
+    Spec(Criterion, "check", later("Check"), None, _always),
+    *_locator("evidence"),
+    Spec(Criterion, "expected_from", later("Must equal")),
+    *_locator("expected_from"),
+    Spec(Criterion, "decimals", later("Decimals"), usual=_under("number")),
+    Spec(Criterion, "tolerance", later("Tolerance")),
+    Spec(Criterion, "min", later("At least")),
+    Spec(Criterion, "max", later("At most")),
+    Spec(Criterion, "also", later("Also right"), shapes.LIST_OF_ALTERNATIVES),
+    Spec(Criterion, "match", later("Match"), None, _under("set", "table")),
+    Spec(Criterion, "by", later("Rows by"), shapes.ONE_OR_MORE, _under("table")),
+    Spec(Criterion, "columns", later("Columns"), shapes.LIST_OF_ALTERNATIVES),
+    Spec(Criterion, "source", later("Asked in")),
+    Spec(Criterion, "needs", later("Needs facts"), shapes.LIST),
+    Spec(Criterion, "else", later("If not found"), None),
+    Spec(Criterion, "advisory", later("Advisory"), None),
+    Spec(Criterion, "reword", later("To reword"), None),
+    Spec(Criterion, "origin", later("Origin")),
+    Spec(Criterion, "id", later("Id")),
+)
+PERSON = (
+    Spec(Stakeholder, "name", later("Name"), usual=_always),
+    Spec(Stakeholder, "about", later("About"), usual=_always),
+)
+FACT = (
+    Spec(Fact, "text", later("Fact"), usual=_always),
+    Spec(Fact, "turn", later("From turn"), usual=lambda record: True),
+    Spec(Fact, "id", later("Id"), usual=_always),
+)
+ALL = (*SETTING, *LEVEL, *LINK, *SECTION, *CRITERION, *PERSON, *FACT)
