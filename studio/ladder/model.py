@@ -111,8 +111,17 @@ class LadderMeta(Model):
         good="Five closes, each with a new complication.",
         bad="A ladder about accounting.",
     )
-    image: Text | None = about("A container image to run in, if the job needs special programs.", good="python:3.12")
-    written_by: Literal["person", "model"] = about("Whether a person or a model wrote the ladder.", "person")
+    image: Text | None = about(
+        "A container image to run in, if the job needs special programs.",
+        good="python:3.12",
+        bad="An image that only your computer has",
+    )
+    written_by: Literal["person", "model"] = about(
+        "Whether a person or a model wrote the ladder.",
+        "person",
+        good="model, if a model drafted it",
+        bad="person, for a draft that a model made",
+    )
     set_aside: list[SetAside] = about("Warnings left as they are, each with its reason.", [])
 
 
@@ -290,8 +299,15 @@ class Criterion(Model):
         good="late-invoice",
         bad="A fact that the brief already gives",
     )
-    reword: bool = about("It was imported as a penalty, and must be reworded as what a good answer does.", False)
-    origin: Text | None = about("Where it came from, if the author did not type it.", good="suggested by a model")
+    reword: bool = about(
+        "It was imported as a penalty, and must be reworded as what a good answer does.",
+        False,
+        good="no, once it is reworded",
+        bad="no, while it still describes a mistake",
+    )
+    origin: Text | None = about(
+        "Where it came from, if the author did not type it.", good="suggested by a model", bad="A note to the grader"
+    )
 
     @property
     def locator(self) -> Locator | None:
