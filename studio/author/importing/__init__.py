@@ -1,0 +1,1 @@
+"""Rubrics and briefs from other programs' files, and the way back to a spreadsheet."""

@@ -1,0 +1,72 @@
+"""A brief from a Word document, as Markdown."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass
+from pathlib import Path
+
+from studio.author.importing.read import open_document
+from studio.base.errors import BadInput
+from studio.base.text import count
+from studio.evidence.document import Document, Sheet
+
+SUFFIXES = (".docx", ".md", ".markdown", ".txt")
+_MARGINS = ("(header)", "(footer)")
+_LIST_ITEM = re.compile(r"\s*(?:- |\d+[.)] )")
+
+
+@dataclass(frozen=True)
+class Brief:
+    """The text, and what the document held that is not in it."""
+
+    text: str
+    left_out: list[str]
+
+
+def read_brief(path: Path) -> Brief:
+    """A document as it reads on the page. Comments and hidden or deleted text, which may hold answers, stay behind."""
+    if path.suffix.casefold() not in SUFFIXES:
+        raise BadInput(f"A brief cannot be taken from {path.name}.", "Save it as a Word document (.docx) or as text.")
+    document = open_document(path)
+    text = document.source.strip() or _markdown(document)
+    if not text:
+        raise BadInput(f"{path.name} holds no text.", "Check that it is the right file.")
+    if document.source:
+        return Brief(text + "\n", [])
+    kinds = Counter(aside.kind if aside.kind == "comment" else f"piece of {aside.kind}" for aside in document.asides)
+    left = [
+        count(number, kind, kind.replace("piece", "pieces") if " " in kind else "") for kind, number in kinds.items()
+    ]
+    left += [f"the page's {each.heading.strip('()')}" for each in document.sections if each.heading in _MARGINS]
+    notes = [f"Left out: {', '.join(dict.fromkeys(left))}."] if left else []
+    if document.pictures:
+        notes.append(
+            f"{count(len(document.pictures), 'picture')} left out. Add any that the agent needs to the inputs."
+        )
+    return Brief(text + "\n", notes)
+
+
+def _markdown(document: Document) -> str:
+    blocks = []
+    for index, section in enumerate(document.sections):
+        if section.heading in _MARGINS:
+            continue
+        if section.heading:
+            blocks.append(
+                f"{'#' * section.level} {section.heading}" if section.level <= 6 else f"**{section.heading}**"
+            )
+        for line in filter(str.strip, re.sub(r"(?m)^(\s*)• ", r"\1- ", section.text).splitlines()):
+            if blocks and _LIST_ITEM.match(line) and _LIST_ITEM.match(blocks[-1]):
+                blocks[-1] += f"\n{line}"
+            else:
+                blocks.append(line)
+        blocks += [_table(sheet) for sheet in document.sheets if sheet.section == index and sheet.rows]
+    return "\n\n".join(blocks)
+
+
+def _table(sheet: Sheet) -> str:
+    rows = [
+        [" ".join(sheet.cell(r, c).text.replace("|", "\\|").split()) for c in range(sheet.width)]
+        for r in range(len(sheet.rows))
+    ]
+    return "\n".join(f"| {' | '.join(cells)} |" for cells in [rows[0], ["---"] * sheet.width, *rows[1:]])

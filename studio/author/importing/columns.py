@@ -1,0 +1,100 @@
+"""What a rubric's columns mean, from the headings that people give them in English and Chinese."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from functools import lru_cache
+
+from studio.ladder.model import Criterion, Locator
+
+Roles = dict[int, str]
+"""What each column that is imported holds, by position: a key of `HEADINGS`, or one of `FIELDS`."""
+
+# The likeliest heading comes first, so that "Criterion" wins over "Description" beside it.
+HEADINGS = {
+    "target": "target, criterion, criteria, criterion text, criteria text, criterion description, "
+    "criteria description, rubric item, checklist item, rubric, requirement, requirements, checkpoint, check point, "
+    "assertion, statement, text, description, checklist, item, check, title, name, 检查目标, 评分标准, 评分细则, "
+    "评分点, 评分要点, 评分项, 检查项, 检查点, 检查内容, 考核点, 考核要点, 考察点, 评价标准, 评估标准, 评判标准, "
+    "验收标准, 得分点, 评价指标, 标准, 细则, 要求, 目标, 指标, 描述, 内容, 条目, 项目",
+    "expected": "expected, expected value, expected result, expected answer, expected output, expected outcome, "
+    "correct answer, answer, ground truth, pass condition, explanation, description, 预期, 预期结果, 预期值, 期望, "
+    "期望结果, 期望值, 标准答案, 参考答案, 正确答案, 答案, 评分说明, 说明, 解释, 描述",
+    "evidence": "evidence, where to look, where, location, deliverable, output file, file, "
+    "证据, 证据位置, 证据来源, 检查位置, 位置, 交付物, 文件",
+    "id": "id, criterion id, criteria id, rubric item id, item id, ref, key, no, number, #, 编号, 序号, 标识",
+    "section": "section, category, group, dimension, area, topic, theme, criteria type, criterion type, "
+    "task category, 分组, 类别, 分类, 维度, 评分维度, 评价维度, 模块, 部分, 章节, 板块, 一级指标",
+    "check": "check, check type, checked by, 检查方式, 判定方式",
+    "source": "source, brief quote, 来源, 出处, 依据",
+    "weight": "weight, weights, points, point, pts, score, max score, max points, marks, 权重, 分值, 分数, 得分, 满分",
+    "required": "required, mandatory, must have, importance, priority, 是否必须, 必须, 必选, 是否必选, 重要性, 优先级",
+    "optional": "optional, advisory, bonus, 可选, 是否可选, 加分项",
+    "kind": "polarity, type, kind, 类型, 性质",
+    "task": "task id, task, task name, question id, prompt id, level, question, prompt, "
+    "任务编号, 任务, 题号, 题目编号, 题目, 关卡",
+    "stamp": "stamp",
+}
+
+LOCATORS = ("evidence", "expected_from")
+_NAMES = [info.alias or name for name, info in Criterion.model_fields.items()]
+FIELDS = [
+    field
+    for name in _NAMES
+    for field in [name, *(f"{name}.{part}" for part in Locator.model_fields if name in LOCATORS)]
+]
+"""A criterion's fields as columns. A locator takes one column for each of its parts, such as 'evidence.sheet'."""
+
+_ASIDE = re.compile(r"\([^()]*\)|\[[^\[\]]*\]")
+
+
+def folded(text: str) -> str:
+    """Words without their case, width, spacing and punctuation, for comparing headings and keywords."""
+    return "".join(re.findall(r"[^\W_]|#", unicodedata.normalize("NFKC", text).casefold()))
+
+
+@lru_cache(maxsize=4096)
+def _meanings(heading: str) -> dict[str, int]:
+    """Each role that a heading may have, and how far down that role's list it is."""
+    plain = _ASIDE.sub("", unicodedata.normalize("NFKC", heading))
+    # A heading in two languages, such as "评分标准 Criterion", is known by either half.
+    halves = [re.sub(r"[^\x00-\x7f]", "", plain), re.sub(r"[\x00-\x7f]", "", plain)] if len(plain) < 40 else []
+    return next((_KNOWN[key] for key in map(folded, [plain, *halves]) if key in _KNOWN), {})
+
+
+def _known() -> dict[str, dict[str, int]]:
+    known: dict[str, dict[str, int]] = {}
+    for role, headings in HEADINGS.items():
+        for rank, heading in enumerate(headings.split(", ")):
+            known.setdefault(folded(heading), {})[role] = rank
+    return known
+
+
+_KNOWN = _known()
+_FIELD_BY_HEADING = {folded(field): field for field in FIELDS if field not in HEADINGS and field != "advisory"}
+
+
+def may_be(heading: str, role: str) -> bool:
+    """Whether a heading is one of those known for a role."""
+    return role in _meanings(heading)
+
+
+def is_vague(heading: str) -> bool:
+    """Whether a heading for criteria is just as likely over something else."""
+    return folded(heading) in ("name", "title", "item", "text", "description", "内容", "项目", "描述", "条目")
+
+
+def roles_of(headers: Sequence[str]) -> Roles:
+    """The role of each heading that is known. A role goes to one column, and a column gets one role."""
+    roles: Roles = {}
+    for role in HEADINGS:
+        ranks = [(_meanings(header).get(role), index) for index, header in enumerate(headers) if index not in roles]
+        if known := [(rank, index) for rank, index in ranks if rank is not None]:
+            roles[min(known)[1]] = role
+    # "Min" and "Max" mean our own fields only beside our own "Check"; elsewhere they are about points.
+    if "check" in roles.values():
+        for index, header in enumerate(headers):
+            field = _FIELD_BY_HEADING.get(folded(header))
+            if field and index not in roles and field not in roles.values():
+                roles[index] = field
+    return roles

@@ -1,0 +1,70 @@
+"""Rubrics written as lists, in Markdown, Word or plain text."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from studio.author.importing.columns import may_be
+from studio.author.importing.source import Row, Source, from_records
+from studio.base.text import count
+from studio.evidence.document import Document
+
+_ITEM = re.compile(
+    r"(\s*)(?:[-*+•·]\s+|\d{1,4}(?:[.)]\s+|[、）]\s*)|[(（]\d{1,3}[)）]\s*)(?:\[[ xX]\]\s+|[☐☑]\s*)?(.*)"
+)
+_FIELD = re.compile(r"([^:：]{1,24})[:：]\s*(.+)")
+_ROLES = ("expected", "evidence", "weight", "source", "id")
+
+
+@dataclass
+class _Item:
+    indent: int
+    heading: str
+    fields: dict[str, str] = field(default_factory=dict)
+
+
+def headings_of(document: Document) -> list[str]:
+    """For each section, the heading that it stands under. The document's title is no section's."""
+    levels = [section.level for section in document.sections if section.level]
+    title = levels[0] if levels and levels.count(levels[0]) == 1 and levels[0] == min(levels) else None
+    headings, current = [], ""
+    for section in document.sections:
+        current = section.heading if section.level and section.level != title else current
+        headings.append(current)
+    return headings
+
+
+def list_source(document: Document, *, bare_lines: bool = False) -> Source:
+    """A row for each list item or, with `bare_lines`, for each line. 'Expected: …' under an item belongs to it."""
+    items: list[_Item] = []
+    prose = 0
+    for section, heading in zip(document.sections, headings_of(document), strict=True):
+        last: _Item | None = None
+        for line in filter(str.strip, section.text.splitlines()):
+            marked = _ITEM.fullmatch(line)
+            indent, text = len(line) - len(line.lstrip()), (marked[2] if marked else line).strip()
+            named = _FIELD.fullmatch(text)
+            role = next((role for role in _ROLES if named and may_be(named[1], role)), "")
+            if last and named and role and (indent > last.indent or role in _ROLES[:2]) and role not in last.fields:
+                last.fields[role] = named[2]
+            elif marked or bare_lines:
+                items.append(last := _Item(indent, heading, {"target": text}))
+            elif last and indent > last.indent:
+                last.fields[next(reversed(last.fields))] += f" {text}"
+            else:
+                prose, last = prose + 1, None
+    source = from_records("", _records(items))
+    notes = (f"{count(prose, 'paragraph')} outside the lists left out.",) if prose else ()
+    return Source("", source.headers, source.rows, notes=notes)
+
+
+def _records(items: list[_Item]) -> Iterator[tuple[Row, dict[str, str]]]:
+    """An item that ends in a colon and has items under it only introduces them, so it is their heading."""
+    parent: _Item | None = None
+    for number, (item, following) in enumerate(zip(items, [*items[1:], None], strict=False), 1):
+        if parent and (item.indent <= parent.indent or item.heading != parent.heading):
+            parent = None
+        if following and following.indent > item.indent and item.fields["target"].endswith((":", "：")):
+            parent = item
+        else:
+            yield Row(f"item {number}", (), parent.fields["target"][:-1] if parent else item.heading), item.fields

@@ -1,0 +1,217 @@
+"""What importing a rubric would do to a level: the preview, before anything is written."""
+
+import re
+import unicodedata
+from collections import Counter
+from dataclasses import dataclass, field, replace
+from enum import StrEnum
+from functools import cached_property
+from typing import Any
+
+from pydantic import ValidationError
+
+from studio.author.importing.cells import cells_of, data_of, stamp_of
+from studio.author.importing.columns import Roles, folded
+from studio.author.importing.marks import is_optional, is_penalty, is_total, without_weight
+from studio.author.importing.source import Row, Source
+from studio.base.errors import BadInput
+from studio.base.text import count, shorten
+from studio.check.phrasing import demands
+from studio.ladder.ladder import Item, Ladder
+from studio.ladder.model import FORMAT, Criterion
+
+MAX_CRITERIA = 5_000
+DEFAULT_SECTION = {"en": "Checklist", "zh": "检查清单"}
+
+_EXPORTED = re.compile(r"\((\S+), level (\d+), format (\d+)\)", re.IGNORECASE)
+
+
+class Change(StrEnum):
+    """What a row does to the level."""
+
+    NEW = "new"
+    CHANGED = "changed"
+    SAME = "same"
+    """The level has it already."""
+    CLASH = "clash"
+    """It was edited both in the spreadsheet and in the level, so it is added beside the level's."""
+
+
+@dataclass(frozen=True)
+class Entry:
+    """One row as a criterion."""
+
+    place: str
+    section: str
+    criterion: Criterion
+    change: Change = Change.NEW
+    optional: bool = False
+    """Whether the row calls itself optional, and could be made advisory."""
+
+    @property
+    def flags(self) -> list[str]:
+        """What the author should know of it: that it is a 'penalty', 'bundled' or 'optional'."""
+        marks = {"penalty": self.criterion.reword, "bundled": self.parts, "optional": self.optional}
+        return [name for name, holds in marks.items() if holds and self.change is Change.NEW]
+
+    @cached_property
+    def parts(self) -> list[str]:
+        """The separate demands of a bundled row, or nothing. A penalty or a typed check cannot be shared out."""
+        criterion = self.criterion
+        if self.change is not Change.NEW or criterion.reword or criterion.check.typed:
+            return []
+        parts = demands(criterion.target)
+        return parts if len(parts) > 1 else []
+
+
+@dataclass
+class Plan:
+    """Every row, and what is left out."""
+
+    entries: list[Entry] = field(default_factory=list)
+    left_out: list[str] = field(default_factory=list)
+    returning: bool = False
+    """Whether the file is this level's own export, whose rows stand for the criteria with their ids."""
+    absent: list[str] = field(default_factory=list)
+    """For an export: the ids of the level's criteria that it no longer holds."""
+
+
+def id_heading(ladder: Ladder, number: int) -> str:
+    """The heading by which an export is known when it comes back, in whatever format it was saved."""
+    return f"ID ({ladder.id}, level {number}, format {FORMAT})"
+
+
+def plan_import(source: Source, roles: Roles, ladder: Ladder, number: int, file: str) -> Plan:
+    """Turn a rubric's rows into criteria, and compare them with those that the level has."""
+    if "target" not in roles.values():
+        raise BadInput(f"No column of {file} holds the criteria.", "Say which does, as in --column target=NAME.")
+    if len(source.rows) > MAX_CRITERIA:
+        message = f"{file} has {len(source.rows):,} rows, and one level takes up to {MAX_CRITERIA:,}."
+        raise BadInput(message, "Import one task at a time.")
+    mark = next(filter(None, map(_EXPORTED.search, source.headers)), None)
+    if mark and int(mark[3]) > FORMAT:
+        raise BadInput(f"{file} was exported by a newer Ladder Studio.", "Update Ladder Studio.")
+    returning = bool(mark and (mark[1].casefold(), int(mark[2])) == (ladder.id.casefold(), number))
+    plan = Plan(left_out=list(source.notes), returning=returning)
+    planner = _Planner(plan, ladder, number, file, exported=mark is not None)
+    for row in source.rows:
+        planner.add(row, {role: row.cell(index) for index, role in roles.items()})
+    if not plan.entries:
+        raise BadInput(f"{file} holds no criteria.", "Put one in each row, under a heading such as 'Criterion'.")
+    plan.absent = list(planner.unclaimed) if returning else []
+    plan.left_out += [*planner.notes(), *_unused_columns(source, roles)]
+    return plan
+
+
+def _unused_columns(source: Source, roles: Roles) -> list[str]:
+    unused = [
+        f"'{shorten(header, 30)}'"
+        for index, header in enumerate(source.headers)
+        if index not in roles and any(row.cell(index) for row in source.rows)
+    ]
+    return [f"{count(len(unused), 'column')} left out: {', '.join(unused)}."] if unused else []
+
+
+def _likeness(criterion: Criterion) -> tuple[str, ...]:
+    return tuple(str(part) for part in (criterion.target, criterion.expected, criterion.evidence) if part)
+
+
+def _earlier_forms(criterion: Criterion) -> set[tuple[str, ...]]:
+    """A criterion as it is, and as it was before its answer or its evidence was filled in."""
+    target, *rest = _likeness(criterion) or ("",)
+    return {(target,), (target, *rest), *((target, part) for part in rest)}
+
+
+class _Planner:
+    """Reads rows in order, since a section's name carries on down the rows."""
+
+    def __init__(self, plan: Plan, ladder: Ladder, number: int, file: str, *, exported: bool) -> None:
+        level = ladder.level(number)
+        self.plan, self.file, self.exported = plan, file, exported
+        self.unclaimed: dict[str, Item] = {item.criterion.id: item for item in level.items() if item.criterion.id}
+        self.present = Counter(like for each in level.criteria for like in _earlier_forms(each))
+        self.ids = {_likeness(criterion): criterion.id for criterion in level.criteria}
+        self.titles = {folded(section.title): section.title for section in level.rubric.sections}
+        self.default = DEFAULT_SECTION[ladder.meta.language]
+        self.section = self.heading = ""
+        self.weighted = False
+        self.skipped: list[str] = []
+        self.dropped: dict[str, list[str]] = {}
+
+    def add(self, row: Row, values: dict[str, str]) -> None:
+        if row.heading != self.heading:
+            self.section = self.heading = row.heading
+        target = values["target"]
+        sums_up = is_total(target) and not any(values.get(role) for role in ("id", "expected", "evidence"))
+        filled = [text for text in row.cells if text]
+        if sums_up or not (target or (self.exported and values.get("id"))):
+            if len(filled) == 1 and filled[0] == values.get("section"):
+                self.section = filled[0]
+            elif filled:
+                self.skipped.append(f"{row.place} ({shorten(' | '.join(filled), 40)})")
+            return
+        self.section = values.get("section") or self.section
+        title = self.section or self.default
+        title = title if self.exported else self.titles.setdefault(folded(title) or title, title)
+        entry = self.returned(row, values, title) if self.exported else self.foreign(row, values, title)
+        self.plan.entries.append(entry)
+
+    def foreign(self, row: Row, values: dict[str, str], section: str) -> Entry:
+        values = {role: unicodedata.normalize("NFC", text) for role, text in values.items()}
+        if not values.get("weight"):
+            values["target"], values["weight"] = without_weight(values["target"])
+        self.weighted |= bool(values["weight"])
+        data = {"origin": f"imported from {self.file}", **data_of(values, exact="check" in values)}
+        if row.penalty or is_penalty({**values, "section": section}):
+            data["reword"] = True
+        criterion = self.criterion(data, row)
+        entry = Entry(row.place, section, criterion, optional=is_optional({**values, "section": section}))
+        return self.unless_present(entry)
+
+    def returned(self, row: Row, values: dict[str, str], section: str) -> Entry:
+        values = {**values, "advisory": values.get("optional", "")}
+        entry = Entry(row.place, section, self.criterion(data_of(values, exact=True), row))
+        if not self.plan.returning:
+            return self.unless_present(entry)
+        # A row that was typed into the spreadsheet has no id, and may have come back once already.
+        item = self.unclaimed.pop(entry.criterion.id or self.ids.get(_likeness(entry.criterion), ""), None)
+        if item is None:
+            return entry
+        if not entry.criterion.id:
+            return Entry(row.place, item.section.title, item.criterion, Change.SAME)
+        ours, theirs = stamp_of(cells_of(item.criterion, item.section.title)), stamp_of(values)
+        exported = values.get("stamp") or ours
+        if theirs in (exported, ours):
+            return Entry(row.place, item.section.title, item.criterion, Change.SAME)
+        return replace(entry, change=Change.CHANGED if ours == exported else Change.CLASH)
+
+    def unless_present(self, entry: Entry) -> Entry:
+        """Importing a file twice adds nothing, even after its criteria were filled in. Its own repeats are kept."""
+        like = _likeness(entry.criterion)
+        self.present[like] -= 1
+        return replace(entry, change=Change.SAME) if self.present[like] >= 0 else entry
+
+    def criterion(self, data: dict[str, Any], row: Row) -> Criterion:
+        if "check" in data:
+            data["check"] = str(data["check"]).casefold()
+        try:
+            return Criterion.model_validate(data)
+        except ValidationError as error:
+            name = str(error.errors()[0]["loc"][0])
+        if self.exported:
+            message = f"{self.file}, {row.place}: '{name}' cannot be '{shorten(str(data[name]), 60)}'."
+            raise BadInput(message, "Mend that cell and import the file again. Nothing was changed.")
+        self.dropped.setdefault(name, []).append(row.place)
+        return self.criterion({key: value for key, value in data.items() if key != name}, row)
+
+    def notes(self) -> list[str]:
+        notes = ["Weights were left out: a level passes only if every criterion is met."] if self.weighted else []
+        if self.skipped:
+            notes.append(f"{count(len(self.skipped), 'row')} with no criterion left out: {_some(self.skipped)}.")
+        return notes + [
+            f"Values that '{name}' cannot take were left out: {_some(places)}." for name, places in self.dropped.items()
+        ]
+
+
+def _some(places: list[str]) -> str:
+    return ", ".join(places[:5]) + (", …" if len(places) > 5 else "")

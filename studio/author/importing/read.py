@@ -1,0 +1,128 @@
+"""Finding the rubrics in a file of any format, or in pasted text."""
+
+import re
+import tempfile
+from dataclasses import replace
+from pathlib import Path
+
+from studio.author.importing.columns import folded, is_vague
+from studio.author.importing.grids import grid_source
+from studio.author.importing.lists import headings_of, list_source
+from studio.author.importing.nested import embedded, nested_sources
+from studio.author.importing.source import Source, from_records
+from studio.base.errors import BadInput
+from studio.base.text import count, decode
+from studio.evidence.document import Document
+from studio.evidence.errors import EvidenceError
+from studio.evidence.read import read_document
+
+SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods", ".csv", ".tsv", ".docx", ".md", ".txt", ".json", ".jsonl", ".yaml")
+
+
+def open_document(path: Path, name: str = "") -> Document:
+    """A file that the author named. What is wrong with it is wrong usage, and no verdict on anyone."""
+    try:
+        return read_document(path, name)
+    except EvidenceError as error:
+        raise BadInput(
+            error.message, error.hint or "Check the path, or save the file again from its program."
+        ) from None
+
+
+def read_sources(path: Path, name: str = "") -> list[Source]:
+    """The rubrics in a file: at least one."""
+    document = open_document(path, name)
+    if document.kind == "data":
+        sources = nested_sources(document.data)
+    elif document.sections:
+        sources = [_in_document(document)]
+    else:
+        sources = _in_sheets(document)
+    if not (sources := [source for source in sources if source.rows]):
+        raise BadInput(f"{document.name} holds no criteria.", "Put one in each row or list item.")
+    return sources
+
+
+def pasted_sources(pasted: bytes | str) -> list[Source]:
+    """The rubrics in text from the clipboard: cells, a list or JSON."""
+    try:
+        text = decode(pasted) if isinstance(pasted, bytes) else pasted
+    except UnicodeError:
+        raise BadInput("What was pasted is not text.", "Give a workbook or a document as a file.") from None
+    text = re.sub(r"\A\s*```\w*\s*\n|\n```\s*\Z", "", text.replace("\r\n", "\n").replace("\r", "\n"))
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "pasted")
+        path.write_bytes(text.encode("utf-8-sig", errors="replace"))
+        return read_sources(path, f"pasted.{_format_of(text)}")
+
+
+def _format_of(text: str) -> str:
+    first = text.strip().partition("\n")[0].strip()
+    if embedded(text.strip()) is not None:
+        return "json"
+    if first.startswith("{") and embedded(first) is not None:
+        return "jsonl"
+    if re.search(r"(?m)^(?:[-*+] |#+ |\d+[.)] |\|.*\|$)", text) and not re.search(r"\S\t", text):
+        return "md"
+    if "\t" in text or first.startswith('"'):
+        return "tsv"
+    return "csv" if len(Source("", tuple(re.split("[,;]", first)), ()).known_roles) > 1 else "txt"
+
+
+def _target_heading(source: Source) -> str:
+    return next((source.headers[index] for index, role in source.known_roles.items() if role == "target"), "")
+
+
+def _likeliest(sources: list[Source]) -> list[Source]:
+    """Those with a column of criteria. A heading such as 'Name' counts only where no table has a plainer one."""
+    headed = [source for source in sources if _target_heading(source) and source.rows]
+    return [source for source in headed if not is_vague(_target_heading(source))] or headed
+
+
+def _in_sheets(document: Document) -> list[Source]:
+    sources = [source for sheet in document.sheets if not sheet.hidden and (source := grid_source(sheet)).rows]
+    chosen = _likeliest(sources) or sorted(sources, key=lambda source: len(source.rows))[-1:]
+    others = [sheet.name for sheet in document.sheets if sheet.rows and all(each.name != sheet.name for each in chosen)]
+    note = (f"{count(len(others), 'sheet')} left out: {', '.join(others)}.",) if others else ()
+    return [each for source in chosen for each in _unpacked(replace(source, notes=source.notes + note))]
+
+
+def _unpacked(source: Source) -> list[Source]:
+    """A table of tasks, each with its whole rubric as JSON in one cell, gives those rubrics."""
+    for index, header in enumerate(source.headers):
+        if folded(header).startswith(("rubric", "criteria")) and all(
+            isinstance(embedded(row.cell(index)), list) for row in source.rows
+        ):
+            headers = (*source.headers[:index], "rubric", *source.headers[index + 1 :])
+            tasks = [dict(zip(headers, row.cells, strict=False)) for row in source.rows]
+            return nested_sources([{"id": number} | task for number, task in enumerate(tasks, 1)])
+    return [source]
+
+
+def _in_document(document: Document) -> Source:
+    headings = headings_of(document)
+    tables = [grid_source(sheet, headings[sheet.section or 0]) for sheet in document.sheets]
+    listed = list_source(document)
+    chosen = _likeliest(tables) or ([] if listed.rows else tables)
+    if chosen:
+        source = _joined(chosen)
+        others = [count(len(tables) - len(chosen), "other table"), count(len(listed.rows), "list item")]
+    else:
+        source = listed if listed.rows else list_source(document, bare_lines=True)
+        others = [count(len(tables), "table")]
+    return replace(source, notes=source.notes + tuple(f"{each} left out." for each in others if each[0] != "0"))
+
+
+def _joined(tables: list[Source]) -> Source:
+    """A document's tables as one. Columns that mean the same take the first one's heading."""
+    names: dict[str, str] = {}
+    records = []
+    for table in tables:
+        roles = table.known_roles
+        headers = [names.setdefault(roles.get(index, header), header) for index, header in enumerate(table.headers)]
+        for row in table.rows:
+            records.append(
+                (replace(row, place=f"{table.name}, {row.place}"), dict(zip(headers, row.cells, strict=True)))
+            )
+    notes = dict.fromkeys(note for table in tables for note in table.notes)
+    return replace(from_records("", records), notes=tuple(notes))

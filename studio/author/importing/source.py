@@ -1,0 +1,119 @@
+"""A rubric as it was found in a file: rows of text under headings, whatever the format."""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from studio.author.importing.columns import Roles, folded, roles_of
+from studio.base.errors import BadInput
+from studio.base.text import did_you_mean, shorten
+
+
+@dataclass(frozen=True)
+class Row:
+    """One row, list item or JSON object."""
+
+    place: str
+    """Where it is in the file, such as 'row 7'."""
+    cells: tuple[str, ...]
+    heading: str = ""
+    """The heading or group that it stands under."""
+    penalty: bool = False
+    """Whether a group above it counts against an answer."""
+
+    def cell(self, index: int) -> str:
+        """A cell's text. A short row is blank at its end."""
+        return self.cells[index] if index < len(self.cells) else ""
+
+
+@dataclass(frozen=True)
+class Source:
+    """One rubric. A file that holds several tasks or sheets gives one for each."""
+
+    name: str
+    headers: tuple[str, ...]
+    rows: tuple[Row, ...]
+    about: str = ""
+    """The task's own prompt, where the file has it."""
+    notes: tuple[str, ...] = ()
+    """What the reader passed over."""
+
+    @cached_property
+    def known_roles(self) -> Roles:
+        """The roles that the headings alone give."""
+        return roles_of(self.headers)
+
+    @property
+    def guessed_roles(self) -> Roles:
+        """The headings' roles. If none holds the criteria, the wordiest of the other columns is taken to."""
+        roles = dict(self.known_roles)
+        if "target" not in roles.values():
+            free = [index for index in range(len(self.headers)) if roles.get(index) in (None, "task", "expected")]
+            lengths = {index: sum(len(text) for text in {row.cell(index) for row in self.rows}) for index in free}
+            if any(lengths.values()):
+                roles[max(free, key=lambda index: lengths[index])] = "target"
+        return roles
+
+    def column(self, name: str) -> int:
+        """The position of a column, named by its heading or its number."""
+        for index, header in enumerate(self.headers):
+            if folded(header) == folded(name) != "":
+                return index
+        if name.isdecimal() and 1 <= int(name) <= len(self.headers):
+            return int(name) - 1
+        hint = did_you_mean(name, self.headers) or f"Its columns are {', '.join(self.headers)}."
+        raise BadInput(f"The rubric has no column '{name}'.", hint)
+
+
+def from_records(name: str, records: Iterable[tuple[Row, Mapping[str, str]]], about: str = "") -> Source:
+    """A source whose rows each have names and values of their own."""
+    records = list(records)
+    headers = tuple(dict.fromkeys(key for _, record in records for key in record))
+    rows = (replace(row, cells=tuple(record.get(key, "") for key in headers)) for row, record in records)
+    return Source(name, headers, tuple(rows), about)
+
+
+def tasks_of(sources: Iterable[Source], roles: Callable[[Source], Roles]) -> list[Source]:
+    """The separate rubrics in a file, each with a name that no other has."""
+    tasks: dict[str, Source] = {}
+    for number, task in enumerate((task for source in sources for task in _split(source, roles(source))), 1):
+        name = task.name or str(number)
+        while name in tasks:
+            name = f"{name} ({number})"
+        tasks[name] = replace(task, name=name)
+    return list(tasks.values())
+
+
+def _split(source: Source, roles: Roles) -> list[Source]:
+    """One source for each value of the task column. A blank there carries on the task above."""
+    column = next((index for index, role in roles.items() if role == "task"), None)
+    if column is None:
+        return [source]
+    tasks: dict[str, list[Row]] = {}
+    name = ""
+    for row in source.rows:
+        # A row with nothing else, such as a total, starts no task of its own.
+        if row.cell(column) and any(row.cell(index) for index, role in roles.items() if role == "target"):
+            name = row.cell(column)
+        tasks.setdefault(name, []).append(row)
+    if len(tasks) > 1 and "" in tasks:
+        before = tasks.pop("")
+        next(iter(tasks.values()))[:0] = before
+    if len(tasks) == 1:
+        return [source]
+    return [replace(source, name=name, rows=tuple(rows)) for name, rows in tasks.items()]
+
+
+def choose_task(sources: list[Source], wanted: str | None, file: str) -> Source:
+    """The rubric of that name. Without a name, the file must hold only one."""
+    names = [source.name for source in sources]
+    listing = ", ".join(shorten(name, 30) for name in names[:8]) + (", …" if len(names) > 8 else "")
+    if wanted is None:
+        if len(sources) == 1:
+            return sources[0]
+        raise BadInput(f"{file} holds {len(sources)} tasks: {listing}.", "Choose one with --task NAME.")
+    found = [each for each in sources if each.name == wanted]
+    found = found or [each for each in sources if folded(each.name) == folded(wanted)]
+    if not found:
+        raise BadInput(f"{file} has no task '{wanted}'.", did_you_mean(wanted, names) or f"It holds {listing}.")
+    return found[0]
