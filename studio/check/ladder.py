@@ -1,30 +1,72 @@
 """Running the rules on a ladder, or on one level of it."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
+from studio.base.errors import describe_os_error
 from studio.base.settings import setting as user_setting
-from studio.check.registry import READER_RULES
-from studio.check.rule import Hit
-from studio.check.rules import criteria, level, links, setting
+from studio.check.answers import Answer, answers_of
+from studio.check.copies import Twin
+from studio.check.doubts import Doubt
+from studio.check.file_pass import check_files
+from studio.check.registry import READER_RULES, RULES
+from studio.check.rule import Hit, Place, Words, rules_in
+from studio.check.rules import (
+    apps,
+    aside,
+    briefs,
+    chance,
+    criteria,
+    evidence,
+    fairness,
+    leaks,
+    level,
+    links,
+    overlap,
+    privacy,
+    reader,
+    setting,
+    stakeholder,
+    wording,
+)
 from studio.check.scope import Scope
 from studio.check.settle import settle
 from studio.ladder.finding import Finding, Severity
 from studio.ladder.ladder import Ladder
 from studio.ladder.policy import Policy
 
-_QUICK: tuple[Callable[[Scope], Iterable[Hit]], ...] = (level.check, criteria.check, links.check)
-"""The rules that open no input and no reference."""
+_QUICK = (level, criteria, wording, overlap, evidence, fairness, chance, links, briefs, stakeholder)
+"""The modules whose `check` needs one level, and opens none of its files."""
+_OPENING = {*rules_in(apps, privacy), evidence.UNKNOWN_SHEET.name}
+"""The rules that point at a brief or a YAML file, and yet have to open other files."""
 
 _ORDER = {severity: rank for rank, severity in enumerate(Severity)}
 
 
-def check_ladder(ladder: Ladder, policy: Policy, *, language: str | None = None) -> list[Finding]:
-    """Everything that the reader and the rules find in a ladder, with policy and set-asides applied."""
-    hits = list(setting.check(ladder, policy))
-    for each in ladder.levels:
-        hits += _quick_hits(Scope(ladder, each))
-    return _in_order(settle(_findings(ladder, ladder.problems, hits, language), ladder, policy))
+def check_ladder(
+    ladder: Ladder, policy: Policy, *, twin: Twin | None = None, language: str | None = None, cached: bool = True
+) -> list[Finding]:
+    """Everything that the reader and the rules find in a ladder, with policy and set-asides applied.
+
+    `twin` is what `copies.twin_of` found among its neighbours. `cached` keeps the text of large files between runs.
+    """
+    language = language or user_setting("language") or "en"
+    hits = [
+        *setting.check(ladder, policy),
+        *wording.check_setting(ladder),
+        *([setting.near_copy(twin)] if twin else []),
+    ]
+    scopes = [Scope(ladder, each) for each in ladder.levels]
+    answers = [answer for scope in scopes for answer in answers_of(scope)]
+    try:
+        for scope in scopes:
+            hits += _quick_hits(scope, answers)
+        hits += check_files(ladder, scopes, answers, _doubts(scopes, scopes), cached=cached)
+        hits += apps.check(ladder, scopes)
+    except OSError as error:
+        hits.append(_unlisted(error))
+    findings = findings_from(ladder, hits, policy, problems=ladder.problems, language=language)
+    return findings + findings_from(ladder, aside.check(ladder, findings, RULES), policy, language=language)
 
 
 def check_level(
@@ -34,28 +76,68 @@ def check_level(
 
     What only those files can show is carried over from `earlier`, the last result of `check_ladder`.
     """
-    scope = Scope(ladder, ladder.level(number))
-    return _in_order(settle(_findings(ladder, scope.level.problems, _quick_hits(scope), language), ladder, policy))
+    language = language or user_setting("language") or "en"
+    scopes = [Scope(ladder, each) for each in ladder.levels]
+    scope = scopes[ladder.level(number).number - 1]
+    try:
+        hits = list(_quick_hits(scope, [answer for each in scopes for answer in answers_of(each)]))
+        doubted = [doubt.hit for doubt in _doubts([scope], scopes[:number]) if doubt.hit.place.level == number]
+    except OSError as error:
+        hits, doubted = [_unlisted(error)], []
+    # A doubt stays as long as the text gives cause for it and the inputs, when last read, did not answer it.
+    upheld = {(finding.rule, finding.message) for finding in earlier if finding.level == number}
+    hits += [hit for hit in doubted if (hit.rule.name, hit.message.spoken(language)) in upheld]
+    findings = findings_from(ladder, hits, policy, problems=scope.level.problems, language=language)
+    return _in_order([*findings, *(each for each in earlier if each.level == number and _needs_files(each))])
 
 
-def _quick_hits(scope: Scope) -> Iterator[Hit]:
-    if blank := level.blank(scope):
-        yield blank
-        return
-    for rules in _QUICK:
-        yield from (hit for hit in rules(scope) if not scope.unread(hit.place))
-
-
-def _findings(ladder: Ladder, problems: Iterable[Finding], hits: Iterable[Hit], language: str | None) -> list[Finding]:
+def findings_from(
+    ladder: Ladder,
+    hits: Iterable[Hit],
+    policy: Policy,
+    *,
+    problems: Iterable[Finding] = (),
+    language: str | None = None,
+) -> list[Finding]:
+    """What rules found, and the reader's problems, as findings: in the user's language, settled and in order."""
     language = language or user_setting("language") or "en"
     findings = [_introduced(problem, language) for problem in problems]
     for rule, place, message, hint, severity in hits:
-        line = place.line or ladder.line(place.file or "", place.field)
+        line = place.line or (ladder.line(place.file or "", place.field))
         said = message.spoken(language), hint.spoken(language)
         findings.append(
             Finding(rule.name, severity, ladder.id, *said, place.level, place.criterion, place.file, line, place.field)
         )
-    return findings
+    return _in_order(settle(dict.fromkeys(findings), ladder, policy))
+
+
+def _quick_hits(scope: Scope, answers: list[Answer]) -> Iterator[Hit]:
+    if blank := level.blank(scope):
+        yield blank
+        return
+    hits = [*(hit for module in _QUICK for hit in module.check(scope)), *leaks.check(scope, answers)]
+    yield from (hit for hit in hits if not scope.unread(hit.place))
+
+
+def _doubts(scopes: list[Scope], climbed: list[Scope]) -> list[Doubt]:
+    """With no brief yet everything is untold, and the missing brief is the one thing to say."""
+    briefed = [scope for scope in scopes if scope.level.brief.strip()]
+    doubts = [doubt for scope in briefed for module in (fairness, evidence) for doubt in module.doubts(scope)]
+    return [*doubts, *briefs.changed_limits(climbed)]
+
+
+def _needs_files(finding: Finding) -> bool:
+    """Whether only `check_ladder` could have found it."""
+    if finding.rule in _OPENING:
+        return True
+    edited = finding.file is not None and finding.file.partition("/")[2] in ("brief.md", "level.yaml", "rubric.yaml")
+    return not edited and finding.rule not in (*READER_RULES, links.OVERWRITES_WORK.name)
+
+
+def _unlisted(error: OSError) -> Hit:
+    cause = describe_os_error(error)
+    hint = Words("Check its permissions.", "请检查它的权限。")
+    return reader.UNREADABLE_FILE.hit(Place(None), f"The check stopped at {cause}", f"检查中断：{cause}", hint)
 
 
 def _introduced(problem: Finding, language: str) -> Finding:
@@ -67,4 +149,4 @@ def _introduced(problem: Finding, language: str) -> Finding:
 
 
 def _in_order(findings: list[Finding]) -> list[Finding]:
-    return sorted(findings, key=lambda f: (f.level or 0, _ORDER[f.severity], f.file or "", f.line or 0))
+    return sorted(findings, key=lambda f: (f.level or 0, _ORDER[f.severity], f.file or "", f.line or 0, f.rule))

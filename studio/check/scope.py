@@ -1,15 +1,18 @@
 """One level as the rules see it. What several rules need is worked out once."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from studio.base.files import Tree
 from studio.check.rule import Place
+from studio.check.words import fold, spaced
 from studio.ladder.finding import FieldPath
 from studio.ladder.ladder import Ladder, Level
 from studio.ladder.model import Criterion, Locator, listed
 from studio.ladder.state import answered, start_state
+
+_spaced_once = lru_cache(maxsize=128)(spaced)
 
 
 class Entry(NamedTuple):
@@ -63,6 +66,23 @@ class Scope:
     def so_far(self) -> tuple[Level, ...]:
         """This level and those below it."""
         return self.ladder.levels[: self.level.number]
+
+    @cached_property
+    def told(self) -> str:
+        """The briefs up to here, as `words.spaced` gives them."""
+        return "".join(_spaced_once(level.prompt) for level in self.so_far)
+
+    @cached_property
+    def knowable(self) -> str:
+        """`told`, and what the agent can learn by asking."""
+        people = [level.spec.stakeholder for level in self.so_far if level.spec.stakeholder]
+        return self.told + "".join(spaced(text) for p in people for text in (p.about, *(f.text for f in p.facts)))
+
+    @cached_property
+    def base_names(self) -> set[str]:
+        """The folded last part of every name that the agent has, has had, or is asked for."""
+        groups = (names for each in self.so_far for names in (each.inputs, each.reference, each.spec.deliverables))
+        return {fold(name).rpartition("/")[2] for names in groups for name in names}
 
     @cached_property
     def _refused(self) -> set[tuple[str | None, FieldPath]]:

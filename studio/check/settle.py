@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from studio.check.registry import RULES
+from studio.check.rules.aside import covers
 from studio.ladder.finding import Finding, Severity
 from studio.ladder.ladder import Ladder
 from studio.ladder.model import SetAside
@@ -24,16 +25,6 @@ def settle(findings: Iterable[Finding], ladder: Ladder, policy: Policy) -> list[
             finding = replace(finding, severity=Severity.NOTE, set_aside=entry.reason)
         settled.append(finding)
     return settled
-
-
-def covers(entry: SetAside, finding: Finding) -> bool:
-    """Whether a set-aside is about a finding. What it leaves out, it does not narrow."""
-    return (
-        entry.rule == finding.rule
-        and entry.level in (None, finding.level)
-        and entry.criterion in (None, finding.criterion)
-        and entry.file in (None, finding.file)
-    )
 
 
 def set_aside_for(finding: Finding, reason: str) -> SetAside:

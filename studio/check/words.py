@@ -1,13 +1,16 @@
 """Splitting English and Chinese text into what the rules compare: words, terms, sentences and numbers."""
 
 import re
-import unicodedata
+import zlib
 from collections.abc import Iterator
 from functools import lru_cache
+
+from studio.evidence.normal import narrow
 
 CHINESE = "\u3400-\u9fff"
 
 _TOKEN = re.compile(rf"[{CHINESE}]|\d+(?:[.,]\d+)*|[^\W\d_{CHINESE}]+")
+_WORD_OR_CHARACTER = re.compile(rf"[a-z]+|[{CHINESE}]")
 _WORD_OR_RUN = re.compile(rf"[{CHINESE}]+|[^\W\d_{CHINESE}]+")
 _SENTENCE = re.compile(r"(?:[^.!?。！？；\n]+|[.!?](?=\S)|\n(?=[ \t]*[a-z]))+")
 _QUOTED = re.compile(
@@ -28,10 +31,15 @@ SMALL_WORDS = word_set(
     "every all any so if then than into which who what when please s"
 )
 
+_CALENDAR = word_set(
+    "january february march april may june july august september october november december "
+    "jan feb mar apr jun jul aug sep oct nov dec 一 二 三 四 五 六 七 八 九 十"
+)
+
 
 def fold(text: str) -> str:
     """Text with case and character width evened out."""
-    return text.lower() if text.isascii() else unicodedata.normalize("NFKC", text).casefold()
+    return narrow(text).casefold()
 
 
 def tokens(text: str) -> list[str]:
@@ -60,6 +68,13 @@ def terms(text: str) -> set[str]:
         else:
             found.update(run[at : at + 2] for run in _SMALL_CHINESE.split(word) for at in range(len(run) - 1))
     return found
+
+
+@lru_cache(maxsize=32)
+def shingles(text: str) -> frozenset[int]:
+    """A hash of every three words in a row, with numbers and months left out. They are the same in every process."""
+    words = [zlib.crc32(word.encode()) for word in _WORD_OR_CHARACTER.findall(text.lower()) if word not in _CALENDAR]
+    return frozenset(map(hash, zip(words, words[1:], words[2:], strict=False)))
 
 
 def share(part: set[str], whole: set[str]) -> float:

@@ -8,7 +8,7 @@ from studio.check.scope import Scope
 from studio.ladder.finding import Severity
 from studio.ladder.ladder import Level
 from studio.ladder.model import Reuse, ReuseKind
-from studio.ladder.state import matching
+from studio.ladder.state import matching, reference_state
 
 _LINK = "reuses:\n  - {from: 1, kind: data, what: The cleaned vendor list, files: [vendors.csv]}"
 _VENDORS = {
@@ -47,6 +47,19 @@ BAD_LINK = Rule(
     bad={**_VENDORS, "level-2/level.yaml": _LINK.replace("from: 1", "from: 3")},
     good={**_VENDORS, "level-2/level.yaml": _LINK},
 )
+OVERWRITES_WORK = Rule(
+    "overwrites-work",
+    Severity.ERROR,
+    Words("An input replaces a file that the agent handed in earlier.", "输入文件会覆盖智能体先前提交的文件。"),
+    Words(
+        "The agent loses its own work, and is handed the author's. It is an error where a data link names the "
+        "file, since the link is then not real, and otherwise a warning.",
+        "智能体自己的成果会丢失，换成作者的版本。如果有数据链接指明该文件，链接就名存实亡，因此是错误；否则只作警告。",
+    ),
+    Words("Remove the input, or give it another name.", "请删除这个输入文件，或给它改名。"),
+    bad={**_VENDORS, "level-2/level.yaml": _LINK, "level-2/inputs/vendors.csv": "Vendor\nBirch Parts"},
+    good={**_VENDORS, "level-2/level.yaml": _LINK, "level-2/inputs/new-vendors.csv": "Vendor\nBirch Parts"},
+)
 
 
 def check(scope: Scope) -> Iterator[Hit]:
@@ -58,6 +71,7 @@ def check(scope: Scope) -> Iterator[Hit]:
         )
     for index, link in enumerate(level.spec.reuses):
         yield from _link(scope, index, link)
+    yield from _overwritten(scope)
 
 
 def _link(scope: Scope, index: int, link: Reuse) -> Iterator[Hit]:
@@ -117,3 +131,17 @@ def delivers(level: Level, name: str) -> bool:
     """Whether a file, or a pattern, is among a level's deliverables."""
     wanted = level.spec.deliverables
     return bool(matching(name, wanted)) or any(matching(each, [name]) for each in wanted)
+
+
+def _overwritten(scope: Scope) -> Iterator[Hit]:
+    level = scope.level
+    before = reference_state(scope.ladder, level.number - 1)
+    linked = [name for link in level.spec.reuses if link.kind is ReuseKind.DATA for name in link.files]
+    for name in level.inputs.keys() & before.keys():
+        if maker := next((below for below in reversed(scope.so_far[:-1]) if delivers(below, name)), None):
+            yield OVERWRITES_WORK.hit(
+                scope.file(f"inputs/{name}"),
+                f"This input replaces the {name} that the agent handed in at level {maker.number}.",
+                f"这个输入文件会覆盖智能体在第 {maker.number} 级提交的 {name}。",
+                sure=any(matching(each, [name]) for each in linked),
+            )

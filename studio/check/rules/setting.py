@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from studio.check.copies import Twin
 from studio.check.rule import Hit, Place, Rule, Words, closest, some
 from studio.ladder.finding import Severity
 from studio.ladder.ladder import Ladder
@@ -85,6 +86,23 @@ WRONG_LANGUAGE = Rule(
         "level-1/brief.md": "请核对三月份的银行对账单，列出所有未达账项，并说明差异的原因。",
     },
 )
+_STORY = "Reconcile the bank statement of {} to its ledger, list every unmatched line with its cause, and total them."
+NEAR_COPY = Rule(
+    "near-copy",
+    Severity.WARNING,
+    Words("The ladder is a near-copy of another.", "这个阶梯与另一个几乎相同。"),
+    Words(
+        "The benchmark would count one task twice, and an agent that has met one would know the other. Briefs and "
+        "the criteria's targets are compared, without their numbers and months.",
+        "基准测试会把同一个任务算两次，做过其中一个的智能体也就会做另一个。比较的是任务说明和评分项的目标，不计数字和月份。",
+    ),
+    Words(
+        "Give it a setting and complications of its own, or keep only one.",
+        "请为它设计不同的场景和难点，或只保留一个。",
+    ),
+    bad={"level-1/brief.md": _STORY.format("a bakery"), "../other/level-1/brief.md": _STORY.format("a garage")},
+    good={"level-1/brief.md": _STORY.format("a bakery"), "../other/level-1/brief.md": "Plan next week's ward rota."},
+)
 
 _REQUIRED = {
     "format": "格式版本",
@@ -129,6 +147,16 @@ def check(ladder: Ladder, policy: Policy) -> Iterator[Hit]:
         if not is_name(author):
             yield BAD_HANDLE.hit(_at("authors", index), f"'{author}' is not a handle.", f"“{author}”不是有效的代号。")
     yield from _language(ladder)
+
+
+def near_copy(twin: Twin) -> Hit:
+    """The finding of a ladder that has a twin."""
+    part = "任务说明" if twin.part == "briefs" else "检查清单"
+    return NEAR_COPY.hit(
+        Place("ladder.yaml"),
+        f"Its {twin.part} are about {twin.share:.0%} the same as those of '{twin.id}'.",
+        f"它的{part}与“{twin.id}”约有 {twin.share:.0%} 相同。",
+    )
 
 
 def _is_blank(value: object) -> bool:

@@ -8,18 +8,60 @@ Example:
 """
 
 import argparse
+import os
+from pathlib import Path
 
 from studio.base.text import count
 from studio.check.workspace import check_folders
-from studio.cli.findings import findings_reply
-from studio.cli.reply import Reply
+from studio.cli.findings import findings_reply, tally
+from studio.cli.reply import Reply, notice, progress_line
+from studio.ladder.finding import Finding, Severity
 from studio.ladder.workspace import locate_ladders
+
+_MOST_PROCESSES = 4
+_COMMANDS = {Severity.ERROR: "error", Severity.WARNING: "warning", Severity.NOTE: "notice"}
+_IN_MESSAGE = str.maketrans({"%": "%25", "\r": "%0D", "\n": "%0A"})
+_IN_PROPERTY = {**_IN_MESSAGE, **str.maketrans({":": "%3A", ",": "%2C"})}
 
 
 def arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("ladders", nargs="*", metavar="LADDER", help="an id or a folder; all, if none is named")
+    parser.add_argument("--fix", action="store_true", help="first make the changes that cannot alter meaning")
+    parser.add_argument("--format", choices=("text", "github"), default="text", help="github prints annotations")
+    parser.add_argument("--no-cache", action="store_true", help="neither use nor keep earlier results")
 
 
 def run(args: argparse.Namespace) -> Reply:
     folders = locate_ladders(args.ladders)
-    return findings_reply(check_folders(folders), f"Checked {count(len(folders), 'ladder')}")
+    fixed = _fix(folders) if args.fix else []
+    processes = min(os.cpu_count() or 1, _MOST_PROCESSES)
+    with progress_line() as progress:
+        findings = check_folders(folders, cached=not args.no_cache, processes=processes, progress=progress)
+    done = f"Checked {count(len(folders), 'ladder')}"
+    reply = findings_reply(findings, done, **({"fixed": fixed} if args.fix else {}))
+    if args.format == "text":
+        return reply
+    by_id = {folder.name: folder for folder in folders}
+    lines = [_annotation(finding, by_id[finding.ladder]) for finding in findings]
+    return Reply(reply.data, "\n".join([*lines, f"{done}: {tally(findings)}."]), reply.status)
+
+
+def _fix(folders: list[Path]) -> list[str]:
+    from studio.check.fix import fix_ladder
+    from studio.ladder.edit import Editor
+
+    fixed = [f"{folder.name}/{change}" for folder in folders for change in fix_ladder(Editor(folder))]
+    notice("\n".join(f"Fixed {change}" for change in fixed) or "Nothing could be fixed safely.")
+    return fixed
+
+
+def _annotation(finding: Finding, folder: Path) -> str:
+    """A GitHub Actions workflow command. Its file is named from the repository's root."""
+    root = Path(os.environ.get("GITHUB_WORKSPACE") or Path.cwd())
+    path = folder / (finding.file or "ladder.yaml")
+    file = (path.relative_to(root) if path.is_relative_to(root) else path).as_posix()
+    title = finding.rule + (f" ({finding.criterion})" if finding.criterion else "")
+    properties = {"file": file, "line": finding.line, "title": title}
+    named = ",".join(f"{key}={str(value).translate(_IN_PROPERTY)}" for key, value in properties.items() if value)
+    advice = f"Set aside by the author: {finding.set_aside}" if finding.set_aside else finding.hint
+    return f"::{_COMMANDS[finding.severity]} {named}::" + f"{finding.message}\n{advice}".translate(_IN_MESSAGE)

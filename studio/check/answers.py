@@ -1,0 +1,142 @@
+"""The answers that a level's criteria hold, and how to tell that a line of text gives one away.
+
+A value in the inputs is often there to be looked up. So a number counts as given away only with more to show for
+it: that it has to be worked out, that it stands under the criterion's own label, or that it is called the answer.
+"""
+
+import re
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+
+from studio.check.scope import Entry, Scope
+from studio.check.words import fold, share, spaced, terms
+from studio.evidence.numbers import parse_number
+from studio.ladder.model import Check, listed
+
+_NUMBER = re.compile(
+    r"(?<![A-Za-z\d#.,/:])(?<![A-Za-z\d]-)(\d{1,3}(?:,\d{3})+|\d{1,30})(?:\.(\d{1,30}))?(?![\d/:]"
+    r"|-\d)( ?(?:%|[万亿]|[mb]illion))?"
+)
+_ONLY_NUMBERS = bytes(byte if chr(byte) in "0123456789." else 32 for byte in range(256))
+_WORKED_OUT = re.compile(
+    r"\b(?:totals?|subtotal|sums?|summed|adds? up|net|average|mean|median|variance|difference|gap|margin|ratio|growth"
+    r"|count|adjusted|reconciled|corrected|calculated|computed|cumulative|remaining|shortfall|forecast|profit)\b"
+    r"|合计|总[额计数和量]|累计|净[额值利]|平均|均值|差[额异值]|占比|增[长幅]|计算|汇总|调[整节]后|利润"
+)
+_LOOKED_UP = re.compile(
+    r"\b(?:per (?:the )?(?:bank|statement|contract|invoice)|according to"
+    r"|as (?:shown|stated|given|printed|listed)|copied"
+    r"|(?:taken|comes?|read|extracted) from|look(?:s|ed)? up|quote[sd]|opening|(?:brought|carried) (?:forward|over)"
+    r"|unchanged|(?:stated|shown|given|printed) (?:in|on))\b|期初|结转|摘[录自]|照抄|取自|载明|保持不变|所列"
+)
+CALLS_IT_THE_ANSWER = re.compile(
+    r"\banswers? ?(?:is\b|are\b|[:=,\t]|key\b)|\b(?:solution|expected(?: \w+)?|correct \w+) ?(?:is\b|[:=])"
+    r"|\bshould (?:come (?:out )?(?:to|at)|get|find|arrive at|equal|total)\b|答案|结果应[为该是]"
+)
+ANSWER_CUES = ("answer", "solution", "expected", "correct ", "should ", "答案", "结果应")
+"""One of these is in any text that `CALLS_IT_THE_ANSWER`."""
+NAMED_AS_ANSWERS = re.compile(r"(?<![a-z])(?:answers?|solutions?|expected|answerkey|ground.?truth)(?![a-z])|答案")
+_STATES_VALUE = (Check.NUMBER, Check.TEXT, Check.DATE, Check.SET, Check.CONTAINS, Check.JUDGE, Check.HUMAN)
+
+
+def sieve(text: str, *, rounded: bool = False) -> set[bytes]:
+    """The numbers of a text as `Answer.spellings` has them. This is a sieve for megabytes, not a parser."""
+    data = text.encode(errors="replace")
+    # A comma may separate fields, or group one number's digits.
+    views = data.translate(_ONLY_NUMBERS) + b" " + data.translate(_ONLY_NUMBERS, b",") + b" "
+    found = set(views.replace(b". ", b" ").split())
+    if rounded:
+        long = [each for each in found if each.count(b".") == 1 and 3 < len(each) - each.find(b".") and len(each) < 40]  # noqa: SIM300
+        found.update(b"%.2f" % float(each) for each in long)
+    return found
+
+
+@dataclass(frozen=True, eq=False)
+class Answer:
+    """One value that a criterion expects."""
+
+    entry: Entry
+    text: str
+    spellings: frozenset[bytes] = frozenset()
+    """For a number, the ways in which it may be written. There are none for words."""
+    rare: bool = False
+    """Whether the number has so many digits that it is hardly ever there by chance."""
+
+    @cached_property
+    def label(self) -> set[str]:
+        """The terms under which the answer is handed in."""
+        locator = self.entry.locator
+        if not locator:
+            return set()
+        rows = [value for values in (locator.row or {}).values() for value in listed(values)[:1]]
+        return terms(" ".join([*listed(locator.label)[:1], *rows, locator.key or ""]))
+
+    @cached_property
+    def _said(self) -> str:
+        criterion, locator = self.entry.criterion, self.entry.locator
+        place = [*listed(locator.label), *map(str, (locator.row or {}).values()), locator.key or ""] if locator else []
+        prose = [] if self.entry.typed else self.entry.expected
+        return fold(" ".join([criterion.target, *place, *prose])).replace("_", " ")
+
+    @cached_property
+    def worked_out(self) -> bool:
+        """Whether the criterion speaks of a result, such as a total."""
+        locator = self.entry.locator
+        return bool(locator and locator.take) or _WORKED_OUT.search(self._said) is not None
+
+    def looked_up_in(self, name: str = "") -> bool:
+        """Whether the criterion says that the value is to be found, in this file or anywhere."""
+        base = fold(name).rpartition("/")[2]
+        named = bool(base) and base in self._said + fold(self.entry.criterion.source or "")
+        return named or _LOOKED_UP.search(self._said) is not None
+
+    def labels(self, line: str) -> bool:
+        """Whether a line says what the value is, in the criterion's own words."""
+        around = terms(line)
+        about = terms(self.entry.criterion.target) - terms(self.text)
+        return share(self.label, around) > 0.5 or len(about & around) >= max(2, len(about) / 3)
+
+    def worded_in(self, line: str) -> bool:
+        """Whether a line holds an answer that is words: a value as it stands, or most of what a judge is told."""
+        if self.entry.typed:
+            return spaced(self.text) in spaced(line)
+        return len(said := terms(self.text)) >= 3 and share(said, terms(line)) >= 0.75
+
+
+def answers_of(scope: Scope) -> list[Answer]:
+    """Every value that a level's criteria expect."""
+    found = []
+    for entry in scope.entries:
+        criterion = entry.criterion
+        if criterion.check not in _STATES_VALUE or criterion.expected_from or criterion.min or criterion.max:
+            continue
+        for text in entry.expected:
+            numbers = _numbers(text) if criterion.check is not Check.DATE else ()
+            if not entry.typed:
+                # A number in the target sets the scene, and a short one in prose is seldom the point.
+                numbers = tuple(n for n in numbers if (n[2] or len(text) < 20) and n[0] not in criterion.target)
+            elif numbers and criterion.check is not Check.NUMBER and len(numbers[0][0]) < len(text) - 4:
+                numbers = ()
+            found += [Answer(entry, *number) for number in numbers]
+            if criterion.check is not Check.NUMBER and len(text) > (2 if text.isascii() else 1):
+                found.append(Answer(entry, text))
+    return found
+
+
+@lru_cache(maxsize=1 << 12)
+def _numbers(text: str) -> tuple[tuple[str, frozenset[bytes], bool], ...]:
+    numbers = []
+    for found in _NUMBER.finditer(fold(text)):
+        whole, fraction = found[1].replace(",", ""), (found[2] or "").rstrip("0")
+        if len(found[1]) == 4 and not found[2] and whole.startswith(("19", "20")) and len(text) > 4:
+            continue
+        spellings = {f"{whole}.{fraction}{zeros}".rstrip(".") for zeros in ("", "0", "00")}
+        if fraction and len(whole) > 3:
+            # With a decimal comma, which the sieve drops: 482310,55 and 482.310,55.
+            cents = fraction.ljust(2, "0")
+            spellings |= {whole + cents, f"{int(whole):,}".replace(",", ".") + cents}
+        if found[3] and (scaled := parse_number(found.group())) is not None:
+            spellings.add(f"{scaled.normalize():f}")
+        rare = len((whole + fraction).strip("0")) >= 4
+        numbers.append((found.group().strip(), frozenset(each.encode() for each in spellings), rare))
+    return tuple(numbers)

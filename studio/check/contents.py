@@ -1,0 +1,208 @@
+"""A ladder's files as text to search: what a reader sees in each, and what is tucked away in it."""
+
+import json
+import os
+import re
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from studio.base.files import sha256_of
+from studio.base.text import decode
+from studio.check.cache import recall, remember
+from studio.check.rule import Place
+from studio.check.words import word_set
+from studio.evidence.errors import Corrupt, EvidenceError, TooLarge
+from studio.evidence.limits import TEXT_BYTES
+
+if TYPE_CHECKING:
+    from studio.evidence.document import Document
+
+BATCH_CHARACTERS = 2**20
+MOST_MEMBERS = 500
+_PLAIN = word_set("csv tsv txt md json log py sh sql js ts c h cpp v sv toml ini cfg env yaml")
+"""Formats that are searched as they are typed. Parsing thousands of small files would cost ten times as much."""
+_WORTH_KEEPING = 16_384
+"""From this size on, finding a file's text in the cache is quicker than reading it again."""
+_POINTER = b"version https://git-lfs.github.com/spec/"
+_MARKUP_COMMENT = re.compile(r"<!--(.*?)(?:-->|\Z)", re.S)
+_FUNCTION = re.compile(r"[A-Za-z]+\(")
+
+
+class Content(NamedTuple):
+    """What is in a file, or in one member of an archive, as plain data that can be cached."""
+
+    text: str = ""
+    """What a reader sees, with a line for each row of a table."""
+    typed: bool = False
+    """Whether the text is the file's own, so that its lines are the file's lines."""
+    hidden: tuple[tuple[str, str, str], ...] = ()
+    """Each thing out of sight: its kind, where it is and its text."""
+    metadata: tuple[tuple[str, str], ...] = ()
+    sheets: tuple[str, ...] = ()
+    functions: tuple[tuple[str, str], ...] = ()
+    """Each function that a formula calls, and the first cell that does."""
+    members: tuple[str, ...] = ()
+    member: str = ""
+    fault: str = ""
+    """'empty', 'pointer', 'corrupt' or 'unsearched', with the reason in `why`."""
+    why: str = ""
+
+
+class File(NamedTuple):
+    """A content with its place in the ladder."""
+
+    file: str
+    path: Path
+    level: int | None
+    part: str
+    """The folder of the level that it is in, such as 'inputs', if any."""
+    name: str
+    """Its path inside that folder."""
+    content: Content
+
+    @property
+    def label(self) -> str:
+        """What to call it in a message."""
+        return f"{self.name}/{self.content.member}" if self.content.member else self.name
+
+    def at(self, offset: int | None = None) -> Place:
+        """The place of the file, or of a character of its text."""
+        has_line = offset is not None and self.content.typed and not self.content.member
+        return Place(
+            self.file, level=self.level, line=self.content.text.count("\n", 0, offset) + 1 if has_line else None
+        )
+
+
+class Batch(NamedTuple):
+    """Files of one folder and all their text, so that a search which finds nothing is one call for all of them."""
+
+    files: list[File]
+    text: str
+
+
+def batches(files: Iterable[File]) -> Iterator[Batch]:
+    """Files in groups that are small enough to keep in memory."""
+    group: list[File] = []
+    size = 0
+    for file in files:
+        if group and (size > BATCH_CHARACTERS or (file.level, file.part) != (group[0].level, group[0].part)):
+            yield _batch(group)
+            group, size = [], 0
+        group.append(file)
+        size += len(file.content.text) + sum(len(text) for _, _, text in file.content.hidden) + 100
+    if group:
+        yield _batch(group)
+
+
+def _batch(files: list[File]) -> Batch:
+    hidden = [text for file in files for _, _, text in file.content.hidden]
+    return Batch(files, "\n".join([*(file.content.text for file in files), *hidden]))
+
+
+def read_contents(path: Path, name: str, *, cached: bool) -> list[Content]:
+    """A file's content and, for an archive or a mail, that of each file in it. What goes wrong is its `fault`."""
+    suffix = name.rpartition(".")[2].lower()
+    try:
+        with open(path, "rb", buffering=0) as stream:
+            size = os.fstat(stream.fileno()).st_size
+            plain = suffix in _PLAIN and size <= TEXT_BYTES
+            data = stream.read(size if plain else len(_POINTER))
+        if not size or data.startswith(_POINTER):
+            return [Content(fault="pointer" if size else "empty")]
+        if plain and (content := _as_typed(data, suffix)):
+            return [content]
+        if not cached or size < _WORTH_KEEPING or not has_reader(name):
+            return _parsed(path, name)
+        key = f"{sha256_of(path)} {name}"
+    except OSError as error:
+        return [Content(fault="corrupt", why=f"{name} cannot be opened: {error.strerror}.")]
+    if kept := recall(key, "contents"):
+        return [Content(*map(_as_tuples, each)) for each in kept]
+    contents = _parsed(path, name)
+    if not any(content.fault == "unsearched" for content in contents):
+        remember(key, "contents", contents)
+    return contents
+
+
+def has_reader(name: str) -> bool:
+    """Whether a file is of a packed format that takes long to read."""
+    return name.lower().endswith((".xlsx", ".xlsm", ".xls", ".ods", ".docx", ".pptx", ".pdf", ".zip", ".sqlite"))
+
+
+def _as_tuples(value: Any) -> Any:
+    return tuple(map(_as_tuples, value)) if isinstance(value, list) else value
+
+
+def _as_typed(data: bytes, suffix: str) -> Content | None:
+    """Nothing if it does not look sound: the evidence layer then has the last word, as it has in grading."""
+    try:
+        text = decode(data).removeprefix("\ufeff")
+        if suffix == "json":
+            json.loads(text)
+    except (ValueError, RecursionError):
+        return None
+    if "\r" in text:
+        text = text.replace("\r\n", "\n").replace("\r", "\n")
+    if not text or text.isspace():
+        return Content(fault="empty")
+    comments = _MARKUP_COMMENT.findall(text) if suffix == "md" and "<!--" in text else ()
+    return Content(text, True, tuple(("comment", "", comment) for comment in comments))
+
+
+def _parsed(path: Path, name: str) -> list[Content]:
+    from studio.evidence.folder import Folder
+
+    folder = Folder({"file" + os.path.splitext(name)[1]: path})
+    (stand_in,) = folder.tree
+
+    def content(member: str = "") -> Content:
+        try:
+            return _content(folder.document(f"{stand_in}/{member}" if member else stand_in))._replace(member=member)
+        except EvidenceError as error:
+            broken = isinstance(error, Corrupt) and not isinstance(error, TooLarge)
+            why = error.message.replace(stand_in, name, 1)
+            return Content(member=member, fault="corrupt" if broken else "unsearched", why=why)
+
+    whole = content()
+    inner = [content(member) for member in whole.members[:MOST_MEMBERS]]
+    if len(whole.members) > MOST_MEMBERS:
+        whole = whole._replace(fault="unsearched", why=f"Only the first {MOST_MEMBERS} files in {name} were read.")
+    return [whole, *inner]
+
+
+def _content(document: "Document") -> Content:
+    from studio.evidence.document import address
+
+    lines = [text for section in document.sections for text in (section.heading, section.text) if text]
+    hidden = [(aside.kind, aside.place, aside.text) for aside in document.asides]
+    hidden += [("document property", key, value) for key, value in document.metadata.items()]
+    functions: dict[str, str] = {}
+    for sheet in document.sheets:
+        tucked = []
+        for r, row in enumerate(sheet.rows):
+            whole = "\t".join([cell.text for cell in row])
+            if sheet.hidden or r in sheet.hidden_rows:
+                tucked.append(whole)
+            elif sheet.hidden_columns:
+                lines.append("\t".join(cell.text for c, cell in enumerate(row) if c not in sheet.hidden_columns))
+                tucked.append("\t".join(cell.text for c, cell in enumerate(row) if c in sheet.hidden_columns))
+            else:
+                lines.append(whole)
+            for c, cell in enumerate(row):
+                if cell.comment:
+                    hidden.append(("comment", f"{sheet.name} {address(r, c)}", cell.comment))
+                for call in _FUNCTION.findall(cell.formula) if cell.formula else ():
+                    functions.setdefault(call.upper() + ")", f"{sheet.name} {address(r, c)}")
+        if tucked:
+            hidden.append(("hidden sheet" if sheet.hidden else "hidden row or column", sheet.name, "\n".join(tucked)))
+    as_typed = bool(document.source) and document.kind in ("data", "text", "table")
+    return Content(
+        document.source if as_typed else "\n".join(lines),
+        as_typed,
+        tuple(hidden),
+        tuple(document.metadata.items()),
+        tuple(sheet.name for sheet in document.sheets) if document.kind == "workbook" else (),
+        tuple(functions.items()),
+        document.members,
+    )

@@ -1,0 +1,114 @@
+"""Finding ladders that are near-copies of one another, in time that grows linearly with their number."""
+
+import os
+import re
+import zlib
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from studio.base.text import decode
+from studio.check.cache import recall, remember, stamp
+from studio.check.words import shingles
+
+_SKETCH_SIZE = 64
+_FEWEST = 12
+_CANDIDATES_PER_HASH = 6
+_ALIKE = {"briefs": 0.5, "checklists": 0.7}
+_MOST_BYTES = 2**20
+_TARGET = re.compile(r"\btarget:(.*)")
+_NO_DIGITS = dict.fromkeys(range(ord("0"), ord("9") + 1))
+
+Sketch = dict[str, list[int]]
+"""For the briefs and for the checklists, the lowest few hashes: a fair sample, and the same one for the same text."""
+
+
+class Twin(NamedTuple):
+    """Another ladder, and what share of which part is the same."""
+
+    id: str
+    part: str
+    share: float
+
+
+def twin_of(folder: Path, others: Sequence[Path]) -> Twin | None:
+    """The ladder among others of which the one in a folder is a near-copy, if there is one."""
+    return _twins({each: _sketch(_sources(each)) for each in (*others, folder)}, [folder]).get(folder)
+
+
+def find_twins(folders: Sequence[Path], everyone: Sequence[Path], cache_name: str | None) -> dict[Path, Twin]:
+    """`twin_of` for several folders among everyone. With a name, sketches are remembered under it."""
+    if len(everyone) < 2:
+        return {}
+    before = (cache_name and recall(cache_name, "sketches")) or {}
+    now: dict[str, Any] = {}
+    for folder in everyone:
+        sources = _sources(folder)
+        mark = stamp(sources) if cache_name else None
+        old = before.get(str(folder))
+        now[str(folder)] = old if mark and old and old[0] == mark else [mark, _sketch(sources)]
+    if cache_name and now != before:
+        remember(cache_name, "sketches", now)
+    return _twins({folder: now[str(folder)][1] for folder in everyone}, folders)
+
+
+def _sources(folder: Path) -> list[str]:
+    try:
+        with os.scandir(folder) as entries:
+            levels = [e.path for e in entries if e.name.startswith("level-") and e.is_dir(follow_symlinks=False)]
+    except OSError:
+        return []
+    return [os.path.join(level, name) for level in sorted(levels) for name in ("brief.md", "rubric.yaml")]
+
+
+def _sketch(sources: list[str]) -> Sketch:
+    briefs: set[int] = set()
+    targets: set[int] = set()
+    for path in sources:
+        text = _text(path)
+        if path.endswith(".md"):
+            briefs |= shingles(text)
+        else:
+            lines = "\n".join(_TARGET.findall(text)).translate(_NO_DIGITS).encode(errors="replace").splitlines()
+            targets.update(map(zlib.crc32, lines))
+    return {"briefs": sorted(briefs)[:_SKETCH_SIZE], "checklists": sorted(targets)[:_SKETCH_SIZE]}
+
+
+def _text(path: str) -> str:
+    """What cannot be read is no copy; the reader reports it."""
+    if os.path.islink(path) or not os.path.isfile(path):
+        return ""
+    try:
+        with open(path, "rb") as stream:
+            return decode(stream.read(_MOST_BYTES))
+    except (OSError, UnicodeError):
+        return ""
+
+
+def _twins(sketches: Mapping[Path, Sketch], folders: Sequence[Path]) -> dict[Path, Twin]:
+    twins: dict[Path, Twin] = {}
+    everyone = list(sketches)
+    position = {folder: index for index, folder in enumerate(everyone)}
+    for part, least in _ALIKE.items():
+        samples = [sketches[folder][part] for folder in everyone]
+        holders: dict[int, list[int]] = {}
+        for index, sample in enumerate(samples):
+            for value in sample:
+                holders.setdefault(value, []).append(index)
+        for folder in folders:
+            index = position[folder]
+            if folder in twins or len(mine := samples[index]) < _FEWEST:
+                continue
+            votes = Counter(i for value in mine for i in holders[value][:_CANDIDATES_PER_HASH] if i != index)
+            share, other = max(((_likeness(mine, samples[i]), -i) for i, _ in votes.most_common(3)), default=(0, 0))
+            if share >= least:
+                twins[folder] = Twin(everyone[-other].name, part, round(share, 1))
+    return twins
+
+
+def _likeness(one: list[int], other: list[int]) -> float:
+    """An estimate of the share of all their hashes that both have."""
+    both = set(one) & set(other)
+    lowest = sorted({*one, *other})[:_SKETCH_SIZE]
+    return len(both.intersection(lowest)) / len(lowest)

@@ -1,0 +1,92 @@
+"""The one pass over a ladder's files, which serves every rule that has to open them."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from studio.base.files import list_folder
+from studio.check.answers import Answer
+from studio.check.contents import Batch, File, batches, read_contents
+from studio.check.doubts import Doubt, unanswered
+from studio.check.leak_search import LeakSearch
+from studio.check.rule import Hit
+from studio.check.rules import chance, evidence, files, privacy
+from studio.check.scope import Scope
+from studio.ladder.ladder import Ladder
+
+_SEEN_BY_AGENT = ("inputs", "apps")
+
+
+def check_files(
+    ladder: Ladder, scopes: list[Scope], answers: list[Answer], doubts: list[Doubt], *, cached: bool
+) -> Iterator[Hit]:
+    """What the files show, and the doubts that none of them answers. Only a few files are in memory at a time."""
+    listing = list_folder(ladder.path)
+    yield from files.check_names(listing, scopes)
+    leaks = LeakSearch(scopes, answers)
+    sheets: dict[str, tuple[str, ...]] = {}
+    signed: list[File] = []
+    unsearched: list[File] = []
+    for batch in batches(_read(listing.files, cached)):
+        yield from privacy.check_batch(batch)
+        first = batch.files[0]
+        for file in batch.files:
+            content = file.content
+            if content.sheets:
+                sheets[str(file.path)] = sheets.get(str(file.path), ()) + content.sheets
+            if content.metadata and privacy.names_someone(file, ladder.meta.authors):
+                signed.append(file._replace(content=content._replace(text="", hidden=())))
+            if content.fault == "unsearched" and file.part == "inputs":
+                unsearched.append(file)
+        if first.level and first.part in ("inputs", "reference"):
+            yield from _damaged(batch, scopes[first.level - 1])
+        if first.part in _SEEN_BY_AGENT:
+            leaks.read_inputs(batch)
+            doubts = unanswered(doubts, first.level or 1, "\n".join([batch.text, *_names_in(batch)]))
+        elif first.part == "reference":
+            leaks.read_reference(batch)
+            yield from _formulas(batch)
+        elif not first.part:
+            yield from _own_files(batch, leaks)
+    yield from leaks.hits()
+    yield from privacy.named_in(signed)
+    yield from files.not_searched(unsearched)
+    yield from (doubt.hit for doubt in doubts)
+    for scope in scopes if sheets else ():
+        yield from evidence.check_sheets(scope, sheets)
+
+
+def _read(tree: dict[str, Path], cached: bool) -> Iterator[File]:
+    """Every file, with those that the agent sees last, since they are compared with the others."""
+    placed = []
+    levels: dict[str, int | None] = {}
+    for file, path in tree.items():
+        top, _, inner = file.partition("/")
+        level = levels[top] if top in levels else levels.setdefault(top, files.level_of(top))
+        part, _, name = inner.partition("/") if level else (top, "", inner)
+        placed.append((file, path, level, part if name else "", name or part))
+    for file, path, level, part, name in sorted(placed, key=lambda each: (each[3] in _SEEN_BY_AGENT, each[2] or 0)):
+        if level or part == "apps" or not file.startswith("."):
+            for content in read_contents(path, name, cached=cached):
+                yield File(file, path, level, part, name, content)
+
+
+def _names_in(batch: Batch) -> list[str]:
+    return [name for file in batch.files for name in (file.label, *file.content.sheets)]
+
+
+def _damaged(batch: Batch, scope: Scope) -> Iterator[Hit]:
+    return filter(None, (files.check_file(file, scope) for file in batch.files if file.content.fault))
+
+
+def _formulas(batch: Batch) -> Iterator[Hit]:
+    for file in batch.files:
+        for call, cell in file.content.functions:
+            yield from chance.in_formula(call, file.at(), cell)
+
+
+def _own_files(batch: Batch, leaks: LeakSearch) -> Iterator[Hit]:
+    for file in batch.files:
+        if file.name in ("rubric.yaml", "solve.py", "solve.sh"):
+            leaks.learn_key(file)
+        if file.name in ("solve.py", "solve.sh"):
+            yield from chance.in_script(file.content.text, file.at())

@@ -1,0 +1,102 @@
+"""The mendings that cannot alter what a ladder means."""
+
+import re
+from collections.abc import Iterable
+from typing import Any
+
+from studio.ladder.edit import Editor, fresh_id
+from studio.ladder.finding import FieldPath, Finding
+from studio.ladder.ladder import Level
+from studio.ladder.model import FORMAT, Check, Criterion, LadderMeta, LevelSpec, Locator, Reuse, ReuseKind, Section
+from studio.ladder.typed import read_text
+
+_KEYS = {
+    field.alias or name
+    for model in (LadderMeta, LevelSpec, Reuse, Section, Criterion, Locator)
+    for name, field in model.model_fields.items()
+} | {"sections"}
+_CHOICES: dict[str, Iterable[str]] = {"check": set(Check), "kind": set(ReuseKind), "language": {"en", "zh"}}
+_ONLY_SPELLING = ("unknown-key", "bad-value")
+
+
+def fix_ladder(editor: Editor) -> list[str]:
+    """Make every safe mending, as one step that can be undone, and say what was done.
+
+    It adds a missing id or format number, and respells a key or a choice that differs only in capitals,
+    spaces, hyphens or underscores. It never guesses: a value cut at '#', for one, may have been a comment.
+    """
+    done: list[str] = []
+    with editor.step():
+        # Respelling a key brings what is under it into view.
+        while mended := [said for problem in editor.ladder.problems if (said := _respell(editor, problem))]:
+            done += mended
+        ladder = editor.ladder
+        if not ladder.own_problems and ladder.source.data and "format" not in ladder.source.data:
+            editor.set("ladder.yaml", ("format",), FORMAT)
+            done.append(f"ladder.yaml: added 'format: {FORMAT}'.")
+        for level in ladder.levels:
+            done += _add_ids(editor, level)
+    return done
+
+
+def _rewritable(editor: Editor, file: str, harmless: tuple[str, ...]) -> bool:
+    """Rewriting a file of which the reader lost a part could make the loss final."""
+    return all(problem.rule in harmless for problem in editor.ladder.problems if problem.file == file)
+
+
+def _respell(editor: Editor, problem: Finding) -> str | None:
+    file, path = problem.file, problem.field
+    if not file or not path or problem.rule not in _ONLY_SPELLING or not _rewritable(editor, file, _ONLY_SPELLING):
+        return None
+    key, value = str(path[-1]), editor.get(file, path)
+    if problem.rule == "bad-value":
+        right = _spelled_like(value, _CHOICES.get(key, ())) if isinstance(value, str) else None
+        if right:
+            editor.set(file, path, right)
+        return right and f"{file}:{problem.line}: '{value}' is now '{right}'."
+    right = _spelled_like(key, _KEYS)
+    if not right or value is None or editor.get(file, (*path[:-1], right)) is not None:
+        return None
+    return (
+        f"{file}:{problem.line}: '{key}' is now '{right}'." if _rename(editor, file, problem.line, key, right) else None
+    )
+
+
+def _spelled_like(text: str, choices: Iterable[str]) -> str | None:
+    def bare(each: str) -> str:
+        return re.sub(r"[\s_-]", "", each).lower()
+
+    return next((str(choice) for choice in choices if choice != text and bare(choice) == bare(text)), None)
+
+
+def _rename(editor: Editor, file: str, line: int | None, key: str, right: str) -> bool:
+    """Change the key in the text itself, which leaves its place and its comments as they are."""
+    text = read_text(editor.path(file))
+    if not line or not isinstance(text, str):
+        return False
+    lines = text.removeprefix("\ufeff").split("\n")
+    lines[line - 1], changes = re.subn(rf"(?<![\w-]){re.escape(key)}(?=\s*:)", right, lines[line - 1])
+    if changes == 1:
+        editor.write(file, "\n".join(lines))
+    return changes == 1
+
+
+def _add_ids(editor: Editor, level: Level) -> list[str]:
+    file = f"{level.name}/rubric.yaml"
+    if not _rewritable(editor, file, ()):
+        return []
+    taken = {criterion.id for criterion in level.criteria}
+    ids: dict[FieldPath, str] = {}
+    for item in level.items():
+        if not item.criterion.id.strip() and item.criterion.target.strip():
+            ids[item.path] = fresh_id(item.criterion.target, taken)
+            taken.add(ids[item.path])
+
+    def change(data: dict[str, Any]) -> None:
+        for (_, section, _, index), id in ids.items():
+            data["sections"][section]["criteria"][index]["id"] = id
+
+    done = [f"{file}:{editor.ladder.line(file, path)}: added the id '{id}'." for path, id in ids.items()]
+    if ids:
+        editor.update(file, change)
+    return done

@@ -1,0 +1,287 @@
+"""Searching inputs and earlier deliverables for every level's answers, in one pass over the files."""
+
+import filecmp
+import re
+from collections.abc import Iterator
+from itertools import islice
+from typing import NamedTuple
+
+from studio.check.answers import ANSWER_CUES, CALLS_IT_THE_ANSWER, NAMED_AS_ANSWERS, Answer, sieve
+from studio.check.contents import BATCH_CHARACTERS, Batch, File
+from studio.check.doubts import untold
+from studio.check.rule import Hit, Words
+from studio.check.rules.leaks import ANSWER_GIVEN_LATER, COPIED_ANSWER, KEY_IN_INPUTS, given_away, rule_for
+from studio.check.rules.links import delivers
+from studio.check.scope import Scope
+from studio.check.words import fold, has_digit, tokens
+from studio.ladder.model import Check
+
+_MOST_LINES = 2000
+"""How many suspect lines of one text are looked at closely."""
+_SHORTEST_COPY = 20
+_FIELD = re.compile(r'"[^"]*"|(?:[^,;\t|"]|,(?= |\d{3}(?!\d)))+')
+_REPOSITORY = re.compile(r"(?:^|/)\.git/|objects/pack/pack-|(?:^|/)packed-refs$|\.bundle$", re.M)
+_KINDS = {
+    "hidden sheet": "隐藏工作表",
+    "hidden row or column": "隐藏行列",
+    "comment": "批注",
+    "speaker notes": "演讲者备注",
+    "hidden text": "隐藏文字",
+    "deleted text": "已删除的文字",
+    "defined name": "定义的名称",
+    "document property": "文档属性",
+}
+_POINTS_AT = {
+    "hidden": ("hidden", "隐藏"),
+    "comment": ("comment", "批注"),
+    "speaker": ("speaker", "slide notes", "备注"),
+}
+
+
+class _Sighting(NamedTuple):
+    file: File
+    where: Words
+    offset: int | None
+    answer: Answer
+    only_if_unseen: bool = False
+    """Whether it is harmless if the value is also in plain sight."""
+
+
+class LeakSearch:
+    """Is shown the references, then the inputs level by level, and says what the agent can see and should not."""
+
+    def __init__(self, scopes: list[Scope], answers: list[Answer]) -> None:
+        self._scopes = scopes
+        self._worded = [answer for answer in answers if not answer.spellings]
+        self._numbers: dict[bytes, list[Answer]] = {}
+        for answer in answers:
+            for spelling in answer.spellings:
+                self._numbers.setdefault(spelling, []).append(answer)
+        self._deliverables: list[File] = []
+        self._by_text: dict[str, list[File]] = {}
+        self._keys: dict[str, File] = {}
+        self._in_sight: dict[Answer, int] = {}
+        self._sightings: list[_Sighting] = []
+        self._hits: list[Hit] = []
+
+    def learn_key(self, file: File) -> None:
+        """Take note of a rubric or a solve script, so as to know a copy of it."""
+        if len(text := file.content.text.strip()) >= _SHORTEST_COPY:
+            self._keys[text] = file
+
+    def read_reference(self, batch: Batch) -> None:
+        """Take note of a level's deliverables, which the levels above can see."""
+        for file in batch.files:
+            if file.level and not file.content.member and delivers(self._scopes[file.level - 1].level, file.name):
+                self._deliverables.append(file)
+                if len(text := file.content.text.strip()) >= _SHORTEST_COPY:
+                    self._by_text.setdefault(text, []).append(file)
+
+    def read_inputs(self, batch: Batch) -> None:
+        """Search some of a level's inputs."""
+        names = fold("\n".join(file.label for file in batch.files))
+        folded = fold(batch.text)
+        present = self._numbers.keys() & sieve(folded) if len(folded) < 4 * BATCH_CHARACTERS else True
+        cued, named = any(cue in folded for cue in ANSWER_CUES), NAMED_AS_ANSWERS.search(names)
+        telling = named or not self._numbers.keys().isdisjoint(sieve(names.replace(".", " .") + names))
+        exported = "expected" in folded or "期望" in folded
+        for file in batch.files:
+            if hits := [*self._copies(file), *self._key(file, exported)]:
+                self._hits += hits
+                continue
+            key_file = bool(named and NAMED_AS_ANSWERS.search(fold(file.label)))
+            if present or cued or key_file:
+                self._in_text(file, key_file)
+            if key_file:
+                self._rows(file, Words(file.label, f"{file.label} "), file.content.text)
+            for kind, place, text in file.content.hidden:
+                self._in_hiding(file, kind, place, text)
+            if telling:
+                self._in_name(file)
+        if _REPOSITORY.search(names):
+            file = next(file for file in batch.files if _REPOSITORY.search(fold(file.label)))
+            said = f"{file.label} is part of a repository, whose history may hold an answer."
+            self._hits.append(
+                KEY_IN_INPUTS.hit(file.at(), said, f"{file.label} 属于版本库，其历史里可能有答案。", sure=False)
+            )
+
+    def hits(self) -> Iterator[Hit]:
+        """Everything found, once all files have been shown."""
+        for file in self._deliverables:
+            self._hits += self._copies(file)
+            self._in_output(file)
+        yield from self._hits
+        grouped: dict[tuple[str, Words], list[_Sighting]] = {}
+        for each in self._sightings:
+            if not each.only_if_unseen or self._in_sight.get(each.answer, 100) > each.answer.entry.level:
+                grouped.setdefault((each.file.file, each.where), []).append(each)
+        for first, *others in grouped.values():
+            yield from given_away(first.file.at(first.offset), first.where, (each.answer for each in (first, *others)))
+
+    def _copies(self, file: File) -> Iterator[Hit]:
+        content = file.content
+        originals = self._by_text.get(content.text.strip(), [])
+        if not content.text and content.fault in ("", "unsearched") and not content.member:
+            originals = [each for each in self._deliverables if filecmp.cmp(each.path, file.path, shallow=False)]
+        for original in originals:
+            level, own_work = original.level or 0, file.part == "reference"
+            if (own_work and level <= (file.level or 0)) or self._must_stay(original):
+                continue
+            later = level < (file.level or 0)
+            en = f"{file.label} is the same as {original.name}, which level {level} asks for."
+            zh = f"{file.label} 与第 {level} 级要求提交的 {original.name} 相同。"
+            yield (ANSWER_GIVEN_LATER if later else COPIED_ANSWER).hit(file.at(), en, zh, sure=not own_work)
+            return
+
+    def _must_stay(self, deliverable: File) -> bool:
+        entries = self._scopes[(deliverable.level or 1) - 1].entries
+        return any(
+            e.criterion.check is Check.UNCHANGED and e.locator and e.locator.file == deliverable.name for e in entries
+        )
+
+    def _key(self, file: File, may_be_export: bool) -> Iterator[Hit]:
+        text = file.content.text
+        if key := self._keys.get(text.strip()):
+            yield KEY_IN_INPUTS.hit(
+                file.at(), f"{file.label} is a copy of {key.file}.", f"{file.label} 是 {key.file} 的副本。"
+            )
+        elif may_be_export and re.search("expected|期望", text[:2000], re.I):
+            for scope in self._scopes:
+                targets = [entry.criterion.target for entry in scope.entries if len(entry.criterion.target) > 8]
+                if sum(target in text for target in targets) >= max(2, len(targets) / 2):
+                    number = scope.level.number
+                    en, zh = (
+                        f"{file.label} holds level {number}'s checklist.",
+                        f"{file.label} 含有第 {number} 级的检查清单。",
+                    )
+                    yield KEY_IN_INPUTS.hit(file.at(), en, zh)
+                    return
+
+    def _numbered(self, text: str, *, rounded: bool = False) -> Iterator[tuple[int, str, Answer]]:
+        """Each answer that is a number in a text, with its line and that line's offset. It halves what it must open."""
+        pending, opened = [(0, len(text))], 0
+        while pending and opened < _MOST_LINES:
+            start, end = pending.pop()
+            middle = text.find("\n", (start + end) // 2, end)
+            middle = text.rfind("\n", start, end) if middle < 0 else middle
+            if end - start < BATCH_CHARACTERS // 16 or middle < 0:
+                present = self._numbers.keys() & sieve(fold(text[start:end]), rounded=rounded)
+                if not present:
+                    continue
+                if middle < 0:
+                    opened += 1
+                    for answer in dict.fromkeys(
+                        each for spelling in sorted(present) for each in self._numbers[spelling]
+                    ):
+                        yield start, fold(text[start : min(end, start + 4000)]), answer
+                    continue
+            pending += [(middle + 1, end), (start, middle)]
+
+    def _in_text(self, file: File, key_file: bool) -> None:
+        text, level, where = file.content.text, file.level or 1, Words(file.label, f"{file.label} ")
+        for offset, line, answer in self._numbered(text):
+            self._in_sight.setdefault(answer, level)
+            if self._shows(file, line, answer, key_file):
+                self._sightings.append(_Sighting(file, where, offset, answer))
+        folded = fold(text) if self._worded else ""
+        if key_file:
+            lines = folded.split("\n", _MOST_LINES)[:_MOST_LINES]
+        else:
+            cues = islice(CALLS_IT_THE_ANSWER.finditer(folded), 20) if any(cue in folded for cue in ANSWER_CUES) else ()
+            lines = [folded[cue.start() : cue.start() + 300].partition("\n")[0] for cue in cues]
+        for answer in self._worded if lines else ():
+            if (
+                answer.entry.level >= level
+                and not answer.looked_up_in(file.label)
+                and any(map(answer.worded_in, lines))
+            ):
+                self._sightings.append(_Sighting(file, where, None, answer))
+
+    def _shows(self, file: File, line: str, answer: Answer, key_file: bool) -> bool:
+        """Whether a number in plain sight is the answer given away, and not data."""
+        if key_file or CALLS_IT_THE_ANSWER.search(line):
+            return (answer.rare or answer.labels(line)) and not (key_file and answer.looked_up_in(file.label))
+        if _is_record(line) or answer.looked_up_in(file.label):
+            return False
+        if not answer.rare:
+            near = answer.entry.level >= (file.level or 1) and len(answer.text) >= 3
+            return near and answer.worked_out and answer.labels(line) and not self._pointed_at(file, answer)
+        return answer.worked_out + answer.labels(line) + (not self._pointed_at(file, answer)) >= 2
+
+    def _pointed_at(self, file: File, answer: Answer) -> bool:
+        """Whether a brief or the criterion speaks of the file, as they would of a source."""
+        scope = self._scopes[max(file.level or 1, answer.entry.level) - 1]
+        words = [word for word in tokens(file.label.rpartition("/")[2].rpartition(".")[0]) if not has_digit(word)]
+        name = " ".join(words).removesuffix("s")
+        return not untold(scope, [name or file.label]) or name.replace(" ", "") in fold(
+            answer.entry.criterion.target
+        ).replace(" ", "")
+
+    def _in_hiding(self, file: File, kind: str, place: str, text: str) -> None:
+        named = f" ({place})" if place else ""
+        where = Words(f"A {kind}{named} in {file.label}", f"{file.label} 的{_KINDS.get(kind, kind)}{named}")
+        key_sheet = NAMED_AS_ANSWERS.search(fold(place)) is not None
+        pointers = [*_POINTS_AT.get(kind.split()[0], ()), *([place] if kind == "hidden sheet" else [])]
+        before = len(self._sightings)
+        for _, line, answer in self._numbered(text, rounded=True):
+            called = key_sheet or CALLS_IT_THE_ANSWER.search(line) is not None
+            labelled = answer.labels(line) and not _is_record(line)
+            meant = answer.looked_up_in(file.label) or not untold(self._scopes[answer.entry.level - 1], pointers)
+            if (called and (answer.rare or labelled)) or (labelled and answer.worked_out and len(answer.text) > 1):
+                self._sightings.append(_Sighting(file, where, None, answer))
+            elif (answer.rare or (labelled and len(answer.text) > 2)) and (answer.worked_out or not meant):
+                self._sightings.append(_Sighting(file, where, None, answer, only_if_unseen=True))
+        lines = fold(text).split("\n", 200)[:200] if self._worded and len(text) > 3 else []
+        for line in lines:
+            called = key_sheet or CALLS_IT_THE_ANSWER.search(line) is not None
+            for answer in self._worded:
+                if answer.worded_in(line) and (called or not answer.entry.typed or answer.labels(line)):
+                    self._sightings.append(_Sighting(file, where, None, answer))
+        if len(self._sightings) == before and "\n" in text:
+            self._rows(file, where, text)
+
+    def _rows(self, file: File, where: Words, text: str) -> None:
+        """A deliverable's table, whose values are in the reference and in no criterion."""
+        if self._sightings and self._sightings[-1].file is file:
+            return
+        held = _rows_of(text)
+        for deliverable in self._deliverables:
+            rows = _rows_of(deliverable.content.text)
+            if len(rows & held) >= max(3, min(len(rows), len(held)) * 0.8):
+                level = deliverable.level or 0
+                en = f"{where.en} holds rows of {deliverable.name}, which level {level} asks for."
+                zh = f"{where.zh}里有第 {level} 级要求提交的 {deliverable.name} 的内容。"
+                self._hits.append(rule_for(file.at(), level).hit(file.at(), en, zh))
+                return
+
+    def _in_name(self, file: File) -> None:
+        name = fold(file.label.rpartition(".")[0] or file.label)
+        called = NAMED_AS_ANSWERS.search(name) is not None
+        found = [a for _, _, a in self._numbered(name) if a.rare and (called or a.worked_out or "." in a.text)]
+        found += [answer for answer in self._worded if called and answer.worded_in(name)]
+        where = Words(f"The name of {file.label}", f"{file.label} 的文件名")
+        self._sightings += [_Sighting(file, where, None, answer) for answer in found]
+
+    def _in_output(self, file: File) -> None:
+        """An earlier deliverable may well carry a value upward, but not a result that only a later level asks for."""
+        level, where = file.level or 0, Words(f"Your own {file.name}", f"你的答案 {file.name} ")
+        if any(hit.place.file == file.file for hit in self._hits):
+            return
+        seen = list(self._numbered(file.content.text))
+        carried = {answer.spellings for _, _, answer in seen if answer.entry.level <= level}
+        for offset, line, answer in seen:
+            fresh = answer.entry.level > level and answer.rare and answer.spellings not in carried
+            if fresh and answer.worked_out and answer.labels(line) and not answer.looked_up_in(file.name):  # noqa: SIM102
+                if not _is_record(line):
+                    self._sightings.append(_Sighting(file, where, offset, answer))
+
+
+def _is_record(line: str) -> bool:
+    """Whether a line is a row of data, and not a label with its value or a sentence."""
+    return sum(not field.isspace() for field in _FIELD.findall(line)) >= 3
+
+
+def _rows_of(text: str) -> set[str]:
+    """The rows that hold a number, in a form that is the same in a CSV and in a workbook."""
+    lines = (re.sub(r"[\s,;|\"]+", " ", line).strip() for line in text.split("\n", _MOST_LINES)[:_MOST_LINES])
+    return {re.sub(r"(?:\.0+|(\.\d*[1-9])0+)\b", r"\1", line) for line in lines if has_digit(line)}

@@ -1,0 +1,140 @@
+"""Rules about a ladder's apps: their definitions, the reference's calls, and whatever names a part of one."""
+
+import re
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from studio.check.rule import Hit, Place, Rule, Words, closest
+from studio.check.rules.files import level_of
+from studio.check.scope import Scope
+from studio.ladder.finding import Severity
+from studio.ladder.ladder import Ladder
+from studio.ladder.model import Locator
+
+if TYPE_CHECKING:
+    from studio.apps.app import App
+
+_DESK = {"apps/desk/tickets.csv": "id,status\n1,open"}
+_CALL = "calls:\n  - {{app: desk, operation: {}, arguments: {{id: 1, status: closed}}}}"
+_COUNT = "expected: 1\nevidence: {{app: desk, query: SELECT count(*) FROM {}}}\ncheck: number"
+
+BAD_APP = Rule(
+    "bad-app",
+    Severity.ERROR,
+    Words(
+        "An app cannot start, or refuses one of the reference's calls.", "应用无法启动，或拒绝了参考答案的某次调用。"
+    ),
+    Words(
+        "The level cannot be run, and later levels have no state to start from.",
+        "这一级无法运行，后面各级也没有可用的起始状态。",
+    ),
+    Words("Mend the app's definition, or record the call again.", "请修正应用的定义，或重新录制这次调用。"),
+    bad={**_DESK, "level-1/calls.yaml": _CALL.format("close_ticket")},
+    good={**_DESK, "level-1/calls.yaml": _CALL.format("update_tickets")},
+    tunable=False,
+)
+UNKNOWN_IN_APP = Rule(
+    "unknown-in-app",
+    Severity.ERROR,
+    Words(
+        "Something names an app, a table, a column or an operation that is not there.",
+        "提到的应用、数据表、列或操作并不存在。",
+    ),
+    Words(
+        "A criterion that reads it can never be met. In a brief, where a word may only look like an operation, it "
+        "is a warning.",
+        "读取它的评分项永远无法满足。任务说明里的词可能只是看起来像操作名，所以只作警告。",
+    ),
+    Words("Correct the name, or add it to the app.", "请改正名称，或在应用中添加它。"),
+    bad={**_DESK, "level-1/rubric.yaml": _COUNT.format("requests")},
+    good={**_DESK, "level-1/rubric.yaml": _COUNT.format("tickets")},
+)
+
+_OPERATION = re.compile(r"(?<![\w./-])[a-z]+(?:_+[a-z0-9]+)+(?![\w/-]|\.\w)", re.A)
+_CALLED = re.compile(r"(?:\b(?:call|calling|operation|run|use|using)|调用|操作)\W{0,3}(?:the )?\W{0,2}$", re.I)
+
+
+def check(ladder: Ladder, scopes: list[Scope]) -> Iterator[Hit]:
+    """What is wrong with the apps, and with what refers to them. Nothing but their own SQL is run."""
+    folders = [ladder.path / "apps", *(level.path / name for level in ladder.levels for name in ("apps", "calls.yaml"))]
+    if not any(path.exists() for path in folders):
+        for scope in scopes:
+            yield from _evidence(scope, {})
+        return
+    from studio.apps.define import load_apps
+    from studio.apps.errors import BadApp
+    from studio.apps.state import reference_databases
+
+    try:
+        apps = load_apps(ladder)
+        for scope in scopes:
+            yield from _operations(scope, apps)
+        for scope in scopes:
+            reference_databases(ladder, scope.level.number, done=True)
+            yield from _evidence(scope, apps)
+    except BadApp as error:
+        place = Place(error.file, level=level_of(error.file), line=error.line)
+        hint = Words(error.hint) if error.hint else None
+        yield BAD_APP.hit(place, error.cause, f"{BAD_APP.summary.zh}（{error.cause}）", hint)
+
+
+def _evidence(scope: Scope, apps: dict[str, "App"]) -> Iterator[Hit]:
+    unlocked = [name for name, app in apps.items() if app.spec.from_level <= scope.level.number]
+    for entry in scope.entries:
+        for field, locator in (("evidence", entry.locator), ("expected_from", entry.criterion.expected_from)):
+            if not isinstance(locator, Locator) or not locator.app:
+                continue
+            if locator.app not in unlocked:
+                yield UNKNOWN_IN_APP.hit(
+                    entry.at(field, "app"),
+                    f"The agent has no app '{locator.app}' at this level.",
+                    f"在这一级，智能体没有“{locator.app}”这个应用。",
+                    closest(locator.app, unlocked),
+                )
+            elif why := _not_found(scope, locator):
+                yield UNKNOWN_IN_APP.hit(entry.at(field), why, f"在应用“{locator.app}”中找不到要读取的内容（{why}）")
+
+
+def _not_found(scope: Scope, locator: Locator) -> str:
+    """Why a locator's table, column or query makes no sense for its app. Whether a row is there is `prove`'s matter."""
+    from studio.apps.state import reference_databases
+    from studio.evidence.errors import EvidenceError
+    from studio.evidence.folder import APP, Folder
+    from studio.evidence.query import run_query
+
+    folder = Folder({}, reference_databases(scope.ladder, scope.level.number, done=True))
+    try:
+        if locator.query:
+            run_query(folder, f"{APP}{locator.app}", locator.query)
+    except EvidenceError as error:
+        return error.message
+    return ""
+
+
+def _operations(scope: Scope, apps: dict[str, "App"]) -> Iterator[Hit]:
+    from studio.apps.operations import operations_of
+
+    offered = [
+        each
+        for app in apps.values()
+        if app.spec.from_level <= scope.level.number
+        for each in operations_of(app).values()
+    ]
+    names = {name for each in offered for name in (each.name, each.tool_name)}
+    nouns = {name for each in offered for name in each.schema["properties"]}
+    nouns |= {name for app in apps.values() for table in app.tables.values() for name in (table.name, *table.columns)}
+    verbs = {each.name.partition("_")[0] for each in offered}
+    brief = scope.level.brief
+    for found in _OPERATION.finditer(brief):
+        word = found.group()
+        called = _CALLED.search(brief, max(0, found.start() - 20), found.start()) or brief.startswith(
+            " operation", found.end() + (brief[found.end() : found.end() + 1] == "`")
+        )
+        if word not in names and word not in nouns and (called or word.partition("_")[0] in verbs):
+            yield UNKNOWN_IN_APP.hit(
+                scope.brief(found.start()),
+                f"No app has an operation '{word}' at this level.",
+                f"在这一级，没有哪个应用提供“{word}”这个操作。",
+                closest(word, names),
+                sure=False,
+            )

@@ -1,0 +1,247 @@
+"""Rules about what a brief says: the files that it names, and what it repeats from the levels below."""
+
+import re
+from collections.abc import Iterator
+from fnmatch import fnmatchcase
+from functools import lru_cache
+
+from studio.base.text import shorten
+from studio.check.doubts import Doubt, untold
+from studio.check.rule import Hit, Rule, Words
+from studio.check.rules.links import delivers
+from studio.check.scope import Entry, Scope
+from studio.check.words import CHINESE, fold, has_digit, sentences, share, shingles, terms, tokens
+from studio.ladder.finding import Severity
+from studio.ladder.model import Reuse, ReuseKind
+
+_RULE = "Write off any bank difference under five dollars to sundry expenses."
+_TAUGHT = {
+    "level-1/brief.md": f"Reconcile March. {_RULE}",
+    "level-2/level.yaml": "reuses:\n  - {from: 1, kind: user-context, what: Small bank differences are written off}",
+}
+_CLOSE = "Reconcile the {} bank statement to the ledger, list every unmatched line with its cause, and total them."
+_FLAG = "target: Invoices over {} are held for approval"
+
+REPEATED_RULE = Rule(
+    "repeated-rule",
+    Severity.WARNING,
+    Words(
+        "A later brief repeats what the agent was meant to remember.", "后面的任务说明重复了本该由智能体记住的规则。"
+    ),
+    Words(
+        "An agent with no memory then passes too, and the link shows nothing about learning.",
+        "这样一来，没有记忆的智能体也能通过，这个复用链接就体现不出学习。",
+    ),
+    Words("Take the sentence out, or just say 'as before'.", "请删去这句话，或只写“照旧”。"),
+    bad={**_TAUGHT, "level-2/brief.md": f"Reconcile April. {_RULE}"},
+    good={**_TAUGHT, "level-2/brief.md": "Reconcile April, treating small differences as before."},
+)
+REPEATED_LEVEL = Rule(
+    "repeated-level",
+    Severity.WARNING,
+    Words("A level only repeats an earlier one with new numbers.", "这一级只是换了数字，重复前面的某一级。"),
+    Words(
+        "Whoever passes the first passes the second, so it measures nothing new.",
+        "能通过前一级的就能通过这一级，测不出新的东西。",
+    ),
+    Words("Add a complication that builds on the earlier level.", "请在前一级的基础上加入新的难点。"),
+    bad={"level-1/brief.md": _CLOSE.format("March"), "level-2/brief.md": _CLOSE.format("April")},
+    good={"level-1/brief.md": _CLOSE.format("March"), "level-2/brief.md": "Close April. We now have a euro account."},
+)
+CHANGED_RULE = Rule(
+    "changed-rule",
+    Severity.WARNING,
+    Words(
+        "A rate or a limit changes between levels, and nobody says so.", "比率或限额在各级之间变了，却没有任何说明。"
+    ),
+    Words(
+        "An agent that remembers the earlier rule, as it should, is failed for it.",
+        "智能体按要求记住了先前的规则，反而会因此不通过。",
+    ),
+    Words(
+        "Announce the change in the brief or an input, or correct the criterion.",
+        "请在任务说明或输入文件中说明变化，或改正评分项。",
+    ),
+    bad={"level-1/rubric.yaml": _FLAG.format("5,000"), "level-2/rubric.yaml": _FLAG.format("2,500")},
+    good={
+        "level-1/rubric.yaml": _FLAG.format("5,000"),
+        "level-2/rubric.yaml": _FLAG.format("2,500"),
+        "level-2/brief.md": "From this month the approval limit is 2,500.",
+    },
+)
+UNDECLARED_LINK = Rule(
+    "undeclared-link",
+    Severity.WARNING,
+    Words(
+        "A level uses an earlier deliverable without declaring the link.",
+        "这一级用到了先前的交付物，却没有声明复用链接。",
+    ),
+    Words(
+        "Links are what `prove` tests and what reports break results down by. One that is not declared is not tested.",
+        "`prove` 检验的、报告据以分类的都是复用链接；没有声明的链接不会被检验。",
+    ),
+    Words("Add a link of the kind data that names the file.", "请添加一个指明该文件的数据类链接。"),
+    bad={"level-1/level.yaml": "deliverables: [vendors.csv]", "level-2/brief.md": "Pay everyone in vendors.csv."},
+    good={
+        "level-1/level.yaml": "deliverables: [vendors.csv]",
+        "level-2/brief.md": "Pay everyone in vendors.csv.",
+        "level-2/level.yaml": "reuses:\n  - {from: 1, kind: data, what: The vendor list, files: [vendors.csv]}",
+    },
+)
+
+_SUFFIXES = (
+    "csv|tsv|xlsx?|xlsm|ods|docx?|pptx?|pdf|md|txt|jsonl?|ya?ml|xml|html|eml|sqlite3?|db|zip|ipynb|py|sh|sql|png|jpe?g"
+)
+_FILE_SUFFIX = re.compile(rf"\.(?:{_SUFFIXES})(?![A-Za-z0-9_]|\.[a-z])", re.I)
+_FILE_STEM = re.compile(r"[\w./\\*<>{}\[\]~:%-]{1,120}$")
+_NOT_A_NAME = re.compile(r"[*<>{}\[\]%]|://|^www\.|^[/~]|YY|MM|NN|[Xx]{2}|(?:^|[-_])[NXn](?:[-_.]|$)")
+_ONLY_AN_EXAMPLE = re.compile(
+    r"(?:e\.g\.|for example|such as|like|say|no|not|例如|比如|如|不要|没有)[^.。\n]{0,25}$", re.I
+)
+_CHANGE = re.compile(r"\b(?:now|no longer|instead|from (?:now|this)|changed?|new|except)\b|改为|改成|不再|调整为|起")
+_LIMIT = re.compile(
+    r"(?:\b(?:over|under|above|below|than|exceeds?|exceeding|within|least"
+    r"|most|limit of|threshold of)|超过|低于|高于|大于|小于)"
+    r" ?[$€£¥]?(\d[\d,]*(?:\.\d+)?)|(?:\bat|\bthe|\ba|按) ?(\d+(?:\.\d+)?) ?%"
+)
+_HAS_CHINESE = re.compile(f"[{CHINESE}]")
+
+
+def files_named(text: str) -> Iterator[tuple[int, str]]:
+    """Each thing in a text that looks like the name of one file, with its offset."""
+    for suffix in _FILE_SUFFIX.finditer(text):
+        if stem := _FILE_STEM.search(text, max(0, suffix.start() - 120), suffix.start()):
+            name = stem.group() + suffix.group()
+            name = name.strip("*_[") if text.startswith(("*", "_", "]"), suffix.end()) else name
+            if not _NOT_A_NAME.search(name):
+                yield stem.start(), name
+
+
+def unknown_names(scope: Scope, text: str) -> Iterator[tuple[int, str]]:
+    """The files that a text names, and that the agent neither has nor hands in."""
+    folded = None
+    for offset, name in files_named(text):
+        written = fold(name).replace("\\", "/").rpartition("/")[2]
+        if written in scope.base_names or _ONLY_AN_EXAMPLE.search(text, max(0, offset - 40), offset):
+            continue
+        # A name may hold spaces, and Chinese runs into it with none, so only its end can be told.
+        folded = folded or fold(text)
+        if not any(
+            (known.endswith(" " + written) and known in folded)
+            or (written.endswith(known) and _HAS_CHINESE.search(written[: -len(known)][-1:]))
+            or (known.endswith(written) and not known.isascii() and known in folded)
+            or ("*" in known and fnmatchcase(written, known))
+            for known in scope.base_names
+        ):
+            yield offset, name
+
+
+def check(scope: Scope) -> Iterator[Hit]:
+    """What a level takes from those below it without saying so, or says again."""
+    if scope.level.number == 1:
+        return
+    yield from _undeclared_links(scope)
+    if repeated := _repeated_level(scope):
+        yield repeated
+        return
+    lines = set()
+    for link in scope.level.spec.reuses:
+        if (hit := _repeated_rule(scope, link)) and hit.place not in lines:
+            lines.add(hit.place)
+            yield hit
+
+
+def _undeclared_links(scope: Scope) -> Iterator[Hit]:
+    level = scope.level
+    if scope.unread(scope.spec("reuses")):
+        return
+    declared = [name for link in level.spec.reuses for name in link.files]
+    sources = {
+        source if isinstance(source, str) else source.file: entry.at("expected_from")
+        for entry in scope.entries
+        if (source := entry.criterion.expected_from)
+    }
+    makers = {name: below.number for below in scope.so_far[:-1] for name in below.spec.deliverables}
+    for name, number in makers.items():
+        if name in declared or name in level.inputs or name in level.spec.removes:
+            continue
+        named = name in level.brief and re.search(rf"(?<![A-Za-z0-9_/-]){re.escape(name)}", level.brief)
+        place = scope.brief(named.start()) if named else sources.get(name)
+        # A file that is handed in again may just be made anew; one named beside 'like' is only a model.
+        modelled = named and re.search(r"(?:like|as|same|格式|样式)[^.。\n]{0,30}$", level.brief[: named.start()][-60:])
+        linked = any(link.from_ == number for link in level.spec.reuses)
+        if place and not delivers(level, name) and not (modelled and linked):
+            yield UNDECLARED_LINK.hit(
+                place,
+                f"This uses {name} from level {number}, and no link names it.",
+                f"这里用到了第 {number} 级的 {name}，但没有链接指明它。",
+            )
+
+
+def _repeated_level(scope: Scope) -> Hit | None:
+    mine = shingles(scope.level.brief)
+    if len(mine) < 12:
+        return None
+    for below in scope.so_far[:-1]:
+        theirs = shingles(below.brief)
+        if len(mine & theirs) >= 0.9 * len(mine) and len(mine & theirs) >= 0.6 * len(theirs):
+            asked = shingles(" ".join(criterion.target for criterion in scope.level.criteria))
+            before = shingles(" ".join(criterion.target for criterion in below.criteria))
+            # A short brief may leave the new complication to the inputs, and the checklist then shows it.
+            if len(mine) >= 60 or len(asked & before) >= 0.8 * len(asked):
+                return REPEATED_LEVEL.hit(
+                    scope.brief(),
+                    f"But for numbers and dates, this brief is level {below.number}'s.",
+                    f"除了数字和日期，这份任务说明与第 {below.number} 级的相同。",
+                )
+    return None
+
+
+def _repeated_rule(scope: Scope, link: Reuse) -> Hit | None:
+    if link.kind in (None, ReuseKind.DATA) or not link.from_ or not 0 < link.from_ < scope.level.number:
+        return None
+    lesson = terms(link.what)
+    taught = [said for _, _, said in _statements(scope.ladder.level(link.from_).brief) if len(said & lesson) >= 2]
+    for offset, sentence, said in _statements(scope.level.brief):
+        if len(said & lesson) < 2 or _CHANGE.search(sentence.lower()):
+            continue
+        restated = len(lesson) >= 6 and share(lesson, said) >= 0.85
+        copied = any(len(each) >= 5 and share(each, said) >= 0.8 and share(said, each) >= 0.5 for each in taught)
+        if restated or (copied and share(lesson, said) >= 0.3):
+            return REPEATED_RULE.hit(
+                scope.brief(offset),
+                f"'{shorten(sentence, 70)}' says again what the agent should remember from level {link.from_}.",
+                f"“{shorten(sentence, 40)}”重复了智能体本应从第 {link.from_} 级记住的内容。",
+            )
+    return None
+
+
+@lru_cache(maxsize=32)
+def _statements(brief: str) -> list[tuple[int, str, set[str]]]:
+    return [(offset, sentence, terms(sentence)) for offset, sentence in sentences(brief)]
+
+
+def changed_limits(scopes: list[Scope]) -> Iterator[Doubt]:
+    """Each limit or rate that differs from the same criterion's in a level below, and that no brief announces."""
+    before: dict[tuple[str, ...], tuple[int, set[str]]] = {}
+    for scope in scopes:
+        now: dict[tuple[str, ...], tuple[int, set[str]]] = {}
+        for shape, limit, entry in _limits(scope):
+            now.setdefault(shape, (entry.level, set()))[1].add(limit)
+            number, old = before.get(shape, (0, {limit}))
+            spellings = (limit, limit.replace(",", ""))
+            if limit not in old and untold(scope, spellings):
+                hit = CHANGED_RULE.hit(
+                    entry.at("target"),
+                    f"This uses {limit} where level {number} used {min(old)}, and no brief or input gives {limit}.",
+                    f"这里用的是 {limit}，第 {number} 级用的是 {min(old)}，而任务说明和输入文件都没有提到 {limit}。",
+                )
+                yield Doubt(hit, spellings)
+        before |= now
+
+
+def _limits(scope: Scope) -> Iterator[tuple[tuple[str, ...], str, Entry]]:
+    for entry in scope.entries:
+        target = entry.criterion.target
+        if has_digit(target) and (found := _LIMIT.search(target.lower())):
+            yield tuple(token for token in tokens(target) if not has_digit(token)), found[1] or found[2], entry

@@ -1,0 +1,169 @@
+"""Rules about levels whose right answer changes with the day, the live web or chance."""
+
+import re
+from collections.abc import Iterator
+
+from studio.check.rule import Hit, Place, Rule, Words
+from studio.check.scope import Scope
+from studio.check.words import fold
+from studio.ladder.finding import Severity
+
+DEPENDS_ON_TODAY = Rule(
+    "depends-on-today",
+    Severity.WARNING,
+    Words("The right answer depends on the day of the run.", "正确答案取决于运行当天的日期。"),
+    Words(
+        "A ladder is run for years, and its expected values stay as they are. The same holds for a solve script, "
+        "a query or a formula that reads the clock.",
+        "阶梯会被运行很多年，期望值却不会变。读取当前时间的求解脚本、查询和公式也有同样的问题。",
+    ),
+    Words("Say which day it is in the story, and work from that date.", "请写明故事发生在哪一天，并以该日期为准。"),
+    bad={"level-1/brief.md": "List the invoices that are overdue as of today."},
+    good={"level-1/brief.md": "Today is 31 March 2026. List the invoices that are overdue as of today."},
+)
+DEPENDS_ON_WEB = Rule(
+    "depends-on-web",
+    Severity.WARNING,
+    Words("The level needs the live web.", "这一级需要访问实时网络。"),
+    Words(
+        "Agents run with no network, and a page changes while the expected answer does not.",
+        "智能体运行时没有网络；况且网页会变，期望答案却不会。",
+    ),
+    Words("Save what is needed as an input file.", "请把需要的内容保存为输入文件。"),
+    bad={"level-1/brief.md": "Look up the euro rate online and convert the totals."},
+    good={"level-1/brief.md": "Convert the totals at the euro rate in the bank's letter."},
+)
+DEPENDS_ON_CHANCE = Rule(
+    "depends-on-chance",
+    Severity.WARNING,
+    Words("The right answer depends on chance.", "正确答案取决于随机结果。"),
+    Words(
+        "Another random draw is just as right, and fails a fixed expected value.",
+        "换一次随机抽取同样正确，却会因为期望值固定而不通过。",
+    ),
+    Words(
+        "Give a rule or a seed for the draw, or grade against the agent's own draw with `expected_from`.",
+        "请规定抽取规则或随机种子，或用 `expected_from` 按智能体自己的抽取结果评分。",
+    ),
+    bad={
+        "level-1/brief.md": "Pick 20 invoices at random and total them.",
+        "level-1/rubric.yaml": "expected: 8,310.55\nevidence: {file: sample.csv, label: Total}\ncheck: number",
+    },
+    good={
+        "level-1/brief.md": "Pick every tenth invoice and total them.",
+        "level-1/rubric.yaml": "expected: 8,310.55\nevidence: {file: sample.csv, label: Total}\ncheck: number",
+    },
+)
+
+_MONTH = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
+_DATE = rf"(?:\d+\s*[-/.年月]\s*\d+|\d+(?:st|nd|rd|th)? (?:of )?{_MONTH}|{_MONTH}\.? \d)"
+_TODAY = re.compile(
+    r"\b(?:(?:as (?:of|at)|until|up to|since|before|after|from|through|to|overdue|due|old|days) (?:today|right now)"
+    r"|today['’]s (?:date|\w+ (?:rate|price)|rate|price|clos)\w*|as of now|the current (?:date|time)\b|the system date"
+    r"|(?:last|past|next) \d+ days (?:from|before) now)"
+    r"|(?:截至|截止到?|到|距|距离)(?:今天|今日|目前|现在)|(?:今天|今日|当前|系统)的?(?:日期|汇率|股价|收盘价)"
+)
+_TODAY_IS = re.compile(
+    rf"(?:today|it is now|the date is|current date|今天|今日|现在是|当前日期|基准日|截至目前)[^.。\n]{{0,30}}?{_DATE}"
+    rf"|{_DATE}[^.。\n]{{0,16}}(?:as today|为今天|作为今天)|\bit is (?:\w+day,? )?{_DATE}"
+)
+_WEB = re.compile(
+    r"\b(?:(?:look\w*|search\w*|find|check|get|fetch|download|research|pull|scrape)\b[^.\n]{0,70}?"
+    r"(?:\bonline\b(?! (?:sales?|orders?|shop|store|bank\w*|channel|pay\w*))|(?:on"
+    r"|from) the (?:web|internet)\b(?! ?shop| ?store| server)"
+    r"|https?://(?!localhost|127\.|[\w.-]*example\b))|(?:search|browse) the (?:web|internet)|google (?:it|the|for)\b"
+    r"|(?:live|real-time) (?:\w+ ){0,2}(?:rates?|prices?|quotes?)\b)"
+    r"|(?:上网|联网|网上|在线|官网上?)(?:查|搜|检索|下载|获取)|(?:访问|打开|下载)[^。\n]{0,12}https?://|实时(?:汇率|股价|行情)"
+)
+_CHANCE = re.compile(r"\b(?:at random|randomly|random (?:sample|selection|subset|draw))\b|随机(?:抽|选|挑|取|生成)")
+_DENIED = re.compile(r"\b(?:not|never|no|don['’]t|without|cannot|instead of|rather than|was|were)\b|[不无勿]|禁止|已")
+_CUES = (
+    (DEPENDS_ON_TODAY, _TODAY, ("today", "now", "current", "system", "今", "目前", "现在", "当前", "系统")),
+    (DEPENDS_ON_WEB, _WEB, ("online", "web", "internet", "http", "google", "live", "real-time", "网", "在线", "实时")),
+    (DEPENDS_ON_CHANCE, _CHANCE, ("random", "随机")),
+)
+
+_CODE = (
+    (
+        DEPENDS_ON_TODAY,
+        re.compile(r"\b(?:datetime|date|Timestamp)\.(?:now|today|utcnow)\(|\$\(date\b(?! -[du])|`date\b"),
+    ),
+    (
+        DEPENDS_ON_WEB,
+        re.compile(
+            r"\b(?:(?:requests|httpx)\.(?:get|post)\(|urlopen\(|curl |wget )(?!.*(?:localhost|127\.0|unix-socket))"
+        ),
+    ),
+    (DEPENDS_ON_CHANCE, re.compile(r"\brandom\.(?:sample|choices?|shuffle|rand\w*|uniform)\(|\$RANDOM\b|\bshuf ")),
+)
+_FORMULAS = (
+    (DEPENDS_ON_TODAY, re.compile(r"\b(?:today|now)\(\)|\('now'|, ?'now'|\bcurrent_(?:date|timestamp)\b", re.I)),
+    (DEPENDS_ON_WEB, re.compile(r"\b(?:webservice|stockhistory|googlefinance|importxml)\(", re.I)),
+    (DEPENDS_ON_CHANCE, re.compile(r"\brand(?:om|between|array)?\(", re.I)),
+)
+_CAUSES = {
+    DEPENDS_ON_TODAY: Words("changes with the day of the run", "会随运行的日期而变"),
+    DEPENDS_ON_WEB: Words("needs the live web", "需要访问实时网络"),
+    DEPENDS_ON_CHANCE: Words("gives another result each time", "每次的结果都不一样"),
+}
+
+
+def check(scope: Scope) -> Iterator[Hit]:
+    """What the brief, or a criterion, leaves to the day, the web or chance."""
+    brief = scope.level.brief.lower()
+    for rule, pattern, cues in _CUES:
+        if any(cue in brief for cue in cues):
+            found = next((each for each in pattern.finditer(brief) if not _denied(brief, each.start())), None)
+            if found and not _pinned(rule, scope):
+                yield _unsteady(rule, scope.brief(found.start()), found.group())
+    for entry in scope.entries:
+        if entry.locator and entry.locator.query:
+            yield from in_formula(entry.locator.query, entry.at("evidence", "query"))
+        elif not entry.typed:
+            said = " ".join(entry.expected).lower()
+            if ("today" in said or "今" in said) and (found := _TODAY.search(said)):  # noqa: SIM102
+                if not _pinned(DEPENDS_ON_TODAY, scope):
+                    yield _unsteady(DEPENDS_ON_TODAY, entry.at("expected"), found.group())
+
+
+def in_script(text: str, place: Place) -> Iterator[Hit]:
+    """What a solve script leaves to the day, the web or chance."""
+    for rule, pattern in _CODE:
+        found = next((each for each in pattern.finditer(text) if "#" not in _line_before(text, each.start())), None)
+        if found and not (rule is DEPENDS_ON_CHANCE and "seed" in text):
+            yield _unsteady(rule, place._replace(line=text.count("\n", 0, found.start()) + 1), found.group())
+
+
+def in_formula(text: str, place: Place, where: str = "") -> Iterator[Hit]:
+    """What a spreadsheet's formula, or SQL, leaves to the day, the web or chance."""
+    for rule, pattern in _FORMULAS:
+        if found := pattern.search(text):
+            yield _unsteady(rule, place, found.group(), where)
+
+
+def _unsteady(rule: Rule, place: Place, words: str, where: str = "") -> Hit:
+    cause, words = _CAUSES[rule], " ".join(words.split())
+    en, zh = (f" in {where}", f"{where} 中的") if where else ("", "")
+    return rule.hit(place, f"'{words}'{en} {cause.en}.", f"{zh}“{words}”{cause.zh}。")
+
+
+def _line_before(text: str, offset: int) -> str:
+    return text[text.rfind("\n", 0, offset) + 1 : offset]
+
+
+def _denied(text: str, offset: int) -> bool:
+    """Whether the clause forbids it, or tells of something that was already done."""
+    clause = re.split("[.,;:。，；：\n]", text[max(0, offset - 40) : offset])[-1]
+    return _DENIED.search(clause) is not None
+
+
+def _pinned(rule: Rule, scope: Scope) -> bool:
+    """Whether the ladder has seen to it: the story has a date, or the draw is seeded or is not graded by value."""
+    if rule is DEPENDS_ON_TODAY:
+        return any(_TODAY_IS.search(fold(level.brief)) for level in scope.so_far)
+    if rule is DEPENDS_ON_CHANCE:
+        fixed = (e for e in scope.entries if e.criterion.check in ("number", "set", "table", "text", "date"))
+        by_value = any(not (e.criterion.expected_from or (e.locator and e.locator.take == "count")) for e in fixed)
+        own_draw = any(entry.criterion.expected_from for entry in scope.entries)
+        return " seed" in scope.told or " 种 子 " in scope.told or own_draw or not by_value
+    return False

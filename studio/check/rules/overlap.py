@@ -1,0 +1,168 @@
+"""Rules about criteria that repeat or contradict one another."""
+
+from collections.abc import Hashable, Iterator
+
+from studio.check.phrasing import without_negation
+from studio.check.rule import Hit, Rule, Words
+from studio.check.scope import Entry, Scope
+from studio.check.words import fold, has_digit, tokens, word_set
+from studio.evidence.normal import squeezed
+from studio.evidence.numbers import parse_number
+from studio.ladder.finding import Severity
+from studio.ladder.model import Check, Locator
+
+_TOTAL = "evidence: {file: recon.xlsx, label: Bank total}, check: number"
+
+REPEATED_CRITERION = Rule(
+    "repeated-criterion",
+    Severity.WARNING,
+    Words("Two criteria test the same thing.", "两个评分项考查的是同一件事。"),
+    Words(
+        "The second adds nothing but another chance of a wrong verdict. Often it is a copy that was never changed.",
+        "第二项只会多一次误判的机会，而且往往是复制之后忘了修改。",
+    ),
+    Words("Delete one, or change it to what you meant.", "请删除其中一项，或改成你本来想写的内容。"),
+    bad={"level-1/rubric.yaml": f"- {{id: a, expected: 1200, {_TOTAL}}}\n- {{id: b, expected: 1200.00, {_TOTAL}}}"},
+    good={"level-1/rubric.yaml": f"- {{id: a, expected: 1200, {_TOTAL}}}"},
+)
+CONTRADICTING_CRITERIA = Rule(
+    "contradicting-criteria",
+    Severity.ERROR,
+    Words("No answer can meet both of two criteria.", "没有任何答案能同时满足这两个评分项。"),
+    Words(
+        "Every criterion must be met, so nobody can pass the level. Between judged criteria this is a warning.",
+        "每个评分项都必须满足，所以没人能通过这一级。如果两项都由裁判判定，则只作警告。",
+    ),
+    Words("Correct the one that is wrong, or point it at another place.", "请改正错误的那一项，或让它指向别的位置。"),
+    bad={"level-1/rubric.yaml": f"- {{id: a, expected: 1200, {_TOTAL}}}\n- {{id: b, expected: 2100, {_TOTAL}}}"},
+    good={"level-1/rubric.yaml": f"- {{id: a, expected: 1200, {_TOTAL}}}"},
+)
+
+_FILLERS = word_set("a an the is are does do it 的 了")
+_PROSE_EXPECTED = (Check.EXISTS, Check.ABSENT, Check.UNCHANGED, Check.FORMULA, Check.SUCCEEDS, Check.TABLE)
+
+
+def check(scope: Scope) -> Iterator[Hit]:
+    """Each criterion that repeats or contradicts an earlier one."""
+    first_of: dict[Hashable, Entry] = {}
+    by_place: dict[Hashable, list[Entry]] = {}
+    judged: list[Entry] = []
+    for entry in scope.entries:
+        if not entry.typed:
+            judged.append(entry)
+        elif entry.locator and entry.expected:
+            by_place.setdefault(_place(entry.locator), []).append(entry)
+    for group in by_place.values():
+        if len(group) > 1:
+            yield from _at_one_place(group)
+    for entry in judged:
+        yield from _judged(entry, first_of)
+
+
+def _place(locator: Locator) -> Hashable:
+    return fold(repr(list(vars(locator).values())))
+
+
+def _repeats(entry: Entry, first: Entry) -> Hit:
+    return REPEATED_CRITERION.hit(entry.at(), f"This repeats '{first.name}'.", f"这一项与“{first.name}”重复。")
+
+
+def _contradicts(entry: Entry, first: Entry, *, sure: bool) -> Hit:
+    return CONTRADICTING_CRITERIA.hit(
+        entry.at("expected"),
+        f"No answer can meet both this and '{first.name}'.",
+        f"没有答案能同时满足这一项和“{first.name}”。",
+        sure=sure and not entry.criterion.advisory and not first.criterion.advisory,
+    )
+
+
+def _at_one_place(group: list[Entry]) -> Iterator[Hit]:
+    """Typed criteria with one locator. Each makes claims; a claim met before, or its opposite, is a finding."""
+    tests: dict[Hashable, Entry] = {}
+    claims: dict[Hashable, tuple[Hashable, Entry]] = {}
+    for entry in group:
+        if (first := tests.setdefault(_test(entry), entry)) is not entry:
+            yield _repeats(entry, first)
+            continue
+        for subject, claim in _claims(entry):
+            earlier, first = claims.setdefault(subject, (claim, entry))
+            if earlier != claim and not _may_agree(entry, first):
+                yield _contradicts(entry, first, sure=True)
+                break
+
+
+def _test(entry: Entry) -> Hashable:
+    """All that decides a typed criterion, beside its place."""
+    c = entry.criterion
+    prose = c.check in _PROSE_EXPECTED or c.expected_from or c.min or c.max
+    values = None if prose else frozenset(_value(c.check, text) for text in entry.expected)
+    return c.check, values, repr((c.expected_from, c.min, c.max, c.match, c.by, c.columns))
+
+
+def _value(check: Check, text: str) -> Hashable:
+    number = parse_number(text) if check is Check.NUMBER else None
+    return squeezed(text) if number is None else number
+
+
+def _claims(entry: Entry) -> Iterator[tuple[Hashable, Hashable]]:
+    criterion, kind = entry.criterion, entry.criterion.check
+    yield "is there", kind is not Check.ABSENT
+    if criterion.expected_from or criterion.also:
+        return
+    if kind in (Check.CONTAINS, Check.LACKS):
+        yield from ((("mentions", _value(kind, text)), kind) for text in entry.expected)
+    elif kind in (Check.TEXT, Check.NUMBER) and not (criterion.min or criterion.max):
+        yield kind, _value(kind, entry.expected[0])
+    elif kind is Check.SET and criterion.match == "exactly":
+        yield kind, frozenset(_value(kind, text) for text in entry.expected)
+    elif kind is Check.DATE and entry.expected[0][:4].isdigit():
+        yield kind, tuple(token.lstrip("0") for token in tokens(entry.expected[0]) if token.isdigit())
+
+
+def _may_agree(one: Entry, other: Entry) -> bool:
+    """Whether one answer could pass two different numbers, through their tolerances or their rounding."""
+    if not (one.criterion.check is other.criterion.check is Check.NUMBER):
+        return False
+    reach, values = 0.0, []
+    for entry in (one, other):
+        value, allowed = parse_number(entry.expected[0]), parse_number(entry.criterion.tolerance or "0")
+        if value is None or allowed is None:
+            return True
+        values.append(float(value))
+        reach += abs(float(allowed) * (float(value) if "%" in (entry.criterion.tolerance or "") else 1))
+        reach += 0 if entry.criterion.decimals is None else 10.0**-entry.criterion.decimals
+    return abs(values[0] - values[1]) <= reach
+
+
+def _judged(entry: Entry, first_of: dict[Hashable, Entry]) -> Iterator[Hit]:
+    criterion = entry.criterion
+    target, expected = (
+        [token for token in tokens(text) if token not in _FILLERS]
+        for text in (criterion.target, " ".join(entry.expected))
+    )
+    if len(target) + len(expected) < 2:
+        return
+    # Signs and symbols are not tokens, and are often all that tells two criteria apart.
+    signs = "".join(filter("+-−<>=≤≥".__contains__, criterion.target + "".join(entry.expected)))
+    if (first := first_of.setdefault((signs, *target, "|", *expected), entry)) is not entry:
+        if _same_evidence(entry, first):
+            yield _repeats(entry, first)
+        return
+    (plain_target, target_turned), (plain, turned) = without_negation(target), without_negation(expected)
+    opposite = (not turned) if expected else (not target_turned)
+    first_of.setdefault(("claim", signs, *plain_target, "|", *plain, not opposite), entry)
+    rival = first_of.get(("claim", signs, *plain_target, "|", *plain, opposite))
+    if not rival and target and any(map(has_digit, expected)):
+        shape = ("#" if has_digit(token) else token for token in expected)
+        rival = first_of.setdefault(("number", *target, "|", *shape), entry)
+        rival = rival if len(expected) <= 2 or (len(target) > 3 and _numbers(rival) == 1) else None
+    if rival and rival is not entry and _same_evidence(entry, rival):
+        yield _contradicts(entry, rival, sure=False)
+
+
+def _numbers(entry: Entry) -> int:
+    return sum(map(has_digit, tokens(" ".join(entry.expected))))
+
+
+def _same_evidence(one: Entry, other: Entry) -> bool:
+    return tokens(repr(one.criterion.evidence)) == tokens(repr(other.criterion.evidence))
