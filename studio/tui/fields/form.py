@@ -126,17 +126,14 @@ class RecordForm(VerticalScroll, can_focus=False, inherit_bindings=False):
             label.update((mark() if mark else line(" ")) + " " + line(label_of(spec)), layout=False)
         if isinstance(field, TextBox):
             field.hold(value, spec.shape_in(self.record))
+            good = example_of(spec.as_described(self.record), "good")
+            field.placeholder = line(good and t("e.g. {example}", example=good))
         else:
             field.choices, field.value = self.choices(spec), as_text(spec.info.default if value is None else value)
             field.refresh()
 
     def _make(self, spec: Spec) -> tuple[Static, TextBox | Chooser]:
-        field: TextBox | Chooser
-        if spec.shape is None:
-            field = Chooser(label_of(spec), ())
-        else:
-            good = example_of(spec, "good")
-            field = TextBox(lambda text: self._report(spec, text), good and t("e.g. {example}", example=good))
+        field = TextBox(lambda text: self._report(spec, text)) if spec.shape else Chooser(label_of(spec), ())
         following = (self._made[each][0] for each in self.specs[self.specs.index(spec) :] if each in self._made)
         made = (Static(classes="label"), field)
         self.mount(*made, before=next(following, None))

@@ -1,7 +1,7 @@
 """Which fields each part of a ladder has, and when each is shown. What a field means comes from its model."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from pydantic.fields import FieldInfo
@@ -47,6 +47,11 @@ class Spec:
     def info(self) -> FieldInfo:
         """The model's description of it."""
         return next(info for name, info in self.model.model_fields.items() if (info.alias or name) == self.key)
+
+    def as_described(self, record: Record) -> "Spec":
+        """The field whose help fits. Under an exact check the evidence is a file's name, and not directions."""
+        names_file = isinstance(record.get(self.key), dict) or record.get("check") not in (None, "judge", "human")
+        return replace(self, model=Locator, key="file") if self.key == "evidence" and names_file else self
 
     def shape_in(self, record: Record) -> Shape:
         """How it is typed. What is expected is a list under some checks, and a sentence under the rest."""

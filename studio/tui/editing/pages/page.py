@@ -126,11 +126,11 @@ class FormPage(Page):
 
     def hint(self) -> Content | str:
         spec = self.form.focused_spec
-        return meaning_of(spec) if spec else super().hint()
+        return meaning_of(spec.as_described(self.form.record)) if spec else super().hint()
 
     def help(self) -> Content:
         spec = self.form.focused_spec
-        return help_for(spec) if spec else super().help()
+        return help_for(spec.as_described(self.form.record)) if spec else super().help()
 
     @action(
         "More fields",

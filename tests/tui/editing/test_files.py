@@ -1,0 +1,58 @@
+"""Adding, renaming and removing a level's files."""
+
+from studio.ladder.read import read_ladder
+from tests.support.ladders import write_files
+
+
+async def test_dropped_files_go_where_the_author_says(folder, editing, home):
+    write_files(home, {"My files/三月 a.csv": "1", "My files/b.csv": "2"})
+    async with editing(2) as user:
+        await user.paste(f"'{home}/My files/三月 a.csv' '{home}/My files/b.csv'")
+        await user.press("enter")
+        await user.paste(f"{home}/My files/b.csv")
+        await user.type("wrong\nsign flipped\n")
+        await user.paste(f"{home}/My\\ files")
+        await user.type("other right\n")
+    level = read_ladder(folder).level(2)
+    assert list(level.inputs) == ["b.csv", "sales-2.csv", "三月 a.csv"]
+    assert {name: list(tree) for name, tree in level.samples("wrong").items()} == {"sign flipped": ["b.csv"]}
+    assert list(level.samples("right")["My files"]) == ["b.csv", "三月 a.csv"]
+
+
+async def test_a_pasted_path_can_still_be_text_and_control_characters_are_dropped(folder, editing, home):
+    async with editing(2) as user:
+        await user.press("ctrl+a")
+        await user.paste("Tidy\x1b ")
+        await user.paste(str(home))
+        await user.type("paste\n")
+    assert read_ladder(folder).level(2).spec.title == f"Tidy {home}"
+
+
+async def test_replacing_renaming_and_deleting_can_all_be_undone(folder, editing, home):
+    before = (folder / "level-2/inputs/sales-2.csv").read_bytes()
+    write_files(home, {"sales-2.csv": "new"})
+    async with editing(2) as user:
+        await user.press("ctrl+t", "ctrl+n")
+        await user.type("sales\n")
+        assert user.notices == ["Replaced 1 file. ^Z brings it back."]
+        await user.press("ctrl+r")
+        await user.type("in/takings.csv\n")
+        assert {name: path.read_bytes() for name, path in read_ladder(folder).level(2).inputs.items()} == {
+            "in/takings.csv": b"new"
+        }
+        await user.press("delete")
+        assert not read_ladder(folder).level(2).inputs
+        await user.press("ctrl+z", "ctrl+z", "ctrl+z")
+    assert [path.read_bytes() for path in read_ladder(folder).level(2).inputs.values()] == [before]
+
+
+async def test_a_name_that_leaves_the_folder_and_a_folder_that_holds_the_ladder_are_refused(folder, editing):
+    async with editing(2) as user:
+        await user.press("ctrl+t", "ctrl+r")
+        await user.type("../brief.md\n")
+        assert "is not inside" in user.text
+        await user.press("enter")
+        await user.paste(str(folder.parent))
+        await user.press("enter")
+        assert "holds this ladder itself" in user.text
+    assert list(read_ladder(folder).level(2).inputs) == ["sales-2.csv"]

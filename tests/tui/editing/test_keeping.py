@@ -1,0 +1,163 @@
+"""No typed work is lost: not to a crash, another program, or a disk that cannot be written."""
+
+import errno
+import sys
+from contextlib import nullcontext
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from studio.base.errors import BadInput
+from studio.ladder.policy import Policy
+from studio.ladder.read import read_ladder
+from studio.tui.editing.draft import Draft
+from tests.support.ladders import small_ladder, write_files
+
+RUBRIC = "level-2/rubric.yaml"
+SECOND = ("sections", 0, "criteria", 1)
+
+
+def rewrite(folder, file, old, new):
+    write_files(folder, {file: (folder / file).read_text(encoding="utf-8").replace(old, new, 1)})
+
+
+def targets(folder):
+    return {criterion.id: criterion.target for criterion in read_ladder(folder).level(2).criteria}
+
+
+@pytest.fixture
+def draft(folder, home):
+    return Draft(folder, Policy(), home / ".ladder-studio")
+
+
+@pytest.fixture
+def no_autosave(monkeypatch):
+    monkeypatch.setattr("studio.tui.editing.desk.PAUSE", 3600)
+
+
+async def test_typing_that_was_never_saved_is_recovered(folder, draft, editing):
+    draft.type(RUBRIC, (*SECOND, "target"), "Typed 前 the crash")
+    draft.type("level-3/brief.md", (), "Half a sen")
+    async with editing() as user:
+        assert user.notices == ["Recovered what you were typing when Ladder Studio last stopped."]
+    assert targets(folder)["running-total"] == "Typed 前 the crash"
+    assert read_ladder(folder).level(3).brief == "Half a sen"
+    async with editing() as user:
+        assert user.notices == []
+
+
+def test_a_recovery_note_that_is_cut_short_is_ignored_and_a_newer_one_is_refused(folder, draft, home):
+    write_files(draft.own_folder, {"unsaved.json": '{"format": 1, "typ'})
+    assert not Draft(folder, Policy(), home / ".ladder-studio").unsaved
+    write_files(draft.own_folder, {"unsaved.json": '{"format": 2}'})
+    with pytest.raises(BadInput, match="newer"):
+        Draft(folder, Policy(), home / ".ladder-studio")
+
+
+def test_typing_follows_its_criterion_through_someone_elses_edit(folder, draft):
+    draft.type(RUBRIC, (*SECOND, "target"), "Mine")
+    rewrite(folder, RUBRIC, "    criteria:\n", "    criteria:\n      - {id: new, target: Theirs}\n")
+    draft.save()
+    assert targets(folder) == {
+        "new": "Theirs",
+        "week-total": "The week total adds up the sales",
+        "running-total": "Mine",
+    }
+
+
+def test_typing_in_a_criterion_that_someone_deleted_can_bring_it_back(folder, draft):
+    draft.type(RUBRIC, (*SECOND, "target"), "Mine")
+    text = (folder / RUBRIC).read_text(encoding="utf-8")
+    write_files(folder, {RUBRIC: text[: text.index("      - id: running")]})
+    draft.save()
+    assert list(targets(folder)) == ["week-total"]
+    draft.settle(draft.clashes[0], mine=True)
+    assert targets(folder)["running-total"] == "Mine"
+
+
+@pytest.mark.parametrize(("keys", "kept"), [(["enter"], "Total week 2!"), (["down", "enter"], "Theirs")])
+async def test_an_edit_to_the_same_field_is_never_overwritten_unasked(folder, editing, no_autosave, keys, kept):
+    async with editing(2) as user:
+        await user.press("!", jobs=False)
+        rewrite(folder, "level-2/level.yaml", "Total week 2", "Theirs")
+        await user.press("ctrl+s", jobs=False)
+        assert "Mine or theirs?" in user.text
+        await user.press("escape", jobs=False)
+    assert read_ladder(folder).level(2).spec.title == "Theirs"
+    async with editing(2) as user:
+        await user.press("f8", "enter", *keys)
+        assert not user.desk.draft.clashes
+    assert read_ladder(folder).level(2).spec.title == kept
+
+
+async def test_an_outside_edit_shows_in_the_open_field(folder, editing):
+    async with editing(2) as user:
+        rewrite(folder, "level-2/level.yaml", "Total week 2", "Written elsewhere")
+        user.desk.look_outside()
+        await user.settle()
+        assert user.notices == ["Changed by another program: level-2/level.yaml"]
+        await user.press("!")
+    assert read_ladder(folder).level(2).spec.title == "Written elsewhere!"
+
+
+async def test_a_save_that_fails_says_so_and_is_tried_again(folder, editing, monkeypatch):
+    def full_disk(path, content):
+        raise OSError(errno.ENOSPC, "No space left on device", "level.yaml")
+
+    async with editing(2) as user:
+        with monkeypatch.context() as patch:
+            patch.setattr("studio.ladder.journal.write_atomic", full_disk)
+            await user.press("!")
+            assert "✗ not saved" in user.text
+            assert "No space left on device" in user.notices[0]
+        user.desk.look_outside()
+        await user.settle()
+        assert "not saved" not in user.text
+    assert read_ladder(folder).level(2).spec.title == "Total week 2!"
+
+
+async def test_the_users_own_editor_is_used_if_they_have_one(folder, editing, monkeypatch, home):
+    write_files(home, {"my editor.py": "import sys; open(sys.argv[1], 'a', encoding='utf-8').write('minutes: 30\\n')"})
+    monkeypatch.setenv("VISUAL", f'"{sys.executable}" "{home / "my editor.py"}"')
+    async with editing(2) as user:
+        monkeypatch.setattr(user.app, "suspend", nullcontext)
+        await user.press("ctrl+e")
+        assert "Minutes      30" in user.text
+
+
+async def test_a_file_that_is_not_yaml_is_mended_in_a_box(folder, editing, monkeypatch):
+    monkeypatch.delenv("VISUAL", raising=False)
+    monkeypatch.delenv("EDITOR", raising=False)
+    write_files(folder, {"level-2/level.yaml": "[title: Mended\n"})
+    async with editing(2) as user:
+        await user.press("ctrl+e", "delete", "ctrl+s")
+        assert "Title        Mended" in user.text
+
+
+FIELDS = [
+    ("ladder.yaml", ("title",)),
+    ("level-1/brief.md", ()),
+    ("level-1/level.yaml", ("stakeholder", "name")),
+    ("level-1/rubric.yaml", (*SECOND, "target")),
+    ("level-1/rubric.yaml", (*SECOND, "source")),
+]
+WORDS = st.text("ab #:'\"[\n月", min_size=1, max_size=6)
+
+
+@given(st.lists(st.tuples(st.sampled_from(FIELDS), WORDS, st.sampled_from(["carry on", "pause", "crash"])), max_size=5))
+def test_what_is_on_screen_is_what_ends_up_in_the_files(tmp_path_factory, script):
+    scratch = tmp_path_factory.mktemp("draft")
+    folder = small_ladder(scratch / "stall", levels=1)
+    draft = Draft(folder, Policy(), scratch)
+    for (file, path), text, then in script:
+        draft.type(file, path, text)
+        shown = draft.ladder
+        if then == "pause":
+            draft.save()
+        elif then == "crash":
+            draft = Draft(folder, Policy(), scratch)
+        assert (draft.ladder, draft.clashes) == (shown, [])
+    shown = draft.ladder
+    draft.save()
+    assert read_ladder(folder) == shown
