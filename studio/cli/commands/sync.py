@@ -1,0 +1,40 @@
+"""Get updates from the team, and send whatever was waiting.
+
+Co-authors' edits are joined into your ladders, and published ladders arrive in ladders/. Your own edits are
+never overwritten: where both sides changed the same lines, `studio settle` asks which to keep.
+
+Example:
+  studio sync
+"""
+
+import argparse
+
+from studio.cli.commands.status import status_reply
+from studio.cli.reply import Reply, progress_line
+from studio.review.session import Session
+from studio.review.start import connect
+from studio.review.sync import sync
+
+
+def arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--remote", metavar="URL", help="first name the team repository, or its new address")
+    parser.add_argument("--restore", action="store_true", help="put back signed records that were deleted there")
+
+
+def run(args: argparse.Namespace) -> Reply:
+    session = Session.here()
+    if args.remote:
+        connect(session, args.remote)
+    with progress_line() as progress:
+        synced = sync(session, restore=args.restore, progress=progress)
+    reply = status_reply(session)
+    lines = [reply.text, *([f"Updated in your folder: {', '.join(synced.changed)}"] if synced.changed else [])]
+    lines += [f"! {note}" for note in synced.notes]
+    lines += [
+        f"! {each.ladder}/{each.file} was changed by you and by {each.by}. Choose with `studio settle {each.ladder}`."
+        for each in synced.conflicts
+    ]
+    conflicts = [{"ladder": each.ladder, "file": each.file, "by": each.by} for each in synced.conflicts]
+    return Reply(
+        {**reply.data, "updated": synced.changed, "conflicts": conflicts, "notes": synced.notes}, "\n".join(lines)
+    )

@@ -1,0 +1,228 @@
+"""Keeping the working folders up to date, without git's branch or index, and without losing an edit."""
+
+import os
+import shutil
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Literal
+
+from pydantic import BaseModel, ValidationError
+
+from studio.base.errors import BadInput, Refused, StudioError
+from studio.base.files import list_folder, write_atomic
+from studio.ladder.digest import digest_of_folder
+from studio.ladder.model import LadderMeta
+from studio.ladder.typed import read_model, read_text
+from studio.review import merge
+from studio.review.merge import Conflict, Side
+from studio.review.session import Session, now
+from studio.review.state.case import Case
+from studio.review.store.branches import CHARTERS, MAIN, RECORDS, RELEASES
+from studio.review.store.content import BadContent, fetch_large, is_safe, manifests_of, write_files
+from studio.review.store.records import Version
+
+SETTINGS = ("policy.yaml", "audit-questions.yaml")
+SIGNERS = "review/allowed_signers"
+
+
+class Memory(BaseModel, defer_build=True):
+    """What this computer knows of one working folder."""
+
+    format: Literal[1] = 1
+    holds: set[str] = set()
+    """The submissions and backups whose edits are in it."""
+    conflicts: list[Conflict] = []
+
+
+@dataclass
+class Updates:
+    """What getting updates did to the working folders."""
+
+    changed: list[str] = field(default_factory=list)
+    conflicts: list[Conflict] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+
+def recall(session: Session, id: str) -> Memory:
+    """What is known of a ladder's working folder."""
+    path = session.local / "folders" / f"{id}.json"
+    try:
+        return Memory.model_validate_json(path.read_bytes())
+    except FileNotFoundError:
+        return Memory()
+    except ValidationError as error:
+        raise BadInput(f"{path} is damaged or in a newer format.", "Update Ladder Studio, or delete it.") from error
+
+
+def remember(session: Session, id: str, memory: Memory) -> None:
+    """Store what is known of a ladder's working folder."""
+    write_atomic(session.local / "folders" / f"{id}.json", memory.model_dump_json(), durable=bool(memory.conflicts))
+
+
+def versions_of(case: Case) -> dict[str, Version]:
+    """A ladder's submissions and backups, by id, oldest first."""
+    found: list[Version] = [*(each.submission for each in case.rounds), *case.drafts]
+    return {version.id: version for version in sorted(found, key=lambda version: version.at)}
+
+
+def lineage(versions: dict[str, Version], ids: Iterable[str]) -> set[str]:
+    """Some versions, and all those whose edits they hold."""
+    found: set[str] = set()
+    pending = list(ids)
+    while pending:
+        id = pending.pop()
+        if id in versions and id not in found:
+            found.add(id)
+            pending += _parents(versions[id])
+    return found
+
+
+def newest(versions: dict[str, Version], ids: Iterable[str]) -> list[Version]:
+    """Of some versions, those whose edits no other one holds."""
+    ids = set(ids) & versions.keys()
+    older = lineage(versions, (parent for id in ids for parent in _parents(versions[id])))
+    return [version for id, version in versions.items() if id in ids and id not in older]
+
+
+def _parents(version: Version) -> list[str]:
+    return [*version.based_on, *([version.answers] if version.answers else [])]
+
+
+def update_folders(session: Session, ids: Iterable[str] | None = None) -> Updates:
+    """Bring co-authors' edits and newly published ladders into the working folders."""
+    update_review_folder(session)
+    updates, me = Updates(), session.me
+    for case in session.ledger().cases(ids):
+        wanted = _wanted(session, case, me)
+        there = session.folder(case.id).exists()
+        # A folder that someone deleted stays away, and large files wait until the ladder is opened.
+        if not wanted or (not there and (recall(session, case.id).holds or any(v.large_bytes for v in wanted))):
+            continue
+        try:
+            updates.changed += [case.id] if take_in(session, case, wanted) else []
+        except StudioError as error:
+            updates.notes.append(f"{case.id} was not updated. {error}")
+    updates.conflicts = conflicts(session)
+    return updates
+
+
+def get(session: Session, id: str) -> Path:
+    """Put a ladder's latest version in its working folder, large files included."""
+    with session.writing():
+        case, folder = session.case(id), session.folder(id)
+        wanted = _wanted(session, case, session.me) or [case.require_round().submission]
+        if not folder.exists():
+            remember(session, id, Memory())
+        take_in(session, case, wanted)
+        if not recall(session, id).holds:
+            raise Refused(f"ladders/{id} holds another ladder with the same id.", "Rename that folder first.")
+        latest = manifests_of(session.repository, [wanted[-1].tree])[wanted[-1].tree]
+        here = list_folder(folder).files
+        pointers = {here[name]: file for name, file in latest.large.items() if merge.is_pointer(here.get(name), file)}
+        if pointers:
+            fetch_large(session.repository, latest)
+            merge.put(session.repository, folder, pointers)
+    return folder
+
+
+def _wanted(session: Session, case: Case, me: str) -> list[Version]:
+    """An author follows their co-authors' submissions and backups. Everyone else follows what is published."""
+    authors = set(case.authors)
+    if not case.rounds or me in authors:
+        listed = read_model(session.folder(case.id) / "ladder.yaml", LadderMeta)[0].authors
+        invited = [] if case.rounds or listed else [draft.by for draft in case.drafts if me in draft.authors]
+        authors |= {me, *listed, *invited}
+    if me not in authors:
+        return [case.published.submission] if case.published else []
+    drafts = [draft for draft in case.drafts if draft.by in authors]
+    return [*([case.round.submission] if case.round else []), *drafts]
+
+
+def take_in(session: Session, case: Case, wanted: Sequence[Version]) -> bool:
+    """Merge the versions that a working folder lacks, up to the first conflict. Says whether there were any."""
+    versions, folder, memory = versions_of(case), session.folder(case.id), recall(session, case.id)
+    if not memory.holds & versions.keys() and list_folder(folder).files:
+        memory.holds |= _recognise(session, case, versions)
+        if memory.holds & versions.keys():
+            remember(session, case.id, memory)
+        elif case.rounds and session.me not in case.authors:
+            return False
+    lacking = newest(versions, {version.id for version in wanted} - lineage(versions, memory.holds))
+    merged = False
+    for version in lacking:
+        if memory.conflicts:
+            break
+        common = newest(versions, lineage(versions, memory.holds) & lineage(versions, [version.id]))
+        manifests = manifests_of(session.repository, [version.tree, *(each.tree for each in common[-1:])])
+        if manifests[version.tree].digest != version.digest:
+            raise BadContent(f"The files that {version.by} sent are not the ones that they signed.")
+        base = manifests[common[-1].tree] if common else None
+        memory.conflicts = merge.merge_into(session.repository, folder, base, manifests[version.tree], version.by)
+        memory.holds.add(version.id)
+        remember(session, case.id, memory)
+        merged = True
+    return merged
+
+
+def _recognise(session: Session, case: Case, versions: dict[str, Version]) -> set[str]:
+    """Which version a folder came from, if plain git or a copy put it there."""
+    checked_out = session.repository.tree("HEAD:ladders").get(case.id)
+    if found := {id for id, version in versions.items() if checked_out and version.tree == checked_out.id}:
+        return found
+    digest = digest_of_folder(session.folder(case.id))
+    return {id for id, version in versions.items() if version.digest == digest}
+
+
+def conflicts(session: Session, id: str | None = None) -> list[Conflict]:
+    """The files that wait for "mine or theirs", in one ladder or in all."""
+    ids = [id] if id else sorted(path.stem for path in (session.local / "folders").glob("*.json"))
+    return [conflict for each in ids for conflict in recall(session, each).conflicts]
+
+
+def settle(session: Session, conflict: Conflict, side: Side) -> Path:
+    """Let one side win where both changed a file. Gives the folder in which both whole versions are kept."""
+    repository, folder = session.repository, session.folder(conflict.ladder)
+    with session.writing():
+        memory = recall(session, conflict.ladder)
+        if conflict not in memory.conflicts:
+            raise Refused(f"{conflict.file} was settled already.")
+        kept = session.root / "kept" / conflict.ladder / f"{now():%Y-%m-%d-%H%M%S-%f}"
+        mine = list_folder(folder).files.get(conflict.file)
+        if mine:
+            (kept / "mine" / conflict.file).parent.mkdir(parents=True)
+            shutil.copyfile(mine, kept / "mine" / conflict.file)
+        if conflict.theirs:
+            write_files(repository, {kept / "theirs" / conflict.file: conflict.theirs})
+        if mine and (text := merge.merged_text(repository, mine, conflict.base, conflict.theirs, side)) is not None:
+            write_atomic(mine, text)
+        elif side == "theirs" and conflict.theirs:
+            if not mine and not merge.is_free(folder, conflict.file):
+                raise Refused(f"Something else is in the way of {conflict.file}.", "Move it, and choose again.")
+            merge.put(repository, folder, {mine or folder / conflict.file: conflict.theirs})
+        elif side == "theirs" and mine:
+            merge.delete(folder, mine)
+        memory.conflicts.remove(conflict)
+        remember(session, conflict.ladder, memory)
+    return kept
+
+
+def update_review_folder(session: Session) -> None:
+    """Copy the signed settings and the published records into review/. An edit of the settings is left alone."""
+    ledger, repository = session.ledger(), session.repository
+    for name, text in ledger.team.files.items():
+        path = session.root / "review" / name
+        current = read_text(path) if path.exists() else None
+        if current != text and (current is None or any(team.files.get(name) == current for team in ledger.history)):
+            write_atomic(path, text)
+    mark, tip = session.local / "copied", ledger.tips.latest(MAIN)
+    last = mark.read_text(encoding="ascii") if mark.exists() else session.workspace
+    if tip is None or tip == last:
+        return
+    diff = ("diff-tree", "-r", "-z", "--name-only", "--no-renames", "--diff-filter=AM", last, tip, "--")
+    names = os.fsdecode(repository.run(*diff, CHARTERS, RECORDS, RELEASES, SIGNERS, check=False).out).split("\0")
+    new = [name for name in names if is_safe(name) and "\n" not in name]
+    new = [name for name in new if name == SIGNERS or merge.is_free(session.root, name)]
+    for source, data in repository.read(f"{tip}:{name}" for name in new).items():
+        write_atomic(session.root / source.partition(":")[2], data, durable=False)
+    write_atomic(mark, tip, durable=False)

@@ -1,0 +1,96 @@
+"""What a reviewer was last shown and has read. It stays on their computer."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from pydantic import BaseModel, ValidationError
+
+from studio.base.files import write_atomic
+from studio.ladder.ladder import Ladder
+from studio.ladder.read import read_ladder
+from studio.review.diff import ORDER, SECTIONS, Change, changes_between
+from studio.review.session import Session
+from studio.review.state.case import Case, Round
+from studio.review.store.records import Place, Submission
+
+
+class _Memory(BaseModel, defer_build=True):
+    format: Literal[1] = 1
+    shown: Submission | None = None
+    read: set[Place] = set()
+
+
+@dataclass(frozen=True)
+class Opened:
+    """A submission as a reader is shown it. A verdict on it passes `round.digest`."""
+
+    case: Case
+    round: Round
+    ladder: Ladder
+    """Read from the stored content, never from a working folder."""
+    since: Round | None
+    """The round to compare with: the last that this person decided on, or else the one before."""
+    changes: list[Change]
+
+
+def open_submission(session: Session, id: str, number: int | None = None) -> Opened:
+    """Show a ladder's latest round, or a numbered one. Whatever changed since the last showing is unread again."""
+    case = session.case(id)
+    round = case.require_round(number)
+    ladder = read_ladder(session.stored(round.submission))
+    earlier = [each for each in case.rounds if each.number < round.number]
+    since = next(reversed([each for each in earlier if session.me in each.verdicts] or earlier), None)
+    changes = changes_between(session.repository, since.submission, round.submission) if since else []
+    memory = _recall(session, id)
+    if round is case.round and (memory.shown is None or memory.shown.digest != round.digest):
+        if memory.shown and memory.read:
+            news = changes_between(session.repository, memory.shown, round.submission)
+            memory.read = {place for place in memory.read if not any(touches(each, place) for each in news)}
+        memory.shown = round.submission
+        _remember(session, id, memory)
+    return Opened(case, round, ladder, since, changes)
+
+
+def touches(change: Change, place: Place) -> bool:
+    """Whether a change is to a place, to something in it, or to the whole file that holds it."""
+    changed = change.place
+    if changed.file != place.file:
+        return False
+    if changed.criterion is None and changed.field in (ORDER, SECTIONS):
+        return place.criterion is None
+    return None in (changed.criterion, place.criterion) or changed.criterion == place.criterion
+
+
+def last_shown(session: Session, id: str) -> str | None:
+    """The digest of the content that this person last opened."""
+    shown = _recall(session, id).shown
+    return shown.digest if shown else None
+
+
+def read_places(session: Session, id: str) -> set[Place]:
+    """The briefs, files and criteria that this person has read, and that have not changed since."""
+    return _recall(session, id).read
+
+
+def mark_read(session: Session, id: str, places: Iterable[Place], *, read: bool = True) -> None:
+    """Remember that some places were read, or forget it."""
+    memory = _recall(session, id)
+    memory.read = memory.read.union(places) if read else memory.read.difference(places)
+    _remember(session, id, memory)
+
+
+def _file(session: Session, id: str) -> Path:
+    return session.personal / "reading" / f"{id}.json"
+
+
+def _recall(session: Session, id: str) -> _Memory:
+    try:
+        return _Memory.model_validate_json(_file(session, id).read_bytes())
+    except (FileNotFoundError, ValidationError):
+        return _Memory()
+
+
+def _remember(session: Session, id: str, memory: _Memory) -> None:
+    write_atomic(_file(session, id), memory.model_dump_json(), durable=False)

@@ -1,0 +1,1 @@
+"""Frozen sets of promoted ladders: making one, saying what changed, and handing it out."""

@@ -1,0 +1,62 @@
+"""What the first gate found, stored beside its record for authors and reviewers to read."""
+
+from typing import Literal
+
+from pydantic import Field, ValidationError
+
+from studio.audit.record import Audit
+from studio.base.errors import Refused
+from studio.base.progress import Progress
+from studio.ladder.finding import Finding, errors_in
+from studio.ladder.ladder import Ladder
+from studio.ladder.model import Model
+from studio.ladder.workspace import ladder_folders
+from studio.prove.proof import Proof
+from studio.review.session import Session
+from studio.review.state.count import RESTORE
+from studio.review.store.records import Gate
+
+
+class Report(Model):
+    """The findings of `check`, the proof and the audit. A part that did not run is None."""
+
+    format: Literal[1] = 1
+    checked: list[Finding] = Field(default_factory=list)
+    proof: Proof | None = None
+    audit: Audit | None = None
+
+    @property
+    def findings(self) -> list[Finding]:
+        """Everything that was found, in the order of the three parts."""
+        return [
+            *self.checked,
+            *(self.proof.findings if self.proof else []),
+            *(self.audit.findings if self.audit else []),
+        ]
+
+
+def read_report(session: Session, gate: Gate) -> Report:
+    """The report that a gate signed."""
+    reports = session.ledger().reports(gate.ladder)
+    if gate.report not in reports:
+        raise Refused(f"The first gate's report on {gate.ladder} is missing or was changed.", RESTORE)
+    try:
+        return Report.model_validate_json(reports[gate.report][1])
+    except ValidationError as error:
+        raise Refused(f"The report on {gate.ladder} is in a newer format.", "Update Ladder Studio.") from error
+
+
+def examine(session: Session, ladder: Ladder, progress: Progress, *, language: str | None = None) -> Report:
+    """Run `check` and, if that finds no error, `prove`, both under the signed policy."""
+    from studio.check.copies import twin_of
+    from studio.check.ladder import check_ladder
+    from studio.prove.prove import prove_ladder
+    from studio.sandbox.find import find_sandbox
+
+    progress(f"Checking {ladder.id}", 0, 0)
+    others = [folder for folder in ladder_folders(session.root) if folder.name != ladder.id]
+    checked = check_ladder(ladder, session.policy, twin=twin_of(ladder.path, others), language=language)
+    if errors_in(checked):
+        return Report(checked=checked)
+    sandbox = find_sandbox(ladder.meta.image, hide=[session.root, session.home])
+    return Report(checked=checked, proof=prove_ladder(ladder, session.policy, sandbox=sandbox, progress=progress))

@@ -1,0 +1,225 @@
+"""One person in one workspace: their key and handle, the repository, and what its records say."""
+
+import hashlib
+import os
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import UTC, datetime
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+
+from studio.base.errors import BadInput, Refused, Unfinished
+from studio.base.files import write_atomic
+from studio.base.places import studio_home
+from studio.ladder.policy import Policy
+from studio.ladder.workspace import require_name, require_workspace
+from studio.review.state.case import Case
+from studio.review.state.ledger import Ledger
+from studio.review.state.team import Team
+from studio.review.store import content
+from studio.review.store.branches import MAIN, SHARED, Tips
+from studio.review.store.git import Entry, Repository
+from studio.review.store.records import R, Version, seal
+from studio.review.store.signing import Key, fingerprint, key_file, load_key
+
+LOCK_SECONDS = 600
+
+
+class Session:
+    """What every step takes. Making one reads nothing, and it may be shared between threads."""
+
+    def __init__(self, root: Path, home: Path | None = None) -> None:
+        self.root = Path(os.path.abspath(root))
+        self.home = home or studio_home()
+        self._ledger: Ledger | None = None
+        self._writer: int | None = None
+
+    @classmethod
+    def here(cls) -> "Session":
+        """The session of the workspace that the current folder is in."""
+        return cls(require_workspace())
+
+    @cached_property
+    def repository(self) -> Repository:
+        """The workspace's repository."""
+        if not (self.root / ".git").exists():
+            raise BadInput(f"{self.root} has no team.", "Start one with `studio init`, or use `studio join`.")
+        return Repository(self.root)
+
+    @property
+    def has_team(self) -> bool:
+        """Whether the workspace came from `init`, `join` or a clone. One that did not holds only drafts."""
+        try:
+            return bool(self.workspace)
+        except (BadInput, Refused):
+            return False
+
+    @property
+    def local(self) -> Path:
+        """The folder for what this copy of the workspace remembers."""
+        return self.repository.git_folder / "studio"
+
+    @cached_property
+    def workspace(self) -> str:
+        """The first commit, which is the root of trust. It is pinned on first sight."""
+        pin = self.local / "root"
+        if pin.exists():
+            return pin.read_text(encoding="ascii").strip()
+        if (self.repository.git_folder / "shallow").exists():
+            raise BadInput("This copy lacks the workspace's history.", "Get it with `git fetch --unshallow`.")
+        found = self.repository.run("rev-list", "--first-parent", "--max-parents=0", SHARED + MAIN, "--", check=False)
+        if found.status:
+            raise BadInput(f"{self.root} has no team.", "Start one with `studio init`, or use `studio join`.")
+        first = found.out.decode().strip()
+        Ledger(self.repository, first, Tips({})).history  # noqa: B018 (only a real workspace is pinned)
+        write_atomic(pin, first + "\n")
+        return first
+
+    @property
+    def personal(self) -> Path:
+        """The folder for what this person remembers about the workspace."""
+        return self.home / "workspaces" / self.workspace
+
+    @cached_property
+    def remote(self) -> str:
+        """The team repository's address, or '' for a workspace that is only on this computer."""
+        return self.repository.setting("remote.origin.url")
+
+    @cached_property
+    def key(self) -> Key:
+        """This person's signing key, made on first use."""
+        return load_key(self.home)
+
+    @property
+    def fingerprint(self) -> str:
+        """What a maintainer compares before admitting this person."""
+        return fingerprint(self.key.public)
+
+    def ledger(self) -> Ledger:
+        """What the records say now, without going online. It is read again only if a branch moved."""
+        tips = Tips.of(self.repository)
+        if self._ledger is None or self._ledger.tips != tips:
+            self._ledger = Ledger(self.repository, self.workspace, tips)
+        return self._ledger
+
+    @property
+    def team(self) -> Team:
+        """The team as last read."""
+        return (self._ledger or self.ledger()).team
+
+    @property
+    def policy(self) -> Policy:
+        """The signed policy."""
+        return self.team.policy
+
+    @property
+    def me(self) -> str:
+        """This person's handle: their key's in the team, or else the one that they asked for, or else ''."""
+        asked = self.personal / "handle"
+        owner = key_file(self.home).exists() and self.team.owner(self.key.public)
+        return owner or (asked.read_text(encoding="ascii").strip() if asked.exists() else "")
+
+    @property
+    def is_member(self) -> bool:
+        """Whether this person's key has been admitted."""
+        return key_file(self.home).exists() and self.team.owner(self.key.public) is not None
+
+    @property
+    def is_maintainer(self) -> bool:
+        """Whether this person may gate, promote, release and change the team."""
+        return self.is_member and self.team.is_maintainer(self.me)
+
+    def require_member(self) -> None:
+        """Refuse someone whose signature would not count."""
+        if self.is_member:
+            return
+        if not self.me:
+            raise Refused("You have not joined this team.", "Ask to with `studio join ADDRESS FOLDER --as HANDLE`.")
+        if any(team.owner(self.key.public) for team in self.ledger().history):
+            raise Refused("Your key was removed from the team.", "Ask a maintainer about it.")
+        hint = (
+            f"Ask a maintainer to run `studio team add {self.me}`, and tell them your fingerprint: {self.fingerprint}"
+        )
+        raise Refused("You have not been admitted to the team yet.", hint)
+
+    def require_maintainer(self, step: str) -> None:
+        """Refuse anyone but a maintainer."""
+        self.require_member()
+        if not self.is_maintainer:
+            maintainers = ", ".join(filter(self.team.is_maintainer, self.team.active))
+            raise Refused(f"Only a maintainer can {step}.", f"Ask one of them: {maintainers}.")
+
+    def case(self, id: str) -> Case:
+        """A ladder's case as this person may see it: without the other verdict while they owe their own."""
+        return self.ledger().case(require_name(id, "a ladder's id")).seen_by(self.me)
+
+    def folder(self, id: str) -> Path:
+        """A ladder's working folder, which may not exist."""
+        return self.root / "ladders" / require_name(id, "a ladder's id")
+
+    def stored(self, version: Version) -> Path:
+        """A submission's or a backup's exact content as a read-only folder, named after the ladder."""
+        folder = self.home / "cache" / "content" / version.digest[:24] / version.ladder
+        return content.unpack(self.repository, version.tree, version.digest, folder)
+
+    def signed_settings(self) -> Path:
+        """A folder whose review/ holds the signed policy and audit questions, whatever the working folder holds."""
+        files = self.team.files
+        folder = self.home / "cache" / "settings" / hashlib.sha256(repr(files).encode()).hexdigest()[:24]
+        for name, text in files.items():
+            write_atomic(folder / "review" / name, text, durable=False)
+        return folder
+
+    def sign(self, kind: type[R], **fields: Any) -> tuple[R, Entry]:
+        """Make, sign and store a record. It is on no branch yet."""
+        known = {"workspace": self.workspace, "charter": self.team.charter, "by": self.me, "at": now()}
+        try:
+            record, data = seal(kind(**{**known, **fields}), self.key)
+        except ValidationError as error:
+            detail = error.errors()[0]
+            raise BadInput(f"The {detail['loc'][-1]} cannot be stored: {detail['msg']}.", "Change it.") from error
+        return record, self.repository.file(data)
+
+    @contextmanager
+    def writing(self) -> Iterator[None]:
+        """Be the only one to change this copy's records, and clear up after a predecessor that was killed."""
+        from filelock import FileLock, Timeout
+
+        if self._writer == threading.get_ident():
+            yield
+            return
+        self.local.mkdir(exist_ok=True)
+        lock, busy = FileLock(self.local / "lock"), self.local / "busy"
+        try:
+            lock.acquire(LOCK_SECONDS)
+        except Timeout as error:
+            raise Unfinished("Another Ladder Studio is busy with this workspace.", "Let it finish.") from error
+        try:
+            self._writer = threading.get_ident()
+            if busy.exists():
+                self._clear_locks()
+            busy.touch()
+            yield
+        finally:
+            busy.unlink(missing_ok=True)
+            self._writer = None
+            lock.release()
+
+    def _clear_locks(self) -> None:
+        git = self.repository.git_folder
+        ours = [
+            path
+            for name in ("studio", "remotes/origin", "tags/release")
+            for path in (git / "refs" / name).rglob("*.lock")
+        ]
+        for path in (*ours, git / "packed-refs.lock", git / "packed-refs.new"):
+            path.unlink(missing_ok=True)
+
+
+def now() -> datetime:
+    """The time that a record shows."""
+    return datetime.now(UTC)

@@ -1,0 +1,213 @@
+"""One ladder's rounds of review. Its stage is computed from the events that count, and never stored."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field, replace
+from enum import StrEnum
+from typing import TypeVar
+
+from studio.base.errors import Refused
+from studio.review.state.problem import Fault, Problem
+from studio.review.store.records import (
+    Comment,
+    Decline,
+    Dispute,
+    Draft,
+    Draw,
+    Event,
+    Gate,
+    Promotion,
+    Result,
+    Retirement,
+    Submission,
+    Verdict,
+)
+
+E = TypeVar("E", bound=Event)
+
+
+class Stage(StrEnum):
+    """Where a ladder is in the pipeline."""
+
+    DRAFT = "draft"
+    SUBMITTED = "submitted"
+    RETURNED = "returned"
+    IN_REVIEW = "in-review"
+    APPROVED = "approved"
+    PROMOTED = "promoted"
+    RELEASED = "released"
+    RETIRED = "retired"
+
+
+def standing(events: Sequence[E]) -> list[E]:
+    """Of some events of one kind, those that no other replaces."""
+    replaced = {id for event in events for id in (event.answers, *event.cites)}
+    return [event for event in events if event.id not in replaced]
+
+
+@dataclass
+class Round:
+    """One submission and what answered it."""
+
+    number: int
+    submission: Submission
+    authors: frozenset[str]
+    """Everyone listed in, or signing, this submission or one before it."""
+    events: list[Event] = field(default_factory=list)
+
+    def all(self, kind: type[E]) -> list[E]:
+        """The round's events of one kind, each after those that it rests on."""
+        return [event for event in self.events if type(event) is kind]
+
+    def only(self, ids: Collection[str]) -> "Round":
+        """The round as it would be with just these events."""
+        return replace(self, events=[event for event in self.events if event.id in ids])
+
+    @property
+    def digest(self) -> str:
+        """The content under review."""
+        return self.submission.digest
+
+    @property
+    def gate(self) -> Gate | None:
+        """The first gate's run. Of two that disagree, the one that failed."""
+        return min(standing(self.all(Gate)), key=lambda gate: gate.passed, default=None)
+
+    @property
+    def draw(self) -> Draw | None:
+        """The draw in force. Two that stand side by side are none."""
+        draws = standing(self.all(Draw))
+        return draws[0] if len(draws) == 1 else None
+
+    @property
+    def declined(self) -> set[str]:
+        """Who stepped back."""
+        return {event.by for event in self.all(Decline)}
+
+    @property
+    def reviewers(self) -> list[str]:
+        """Who is drawn, and has not stepped back."""
+        draw, declined = self.draw, self.declined
+        return [handle for handle in draw.reviewers if handle not in declined] if draw else []
+
+    @property
+    def verdicts(self) -> dict[str, Verdict]:
+        """Each reviewer's last word. Of two that do not know of each other, the rejection."""
+        given = self.all(Verdict)
+        return {
+            by: min(standing([each for each in given if each.by == by]), key=lambda each: each.approve)
+            for by in dict.fromkeys(verdict.by for verdict in given)
+        }
+
+    @property
+    def waiting_for(self) -> list[str]:
+        """The reviewers who have given no verdict."""
+        verdicts = self.verdicts
+        return [handle for handle in self.reviewers if handle not in verdicts]
+
+    @property
+    def all_disputed(self) -> bool:
+        """Whether only the audit returned it, and the author disputes each of its blocking findings."""
+        gate = self.gate
+        if not gate or gate.audit is not Result.FAILED or Result.FAILED in (gate.check, gate.proof):
+            return False
+        return any(each.answers == gate.id for each in self.all(Dispute)) and set(gate.blocking) <= {
+            dispute.finding for dispute in self.all(Dispute)
+        }
+
+    @property
+    def promotion(self) -> Promotion | None:
+        """What put it on main."""
+        return next(iter(self.all(Promotion)), None)
+
+    @property
+    def stage(self) -> Stage:
+        """How far this round got."""
+        if self.promotion:
+            return Stage.RETIRED if self.all(Retirement) else Stage.PROMOTED
+        gate, verdicts = self.gate, self.verdicts
+        if gate and not gate.passed:
+            return Stage.SUBMITTED if self.all_disputed else Stage.RETURNED
+        # A redraw does not undo a rejection, or a maintainer could draw until two people agree.
+        if not all(verdict.approve for verdict in verdicts.values()):
+            return Stage.RETURNED
+        if not gate or not self.all(Draw):
+            return Stage.SUBMITTED
+        reviewers = self.reviewers
+        return Stage.APPROVED if len(reviewers) == 2 and set(reviewers) <= set(verdicts) else Stage.IN_REVIEW
+
+
+@dataclass
+class Case:
+    """Everything that counts about one ladder."""
+
+    id: str
+    rounds: list[Round] = field(default_factory=list)
+    drafts: list[Draft] = field(default_factory=list)
+    events: list[Event] = field(default_factory=list)
+    """Every event that counts, drafts aside, each after those that it rests on."""
+    problems: list[Problem] = field(default_factory=list)
+    unsent: set[str] = field(default_factory=set)
+    """The ids of the events that have not reached the team yet."""
+    releases: dict[str, str] = field(default_factory=dict)
+    """The releases that hold it, each with the digest that it froze."""
+
+    @property
+    def round(self) -> Round | None:
+        """The latest round."""
+        return self.rounds[-1] if self.rounds else None
+
+    def require_round(self, number: int | None = None) -> Round:
+        """The latest round or a numbered one, for a step that needs it."""
+        if not self.rounds:
+            raise Refused(f"{self.id} has not been sent for review.", "Check its id, or get updates: `studio sync`.")
+        found = [each for each in self.rounds if number in (None, each.number)]
+        if not found:
+            raise Refused(f"{self.id} has no round {number}.", f"The latest is round {self.rounds[-1].number}.")
+        return found[-1]
+
+    def require_sound(self, *despite: Fault) -> None:
+        """Refuse to go on while the evidence is in doubt."""
+        for problem in self.problems:
+            if problem.blocks and problem.fault not in despite:
+                raise Refused(f"{self.id}: {problem.message}", problem.hint)
+
+    @property
+    def authors(self) -> frozenset[str]:
+        """Everyone listed in, or signing, any of its submissions."""
+        return frozenset().union(*(each.authors for each in self.rounds))
+
+    @property
+    def reviewers(self) -> list[str]:
+        """The latest round's reviewers."""
+        return self.round.reviewers if self.round else []
+
+    @property
+    def comments(self) -> list[Comment]:
+        """The comments of all rounds."""
+        return [event for event in self.events if isinstance(event, Comment)]
+
+    @property
+    def published(self) -> Round | None:
+        """The round whose content belongs on main: the last that was promoted, unless it was retired."""
+        promoted = [each for each in self.rounds if each.promotion]
+        return promoted[-1] if promoted and promoted[-1].stage is Stage.PROMOTED else None
+
+    @property
+    def stage(self) -> Stage:
+        """Where the latest version is."""
+        if self.round is None:
+            return Stage.DRAFT
+        stage = self.round.stage
+        if stage is Stage.PROMOTED and self.round.digest in self.releases.values():
+            return Stage.RELEASED
+        changed = any(each.blocks and each.fault in (Fault.ALTERED, Fault.FORK) for each in self.problems)
+        return Stage.DRAFT if changed and not self.round.promotion else stage
+
+    def seen_by(self, handle: str) -> "Case":
+        """The case without the other reviewer's verdict, for as long as this person owes their own."""
+        current = self.round
+        if current is None or handle not in current.waiting_for:
+            return self
+        hidden = {verdict.id for verdict in current.all(Verdict)}
+        events = [event for event in self.events if event.id not in hidden]
+        return replace(self, events=events, rounds=[*self.rounds[:-1], current.only({event.id for event in events})])

@@ -1,0 +1,153 @@
+"""The rules of review: which of a ladder's well-signed events count, and why the others do not."""
+
+from collections.abc import Collection, Iterator, Sequence
+from graphlib import TopologicalSorter
+
+from studio.review.state.case import Case, Round, Stage, standing
+from studio.review.state.problem import Fault, Problem
+from studio.review.state.team import History
+from studio.review.store.records import (
+    Comment,
+    Decline,
+    Dispute,
+    Draft,
+    Draw,
+    Event,
+    Gate,
+    Promotion,
+    Record,
+    Retirement,
+    Submission,
+    Verdict,
+)
+
+RESTORE = "Anyone who had it can put it back with `studio sync --restore`."
+
+
+def describe(record: Record) -> str:
+    """A record, as a message names it."""
+    return f"{record.by}'s {record.kind} {record.id[:8]}"
+
+
+def ignored(record: Record, ladder: str | None, why: str) -> Problem:
+    """The problem of a record that does not count."""
+    return Problem(Fault.IGNORED, ladder, f"{describe(record)} does not count: {why}.")
+
+
+def count_events(id: str, events: Sequence[Event], present: Collection[str], history: History) -> Case:
+    """Make a ladder's case. `present` has the ids of all its records, and of two first submissions the earlier wins."""
+    counter = _Counter(Case(id), history)
+    by_id = {event.id: event for event in events}
+    sorter: TopologicalSorter[str] = TopologicalSorter()
+    for event in events:
+        sorter.add(event.id)
+    for event in events:
+        sorter.add(event.id, *(link for link in event.links if link in by_id))
+    counter.first = next((each.id for each in events if isinstance(each, Submission) and not each.answers), None)
+    for each in sorter.static_order():
+        counter.take(by_id[each])
+    counter.case.rounds.sort(key=lambda each: each.number)
+    counter.case.problems += _doubts(counter.case, events, present)
+    return counter.case
+
+
+class _Counter:
+    def __init__(self, case: Case, history: History) -> None:
+        self.case = case
+        self.history = history
+        self.first: str | None = None
+        self.counted: dict[str, tuple[Event, Round]] = {}
+
+    def take(self, event: Event) -> None:
+        if isinstance(event, Draft):
+            self.case.drafts.append(event)
+            return
+        answered, round = self.counted.get(event.answers or "", (None, None))
+        if isinstance(event, Submission):
+            why = self.against_submission(event, answered, round)
+        elif answered is None or round is None:
+            why = "the event that it answers is missing or does not count"
+        elif event.digest != round.digest:
+            why = "it is about other content than was sent for review"
+        else:
+            why = self.against(event, answered, round)
+        if why:
+            self.case.problems.append(ignored(event, self.case.id, why))
+            return
+        if isinstance(event, Submission):
+            earlier = [self.counted[id][1] for id in (event.answers, *event.cites) if id in self.counted]
+            authors = frozenset([event.by, *event.authors]).union(*(each.authors for each in earlier))
+            round = Round(1 + max((each.number for each in earlier), default=0), event, authors)
+            self.case.rounds.append(round)
+        assert round is not None
+        round.events.append(event)
+        self.case.events.append(event)
+        self.counted[event.id] = event, round
+
+    def against_submission(self, event: Submission, answered: Event | None, round: Round | None) -> str | None:
+        if event.answers is None:
+            return None if event.id == self.first else "someone else sent a ladder with this id first"
+        if not isinstance(answered, Submission) or round is None:
+            return "the submission that it follows is missing or does not count"
+        if event.by not in round.authors and not self.history.at(event).is_maintainer(event.by):
+            return f"{event.by} is not one of the ladder's authors"
+        return None
+
+    def against(self, event: Event, answered: Event, round: Round) -> str | None:
+        if isinstance(event, Gate | Draw) and not self.may_gate(event, round):
+            return f"{event.by} is one of the ladder's authors"
+        match event, answered:
+            case (Gate(), Submission()) | (Comment(), Submission() | Comment()) | (Retirement(), Promotion()):
+                return None
+            case Draw() as draw, Gate() | Draw():
+                return self.against_draw(draw, answered, round)
+            case Verdict() | Decline(), Draw() as draw if event.by not in draw.reviewers:
+                return f"{event.by} was not drawn to review it"
+            case Verdict() as verdict, Draw():
+                return None if verdict.approve or verdict.message.strip() else "a rejection needs a reason"
+            case Decline(), Draw():
+                return None
+            case Dispute(), Gate():
+                return None if event.by in round.authors else f"{event.by} is not one of the ladder's authors"
+            case Promotion(), Draw():
+                approved = round.only(set(event.cites)).stage is Stage.APPROVED
+                return None if approved else "it does not rest on a first gate and two drawn reviewers' approvals"
+        return f"a {event.kind} cannot answer a {answered.kind}"
+
+    def may_gate(self, event: Event, round: Round) -> bool:
+        return event.by not in round.authors or self.history.may_gate_own(self.history.at(event), round.submission)
+
+    def against_draw(self, draw: Draw, answered: Event, round: Round) -> str | None:
+        if isinstance(answered, Gate) and not answered.passed:
+            return "the ladder did not pass the first gate"
+        if (isinstance(answered, Draw) or draw.cites) and not draw.reason.strip():
+            return "a redraw needs a reason"
+        if len(set(draw.reviewers)) != 2:
+            return "it names one person twice"
+        team = self.history.at(draw)
+        for handle in draw.reviewers:
+            if handle in round.authors or any(team.in_conflict(handle, author) for author in round.authors):
+                return f"{handle} is an author, or has a conflict with one"
+            if handle not in team.members:
+                return f"{handle} is not in the team"
+        return None
+
+
+def _doubts(case: Case, events: Sequence[Event], present: Collection[str]) -> Iterator[Problem]:
+    """What leaves the stage in doubt although each event is in order."""
+    current = case.round
+    for event in events:
+        for link in event.links:
+            if link not in present:
+                # A hole may hide a rejection or an author. Only one in an earlier round's talk is harmless.
+                blocks = isinstance(event, Submission) or current is None or event.digest == current.digest
+                message = f"{describe(event)} rests on the record {link[:8]}, which is missing or was changed."
+                yield Problem(Fault.MISSING, case.id, message, RESTORE, blocks)
+    if len(heads := standing([each.submission for each in case.rounds])) > 1:
+        message = f"{' and '.join(map(describe, heads))} were sent without knowing of each other."
+        yield Problem(Fault.FORK, case.id, message, "An author should get updates and send it again.", True)
+    for round in case.rounds:
+        if len(draws := standing(round.all(Draw))) > 1:
+            message = f"Round {round.number} has more than one draw: {' and '.join(map(describe, draws))}."
+            hint = f'A maintainer settles it with `studio redraw {case.id} -m "why"`.'
+            yield Problem(Fault.SECOND_DRAW, case.id, message, hint, round is current)

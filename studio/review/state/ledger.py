@@ -1,0 +1,304 @@
+"""Reading the records that a set of tips holds, in a few batches however many ladders there are."""
+
+import hashlib
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from studio.base.errors import Refused
+from studio.base.text import did_you_mean
+from studio.ladder.workspace import is_name
+from studio.review.state.case import Case
+from studio.review.state.count import RESTORE, count_events, describe, ignored
+from studio.review.state.problem import Fault, Problem
+from studio.review.state.team import History, Team
+from studio.review.store.branches import CHARTERS, JOINS, MAIN, RECORDS, RELEASES, Source, Tips, ladder_of
+from studio.review.store.content import BadContent, manifest_of
+from studio.review.store.git import Entry, Repository
+from studio.review.store.records import (
+    SUFFIX,
+    Charter,
+    Draft,
+    Event,
+    Gate,
+    JoinRequest,
+    Promotion,
+    Record,
+    Release,
+    Retirement,
+    Submission,
+    Unreadable,
+    unseal,
+)
+
+
+@dataclass
+class Filed:
+    """A stored file, and everywhere that it was found."""
+
+    path: str
+    entry: Entry
+    found: list[tuple[Source, str]] = field(default_factory=list)
+    record: Record | None = None
+    unreadable: Unreadable | None = None
+
+    @property
+    def gone(self) -> bool:
+        """Whether the team repository had it once and no longer does."""
+        return all(source is Source.HELD for source, _ in self.found)
+
+    @property
+    def unsent(self) -> bool:
+        """Whether it has never left this computer."""
+        return all(source is Source.UNSENT for source, _ in self.found)
+
+
+class Ledger:
+    """The team, the releases and each ladder's case at one moment. Each part is read when first asked for."""
+
+    def __init__(self, repository: Repository, workspace: str, tips: Tips) -> None:
+        self.repository = repository
+        self.workspace = workspace
+        self.tips = tips
+        self._main = [tip for tip in tips if tip[1] == MAIN]
+        self._cases: dict[str, Case] = {}
+        self._files: dict[str, list[Filed]] = {}
+
+    @cached_property
+    def history(self) -> History:
+        """The team after each change that a maintainer signed."""
+        first = [each.record for each in self._read({CHARTERS: [(Source.HELD, MAIN, self.workspace)]})[CHARTERS]]
+        if len(first) != 1 or not isinstance(first[0], Charter) or Team().after(first[0]).objection(first[0]):
+            hint = "Check the address, or update Ladder Studio. A new team starts with `studio init`."
+            raise Refused("This repository does not begin with a team that this Ladder Studio can read.", hint)
+        history = History(self.workspace, first[0])
+        following: dict[str | None, list[Filed]] = defaultdict(list)
+        for filed in self._on_main[CHARTERS]:
+            if isinstance(filed.record, Charter):
+                following[filed.record.charter].append(filed)
+        while True:
+            rivals = following[history.team.charter]
+            rivals = (
+                self._by_arrival(rivals, [commit for _, _, commit in self._main], CHARTERS) if rivals[1:] else rivals
+            )
+            if not any(isinstance(each.record, Charter) and history.extend(each.record) for each in rivals):
+                break
+        for filed in self._on_main[CHARTERS]:
+            if self._is_newer(filed, history.team, maintainer=True):
+                raise Refused("The team was changed with a newer Ladder Studio.", "Update Ladder Studio.")
+        return history
+
+    @property
+    def team(self) -> Team:
+        """Today's team and policy."""
+        return self.history.team
+
+    @cached_property
+    def releases(self) -> dict[str, Release]:
+        """The releases that a maintainer signed, oldest first."""
+        records = (filed.record for filed in self._on_main[RELEASES])
+        signed = {each.id: each for each in records if isinstance(each, Release) and not self.history.objection(each)}
+
+        def age(release: Release) -> int:
+            steps = 0
+            while release.follows in signed:
+                release, steps = signed[release.follows], steps + 1
+            return steps
+
+        named: dict[str, Release] = {}
+        for release in sorted(signed.values(), key=age):
+            named.setdefault(release.name, release)
+        return named
+
+    def release(self, name: str) -> Release:
+        """The release of that name."""
+        if name not in self.releases:
+            hint = did_you_mean(name, self.releases) or "Get updates with `studio sync`; `studio status` lists them."
+            raise Refused(f"There is no release '{name}' that a maintainer signed.", hint)
+        return self.releases[name]
+
+    @cached_property
+    def join_requests(self) -> list[JoinRequest]:
+        """The keys that wait to be admitted."""
+        tips = [tip for tip in self.tips if tip[1].startswith("join/") and tip[0] is not Source.HELD]
+        known = {key for team in self.history for member in team.members.values() for key in member.keys}
+        records = (filed.record for filed in self._read({JOINS: tips})[JOINS])
+        asking = (each for each in records if isinstance(each, JoinRequest) and each.workspace == self.workspace)
+        return list({(each.by, each.key): each for each in asking if each.key not in known}.values())
+
+    @cached_property
+    def workspace_problems(self) -> list[Problem]:
+        """What is wrong with the records of the team and the releases."""
+        counted = {record.id for record in (*self.history.charters, *self.releases.values())}
+        problems = []
+        for filed in self.main_files:
+            if filed.record and filed.record.id in counted:
+                problems += [_deleted(filed.record, None)] if filed.gone else []
+            elif filed.record and not filed.gone:
+                why = self.history.objection(filed.record) or "another record took its place first"
+                problems.append(ignored(filed.record, None, why))
+            elif filed.unreadable and not filed.gone:
+                problems.append(self._unreadable(filed, None))
+        return problems
+
+    def require_sound(self) -> None:
+        """Refuse to add to main while one of its records is gone."""
+        for problem in self.workspace_problems:
+            if problem.blocks:
+                raise Refused(problem.message, problem.hint)
+
+    @property
+    def main_files(self) -> list[Filed]:
+        """The stored charters and releases, whether or not they count."""
+        return [*self._on_main[CHARTERS], *self._on_main[RELEASES]]
+
+    @property
+    def ids(self) -> list[str]:
+        """Every ladder that has a record."""
+        return sorted(self._branches)
+
+    def case(self, id: str) -> Case:
+        """One ladder's case. It is empty if the ladder was never sent."""
+        return self.cases([id])[0]
+
+    def cases(self, ids: Iterable[str] | None = None) -> list[Case]:
+        """The cases of some ladders, or of all."""
+        ids = self.ids if ids is None else list(ids)
+        new = [id for id in ids if id not in self._cases]
+        tips = {id: tip for id in new if (tip := self.tips.latest(f"ladder/{id}"))}
+        found = self._read({f"{RECORDS}/{id}": self._branches.get(id, []) for id in new}, tips.values())
+        for id in new:
+            self._files[id] = found[f"{RECORDS}/{id}"]
+            case = self._count(id, self._files[id])
+            if id in tips:
+                case.problems += self._alterations(case, tips[id])
+            self._cases[id] = case
+        return [self._cases[id] for id in ids]
+
+    def files(self, id: str) -> list[Filed]:
+        """Every stored file about a ladder, whether or not it counts."""
+        self.case(id)
+        return self._files[id]
+
+    def reports(self, id: str) -> dict[str, tuple[Filed, bytes]]:
+        """The reports that a ladder's gates signed and that are intact, by their SHA-256."""
+        gates = {event.report_name: event.report for event in self.case(id).events if isinstance(event, Gate)}
+        files = [filed for filed in self.files(id) if filed.path.rpartition("/")[2] in gates]
+        blobs = self.repository.read(filed.entry.id for filed in files)
+        found = ((filed, blobs.get(filed.entry.id, b"")) for filed in files)
+        hashed = {hashlib.sha256(data).hexdigest(): (filed, data) for filed, data in found}
+        return {sha256: hashed[sha256] for sha256 in gates.values() if sha256 in hashed}
+
+    @cached_property
+    def _on_main(self) -> dict[str, list[Filed]]:
+        return self._read({CHARTERS: self._main, RELEASES: self._main})
+
+    @cached_property
+    def _branches(self) -> dict[str, list[tuple[Source, str, str]]]:
+        """For each ladder, the tips that may hold its records."""
+        found = defaultdict(list)
+        for tip in self.tips:
+            if id := ladder_of(tip[1]):
+                found[id].append(tip)
+        listings = self.repository.trees(f"{commit}:{RECORDS}" for _, _, commit in self._main)
+        for tip in self._main:
+            for id in filter(is_name, listings[f"{tip[2]}:{RECORDS}"]):
+                found[id].append(tip)
+        return dict(found)
+
+    @cached_property
+    def _released(self) -> dict[str, dict[str, str]]:
+        found: dict[str, dict[str, str]] = defaultdict(dict)
+        for release in self.releases.values():
+            for ladder in release.ladders:
+                found[ladder.id][release.name] = ladder.digest
+        return found
+
+    def _read(
+        self, wanted: dict[str, list[tuple[Source, str, str]]], contents: Iterable[str] = ()
+    ) -> dict[str, list[Filed]]:
+        """The files of each folder over some tips. The ladders of the tips in `contents` are listed in passing."""
+        names = [f"{commit}:{folder}" for folder, tips in wanted.items() for _, _, commit in tips]
+        trees = self.repository.trees([*names, *(f"{commit}:ladders" for commit in contents)])
+        found: dict[str, dict[str, Filed]] = {folder: {} for folder in wanted}
+        for folder, tips in wanted.items():
+            for source, branch, commit in tips:
+                for name, entry in trees[f"{commit}:{folder}"].items():
+                    filed = found[folder].setdefault(name + entry.id, Filed(f"{folder}/{name}", entry))
+                    filed.found.append((source, branch))
+        signed = [filed for files in found.values() for filed in files.values() if filed.path.endswith(SUFFIX)]
+        blobs = self.repository.read(filed.entry.id for filed in signed)
+        for filed in signed:
+            try:
+                filed.record = unseal(blobs.get(filed.entry.id, b""))
+            except Unreadable as error:
+                filed.unreadable = error
+        return {folder: list(files.values()) for folder, files in found.items()}
+
+    def _count(self, id: str, files: Sequence[Filed]) -> Case:
+        if sum(isinstance(each.record, Submission) and not each.record.answers for each in files) > 1:
+            tips = [commit for _, branch, commit in self._branches[id] if branch == MAIN]
+            tips += [commit for _, branch, commit in self._branches[id] if branch == f"ladder/{id}"]
+            files = self._by_arrival(files, tips, f"{RECORDS}/{id}")
+        else:
+            # The order of equals is for reading alone, so here the clocks may have their say.
+            files = sorted(files, key=lambda filed: filed.record.at.timestamp() if filed.record else 0)
+        events: dict[str, Event] = {}
+        problems = []
+        for filed in files:
+            record = filed.record
+            if record and not (why := self._objection(id, record, filed)) and isinstance(record, Event):
+                events[record.id] = record
+            elif record and not filed.gone and not isinstance(record, Draft):
+                problems.append(ignored(record, id, why or "it is not about a ladder"))
+            elif filed.unreadable and not filed.gone:
+                problems.append(self._unreadable(filed, id))
+        present = {filed.record.id for filed in files if filed.record}
+        case = count_events(id, list(events.values()), present, self.history)
+        there = {filed.record.id for filed in files if filed.record and not filed.gone}
+        case.problems += [*problems, *(_deleted(event, id) for event in case.events if event.id not in there)]
+        case.unsent = {filed.record.id for filed in files if filed.record and filed.unsent}
+        case.releases = self._released.get(id, {})
+        return case
+
+    def _objection(self, id: str, record: Record, filed: Filed) -> str | None:
+        if isinstance(record, Event) and record.ladder != id:
+            return f"it was signed for the ladder {record.ladder}"
+        if isinstance(record, Promotion | Retirement) and all(branch != MAIN for _, branch in filed.found):
+            return "it is not among the published records"
+        return self.history.objection(record)
+
+    def _alterations(self, case: Case, tip: str) -> Iterator[Problem]:
+        """Approval is of content, so a rebase keeps it and one changed byte ends it."""
+        stored = self.repository.tree(f"{tip}:ladders").get(case.id)
+        if case.round is None or (stored and stored.id == case.round.submission.tree):
+            return
+        try:
+            same = stored and manifest_of(self.repository, stored.id).digest == case.round.digest
+        except BadContent:
+            same = False
+        if not same:
+            message = "Its stored files were changed after it was sent for review, so no approval covers them."
+            hint = f"An author should send it again: `studio submit {case.id}`."
+            yield Problem(Fault.ALTERED, case.id, message, hint, blocks=not case.round.promotion)
+
+    def _by_arrival(self, files: Sequence[Filed], tips: Sequence[str], folder: str) -> list[Filed]:
+        order = {blob: place for place, blob in enumerate(self.repository.arrival_order(tips, folder))}
+        return sorted(files, key=lambda filed: order.get(filed.entry.id, len(order)))
+
+    @staticmethod
+    def _is_newer(filed: Filed, team: Team, *, maintainer: bool = False) -> bool:
+        """Whether someone whose word counts wrote it in a format that we cannot read."""
+        owner = filed.unreadable and filed.unreadable.newer_by and team.owner(filed.unreadable.newer_by)
+        return bool(owner and not filed.gone and (not maintainer or team.is_maintainer(owner)))
+
+    def _unreadable(self, filed: Filed, ladder: str | None) -> Problem:
+        newer = self._is_newer(filed, self.team)
+        message = f"{filed.path} does not count: {filed.unreadable}."
+        return Problem(Fault.NEWER if newer else Fault.IGNORED, ladder, message, blocks=newer)
+
+
+def _deleted(record: Record, ladder: str | None) -> Problem:
+    message = f"{describe(record)} was deleted from the team repository, or changed there."
+    return Problem(Fault.DELETED, ladder, message, RESTORE, blocks=True)

@@ -1,0 +1,30 @@
+"""What is wrong with the stored evidence."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+
+class Fault(StrEnum):
+    """The kinds of problem."""
+
+    IGNORED = "does-not-count"
+    NEWER = "newer-format"
+    DELETED = "deleted"
+    MISSING = "missing"
+    ALTERED = "altered"
+    FORK = "two-versions"
+    SECOND_DRAW = "second-draw"
+
+
+@dataclass(frozen=True)
+class Problem:
+    """One problem. One that `blocks` stops the ladder; the rest are reported and change nothing."""
+
+    fault: Fault
+    ladder: str | None
+    message: str
+    hint: str = ""
+    blocks: bool = False
+
+    def __str__(self) -> str:
+        return f"{self.ladder or 'workspace'}: {self.message} {self.hint}".strip()

@@ -1,0 +1,101 @@
+"""The team and the policy after each charter, and who may sign what."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from studio.ladder.policy import Policy
+from studio.ladder.typed import strict_model
+from studio.review.store.records import Charter, Draw, Gate, Member, Promotion, Record, Release, Retirement
+from studio.review.store.signing import fingerprint
+
+_FOR_MAINTAINERS = (Charter, Gate, Draw, Promotion, Retirement, Release)
+
+
+@dataclass(frozen=True)
+class Team:
+    """Who belongs, and the signed texts of review/, as of one charter."""
+
+    charter: str = ""
+    members: dict[str, Member] = field(default_factory=dict)
+    """Everyone ever admitted. Someone who was removed has no keys."""
+    files: dict[str, str] = field(default_factory=dict)
+
+    def after(self, charter: Charter) -> "Team":
+        """The team that a charter makes of this one."""
+        members = {**self.members, **{member.handle: member for member in charter.members}}
+        return Team(charter.id, members, {**self.files, **{str(name): text for name, text in charter.files.items()}})
+
+    @cached_property
+    def policy(self) -> Policy:
+        """The policy that a maintainer signed, whatever the working folder holds."""
+        return strict_model(self.files.get("policy.yaml", ""), Policy, "review/policy.yaml")
+
+    @cached_property
+    def active(self) -> dict[str, Member]:
+        """Today's members."""
+        return {handle: member for handle, member in sorted(self.members.items()) if member.keys}
+
+    def is_maintainer(self, handle: str) -> bool:
+        """Whether someone may run the first gate, promote, release and change the team."""
+        return handle in self.active and self.active[handle].maintainer
+
+    def owner(self, key: str) -> str | None:
+        """Whose key this is."""
+        return next((member.handle for member in self.members.values() if key in member.keys), None)
+
+    def in_conflict(self, one: str, other: str) -> bool:
+        """Whether either of two people has a declared conflict with the other."""
+        return any(a in self.members and b in self.members[a].conflicts for a, b in ((one, other), (other, one)))
+
+    def objection(self, record: Record) -> str | None:
+        """Why this team does not let that signer make that record."""
+        member = self.members.get(record.by)
+        if member is None or not member.keys:
+            return f"{record.by} {'was removed from' if member else 'is not in'} the team"
+        if record.key not in member.keys:
+            owner = self.owner(record.key)
+            whose = f"{owner}'s key" if owner else f"the key {fingerprint(record.key)}"
+            return f"it is signed with {whose}, which is not one of {record.by}'s"
+        if isinstance(record, _FOR_MAINTAINERS) and not member.maintainer:
+            return f"{record.by} is not a maintainer"
+        return None
+
+
+class History:
+    """Every state of the team, from the workspace's first commit on."""
+
+    def __init__(self, workspace: str, first: Charter) -> None:
+        self.workspace = workspace
+        self.team = Team().after(first)
+        self.charters = [first]
+        self._states = {first.id: self.team}
+        self._kept: set[str] = set()
+
+    def __iter__(self) -> Iterator[Team]:
+        return iter(self._states.values())
+
+    def extend(self, charter: Charter) -> bool:
+        """Take a charter as the next one, if it follows the last and a maintainer of the last signed it."""
+        if charter.charter != self.team.charter or self.objection(charter):
+            return False
+        self.team = self._states[charter.id] = self.team.after(charter)
+        self.charters.append(charter)
+        self._kept.update(charter.keeps)
+        return True
+
+    def at(self, record: Record) -> Team:
+        """The team as a record's signer knew it."""
+        return self._states[record.charter or ""]
+
+    def may_gate_own(self, team: Team, submission: Record) -> bool:
+        """Whether the policy lets an author gate. It must have when they sent it too, or an old charter would serve."""
+        return team.policy.authors_may_gate and self.at(submission).policy.authors_may_gate
+
+    def objection(self, record: Record) -> str | None:
+        """Why a record is not its signer's to make. They need the right then, and now unless the record was kept."""
+        if record.workspace != self.workspace:
+            return "it was signed for another workspace"
+        if record.charter not in self._states:
+            return "it rests on a change of team that is missing or that no maintainer signed"
+        return self.at(record).objection(record) or (None if record.id in self._kept else self.team.objection(record))

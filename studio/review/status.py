@@ -1,0 +1,76 @@
+"""Where every ladder stands, from what this computer already has."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from studio.ladder.workspace import is_name, ladder_folders
+from studio.review.session import Session
+from studio.review.state.case import Case, Stage
+from studio.review.state.problem import Problem
+from studio.review.store.records import Comment, Gate, Result
+
+
+@dataclass(frozen=True)
+class Standing:
+    """One ladder's row. One that was never sent has only an id and a stage."""
+
+    id: str
+    stage: Stage = Stage.DRAFT
+    title: str = ""
+    round: int = 0
+    authors: list[str] = field(default_factory=list)
+    reviewers: list[str] = field(default_factory=list)
+    waiting_for: list[str] = field(default_factory=list)
+    digest: str | None = None
+    audit: Result | None = None
+    since: datetime | None = None
+    """When the last step was taken, by its signer's clock."""
+    published: bool = False
+    """Whether some version of it is on main, even if a newer one is in review."""
+    unsent: bool = False
+    problems: list[Problem] = field(default_factory=list)
+
+
+def status(session: Session) -> list[Standing]:
+    """Every ladder that was sent or that has a working folder, by id."""
+    rows = {folder.name: Standing(folder.name) for folder in ladder_folders(session.root) if is_name(folder.name)}
+    if session.has_team:
+        ledger = session.ledger()
+        me = session.me
+        for case in ledger.cases():
+            if case.rounds or case.problems or any(me in (draft.by, *draft.authors) for draft in case.drafts):
+                rows[case.id] = standing_of(case.seen_by(me))
+    return [rows[id] for id in sorted(rows)]
+
+
+def standing_of(case: Case) -> Standing:
+    """A case in one row."""
+    round = case.round
+    if round is None:
+        return Standing(case.id, unsent=bool(case.unsent), problems=case.problems)
+    stage, gate = case.stage, round.gate
+    return Standing(
+        case.id,
+        stage,
+        round.submission.title,
+        round.number,
+        sorted(case.authors),
+        round.reviewers,
+        round.waiting_for if stage is Stage.IN_REVIEW else [],
+        round.digest,
+        gate.audit if gate else None,
+        max(event.at for event in round.events if not isinstance(event, Comment)),
+        case.published is not None,
+        bool(case.unsent),
+        case.problems,
+    )
+
+
+def gate_summary(gate: Gate) -> str:
+    """The first gate in a line. What did not run, or was waived, never reads as passed."""
+    words = {Result.PARTIAL: "partly run", Result.NOT_RUN: "not run", Result.DISPUTED: "disputed by the author"}
+    check, proof, audit = (words.get(result, result.value) for result in (gate.check, gate.proof, gate.audit))
+    detail = (
+        f" by {gate.by}: {gate.waiver}" if gate.audit is Result.WAIVED else f" ({gate.model})" if gate.model else ""
+    )
+    return f"check {check}; proof {proof}; audit {audit}{detail}"

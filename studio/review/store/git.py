@@ -1,0 +1,226 @@
+"""Git's objects and refs, read in batches and written without the index, the working folder or any filter."""
+
+import io
+import os
+import tempfile
+import time
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO, Any, NamedTuple
+
+from studio.base.errors import Unfinished
+
+MAX_OBJECT_BYTES = 32 * 2**20
+"""The largest record, tree or commit that is read into memory."""
+
+FILE, FOLDER = "100644", "40000"
+
+_OPTIONS = ("-c", "http.lowSpeedLimit=1", "-c", "http.lowSpeedTime=60", "--no-replace-objects")
+# A password prompt would hang a script and tear the TUI's screen.
+_ENVIRONMENT = {"GIT_TERMINAL_PROMPT": "0"}
+
+
+class Entry(NamedTuple):
+    """A name's mode and object in a tree."""
+
+    mode: str
+    id: str
+
+
+@dataclass(frozen=True)
+class Ran:
+    """What a git command gave."""
+
+    status: int
+    out: bytes
+    error: str
+
+
+@contextmanager
+def _started(folder: Path, arguments: Sequence[str], stdin: bytes = b"") -> Iterator[Any]:
+    try:
+        from git.cmd import Git
+    except ImportError as error:
+        raise Unfinished("Git is not installed.", "Install it from git-scm.com, then try again.") from error
+    # A file, unlike a pipe, cannot fill up while git waits for us to read.
+    with tempfile.TemporaryFile() as source:
+        source.write(stdin)
+        source.seek(0)
+        git: Any = Git(folder)
+        command = [git.GIT_PYTHON_GIT_EXECUTABLE, *_OPTIONS, *arguments]
+        # Dropping the wrapper stops the process, so it is held until the caller is done.
+        wrapper = git.execute(command, istream=source, as_process=True, env=_ENVIRONMENT)
+        with wrapper.proc as process:
+            yield process
+
+
+def run_git(folder: Path, *arguments: str, stdin: bytes = b"", check: bool = True) -> Ran:
+    """Run git in a folder. A failure is an error unless `check` is off."""
+    with _started(folder, arguments, stdin) as process:
+        out, error = process.communicate()
+    ran = Ran(process.returncode, out, error.decode(errors="replace").strip())
+    if check and ran.status:
+        raise Unfinished(f"Git could not finish in {folder}: {ran.error}", "Mend that and try again.")
+    return ran
+
+
+class Repository:
+    """A workspace's repository, or a bare one."""
+
+    def __init__(self, folder: Path, *, bare: bool = False) -> None:
+        self.folder = folder
+        self.git_folder = folder if bare else folder / ".git"
+        # Named outright, so that git never climbs to another repository or follows a caller's GIT_DIR.
+        self._location = [f"--git-dir={self.git_folder}", *([] if bare else [f"--work-tree={folder}"])]
+        if self.git_folder.is_file():
+            self.git_folder = folder / os.fsdecode(self.run("rev-parse", "--git-common-dir").out.strip())
+        self._trees: dict[str, dict[str, Entry]] = {}
+
+    def run(self, *arguments: str, stdin: bytes = b"", check: bool = True) -> Ran:
+        """Run a git command on this repository."""
+        return run_git(self.folder, *self._location, *arguments, stdin=stdin, check=check)
+
+    def setting(self, name: str) -> str:
+        """A value of git's configuration, or ''."""
+        return self.run("config", "--get", name, check=False).out.decode(errors="replace").strip()
+
+    def refs(self, *prefixes: str) -> dict[str, str]:
+        """The refs under some prefixes, and what each names."""
+        out = self.run("for-each-ref", "--format=%(refname) %(objectname)", *prefixes).out.decode(errors="replace")
+        return {line[:-41]: line[-40:] for line in out.split("\n") if line}
+
+    def set_refs(self, changes: Mapping[str, str | None]) -> None:
+        """Move, make or (with None) delete refs, in one transaction."""
+        lines = [f"update {name} {id}\n" if id else f"delete {name}\n" for name, id in changes.items()]
+        if lines:
+            self.run("update-ref", "--stdin", stdin="".join(lines).encode())
+
+    def stream(self, names: Iterable[str]) -> Iterator[tuple[str, str, int, Iterator[bytes]]]:
+        """The name, type, size and pieces of each object that exists, all from one process."""
+        names = list(dict.fromkeys(names))
+        if not names:
+            return
+        request = "".join(f"{name}\n" for name in names).encode(errors="surrogateescape")
+        with _started(self.folder, [*self._location, "cat-file", "--batch", "--buffer"], request) as process:
+            for name in names:
+                header = process.stdout.readline().split()
+                if not header:
+                    cause = process.stderr.read().decode(errors="replace").strip()
+                    raise Unfinished(f"Git could not read {self.folder}: {cause}", "Join again in a new folder.")
+                if header[-1].isdigit():
+                    pieces = _pieces(process.stdout, int(header[2]))
+                    yield name, header[1].decode(), int(header[2]), pieces
+                    for _ in pieces:
+                        pass
+                    process.stdout.read(1)
+
+    def read(self, names: Iterable[str], kind: str = "blob") -> dict[str, bytes]:
+        """Whole objects of one type. One that is missing, of another type or past the limit is left out."""
+        return {
+            name: b"".join(pieces)
+            for name, found, size, pieces in self.stream(names)
+            if found == kind and size <= MAX_OBJECT_BYTES
+        }
+
+    def trees(self, names: Iterable[str]) -> dict[str, dict[str, Entry]]:
+        """The entries of trees, each named by an id or as 'commit:path'. A missing tree is empty."""
+        names = list(names)
+        for name, data in self.read((name for name in names if name not in self._trees), "tree").items():
+            self._trees[name] = _parse_tree(data)
+        # A path that a commit lacks stays missing, but a bare id may arrive with the next fetch.
+        return {name: self._trees.setdefault(name, {}) if ":" in name else self._trees.get(name, {}) for name in names}
+
+    def tree(self, name: str) -> dict[str, Entry]:
+        """The entries of one tree."""
+        return self.trees([name])[name]
+
+    def store(self, data: bytes, kind: str = "blob") -> str:
+        """Write an object and give its id."""
+        return self.store_stream(io.BytesIO(data), len(data), kind)
+
+    def store_stream(self, stream: IO[bytes], size: int, kind: str = "blob") -> str:
+        """Write an object in constant memory."""
+        from gitdb import IStream, LooseObjectDB  # type: ignore[import-untyped]
+
+        stored = LooseObjectDB(str(self.git_folder / "objects")).store(IStream(kind.encode(), size, stream))
+        return str(stored.binsha.hex())
+
+    def file(self, data: bytes | str) -> Entry:
+        """Store bytes as a tree's file."""
+        return Entry(FILE, self.store(data.encode() if isinstance(data, str) else data))
+
+    def edit_tree(self, commit: str | None, changes: Mapping[str, Entry | None]) -> str:
+        """The tree of a commit (or the empty one) with some paths replaced or, with None, deleted."""
+        folders = {path[:at] for path in changes for at, char in enumerate(path) if char == "/"} | {""}
+        old = self.trees(f"{commit}:{folder}" for folder in folders) if commit else {}
+        entries = {folder: dict(old.get(f"{commit}:{folder}", {})) for folder in folders}
+
+        def put(path: str, entry: Entry | None) -> None:
+            folder, _, name = path.rpartition("/")
+            entries[folder].pop(name, None)
+            if entry:
+                entries[folder][name] = entry
+
+        for path, entry in changes.items():
+            put(path, entry)
+        for folder in sorted(folders - {""}, key=len, reverse=True):
+            put(folder, Entry(FOLDER, self.store(_tree_bytes(entries[folder]), "tree")) if entries[folder] else None)
+        return self.store(_tree_bytes(entries[""]), "tree")
+
+    def commit(self, parents: Sequence[str], changes: Mapping[str, Entry | None], message: str, by: str) -> str:
+        """A commit that changes its first parent's tree. No ref moves, and git needs no identity."""
+        tree = self.edit_tree(parents[0] if parents else None, changes)
+        lines = [f"tree {tree}", *(f"parent {parent}" for parent in parents)]
+        lines += [f"author {identity(by)}", f"committer {identity(by)}", "", message, ""]
+        return self.store("\n".join(lines).encode(), "commit")
+
+    def is_ancestor(self, old: str, new: str) -> bool:
+        """Whether one commit is in the history of another."""
+        return self.run("merge-base", "--is-ancestor", old, new, check=False).status == 0
+
+    def arrival_order(self, tips: Iterable[str], folder: str) -> list[str]:
+        """The blobs ever put in a folder, earliest first, through each tip's history in turn."""
+        log = (
+            "log",
+            "--reverse",
+            "--first-parent",
+            "-m",
+            "--root",
+            "--raw",
+            "--no-abbrev",
+            "--no-renames",
+            "--format=",
+        )
+        lines = (line for tip in tips for line in self.run(*log, tip, "--", folder).out.splitlines())
+        return list(dict.fromkeys(line.split()[3].decode() for line in lines if line.startswith(b":")))
+
+
+def identity(handle: str) -> str:
+    """A handle as git's author line, dated now."""
+    return f"{handle} <{handle}@ladder-studio.invalid> {int(time.time())} +0000"
+
+
+def _pieces(stream: IO[bytes], size: int) -> Iterator[bytes]:
+    while size:
+        piece = stream.read(min(size, 2**20))
+        if not piece:
+            raise Unfinished("Git stopped in the middle of a file.", "Try again.")
+        size -= len(piece)
+        yield piece
+
+
+def _parse_tree(data: bytes) -> dict[str, Entry]:
+    from git.objects.fun import tree_entries_from_data
+
+    try:
+        return {name: Entry(f"{mode:o}", id.hex()) for id, mode, name in tree_entries_from_data(data)}
+    except IndexError:
+        return {}
+
+
+def _tree_bytes(entries: Mapping[str, Entry]) -> bytes:
+    named = [(name.encode(errors="surrogateescape"), entry) for name, entry in entries.items()]
+    named.sort(key=lambda pair: pair[0] + (b"/" if pair[1].mode == FOLDER else b""))
+    return b"".join(entry.mode.encode() + b" " + name + b"\0" + bytes.fromhex(entry.id) for name, entry in named)

@@ -1,0 +1,81 @@
+"""Large files through git-lfs: a pointer in git, and the bytes only where someone opens the ladder."""
+
+import hashlib
+import os
+import re
+from collections.abc import Iterable
+from pathlib import Path
+
+from studio.base.errors import Unfinished
+from studio.base.files import sha256_of
+from studio.review.store.git import Repository
+
+MAX_POINTER_BYTES = 200
+_POINTER = re.compile(rb"version https://git-lfs\.github\.com/spec/v1\noid sha256:([0-9a-f]{64})\nsize (\d{1,15})\n")
+
+
+def pointer(sha256: str, size: int) -> bytes:
+    """The text that stands in git for a large file."""
+    return f"version https://git-lfs.github.com/spec/v1\noid sha256:{sha256}\nsize {size}\n".encode()
+
+
+def pointed_at(data: bytes) -> tuple[str, int] | None:
+    """The SHA-256 and size that a pointer names, if this is one."""
+    found = _POINTER.fullmatch(data)
+    return (found[1].decode(), int(found[2])) if found else None
+
+
+def local_copy(repository: Repository, sha256: str) -> Path:
+    """Where git-lfs keeps a file on this computer."""
+    return repository.git_folder / "lfs" / "objects" / sha256[:2] / sha256[2:4] / sha256
+
+
+def keep(repository: Repository, path: Path) -> tuple[str, int]:
+    """Copy a file into the local store. Its hash is of the copy, so an edit meanwhile cannot part the two."""
+    sha256 = sha256_of(path)
+    if not local_copy(repository, sha256).exists():
+        temporary = repository.git_folder / "lfs" / "tmp" / os.urandom(8).hex()
+        temporary.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            digest = hashlib.sha256()
+            with path.open("rb") as source, temporary.open("wb") as target:
+                while piece := source.read(2**20):
+                    digest.update(piece)
+                    target.write(piece)
+            sha256 = digest.hexdigest()
+            local_copy(repository, sha256).parent.mkdir(parents=True, exist_ok=True)
+            os.replace(temporary, local_copy(repository, sha256))
+        finally:
+            temporary.unlink(missing_ok=True)
+    return sha256, local_copy(repository, sha256).stat().st_size
+
+
+def require_lfs(repository: Repository, file: str) -> None:
+    """Refuse, naming the file that needs it, unless git-lfs is there and would talk only to the team repository."""
+    if repository.run("lfs", "version", check=False).status:
+        hint = "Install it from git-lfs.com (on Debian or Ubuntu: `apt install git-lfs`), then try again."
+        raise Unfinished(f"{file} is a large file, which needs git-lfs, and git-lfs is not installed.", hint)
+    redirected = (repository.folder / ".lfsconfig").exists() or repository.read(["HEAD:.lfsconfig", ":.lfsconfig"])
+    if redirected and not repository.setting("lfs.url"):
+        hint = "If you trust that server, name it yourself: `git config lfs.url ADDRESS`."
+        raise Unfinished("The workspace's .lfsconfig would send large files to a server that you did not choose.", hint)
+
+
+def upload(repository: Repository, hashes: Iterable[str]) -> None:
+    """Send the large files that this computer has. The server skips those that it has too."""
+    here = sorted(sha256 for sha256 in set(hashes) if local_copy(repository, sha256).exists())
+    for start in range(0, len(here), 100):
+        _transfer(repository, "send", "push", "--object-id", "origin", *here[start : start + 100])
+
+
+def download(repository: Repository, tree: str) -> None:
+    """Fetch the large files of one ladder's tree, and of no other."""
+    # git-lfs fetches by commit, so it is given one that holds nothing else.
+    commit = repository.store(f"tree {tree}\nauthor a <a> 0 +0000\ncommitter a <a> 0 +0000\n\n".encode(), "commit")
+    _transfer(repository, "get", "fetch", "--include=", "--exclude=", "origin", commit)
+
+
+def _transfer(repository: Repository, verb: str, *arguments: str) -> None:
+    ran = repository.run("-c", "lfs.storage=lfs", "-c", "lfs.fetchrecentalways=false", "lfs", *arguments, check=False)
+    if ran.status:
+        raise Unfinished(f"Could not {verb} the large files: {ran.error}", "Nothing is lost. Try again later.")

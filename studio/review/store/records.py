@@ -1,0 +1,347 @@
+"""The signed records: a JSON document followed by its SSH signature, named by the document's SHA-256."""
+
+import hashlib
+import json
+from enum import StrEnum
+from functools import cache
+from typing import Annotated, Literal, TypeVar
+
+from pydantic import AwareDatetime, Field, StringConstraints, TypeAdapter, ValidationError
+from pydantic.json_schema import SkipJsonSchema
+
+from studio.ladder.model import Model
+from studio.review.store.signing import Key, split_signed
+
+FORMAT = 1
+NAMESPACE = "ladder-studio"
+SUFFIX = ".signed"
+MAX_TEXT = 100_000
+"""The most characters in a comment, a reason or a note."""
+
+Name = Annotated[str, StringConstraints(pattern=r"^[a-z0-9][a-z0-9-]{0,63}$")]
+Sha256 = Annotated[str, StringConstraints(pattern=r"^[0-9a-f]{64}$")]
+GitId = Annotated[str, StringConstraints(pattern=r"^[0-9a-f]{40}$")]
+PublicKey = Annotated[str, StringConstraints(pattern=r"^ssh-ed25519 [A-Za-z0-9+/]{68}$")]
+Words = Annotated[str, StringConstraints(max_length=MAX_TEXT)]
+Reason = Annotated[str, StringConstraints(max_length=MAX_TEXT, pattern=r"\S")]
+RELEASE_NAME = r"^[A-Za-z0-9]+([._-][A-Za-z0-9]+)*$"
+
+
+class Record(Model):
+    """What every record says."""
+
+    format: Literal[1] = 1
+    kind: str
+    workspace: GitId | None = Field(description="The workspace's first commit. Only the first charter has none.")
+    charter: Sha256 | None = Field(description="The last change of team or policy that the signer knew.")
+    by: Name
+    at: AwareDatetime = Field(description="The signer's clock. It is shown, and decides nothing.")
+    id: SkipJsonSchema[str] = Field(default="", exclude=True)
+    key: SkipJsonSchema[str] = Field(default="", exclude=True)
+
+    @property
+    def file_name(self) -> str:
+        """The name under which it is stored."""
+        return f"{self.kind}-{self.id[:24]}{SUFFIX}"
+
+
+class Member(Model):
+    """A person's place in the team."""
+
+    handle: Name
+    keys: list[PublicKey] = Field(default=[], description="Someone who was removed has none.")
+    maintainer: bool = False
+    domains: list[str] = Field(default=[], description="The draw prefers one reviewer of the ladder's domain.")
+    conflicts: list[Name] = Field(default=[], description="People whose ladders they do not review, and the reverse.")
+
+
+class Charter(Record):
+    """A change of team or policy, signed by a maintainer of the state before it."""
+
+    kind: Literal["charter"] = "charter"
+    summary: Words
+    members: list[Member] = Field(default=[], description="The entries that it adds or replaces.")
+    files: dict[Literal["policy.yaml", "audit-questions.yaml"], str] = Field(
+        default={}, description="New texts for review/."
+    )
+    keeps: list[Sha256] = Field(
+        default=[], description="The records that still count although their signer loses a right."
+    )
+
+
+class JoinRequest(Record):
+    """Asks that the key which signed it be admitted under a handle."""
+
+    kind: Literal["join"] = "join"
+
+
+class Event(Record):
+    """Something that happened to one version of one ladder."""
+
+    ladder: Name
+    digest: Sha256
+    answers: Sha256 | None = Field(default=None, description="The event that it responds to.")
+    previous: list[Sha256] = Field(default=[], description="The signer's last events on the same branch.")
+    cites: list[Sha256] = Field(default=[], description="Other events that it replaces or rests on.")
+
+    @property
+    def links(self) -> list[str]:
+        """Every event that must exist if this one does."""
+        return [*self.previous, *self.cites, *([self.answers] if self.answers else [])]
+
+
+class Version(Event):
+    """A ladder's content, with what a list of ladders shows of it."""
+
+    tree: GitId
+    based_on: list[Sha256] = Field(default=[], description="The submissions and drafts whose edits it holds.")
+    large_bytes: int = Field(default=0, description="The size of the files that are in git-lfs.")
+    authors: list[Name] = Field(default=[], description="Those whom ladder.yaml lists.")
+    title: Words = ""
+    domain: Words = ""
+    role: Words = ""
+    language: Words = "en"
+    reuses: dict[str, int] = Field(default={}, description="How many links there are of each kind.")
+
+
+class Draft(Version):
+    """A backup that nobody reviews."""
+
+    kind: Literal["draft"] = "draft"
+
+
+class Submission(Version):
+    """Starts a round of review. It answers the submission before it."""
+
+    kind: Literal["submission"] = "submission"
+    note: Words = ""
+
+
+class Result(StrEnum):
+    """How one part of the first gate went."""
+
+    PASSED = "passed"
+    PARTIAL = "partial"
+    """Nothing failed, but some of it could not be run."""
+    FAILED = "failed"
+    DISPUTED = "disputed"
+    """The author disputes every blocking finding, and the reviewers decide."""
+    WAIVED = "waived"
+    NOT_RUN = "not-run"
+
+
+class Gate(Event):
+    """A maintainer's run of the first gate on a submission."""
+
+    kind: Literal["gate"] = "gate"
+    check: Result
+    proof: Result
+    audit: Result
+    waiver: Words = ""
+    model: Words = ""
+    blocking: list[str] = Field(default=[], description="The keys of the audit's blocking findings.")
+    report: Sha256 = Field(description="The SHA-256 of the file beside it that holds the findings and the proof.")
+    product: str = Field(description="The version of Ladder Studio that ran it.")
+
+    @property
+    def report_name(self) -> str:
+        """The name under which its report is stored."""
+        return f"report-{self.report[:24]}.json"
+
+    @property
+    def passed(self) -> bool:
+        """Whether the ladder may go on to its reviewers."""
+        audited = self.audit in (Result.PASSED, Result.DISPUTED)
+        waived = self.audit is Result.WAIVED and bool(self.waiver.strip())
+        return self.check is Result.PASSED and self.proof in (Result.PASSED, Result.PARTIAL) and (audited or waived)
+
+
+class Draw(Event):
+    """Names the two reviewers. It answers a gate or, with a reason, the draw that it replaces."""
+
+    kind: Literal["draw"] = "draw"
+    reviewers: tuple[Name, Name]
+    reason: Words = ""
+    kept: list[Name] = Field(default=[], description="Those who stay from an earlier draw.")
+    pool: dict[Name, int] = Field(default={}, description="Who could be drawn, each with their open reviews.")
+    left_out: dict[Name, str] = Field(default={}, description="Who could not, and why.")
+
+
+class Verdict(Event):
+    """A drawn reviewer's decision. It answers the draw, and cites any verdict of theirs that it replaces."""
+
+    kind: Literal["verdict"] = "verdict"
+    approve: bool
+    message: Words = ""
+
+
+class Decline(Event):
+    """A drawn reviewer steps back."""
+
+    kind: Literal["decline"] = "decline"
+    reason: Reason
+
+
+class Dispute(Event):
+    """An author contests one of the audit's blocking findings. It answers the gate."""
+
+    kind: Literal["dispute"] = "dispute"
+    finding: str
+    reason: Reason
+
+
+class Place(Model):
+    """A part of a ladder. With nothing set, it is the whole ladder."""
+
+    file: str | None = Field(default=None, description="Relative to the ladder's folder, such as level-2/rubric.yaml.")
+    criterion: str | None = None
+    field: str | None = Field(
+        default=None, description="A key of the criterion or, with no criterion, of the YAML file."
+    )
+
+    @property
+    def level(self) -> int | None:
+        """The level that it is in."""
+        number = (self.file or "").partition("/")[0].removeprefix("level-")
+        return int(number) if number.isdecimal() and len(number) < 3 else None
+
+    def __str__(self) -> str:
+        return " › ".join(filter(None, [self.file, self.criterion, self.field])) or "the whole ladder"
+
+
+class Suggestion(Model):
+    """An edit that the author can take with one key."""
+
+    old: Words
+    new: Words
+
+
+class Comment(Event):
+    """Opens a thread if it answers a submission, and replies if it answers a comment."""
+
+    kind: Literal["comment"] = "comment"
+    text: Words = ""
+    place: Place = Place()
+    suggestion: Suggestion | None = None
+    resolves: bool | None = Field(default=None, description="True closes the thread and false opens it again.")
+
+
+class Promotion(Event):
+    """Puts an approved version on main. It answers the draw and cites all the evidence."""
+
+    kind: Literal["promotion"] = "promotion"
+
+
+class Retirement(Event):
+    """Takes a promoted ladder out of future releases."""
+
+    kind: Literal["retirement"] = "retirement"
+    reason: Reason
+
+
+class Suite(StrEnum):
+    """What a released ladder is for."""
+
+    CAPABILITY = "capability"
+    REGRESSION = "regression"
+    HELD_OUT = "held-out"
+
+
+class Effect(StrEnum):
+    """What a change means for the scores of the release before, from least to most."""
+
+    STAND = "stand"
+    REGRADE = "regrade"
+    RERUN = "rerun"
+
+
+class Released(Model):
+    """One ladder of a release."""
+
+    id: Name
+    digest: Sha256
+    suite: Suite
+    promotion: Sha256
+
+
+class ReleaseChange(Model):
+    """One difference from the release before."""
+
+    ladder: Name | None
+    what: str
+    scores: Effect
+
+
+class Release(Record):
+    """A frozen, ordered set of promoted ladders."""
+
+    kind: Literal["release"] = "release"
+    name: Annotated[str, StringConstraints(pattern=RELEASE_NAME, max_length=64)]
+    follows: Sha256 | None
+    canary: str
+    notes: Words = ""
+    ladders: list[Released]
+    changes: list[ReleaseChange]
+    card: Sha256 = Field(description="The SHA-256 of the data card beside it.")
+
+
+AnyRecord = Annotated[
+    Charter
+    | JoinRequest
+    | Draft
+    | Submission
+    | Gate
+    | Draw
+    | Verdict
+    | Decline
+    | Dispute
+    | Comment
+    | Promotion
+    | Retirement
+    | Release,
+    Field(discriminator="kind"),
+]
+R = TypeVar("R", bound=Record)
+
+
+class Unreadable(Exception):
+    """Why a file is not a record. `newer_by` is the key that signed it, if only its format is too new."""
+
+    def __init__(self, reason: str, newer_by: str | None = None) -> None:
+        super().__init__(reason)
+        self.newer_by = newer_by
+
+
+def seal(record: R, key: Key) -> tuple[R, bytes]:
+    """Sign a record. Gives it with its id, and the file's bytes."""
+    body = record.model_dump_json(indent=1).encode() + b"\n"
+    return _named(record, body, key.public), body + key.sign(body, NAMESPACE)
+
+
+def unseal(data: bytes) -> Record:
+    """Read a file whose signature fits its text. Whether that key may say this is for the caller to decide."""
+    body, key = split_signed(data, NAMESPACE)
+    if key is None:
+        raise Unreadable("its signature is missing, or its text was changed after it was signed")
+    try:
+        return _named(_reader().validate_json(body), body, key)
+    except ValidationError as error:
+        if _is_newer(body):
+            raise Unreadable("it is in a newer format: update Ladder Studio", key) from error
+        raise Unreadable(f"it is not a valid record ({error.errors()[0]['msg']})") from error
+
+
+def _named(record: R, body: bytes, key: str) -> R:
+    return record.model_copy(update={"id": hashlib.sha256(body).hexdigest(), "key": key})
+
+
+def _is_newer(body: bytes) -> bool:
+    try:
+        return bool(json.loads(body)["format"] > FORMAT)
+    except (ValueError, LookupError, TypeError, RecursionError):
+        return False
+
+
+@cache
+def _reader() -> TypeAdapter[Record]:
+    return TypeAdapter(AnyRecord)
