@@ -10,6 +10,7 @@ from pathlib import Path
 from studio.base.text import count, shorten
 from studio.cli.reply import Reply, notice, progress_line, table
 from studio.run.events import Event, Happening, Listener
+from studio.run.links import link_tests
 from studio.run.record import OWN, Run
 from studio.run.score import completion, score
 from studio.run.summary import as_data, is_open, marks, next_steps, remark
@@ -47,6 +48,7 @@ def live() -> Iterator[Listener]:
                 notice(f"{'Warning:' if event.kind is Happening.WARNING else 'Recording in'} {event.text}")
             elif event.kind is not Happening.ENDED:
                 repeat = f" #{event.climb.repeat}" if event.climb.repeat > 1 else ""
+                repeat += " without memory," if event.climb.fork else ""
                 place = f"{event.climb.ladder}{repeat} level {event.level}{' revision' if event.attempt > 1 else ''}"
                 spent = f"${event.spent.cost_usd:.2f} " if event.spent.cost_usd else ""
                 progress(f"{spent}{place}: {event.outcome or event.text or event.kind}", event.done, event.total)
@@ -58,7 +60,7 @@ def live() -> Iterator[Listener]:
 
 def run_reply(path: Path, run: Run, grader: str = OWN) -> Reply:
     """A run's result. The status is 3 while any level is ungraded or any attempt is owed."""
-    rows = []
+    rows: list[tuple[object, ...]] = []
     for climb in run.climbs:
         result = score(climb, run.rules, grader)
         name = f"{climb.ladder} #{climb.repeat}" if run.repeats > 1 else climb.ladder
@@ -69,6 +71,13 @@ def run_reply(path: Path, run: Run, grader: str = OWN) -> Reply:
     bound = f" (at most {most:.1%} once nothing is open)" if most > least else ""
     judge = f", judged by {run.graders[grader].judge}" if run.graders[grader].judge else ""
     lines = [table(rows), "", f"{run.agent.name}, Trial {run.rules.trial}{judge}: completion {least:.1%}{bound}."]
+    if tests := link_tests(run):
+        header = ("Ladder", "Level", "Links", "With memory", "Without", "So")
+        rows = [
+            (t.ladder, t.level, ", ".join(t.kinds), f"{t.with_memory}/{t.pairs}", f"{t.without}/{t.pairs}", t.finding)
+            for t in tests
+        ]
+        lines += ["", table([header, *rows]), ""]
     lines += [f"Spent in all: {run.spent}."] if run.spent.calls else []
     if restarts := sum(climb.restarts for climb in run.climbs):
         lines.append(f"{count(restarts, 'attempt')} had been cut off, and began again from the snapshot before.")

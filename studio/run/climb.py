@@ -104,7 +104,7 @@ class Climber:
             sitting = _Sitting(level, self.environment.save(), seconds, conversation)
         while self._turn(sitting):
             pass
-        session = f"{self.climb.ladder}.{self.climb.repeat}/{level.name}/attempt-{number}"
+        session = f"{self.climb.name}/{level.name}/attempt-{number}"
         usage = sum((turn.usage for turn in sitting.turns), Usage())
         attempt = Attempt(
             level=level.number,

@@ -3,7 +3,7 @@
 import os
 import threading
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -17,10 +17,11 @@ from studio.run.climb import Climber
 from studio.run.engine import Engine, ThisMachine
 from studio.run.events import Event, Happening, Listener, unheard
 from studio.run.folder import RunFolder, is_run
+from studio.run.links import forks_of, own_part
 from studio.run.local import wipe
 from studio.run.marker import choose_grader, marker_for, own_grader
 from studio.run.plan import Entry, Options, check_request, fresh_folder, plan_run, same_plan, warnings_for
-from studio.run.record import OWN, Climb, Run, State
+from studio.run.record import OWN, Climb, Rules, Run, State
 from studio.run.score import Standing, next_attempt, score
 from studio.run.stakeholder import AsWritten, Voice
 
@@ -136,7 +137,8 @@ class _Exam:
         self._voice = self._make_voice()
         self._run = run.model_copy(update={"environment": run.environment or place})
         self._folder.write(self._run)
-        climbs = self._folder.read().climbs
+        self._run = self._folder.read()
+        climbs = self._run.climbs
         self._emit(Event(Happening.STARTED, str(self._folder.path)))
         for warning in warnings_for(run, ladders, self._judge):
             self._emit(Event(Happening.WARNING, warning))
@@ -206,24 +208,23 @@ class _Exam:
             remembered = climb.attempts[-1].state
 
     def _climb(self, climb: Climb, remembered: State) -> Climb:
-        rules, ladder = self._run.rules, self._ladders[climb.ladder]
+        rules = self._run.rules
         result = score(climb, rules)
-        if result.standing in (Standing.CLEARED, Standing.FAILED) or (result.rerun and not result.resumable):
-            return climb
+        if result.standing.open and result.resumable:
+            climb = self._sit(climb, rules, remembered, self._keep)
+        for fork in forks_of(self._run, climb) if self._run.test_links else ():
+            if score(fork, rules).standing.open:
+                forgetful = rules.model_copy(update={"memory": "level"})
+                self._sit(fork, forgetful, remembered, lambda fork: self._keep(own_part(fork)))
+        return climb
+
+    def _sit(self, climb: Climb, rules: Rules, remembered: State, keep: Callable[[Climb], None]) -> Climb:
         marker = marker_for(self._folder, self._run, climb.ladder, OWN, self._judge)
-        with self._engine.environment(ladder, self._folder.store, self._scratch) as environment:
-            return Climber(
-                climb,
-                self._agent,
-                environment,
-                marker,
-                rules,
-                remembered,
-                self._voice,
-                self._keep,
-                self._emit,
-                self._stop,
-            ).run()
+        with self._engine.environment(marker.ladder, self._folder.store, self._scratch) as environment:
+            climber = Climber(
+                climb, self._agent, environment, marker, rules, remembered, self._voice, keep, self._emit, self._stop
+            )
+            return climber.run()
 
     def _keep(self, climb: Climb) -> None:
         if self._closed:

@@ -63,20 +63,18 @@ class RunFolder:
         run = _read(self.path / "run.json", Run)
         rulings = defaultdict(list)
         for ruling in (_read(path, Ruling) for path in sorted(self.path.glob("verdicts/*.json"))):
-            rulings[ruling.ladder, ruling.repeat, ruling.level, ruling.attempt, ruling.files].append(ruling)
-        climbs = []
-        for repeat in range(1, run.repeats + 1):
-            for info in run.ladders:
-                path = self._climb_path(info.id, repeat)
-                climb = (
-                    _read(path, Climb)
-                    if path.exists()
-                    else Climb(ladder=info.id, repeat=repeat, levels=len(info.levels))
-                )
-                for attempt in climb.attempts if rulings else ():
-                    attempt.rulings.extend(rulings[info.id, repeat, attempt.level, attempt.number, attempt.state.files])
-                climbs.append(climb)
-        return run.model_copy(update={"climbs": climbs})
+            rulings[ruling.climb, ruling.level, ruling.attempt, ruling.files].append(ruling)
+        fresh = (
+            Climb(ladder=info.id, repeat=repeat, levels=len(info.levels))
+            for repeat in range(1, run.repeats + 1)
+            for info in run.ladders
+        )
+        climbs = [_read(path, Climb) if (path := self._climb_path(each)).exists() else each for each in fresh]
+        forks = [_read(path, Climb) for path in sorted(self.path.glob("forks/*.json"))]
+        for climb in (*climbs, *forks) if rulings else ():
+            for attempt in climb.attempts:
+                attempt.rulings.extend(rulings[climb.name, attempt.level, attempt.number, attempt.state.files])
+        return run.model_copy(update={"climbs": climbs, "forks": forks})
 
     @contextmanager
     def locked(self) -> Iterator[None]:
@@ -101,7 +99,7 @@ class RunFolder:
         """Save a climb, and give its newest transcript a name that people can find."""
         if climb.attempts and (last := climb.attempts[-1]).transcript:
             _link(self.store.path(last.transcript), self.transcript_path(climb, last))
-        write_atomic(self._climb_path(climb.ladder, climb.repeat), climb.model_dump_json())
+        write_atomic(self._climb_path(climb), climb.model_dump_json())
 
     def write_ruling(self, ruling: Ruling) -> None:
         """Add a person's verdict. Each is a file of its own, so one can be given while the run goes on."""
@@ -113,7 +111,7 @@ class RunFolder:
     def transcript_path(self, climb: Climb, attempt: Attempt) -> Path:
         """The file of an attempt's transcript."""
         name = f"level-{attempt.level}-attempt-{attempt.number}.json"
-        return self.path / "transcripts" / f"{climb.ladder}.{climb.repeat}" / name
+        return self.path / "transcripts" / climb.name / name
 
     def transcript(self, attempt: Attempt) -> dict[str, Any]:
         """An attempt's transcript, in ATIF."""
@@ -138,7 +136,7 @@ class RunFolder:
         if (id, digest) not in self._ladders:
             folder = self._ladder_path(id, digest)
             if digest_of_folder(folder) != digest:
-                hint = "Undo the change. To grade against a revised ladder, use `studio regrade --ladder`."
+                hint = "Undo the change. To grade against a revised ladder, use `studio regrade --revised`."
                 raise BadInput(f"{folder} is no longer the ladder that was run.", hint)
             self._ladders[id, digest] = read_ladder(folder)
         return self._ladders[id, digest]
@@ -146,8 +144,8 @@ class RunFolder:
     def _ladder_path(self, id: str, digest: str) -> Path:
         return self.path / "ladders" / digest[:12] / id
 
-    def _climb_path(self, id: str, repeat: int) -> Path:
-        return self.path / "climbs" / f"{id}.{repeat}.json"
+    def _climb_path(self, climb: Climb) -> Path:
+        return self.path / ("forks" if climb.fork else "climbs") / f"{climb.name}.json"
 
 
 def _link(source: Path, target: Path) -> None:

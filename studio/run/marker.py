@@ -3,9 +3,10 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
-from studio.base.errors import Refused
+from studio.base.errors import BadInput, Refused
 from studio.base.settings import setting
 from studio.evidence.folder import Parses
+from studio.grade.judge.make import make_judge
 from studio.grade.level import grade_level
 from studio.grade.verdict import Judge, LevelGrade, Verdict, Waits
 from studio.ladder.ladder import Ladder
@@ -27,28 +28,28 @@ def runs_commands(ladder: Ladder) -> bool:
     return any(isinstance(place, Locator) and place.command for place in places)
 
 
-def choose_grader(model: str | None, second: str | None, budget: Budget) -> tuple[Judge | None, GraderInfo]:
-    """The judge that is asked for, or else the one in the settings, and how a run names it."""
-    second = second or (None if model else setting("second_judge"))
-    model = model or setting("judge")
-    if model is None:
+def choose_grader(
+    model: str | None, second: str | None, budget: Budget, run: Run | None = None
+) -> tuple[Judge | None, GraderInfo]:
+    """The judge that is asked for, or else the run's own, or else the one in the settings, and how it is named."""
+    if run and (own := run.graders[OWN].models) and model in (None, own[0]):
+        model, second = own[0], second or next(iter(own[1:]), "")
+    if not (model or setting("judge")):
+        if second:
+            raise BadInput("A second judge confirms a first.", "Add --judge MODEL.")
         return None, GraderInfo()
-    from studio.grade.judge.make import make_judge
-
-    judge = make_judge(model, second, budget=budget)
-    return judge, GraderInfo(judge=judge.name if judge else None, models=[model, *([second] if second else [])])
+    judge = make_judge(model, second, budget=budget, sandbox=find_sandbox())
+    assert judge is not None
+    return judge, GraderInfo(judge=judge.name, models=list(judge.models))
 
 
 def own_grader(run: Run, model: str | None, second: str | None, budget: Budget) -> tuple[Judge | None, Run]:
     """The judge that gates a run, and the run. One that had no judge takes one; none may change its judge."""
-    models = run.graders[OWN].models
-    if not models:
-        judge, grader = choose_grader(model, second, budget)
-        return judge, run.model_copy(update={"graders": {**run.graders, OWN: grader}})
-    if model and model != models[0]:
-        hint = f"Leave --judge out to carry on, or keep both with `studio regrade --judge {model}`."
+    judge, info = choose_grader(model, second, budget, run)
+    if run.graders[OWN].models not in ([], info.models):
+        hint = "Leave the judge out to carry on, or keep both sets of verdicts with `studio regrade --judge`."
         raise Refused(f"This run is judged by {run.judge}, and a score names one judge.", hint)
-    return choose_grader(models[0], next(iter(models[1:]), None), budget)[0], run
+    return judge, run.with_grader(OWN, info)
 
 
 def marker_for(folder: RunFolder, run: Run, id: str, grader: str, judge: Judge | None) -> "Marker":

@@ -26,6 +26,8 @@ class Entry:
     folder: Path
     id: str
     suite: str | None = None
+    digest: str | None = None
+    """What its content must be, for a ladder of a release."""
 
 
 @dataclass(frozen=True)
@@ -41,6 +43,7 @@ class Options:
     stakeholder_model: str | None = None
     personas: Path | None = None
     release: str | None = None
+    test_links: bool = False
 
 
 def fresh_folder(label: str, start: Path | None = None) -> Path:
@@ -63,6 +66,8 @@ def check_request(entries: Sequence[Entry], options: Options, out: Path) -> None
         raise BadInput("--direct grades only at the end, so it has no feedback for --trial 2.", "Leave one out.")
     if options.rules.feedback == "none" and options.rules.trial == 1:
         raise BadInput("--feedback none is a control for the revision, and Trial 1 has none.", "Add --trial 2.")
+    if options.test_links and (options.rules.direct or options.rules.memory == "level"):
+        raise BadInput("Links are tested in a gated run that has a memory.", "Leave out --direct and --memory level.")
     if options.personas and not options.stakeholder_model:
         raise BadInput("Personas need a model to play them.", "Add --stakeholder MODEL.")
 
@@ -72,6 +77,8 @@ def plan_run(folder: RunFolder, entries: Sequence[Entry], options: Options, grad
     infos = []
     for entry in entries:
         ladder, digest = folder.freeze(entry.folder, entry.id)
+        if entry.digest not in (None, digest):
+            raise BadInput(f"{entry.folder} is not the content that was released.", "Delete it, and it is made again.")
         ladder.require_readable()
         ladder.level(options.rules.from_level)
         levels = [
@@ -96,6 +103,7 @@ def plan_run(folder: RunFolder, entries: Sequence[Entry], options: Options, grad
         rules=options.rules,
         repeats=options.repeats,
         release=options.release,
+        test_links=options.test_links,
         stakeholder_model=options.stakeholder_model,
         personas=personas,
         ladders=infos,
@@ -112,10 +120,15 @@ def same_plan(one: Run, other: Run) -> bool:
     return first == second
 
 
+def family_warnings(run: Run, grader: str = OWN) -> list[str]:
+    """A warning for each of a grader's models that is of the agent's family."""
+    agent, judges = run.agent.model, run.graders[grader].models
+    return list(filter(None, (same_family_warning(judge, agent) for judge in judges))) if agent else []
+
+
 def warnings_for(run: Run, ladders: Sequence[Ladder], judge: Judge | None) -> Iterator[str]:
     """What the user should know before money and time are spent."""
-    if run.agent.model:
-        yield from filter(None, (same_family_warning(model, run.agent.model) for model in run.graders[OWN].models))
+    yield from family_warnings(run)
     levels = [(ladder, level) for ladder in ladders for level in ladder.levels[run.rules.from_level - 1 :]]
     judged = sum(each.check is Check.JUDGE and not each.advisory for _, level in levels for each in level.criteria)
     if judged and judge is None:

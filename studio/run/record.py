@@ -78,8 +78,7 @@ class Ruling(Model):
     """A person's verdict on one criterion of one attempt. It stands above any check or judge."""
 
     format: int = about("The version of this file's format.", 1, ge=1, le=1)
-    ladder: str
-    repeat: int
+    climb: str = Field(description="The ladder's id and the repeat, as the climb's file is named.")
     level: int
     attempt: int
     criterion: str
@@ -152,10 +151,16 @@ class Climb(Model):
     ladder: FolderName
     repeat: int = about("From 1. In a stream, the same number is the same stream.", 1, ge=1)
     levels: int = Field(description="How many levels the ladder has.", ge=1)
+    fork: int | None = about("In a test of links, the one level that is tried again with the memory wiped.")
     attempts: list[Attempt] = about("In the order in which they were made.", [])
     halted: str | None = about("Why it last stopped short, when that was no doing of the agent's.")
     working: bool = about("Whether an attempt was begun and has not been handed in.", False)
     restarts: int = about("How many attempts were cut off, and begun again from the snapshot before them.", 0)
+
+    @property
+    def name(self) -> str:
+        """What its files are called."""
+        return f"{self.ladder}.{self.repeat}" + (f".fork-{self.fork}" if self.fork else "")
 
     @property
     def seconds(self) -> float:
@@ -216,6 +221,7 @@ class Run(Model):
     agent: Contestant
     rules: Rules = Field(default_factory=Rules)
     repeats: int = about("How many times each ladder, or the whole stream, is climbed.", 1, ge=1)
+    test_links: bool = about("Whether each level with a link that is not data is also tried without memory.", False)
     release: str | None = about("The release that the ladders came from. None: drafts.")
     environment: str | None = about("Where the agent ran: a sandbox's name, or nothing if it ran no code.")
     stakeholder_model: str | None = about("The model that played stakeholders. None: facts were given as written.")
@@ -224,6 +230,7 @@ class Run(Model):
     graders: dict[str, GraderInfo] = Field(description=f"By name. '{OWN}' gated the run.")
     spent: Usage = Field(default_factory=Usage, description="By agent, judges, stakeholder and cut-off attempts.")
     climbs: list[Climb] = Field(default_factory=list, exclude=True, description="Kept in files of their own.")
+    forks: list[Climb] = Field(default_factory=list, exclude=True, description="From a test of links. Not scored.")
 
     @property
     def judge(self) -> str | None:
@@ -233,6 +240,10 @@ class Run(Model):
     def ladder(self, id: str) -> LadderInfo:
         """The ladder of that id."""
         return next(info for info in self.ladders if info.id == id)
+
+    def with_grader(self, name: str, grader: GraderInfo) -> "Run":
+        """A copy that has this grader under this name."""
+        return self.model_copy(update={"graders": {**self.graders, name: grader}})
 
     def digest(self, id: str, grader: str = OWN) -> str:
         """The content of a ladder that a grader uses."""

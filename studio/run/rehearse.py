@@ -40,10 +40,14 @@ def rehearse(
     sandbox: Sandbox | None = None,
     judge: Judge | None = None,
     parses: Parses | None = None,
+    store: Store | None = None,
 ) -> Iterator[Rehearsal]:
-    """Climb a ladder. With `Rules(direct=True)`, every level is attempted whatever became of those below."""
+    """Climb a ladder. With `Rules(direct=True)`, every level is attempted whatever became of those below.
+
+    Rehearsals that share `parses` and a `store` read each unchanged file once between them.
+    """
     with tempfile.TemporaryDirectory(prefix="studio-") as scratch:
-        marker = Marker(ladder, None, Store(Path(scratch)), judge, sandbox, parses=parses or Parses())
+        marker = Marker(ladder, None, store or Store(Path(scratch)), judge, sandbox, parses=parses or Parses())
         with local_environment(ladder, marker.store, sandbox) as environment:
             fresh = Climb(ladder=ladder.id, levels=len(ladder.levels))
             climb = Climber(fresh, agent, environment, marker, rules or Rules()).run()

@@ -18,6 +18,11 @@ class Standing(StrEnum):
     UNFINISHED = "unfinished"
     """The agent is owed an attempt that it has not had."""
 
+    @property
+    def open(self) -> bool:
+        """Whether the score may still rise."""
+        return self in (Standing.UNGRADED, Standing.UNFINISHED)
+
 
 @dataclass(frozen=True)
 class Score:
@@ -81,6 +86,7 @@ def score(climb: Climb, rules: Rules, grader: str = OWN) -> Score:
 
 
 def _changed_gate(climb: Climb, rules: Rules, grader: str) -> tuple[str, bool]:
+    misinformed = ""
     for attempt, after in zip_longest(climb.attempts, climb.attempts[1:]):
         grade, gated = attempt.grade(grader), attempt.gradings.get(OWN)
         if grade is None or grade.outcome is Outcome.UNGRADED:
@@ -96,8 +102,8 @@ def _changed_gate(climb: Climb, rules: Rules, grader: str) -> tuple[str, bool]:
             verb = "passes" if grade.outcome is Outcome.PASS else "fails"
             return f"{place} now {verb}, which changes what came next.", after is None and grader == OWN
         if after and after.feedback and after.feedback != grade.failed_sections:
-            return f"{place} now fails in other sections than its revision was told.", False
-    return "", True
+            misinformed = f"{place} now fails in other sections than its revision was told."
+    return misinformed, True
 
 
 def completion(run: Run, grader: str = OWN) -> tuple[float, float]:

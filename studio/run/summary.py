@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from studio.grade.verdict import Outcome, Verdict, Waits
+from studio.run.links import link_tests
 from studio.run.record import OWN, Climb, Run
 from studio.run.score import Standing, completion, level_outcome, score
 
@@ -38,9 +39,7 @@ def remark(run: Run, climb: Climb, grader: str = OWN) -> str:
 
 def is_open(run: Run, grader: str = OWN) -> bool:
     """Whether some climb waits for a verdict or an attempt."""
-    return any(
-        score(climb, run.rules, grader).standing in (Standing.UNGRADED, Standing.UNFINISHED) for climb in run.climbs
-    )
+    return any(score(climb, run.rules, grader).standing.open for climb in run.climbs)
 
 
 def next_steps(path: Path, run: Run, grader: str = OWN) -> list[str]:
@@ -58,8 +57,7 @@ def next_steps(path: Path, run: Run, grader: str = OWN) -> list[str]:
         steps.append(f"Decide the open criteria yourself with `studio queue {path}`.")
     if Waits.AUTHOR in waits:
         steps.append(f"Mend the broken criteria, then `studio regrade {path} --revised`.")
-    still_open = (Standing.UNGRADED, Standing.UNFINISHED)
-    if grader == OWN and any(result.standing in still_open and result.resumable for _, result in scores):
+    if grader == OWN and any(result.standing.open and result.resumable for _, result in scores):
         judge = " --judge MODEL" if Waits.JUDGE in waits and run.judge is None else ""
         steps.append(f"Grade again and climb on with `studio run --resume {path}{judge}`.")
     return steps
@@ -91,4 +89,5 @@ def as_data(path: Path, run: Run, grader: str = OWN) -> dict[str, Any]:
         "rules": run.rules.model_dump(),
         "spent": vars(run.spent),
         "climbs": climbs,
+        "links": [{**vars(test), "finding": test.finding} for test in link_tests(run)],
     }

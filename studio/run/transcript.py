@@ -1,5 +1,6 @@
 """Transcripts in the Agent Trajectory Interchange Format (ATIF), which Harbor's tools read."""
 
+import json
 from collections.abc import Sequence
 from datetime import UTC, datetime
 from typing import Any
@@ -52,3 +53,15 @@ def trajectory(session: str, agent: Contestant, steps: Sequence[Step], usage: Us
             "total_steps": len(steps),
         },
     }
+
+
+def as_text(transcript: dict[str, Any], limit: int = 4000) -> str:
+    """A transcript for a person to read, with each long part cut to `limit` characters."""
+    parts = []
+    for step in transcript["steps"]:
+        parts += [f"{step['source']}: {clip(str(step['message']).strip(), limit)}"] if step["message"] else []
+        for call in step.get("tool_calls") or ():
+            parts.append(f"→ {call['function_name']} {clip(json.dumps(call['arguments'], ensure_ascii=False), limit)}")
+        results = (step.get("observation") or {}).get("results", ())
+        parts += [f"← {clip(str(result.get('content')), limit)}" for result in results if result.get("content")]
+    return "\n\n".join(parts)

@@ -11,7 +11,7 @@ from typing import IO
 
 from studio.sandbox.sandbox import WORK, Exceeded, Job, Limits, Result, Sandbox
 from studio.sandbox.view import machine_view
-from studio.sandbox.watch import FIRST_PROCESS, supervise
+from studio.sandbox.watch import first_process, supervise
 
 _ISOLATION = [
     *("--unshare-all", "--unshare-user", "--uid", "1000", "--gid", "1000", "--cap-drop", "ALL"),
@@ -44,32 +44,20 @@ class Bubblewrap(Sandbox):
             )
             inside_of = _Namespace(job.limits)
 
-            def begin(pid: int) -> None:
-                # bubblewrap waits for its options, so the limits are in place before anything runs.
+            def begin() -> None:
+                # Through a pipe, so that neither this machine's paths nor the variables show in a list of processes.
                 options_in.close()
                 info_out.close()
-                _restrict(pid, job.limits)
                 with suppress(BrokenPipeError), options_out:
                     options_out.write(b"".join(os.fsencode(word) + b"\0" for word in options))
                 inside_of.read(info_in)
 
             fds = (options_in.fileno(), info_out.fileno())
             command = [self._program, "--args", str(fds[0]), "--info-fd", str(fds[1]), "--"]
-            command += ["/bin/sh", "-c", FIRST_PROCESS, "sh", *job.argv]
+            command += ["/bin/sh", *first_process(job)]
             return supervise(
                 command, job, kill=inside_of.kill, begin=begin, measure=inside_of.measure, env={}, pass_fds=fds
             )
-
-
-def _restrict(pid: int, limits: Limits) -> None:
-    import resource
-
-    wanted = {resource.RLIMIT_FSIZE: limits.file_mb << 20, resource.RLIMIT_CORE: 0}
-    with suppress(ProcessLookupError):
-        for kind, value in wanted.items():
-            most = resource.getrlimit(kind)[1]
-            allowed = value if most == resource.RLIM_INFINITY else min(value, most)
-            resource.prlimit(pid, kind, (allowed, allowed))
 
 
 class _Namespace:

@@ -10,8 +10,8 @@ from dataclasses import replace
 from importlib.util import find_spec
 from pathlib import Path
 
-from studio.sandbox.sandbox import PROGRAMS, WORK, Job, Result, Sandbox
-from studio.sandbox.watch import FIRST_PROCESS, supervise
+from studio.sandbox.sandbox import WORK, Job, Result, Sandbox
+from studio.sandbox.watch import first_process, supervise
 
 _PACKAGES = "/studio/packages"
 _PORTABLE_PACKAGES = ("openpyxl", "et_xmlfile")
@@ -46,7 +46,7 @@ class Container(Sandbox):
             *("--network", "none", "--cap-drop", "ALL", "--security-opt", "no-new-privileges"),
             *("--security-opt", "label=disable", "--log-driver", "none", "--hostname", "sandbox"),
             *("--memory", f"{limits.memory_mb}m", "--memory-swap", f"{limits.memory_mb}m"),
-            *("--pids-limit", str(limits.processes), "--ulimit", f"fsize={limits.file_mb << 20}", "--ulimit", "core=0"),
+            *("--pids-limit", str(limits.processes)),
             *("--read-only", "--tmpfs", "/tmp:exec,mode=1777", "--workdir", WORK, "--entrypoint", "/bin/sh"),
         ]
         if self._engine == "podman":
@@ -56,7 +56,7 @@ class Container(Sandbox):
             command += ["--mount", _mount(*mount)]
         for variable, value in {**({"PYTHONPATH": _PACKAGES} if self._lent else {}), **job.env}.items():
             command += ["--env", f"{variable}={value}"]
-        command += [self._image, "-c", f'export PATH="{PROGRAMS}:$PATH"; {FIRST_PROCESS}', "sh", *job.argv]
+        command += [self._image, *first_process(job)]
 
         def kill(process: subprocess.Popen[bytes]) -> None:
             self._ask("rm", "--force", *(["--time", "0"] if self._engine == "podman" else []), name)

@@ -8,7 +8,6 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from studio.ladder.workspace import find_workspace
-from studio.sandbox.sandbox import PROGRAMS
 
 _SYSTEM = ("/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64")
 _SYSTEM_SETTINGS = ("/etc/alternatives", "/etc/ld.so.cache", "/etc/fonts")
@@ -29,7 +28,7 @@ def machine_view(hide: Iterable[Path]) -> tuple[list[str], dict[str, str]]:
         elif os.path.exists(name):
             shown[name] = Path(name)
     shown |= {f"/etc/{name}": _OURS / "sandbox" / "etc" / name for name in ("passwd", "group", "hosts")}
-    env = {"PATH": f"{PROGRAMS}:{_COMMANDS}:/usr/local/bin:/usr/bin:/bin:/usr/sbin:/sbin", "USER": "agent"}
+    env = {"PATH": f"{_COMMANDS}:/usr/local/bin:/usr/bin:/bin:/usr/sbin:/sbin", "USER": "agent"}
     python = _show_python(shown, env)
     links |= {f"{_COMMANDS}/python3": python, f"{_COMMANDS}/python": python}
     arguments = [word for inside, outside in shown.items() for word in ("--ro-bind", str(outside), inside)]

@@ -10,14 +10,22 @@ from typing import IO
 
 from studio.base.errors import Cancelled
 from studio.base.text import shorten
-from studio.sandbox.sandbox import Exceeded, Job, Result, SandboxError
+from studio.sandbox.sandbox import PROGRAMS, Exceeded, Job, Result, SandboxError
 
 _STARTED = b"<studio:started>"
-
-FIRST_PROCESS = f'printf "{_STARTED.decode()}" >&2; "$@"; exit $?'
-"""The shell that is process 1 inside. Its mark tells a failed sandbox from a failed command, and its end ends all."""
-
 _POLL_SECONDS = 0.05
+
+
+def first_process(job: Job) -> list[str]:
+    """The arguments of the shell that is process 1 inside, so that its end ends all.
+
+    Its mark tells a failed sandbox from a failed command.
+    """
+    script = (
+        f'export PATH="{PROGRAMS}:$PATH"; ulimit -c 0; ulimit -f {job.limits.file_mb * 2048}; '
+        f'printf "{_STARTED.decode()}" >&2; "$@"; exit $?'
+    )
+    return ["-c", script, "sh", *job.argv]
 
 
 class _Collector(Thread):
@@ -43,12 +51,12 @@ def supervise(
     job: Job,
     *,
     kill: Callable[[subprocess.Popen[bytes]], None],
-    begin: Callable[[int], None] | None = None,
+    begin: Callable[[], None] | None = None,
     measure: Callable[[], Exceeded | None] | None = None,
     env: Mapping[str, str] | None = None,
     pass_fds: Sequence[int] = (),
 ) -> Result:
-    """Run a sandbox program to its end. `begin` gets its process id, and `measure` is asked while it runs."""
+    """Run a sandbox program to its end. `begin` is called once it has started, and `measure` is asked while it runs."""
     began = time.monotonic()
     with tempfile.TemporaryFile() as stdin:
         stdin.write(job.stdin.encode(errors="replace"))
@@ -67,7 +75,7 @@ def supervise(
         err = _Collector(process.stderr, job.limits.output_bytes + len(_STARTED))
         try:
             if begin:
-                begin(process.pid)
+                begin()
             exceeded = _wait(out, err, job, began + job.limits.seconds, measure)
         finally:
             if out.is_alive() or err.is_alive():

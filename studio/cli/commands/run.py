@@ -17,12 +17,13 @@ from studio.cli.runs import add_judge_options, amount, live, run_reply, whole
 from studio.ladder.workspace import locate_ladders
 from studio.run.agents.choose import name_agent
 from studio.run.exam import Means, resume_exam, run_exam
-from studio.run.plan import Options
+from studio.run.plan import Entry, Options
 from studio.run.record import Rules
 
 _RECORDED = (
     "ladders",
     "release",
+    "suite",
     "agent",
     "command",
     "model",
@@ -32,12 +33,14 @@ _RECORDED = (
     "stakeholder",
     "personas",
     "out",
+    "test_links",
 )
 
 
 def arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("ladders", nargs="*", metavar="LADDER", help="ids or folders, in a stream's order; default all")
     parser.add_argument("--release", metavar="NAME", help="run a release's stored content instead of the drafts")
+    parser.add_argument("--suite", choices=("capability", "regression", "held-out"), help="only this part of it")
     parser.add_argument("--out", type=Path, metavar="DIR", help="the run's folder; default a new one under runs/")
     parser.add_argument("--resume", type=Path, metavar="DIR", help="grade what waits in a run, and climb on")
     parser.add_argument("--jobs", type=whole, metavar="N", help="how many independent climbs go at once")
@@ -60,6 +63,9 @@ def arguments(parser: argparse.ArgumentParser) -> None:
     memory.add_argument("--memory", choices=("level", "ladder", "stream"), help="how long memory lasts (ladder)")
     memory.add_argument("--stream", dest="memory", action="store_const", const="stream", help="--memory stream")
     controls.add_argument("--feedback", choices=("sections", "none"), help="none: a revision with no diagnostic")
+    controls.add_argument(
+        "--test-links", action="store_true", help="also try each level with the memory wiped, to test its links"
+    )
     person = parser.add_argument_group("stakeholders")
     person.add_argument("--turns", type=whole, metavar="N", help="the turn budget; default enough for every fact")
     person.add_argument("--stakeholder", metavar="M", help="a model to play them; default facts as written")
@@ -88,6 +94,22 @@ def run(args: argparse.Namespace) -> Reply:
         args.stakeholder,
         args.personas,
         args.release,
+        args.test_links,
     )
     with live() as show:
-        return run_reply(*run_exam(locate_ladders(args.ladders), options, args.out, show, means))
+        return run_reply(*run_exam(_ladders(args), options, args.out, show, means))
+
+
+def _ladders(args: argparse.Namespace) -> list[Entry]:
+    if not args.release:
+        if args.suite:
+            raise BadInput("Only a release has suites.", "Add --release NAME.")
+        return [Entry(folder, folder.name) for folder in locate_ladders(args.ladders)]
+    from studio.review.releases.make import release_folders
+    from studio.review.session import Session
+
+    folders = release_folders(Session.here(), args.release, args.ladders)
+    entries = [Entry(folder, each.id, each.suite, each.digest) for each, folder in folders.items()]
+    if not (chosen := [entry for entry in entries if args.suite in (None, entry.suite)]):
+        raise BadInput(f"None of these ladders is in the {args.suite} suite of {args.release}.")
+    return chosen

@@ -3,6 +3,7 @@
 from studio.base.errors import BadInput
 from studio.base.text import did_you_mean
 from studio.llm.budget import Budget
+from studio.llm.client import Client
 from studio.run.agents.scripted import Command, Idle, Reference, Solve
 from studio.run.protocol import Agent
 from studio.run.record import Contestant
@@ -36,17 +37,17 @@ def name_agent(
 
 def make_agent(contestant: Contestant, budget: Budget) -> Agent:
     """The agent that a contestant stands for."""
-    if contestant.harness == BUILT_IN and contestant.model:
-        from studio.llm.client import Client
+    # The provider's own temperature, since repeats at 0 would say little about reliability.
+    client = Client(contestant.model, budget, temperature=None) if contestant.model else None
+    if contestant.harness == BUILT_IN and client:
         from studio.run.agents.builtin import BuiltIn
 
-        # The provider's own temperature, since repeats at 0 would say little about reliability.
-        return BuiltIn(contestant, Client(contestant.model, budget, temperature=None))
+        return BuiltIn(contestant, client)
     agents: dict[str, Agent] = {
         "reference": Reference(),
         "idle": Idle(),
         "solve": Solve(),
-        "command": Command(contestant),
+        "command": Command(contestant, client),
     }
     if contestant.harness not in agents:
         raise BadInput(f"There is no harness '{contestant.harness}' here.", "Resume the run where it was started.")

@@ -2,13 +2,14 @@
 
 import tempfile
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from studio.base.errors import Unfinished
 from studio.base.files import Tree
 from studio.base.text import count
 from studio.ladder.state import removed_by
+from studio.llm.client import Client
 from studio.run.protocol import Environment, Task, Work
 from studio.run.record import Contestant
 from studio.run.transcript import acted, output_of, said
@@ -72,12 +73,20 @@ class Solve:
 
 @dataclass(frozen=True)
 class Command:
-    """Runs a shell command once a turn, with the brief on its standard input."""
+    """Runs a shell command once a turn, with the brief on its standard input. It may reach one model, or nothing."""
 
     contestant: Contestant
+    client: Client | None = None
 
     def work(self, task: Task, environment: Environment) -> Work:
-        return run_once(["sh", "-c", self.contestant.command or ""], task, environment)
+        argv = ["sh", "-c", self.contestant.command or ""]
+        if self.client is None:
+            return run_once(argv, task, environment)
+        from studio.run.relay.server import relaying
+
+        with relaying(self.client) as relay:
+            work = run_once(relay.command(argv), task, environment, relay.mounts, relay.env)
+        return replace(work, usage=relay.usage)
 
 
 def run_once(
@@ -85,9 +94,11 @@ def run_once(
     task: Task,
     environment: Environment,
     read_only: Mapping[str, Path] | None = None,
+    env: Mapping[str, str] | None = None,
 ) -> Work:
     """A turn that is one command. What it prints is its message."""
-    env = {"STUDIO_LEVEL": str(task.level.number), "STUDIO_ATTEMPT": str(task.attempt), "STUDIO_TURN": str(task.turn)}
+    numbers = {"STUDIO_LEVEL": task.level.number, "STUDIO_ATTEMPT": task.attempt, "STUDIO_TURN": task.turn}
+    env = {**(env or {}), **{name: str(number) for name, number in numbers.items()}}
     result = environment.execute(
         argv, seconds=task.seconds, stdin=task.prompt, env=env, read_only=read_only, stop=task.stop
     )

@@ -1,0 +1,105 @@
+"""List the criteria of a run that wait for a person, read one, and give a verdict.
+
+A verdict keeps your name and your reason, and stands above any check's or judge's. Any criterion can
+be overridden, not only those that wait. Afterwards, `studio run --resume RUN` lets the agent climb on.
+
+Example:
+  studio queue runs/20270102-093000-solve close/3/memo-cause --met -m "Names the invoice paid twice"
+"""
+
+import argparse
+import getpass
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from studio.base.errors import BadInput, StudioError
+from studio.base.text import count, shorten
+from studio.cli.reply import Reply, table
+from studio.run.folder import RunFolder, find_runs
+from studio.run.queue import Item, copy_submission, criterion_of, described, find_item, give_verdict, items, waiting
+from studio.run.record import OWN
+from studio.run.summary import next_steps
+
+
+def arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("run", nargs="?", type=Path, metavar="RUN", help="a run's folder; default all under runs/")
+    parser.add_argument("item", nargs="?", metavar="ITEM", help="one criterion, as the list names it")
+    parser.add_argument("--all", action="store_true", help="list the decided criteria too")
+    parser.add_argument("--grader", default=OWN, metavar="NAME", help="the verdicts that `regrade` kept under a name")
+    parser.add_argument("--files", type=Path, metavar="DIR", help="copy the item's submission there, to open it")
+    verdict = parser.add_mutually_exclusive_group()
+    verdict.add_argument("--met", dest="met", action="store_true", default=None, help="the criterion is met")
+    verdict.add_argument("--unmet", dest="met", action="store_false", help="it is not")
+    parser.add_argument("-m", "--reason", default="", metavar="TEXT", help="why")
+    parser.add_argument("--as", dest="name", metavar="NAME", help="your name; default your handle or your login")
+
+
+def run(args: argparse.Namespace) -> Reply:
+    if args.item is None:
+        if args.met is not None or args.files or args.reason:
+            raise BadInput("Say which criterion you mean.", "Give RUN and ITEM, as `studio queue` lists them.")
+        return _listing([args.run] if args.run else find_runs(), args)
+    folder = RunFolder(args.run)
+    item = find_item(folder.read(), args.item, args.grader)
+    if args.files:
+        copy_submission(folder, item, args.files)
+    if args.met is None:
+        return _shown(folder, item, args.files)
+    ruling = give_verdict(folder, item, met=args.met, by=args.name or _my_name(), reason=args.reason)
+    after = folder.read()
+    outcome = find_item(after, args.item, args.grader).attempt.outcome(args.grader)
+    steps = next_steps(folder.path, after, args.grader)
+    lines = [f"{item.key} is {ruling.verdict}, by {ruling.by}. Level {ruling.level}: {outcome}.", *steps]
+    return Reply({"verdict": ruling.model_dump(), "outcome": outcome, "next": steps}, "\n".join(lines))
+
+
+def _my_name() -> str:
+    from studio.review.session import Session
+
+    with suppress(StudioError):
+        if handle := Session.here().me:
+            return handle
+    return getpass.getuser()
+
+
+def _data(path: Path, item: Item) -> dict[str, Any]:
+    return {"run": str(path), "item": item.key, "decisive": item.decisive, **item.grade.model_dump(mode="json")}
+
+
+def _listing(paths: list[Path], args: argparse.Namespace) -> Reply:
+    data, lines = [], []
+    for path in paths:
+        record = RunFolder(path).read()
+        if found := list(items(record, args.grader)) if args.all else waiting(record, args.grader):
+            data += [_data(path, item) for item in found]
+            lines += [
+                f"{path}: {count(len(found), 'criterion', 'criteria')}",
+                table([_row(item) for item in found]),
+                "",
+            ]
+    lines.append("Read one with `studio queue RUN ITEM`." if data else "Nothing waits for a person.")
+    return Reply({"items": data}, "\n".join(lines))
+
+
+def _row(item: Item) -> tuple[str, ...]:
+    grade = item.grade
+    state = "? holds up the level" if item.decisive else "? decides nothing" if grade.waits else f"{grade.verdict}"
+    return item.key, state, shorten(grade.reason, 100)
+
+
+def _shown(folder: RunFolder, item: Item, copied: Path | None) -> Reply:
+    criterion, grade = criterion_of(folder, item), item.grade
+    rows = [
+        *described(criterion).items(),
+        ("Verdict", f"{grade.verdict}, by {grade.by}: {grade.reason}"),
+        *(("Quote", f"{quote.file} {quote.place}: {quote.text}") for quote in grade.quotes),
+        *(
+            ("Person", f"{ruling.verdict}, by {ruling.by} on {ruling.at[:10]}: {ruling.reason}")
+            for ruling in item.rulings
+        ),
+        ("Files", copied or "add --files DIR to get a copy"),
+        ("Transcript", folder.transcript_path(item.climb, item.attempt)),
+    ]
+    text = f"{item.key}\n{table(rows)}\nDecide it by adding --met or --unmet, and -m REASON."
+    return Reply({**_data(folder.path, item), "criterion": criterion.to_data()}, text)

@@ -1,0 +1,1 @@
+"""Letting a program in the sandbox reach its model, and nothing else, without ever holding the key."""

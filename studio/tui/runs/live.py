@@ -1,0 +1,261 @@
+"""One run, level by level: live while it goes, and afterwards the way to its verdicts and transcripts."""
+
+import threading
+from collections import defaultdict, deque
+from collections.abc import Callable
+from pathlib import Path
+
+from textual.app import ComposeResult
+from textual.containers import Container, VerticalScroll
+from textual.content import Content
+from textual.message import Message
+from textual.widgets import Static
+
+from studio.base.errors import Cancelled
+from studio.grade.verdict import Verdict
+from studio.llm.usage import dollars
+from studio.run.events import Event, Happening, Listener
+from studio.run.exam import Means, resume_exam
+from studio.run.folder import RunFolder, is_run
+from studio.run.links import link_tests
+from studio.run.queue import waiting
+from studio.run.record import Attempt, Climb, Run
+from studio.run.score import completion, level_outcome, score
+from studio.run.summary import marks
+from studio.run.transcript import as_text
+from studio.tui.runs.queue import QueueScreen
+from studio.tui.runs.words import LINK_FINDINGS, outcome_word
+from studio.tui.shell.actions import action
+from studio.tui.shell.dialogs import confirm, tell
+from studio.tui.shell.jobs import quietly
+from studio.tui.shell.rows import Row, Rows
+from studio.tui.shell.screen import StudioScreen
+from studio.tui.shell.text import MUTED, Mark, plain
+from studio.tui.shell.words import t, tn
+
+Start = Callable[[Listener, Means], object]
+Place = tuple[str, int]
+"""A climb's name and a level."""
+
+
+class RunScreen(StudioScreen[None]):
+    """Shows the run in a folder. `start`, if given, is the work that makes it."""
+
+    DEFAULT_CSS = """
+    RunScreen #panes { layout: vertical; }
+    RunScreen.-wide #panes { layout: horizontal; }
+    RunScreen #panes > * { width: 1fr; height: 1fr; }
+    RunScreen #next { padding: 0 1; }
+    """
+
+    class Happened(Message):
+        """An event from the run's threads."""
+
+        def __init__(self, event: Event, run: Run | None) -> None:
+            super().__init__()
+            self.event, self.run = event, run
+
+    def __init__(self, path: Path, start: Start | None = None) -> None:
+        super().__init__()
+        self.folder, self.start = RunFolder(path), start
+        self.run: Run | None = None
+        self.stop: threading.Event | None = None
+        """Set to stop the run. None while nothing is running."""
+        self.active: dict[str, Event] = {}
+        self.activity: dict[Place, deque[str]] = defaultdict(lambda: deque(maxlen=12))
+        self.warnings: list[str] = []
+        self.stale = False
+        self.levels: Rows[Place] = Rows()
+        self.detail, self.next = Static(), Static(id="next")
+
+    def body(self) -> ComposeResult:
+        yield self.next
+        with Container(id="panes"):
+            self.levels.border_title = t("Levels")
+            yield self.levels.add_class("pane")
+            yield VerticalScroll(self.detail, classes="pane")
+
+    def help_text(self) -> str:
+        return t("A level opens only when the one below is passed. Open a level to see each verdict and its reason.")
+
+    def on_mount(self) -> None:
+        self.set_interval(0.2, lambda: self.draw() if self.stale else None)
+        self.studio.attempt(lambda: self._go(self.start) if self.start else self._reload())
+
+    def on_unmount(self) -> None:
+        if self.stop:
+            self.stop.set()
+
+    async def _go(self, start: Start) -> None:
+        def listen(event: Event) -> None:
+            self.post_message(self.Happened(event, self.folder.read() if event.kind is Happening.STARTED else None))
+
+        self.stop, self.warnings = threading.Event(), []
+        self.draw()
+        try:
+            await quietly(self, lambda: start(listen, Means(stop=self.stop)))
+        except Cancelled:
+            pass
+        finally:
+            self.stop = None
+            self.active.clear()
+            if self.is_attached and is_run(self.folder.path):
+                await self._reload()
+            elif self.is_active:
+                self.dismiss()
+
+    async def _reload(self) -> None:
+        self.run = await quietly(self, self.folder.read)
+        self.draw()
+
+    def on_run_screen_happened(self, message: Happened) -> None:
+        event, climb = message.event, message.event.climb
+        if event.kind is Happening.WARNING:
+            self.warnings.append(event.text)
+        if self.stop is None:
+            return
+        self.run = message.run or self.run
+        if climb and self.run:
+            climbs = [climb if each.name == climb.name else each for each in self.run.climbs]
+            self.run = self.run.model_copy(update={"climbs": climbs, "spent": event.spent})
+            name = climb.model_copy(update={"fork": None}).name
+            self.active[name] = event
+            if event.text:
+                self.activity[name, event.level].append(event.text)
+        self.stale = True
+
+    def draw(self) -> None:
+        """Show the run as it now stands."""
+        self.stale = False
+        run = self.run
+        state = Mark.TURN(t("Stopping…") if self.stop.is_set() else t("Running")) if self.stop else plain("")
+        if run:
+            spent = f" · {dollars(run.spent.cost_usd)}" if run.spent.cost_usd else ""
+            state += plain(f"{' · ' if state else ''}{t('{share} cleared', share=f'{completion(run)[0]:.0%}')}{spent}")
+            self.levels.show([row for climb in run.climbs for row in self._rows(run, climb)])
+        self.set_header(t("Run"), run.agent.name if run else "", state=state)
+        self.next.update(advice := self._advice())
+        self.next.display = bool(advice)
+        self.on_option_list_option_highlighted()
+        self.refresh_keys()
+
+    def _rows(self, run: Run, climb: Climb) -> list[Row[Place]]:
+        info, event = run.ladder(climb.ladder), self.active.get(climb.name)
+        title = (info.title or info.id) + (f" #{climb.repeat}" if run.repeats > 1 else "")
+        rows: list[Row[Place]] = [Row(None, title, marks(climb))]
+        for number, level in list(enumerate(info.levels, 1))[run.rules.from_level - 1 :]:
+            note = outcome_word(level_outcome(climb, number))
+            if event and event.level == number and event.kind in (Happening.WORKING, Happening.GRADING):
+                note = Mark.TURN(t("working") if event.kind is Happening.WORKING else t("grading"))
+            rows.append(Row((climb.name, number), f"{number} {level.title}", note))
+        return rows
+
+    def _advice(self) -> Content:
+        if self.stop or not self.run:
+            return Content("\n").join(Mark.WARNING.before(text) for text in self.warnings[:2])
+        if held := sum(item.decisive for item in waiting(self.run)):
+            return Mark.TURN.before(
+                tn(held, "{n} criterion waits for you. Press D.", "{n} criteria wait for you. Press D.")
+            )
+        if self._open():
+            halted = next((climb.halted for climb in self.run.climbs if climb.halted), "")
+            return Mark.WARNING.before(f"{halted} {t('Press R to carry on.')}".strip())
+        changed = any(score(climb, self.run.rules).rerun for climb in self.run.climbs)
+        return (
+            Mark.WARNING.before(t("A changed verdict changes what came next. Run it again.")) if changed else Content()
+        )
+
+    def _open(self) -> bool:
+        scores = [score(climb, self.run.rules) for climb in self.run.climbs] if self.run else []
+        return any(each.standing.open and each.resumable for each in scores)
+
+    def _attempts(self) -> list[Attempt]:
+        """Those at the level under the cursor."""
+        name, level = self.levels.current or ("", 0)
+        climbs = self.run.climbs if self.run else []
+        return next((climb.at(level) for climb in climbs if climb.name == name), [])
+
+    def on_option_list_option_highlighted(self) -> None:
+        place = self.levels.current
+        if not (self.run and place):
+            return
+        lines = [line for attempt in self._attempts() for line in _told(attempt)]
+        for test in link_tests(self.run):
+            if (test.ladder, test.level) == (place[0].rpartition(".")[0], place[1]) and test.pairs:
+                counts = t(
+                    "Passed with memory: {a} of {n}. Without: {b}.", a=test.with_memory, b=test.without, n=test.pairs
+                )
+                lines.insert(0, Mark.NOTE.before(f"{counts} {t(LINK_FINDINGS[test.finding])}"))
+        lines += [plain(text, MUTED) for text in self.activity[place]] if self.stop else []
+        self.detail.update(Content("\n").join(lines) or plain(t("Nothing has been handed in here."), MUTED))
+        self.refresh_keys()
+
+    def on_option_list_option_selected(self) -> None:
+        self.studio.attempt(self.open_level)
+
+    def _unreached(self) -> str:
+        return "" if self._attempts() else t("Nothing has been handed in here.")
+
+    @action("Verdicts", "v", "See this level's verdicts, and change one.", footer=True, why_not=_unreached)
+    async def open_level(self) -> None:
+        if self._attempts():
+            await self._visit(QueueScreen(self.folder, self.levels.current))
+
+    @action(
+        "Decide",
+        "d",
+        "Decide the criteria that wait for a person.",
+        footer=True,
+        when=lambda self: self.run and waiting(self.run),
+    )
+    async def open_waiting(self) -> None:
+        await self._visit(QueueScreen(self.folder))
+
+    async def _visit(self, screen: QueueScreen) -> None:
+        await self.app.push_screen_wait(screen)
+        if self.stop is None:
+            await self._reload()
+
+    @action(
+        "Carry on",
+        "r",
+        "Grade what waits, and let the agent climb on.",
+        footer=True,
+        when=lambda self: not self.stop and self._open(),
+    )
+    async def resume(self) -> None:
+        await self._go(lambda show, means: resume_exam(self.folder.path, show, means))
+
+    @action("Transcript", "t", "Read what the agent was told and what it did.", footer=True, why_not=_unreached)
+    async def read_transcript(self) -> None:
+        attempts = self._attempts()
+        text = await quietly(self, lambda: "\n\n".join(as_text(self.folder.transcript(each)) for each in attempts))
+        await tell(self.app, t("Transcript"), text)
+
+    @action(lambda self: t("Stop") if self.stop else t("Back"), "escape", footer=True)
+    async def back(self) -> None:  # type: ignore[override]
+        if self.stop is None:
+            self.dismiss(None)
+            return
+        text = t("Finished levels are kept, and you can carry on later. The level under way starts again.")
+        if await confirm(self.app, t("Stop this run?"), text, t("Stop")) and self.stop:
+            self.stop.set()
+            self.draw()
+
+
+def _told(attempt: Attempt) -> list[Content]:
+    """An attempt in a few lines: its outcome, what it took, and why each criterion that was not met was not."""
+    grade, cost = attempt.grade(), attempt.usage.cost_usd
+    took = t("{seconds} s", seconds=f"{attempt.seconds:,.1f}") + (f" · {dollars(cost)}" if cost else "")
+    title = t("First try") if attempt.number == 1 else t("Second try")
+    lines = [Content.assemble(plain(title, "bold"), "  ", outcome_word(attempt.outcome()), "  ", plain(took, MUTED))]
+    last = attempt.turns[-1]
+    lines += (
+        [Mark.WARNING.before(f"{t('It was cut short:')} {last.stopped}. {last.message[-400:]}")] if last.stopped else []
+    )
+    for each in grade.criteria if grade else ():
+        if each.verdict is not Verdict.MET:
+            lines.append(
+                (Mark.BAD if each.verdict is Verdict.UNMET else Mark.UNKNOWN).before(f"{each.id}: {each.reason}")
+            )
+    return lines

@@ -1,0 +1,147 @@
+"""Reading verdicts and giving one's own: all that wait in a run, or all of one level."""
+
+import getpass
+from contextlib import suppress
+from itertools import groupby
+from pathlib import Path
+
+from textual.app import ComposeResult
+from textual.containers import Container, VerticalScroll
+from textual.content import Content
+from textual.widgets import Static
+
+from studio.base.errors import StudioError
+from studio.ladder.model import Criterion
+from studio.run.folder import RunFolder
+from studio.run.queue import Item, criterion_of, described, give_verdict, items, waiting
+from studio.run.record import Run
+from studio.tui.runs.words import verdict_word
+from studio.tui.shell.actions import action
+from studio.tui.shell.forms import Question, fill
+from studio.tui.shell.jobs import quietly
+from studio.tui.shell.rows import Row, Rows
+from studio.tui.shell.screen import StudioScreen
+from studio.tui.shell.text import MUTED, Mark, plain
+from studio.tui.shell.words import t, tn
+
+
+class QueueScreen(StudioScreen[None]):
+    """`place`, a climb's name and a level, shows that level's criteria instead of those that wait."""
+
+    DEFAULT_CSS = """
+    QueueScreen #panes { layout: vertical; }
+    QueueScreen.-wide #panes { layout: horizontal; }
+    QueueScreen #panes > * { width: 1fr; height: 1fr; }
+    """
+
+    def __init__(self, folder: RunFolder, place: tuple[str, int] | None = None) -> None:
+        super().__init__()
+        self.folder, self.place = folder, place
+        self.run: Run | None = None
+        self.shown: dict[str, tuple[Item, Criterion]] = {}
+        self.person = ""
+        self.rows: Rows[str] = Rows()
+        self.detail = Static()
+
+    def body(self) -> ComposeResult:
+        with Container(id="panes"):
+            self.rows.border_title = t("Checklist")
+            yield self.rows.add_class("pane")
+            yield VerticalScroll(self.detail, classes="pane")
+
+    def help_text(self) -> str:
+        return t(
+            "Your verdict stands above a check's or a judge's. It keeps your name and reason; the agent sees neither."
+        )
+
+    def on_mount(self) -> None:
+        self.studio.attempt(self._reload)
+
+    def _read(self) -> tuple[Run, dict[str, tuple[Item, Criterion]]]:
+        run = self.folder.read()
+        found = {item.key: item for item in items(run)}
+        # What has been decided here stays in the list, so that a slip can be put right.
+        keys = list(self.shown) or [
+            item.key
+            for item in (found.values() if self.place else waiting(run))
+            if self.place in (None, (item.climb.name, item.attempt.level))
+        ]
+        return run, {key: (found[key], criterion_of(self.folder, found[key])) for key in keys}
+
+    async def _reload(self) -> None:
+        self.run, self.shown = await quietly(self, self._read)
+        rows: list[Row[str]] = []
+        for heading, group in groupby(self.shown.values(), lambda pair: self._heading(pair[0])):
+            rows.append(Row(None, heading))
+            rows += [
+                Row(item.key, criterion.target or item.grade.id, verdict_word(item.grade)) for item, criterion in group
+            ]
+        self.rows.show(rows)
+        left = sum(item.grade.waits is not None for item, _ in self.shown.values())
+        state = Mark.TURN(tn(left, "{n} to decide", "{n} to decide")) if left else Mark.GOOD(t("All decided"))
+        self.set_header(t("Run"), self.run.agent.name, t("Verdicts"), state=state)
+        self.on_option_list_option_highlighted()
+
+    def _heading(self, item: Item) -> str:
+        parts = [t("Level {n}", n=item.attempt.level), t("First try") if item.attempt.number == 1 else t("Second try")]
+        name = item.climb.ladder + (f" #{item.climb.repeat}" if item.climb.repeat > 1 else "")
+        return " · ".join([name, *parts, *([t("without memory")] if item.climb.fork else [])])
+
+    @property
+    def current(self) -> tuple[Item, Criterion] | None:
+        """The item under the cursor."""
+        return self.shown.get(self.rows.current or "")
+
+    def on_option_list_option_highlighted(self) -> None:
+        if self.current is None:
+            return
+        item, criterion = self.current
+        grade = item.grade
+        by = {"check": t("An exact check"), "judge": t("Judge"), "person": t("Person")}[grade.by.kind]
+        fields = zip((t("Target"), t("Expected"), t("Evidence")), described(criterion).values(), strict=True)
+        lines = [Content.assemble(plain(f"{label}  ", MUTED), plain(text)) for label, text in fields]
+        lines += [Content(), verdict_word(grade) + plain("" if grade.waits else f"  {by} {grade.by.name}", MUTED)]
+        lines.append(plain(grade.reason))
+        lines += [plain(f"{quote.file} {quote.place}: {quote.text}", "italic") for quote in grade.quotes]
+        lines += [plain(f"{t('Earlier')}: {each.by}, {each.reason}", MUTED) for each in item.rulings[:-1]]
+        self.detail.update(Content("\n").join(lines))
+        self.refresh_keys()
+
+    @action("Met", "y", "Decide that this criterion is met.", footer=True, when=lambda self: self.current)
+    async def met(self) -> None:
+        await self._decide(met=True)
+
+    @action("Not met", "n", "Decide that this criterion is not met.", footer=True, when=lambda self: self.current)
+    async def unmet(self) -> None:
+        await self._decide(met=False)
+
+    async def _decide(self, *, met: bool) -> None:
+        assert self.current is not None
+        item, criterion = self.current
+        self.person = self.person or await quietly(self, self._my_name)
+        questions = [
+            Question("reason", t("Why"), required=True),
+            Question("by", t("Your name"), self.person, required=True),
+        ]
+        title = t("Met") if met else t("Not met")
+        if answers := await fill(self.app, title, questions, text=criterion.target, yes=t("Save")):
+            self.person = answers["by"]
+            await quietly(self, lambda: give_verdict(self.folder, item, met=met, **answers))
+            await self._reload()
+            self.rows.go_to(lambda key: self.shown[key][0].grade.waits)
+            self.on_option_list_option_highlighted()
+
+    def _my_name(self) -> str:
+        with suppress(StudioError):
+            if handle := self.studio.session.me:
+                return handle
+        return getpass.getuser()
+
+    def _draft(self) -> Path | None:
+        source = self.run.ladder(self.current[0].climb.ladder).source if self.run and self.current else None
+        return Path(source) if source and Path(source).is_dir() else None
+
+    @action("Edit criterion", "e", "Open this criterion in the draft.", when=_draft)
+    def edit(self) -> None:
+        if self.current and (folder := self._draft()):
+            self.studio.open_editor(folder, self.current[0].attempt.level, self.current[0].grade.id)

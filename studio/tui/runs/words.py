@@ -1,0 +1,38 @@
+"""A run's verdicts and outcomes as a symbol and a word."""
+
+from textual.content import Content
+
+from studio.grade.verdict import CriterionGrade, Outcome, Verdict
+from studio.run.links import LinkFinding
+from studio.tui.shell.text import Mark
+from studio.tui.shell.words import later, t
+
+_OUTCOMES = {
+    Outcome.PASS: (Mark.GOOD, later("passed")),
+    Outcome.FAIL: (Mark.BAD, later("failed")),
+    Outcome.UNGRADED: (Mark.UNKNOWN, later("not graded yet")),
+    None: (Mark.WAITING, later("not reached")),
+}
+_VERDICTS = {
+    Verdict.MET: (Mark.GOOD, later("met")),
+    Verdict.UNMET: (Mark.BAD, later("not met")),
+    Verdict.UNKNOWN: (Mark.UNKNOWN, later("undecided")),
+}
+LINK_FINDINGS = {
+    LinkFinding.HELPS: later("Memory helps here."),
+    LinkFinding.MAY_HELP: later("Memory may help, but there are too few tries to tell from luck."),
+    LinkFinding.NO_HELP: later("It went as well without memory, so the link may not be real."),
+    LinkFinding.UNTESTED: later("No try passed, so the link is untested."),
+}
+
+
+def outcome_word(outcome: Outcome | None) -> Content:
+    """What became of a level."""
+    mark, word = _OUTCOMES[outcome]
+    return mark(t(word))
+
+
+def verdict_word(grade: CriterionGrade) -> Content:
+    """What became of a criterion."""
+    mark, word = _VERDICTS[grade.verdict]
+    return mark(t(word))

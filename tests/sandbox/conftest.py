@@ -1,0 +1,3 @@
+from tests.support.sandboxes import bubblewrap, sandbox
+
+__all__ = ["bubblewrap", "sandbox"]
