@@ -1,0 +1,1 @@
+"""Files and app state as values: the one evidence layer of the grader, the rules, the auditor and the viewer."""

@@ -1,0 +1,243 @@
+"""A file as plain, immutable values. `dataclasses.replace` makes a changed copy that shares the rest."""
+
+import re
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from datetime import date, datetime, time
+from decimal import Decimal
+from pathlib import Path
+from typing import Any, Literal, NamedTuple, Self, TypeVar
+
+T = TypeVar("T")
+Scalar = int | float | bool | date | datetime | time
+KeyPath = tuple[str | int, ...]
+Kind = Literal["table", "workbook", "database", "data", "document", "slides", "text", "image", "archive"]
+"""'table' is CSV or TSV; 'data' is JSON, JSON Lines, YAML or XML; 'document' is anything with headings."""
+
+
+class Cell(NamedTuple):
+    """One value. Make one with `cell_of`, which keeps `text` and `value` in step."""
+
+    text: str = ""
+    """Text as it was typed; a stored number in full with a decimal point; a stored date as 2026-03-31."""
+    value: Scalar | None = None
+    """Set only where the file stores a type. In a CSV every cell is text."""
+    formula: str = ""
+    """With its leading '='."""
+    format: str = ""
+    """A workbook's number format, such as '0.00%'."""
+    comment: str = ""
+    problem: str = ""
+    """Why the formula's result is not known, if it could not be calculated."""
+
+    @property
+    def blank(self) -> bool:
+        """Whether a reader would see nothing here."""
+        return not self.problem and (not self.text or self.text.isspace())
+
+
+BLANK = Cell()
+Row = tuple[Cell, ...]
+
+
+def cell_of(value: object) -> Cell:
+    """The cell that holds a Python value."""
+    if isinstance(value, str):
+        return Cell(value) if value else BLANK
+    if isinstance(value, bool):
+        return Cell("TRUE" if value else "FALSE", value)
+    if isinstance(value, Decimal):
+        value = float(value)
+    if isinstance(value, float):
+        # Fifteen digits are what a spreadsheet shows, and leave out the noise of binary fractions.
+        text = f"{value:.15g}"
+        return Cell(f"{Decimal(text):f}" if "e" in text and 1e-20 < abs(value) < 1e21 else text, value)
+    if isinstance(value, datetime):
+        midnight = value.time() == time() and value.tzinfo is None
+        return cell_of(value.date()) if midnight else Cell(value.isoformat(" "), value)
+    if isinstance(value, int | date | time):
+        return Cell(str(value), value)
+    return BLANK if value is None else Cell(str(value))
+
+
+@dataclass(frozen=True)
+class Remembering:
+    """Keeps what is worked out from an immutable value. A changed copy starts with nothing."""
+
+    _memo: dict[Hashable, Any] = field(default_factory=dict, init=False, repr=False, compare=False)
+
+    def once(self, key: Hashable, work_out: Callable[[], T]) -> T:
+        """The result of `work_out`, which is called only the first time that this key is asked for."""
+        if key not in self._memo:
+            self._memo[key] = work_out()
+        result: T = self._memo[key]
+        return result
+
+
+@dataclass(frozen=True)
+class Sheet(Remembering):
+    """A grid from A1: a worksheet, a CSV, a database's table or a table in a document. Indexes start at 0."""
+
+    name: str
+    rows: tuple[Row, ...] = ()
+    """A row may be shorter than others; `cell` gives a blank beyond its end."""
+    hidden: bool = False
+    hidden_rows: frozenset[int] = frozenset()
+    hidden_columns: frozenset[int] = frozenset()
+    merged: tuple[tuple[int, int, int, int], ...] = ()
+    """Each merged area's top row, left column, bottom row and right column."""
+    section: int | None = None
+    """In a document: the index of the section whose text it follows."""
+    headed: bool = False
+    """Whether the first row is known to be the header and every other row a record, as in a database."""
+    key: KeyPath | None = None
+    """For a grid made from data: the path to its list of records."""
+    fields: tuple[KeyPath, ...] = ()
+    """For such a grid: each column's path within a record."""
+
+    @property
+    def width(self) -> int:
+        """The number of columns."""
+        return self.once("width", lambda: max(map(len, self.rows), default=0))
+
+    def cell(self, row: int, column: int) -> Cell:
+        """The cell there, or a blank."""
+        return self.rows[row][column] if 0 <= row < len(self.rows) and 0 <= column < len(self.rows[row]) else BLANK
+
+    def cells(self) -> Iterator[tuple[int, int, Cell]]:
+        """Every cell that is not blank, with its row and column."""
+        return ((r, c, cell) for r, row in enumerate(self.rows) for c, cell in enumerate(row) if not cell.blank)
+
+    def spot(self, file: str, row: int, column: int) -> "Spot":
+        """The place of a cell, with its key too if the grid was made from data."""
+        key = None if self.key is None or not row else (*self.key, row - 1, *self.fields[column])
+        return Spot(file, self.name, row, column, None, key)
+
+    def with_cell(self, row: int, column: int, cell: Cell) -> Self:
+        """A copy with one cell of an existing row replaced."""
+        old = self.rows[row] + (BLANK,) * (column - len(self.rows[row]))
+        changed = (*old[:column], cell, *old[column + 1 :])
+        return replace(self, rows=(*self.rows[:row], changed, *self.rows[row + 1 :]))
+
+
+def sheet_of(name: str, rows: Iterable[Iterable[object]], **fields: Any) -> Sheet:
+    """A sheet that holds Python values."""
+    return Sheet(name, tuple(tuple(map(cell_of, row)) for row in rows), **fields)
+
+
+class Section(NamedTuple):
+    """A heading and the paragraphs under it, one a line, as far as the next heading or table."""
+
+    heading: str = ""
+    level: int = 0
+    """1 for a main heading. 0 for text with no heading of its own: the opening, or what follows a table."""
+    text: str = ""
+
+
+class Aside(NamedTuple):
+    """Text that a file holds outside its body."""
+
+    kind: str
+    """'comment', 'speaker notes', 'hidden text', 'deleted text' or 'defined name'."""
+    text: str
+    place: str = ""
+
+
+class Picture(NamedTuple):
+    """Something to look at; `evidence.pictures.picture_png` draws it."""
+
+    name: str
+    path: Path
+    member: str = ""
+    """Its name inside an office file."""
+    page: int | None = None
+    """The index of a PDF's page."""
+    scanned: bool = False
+    """Whether it holds content that the document's text lacks: a picture file, or a page with no text."""
+
+
+@dataclass(frozen=True)
+class Document(Remembering):
+    """Whatever a file holds. `evidence.render` gives it as text, and `evidence.query` runs SQL on it."""
+
+    name: str
+    kind: Kind
+    sheets: tuple[Sheet, ...] = ()
+    """Their names differ. For lists of records in `data`, see `evidence.data.grids`."""
+    sections: tuple[Section, ...] = ()
+    data: Any = None
+    """For kind 'data': dicts, lists and scalars. YAML's and XML's scalars stay text."""
+    metadata: Mapping[str, str] = field(default_factory=dict)
+    asides: tuple[Aside, ...] = ()
+    """Comments on cells are on the cells."""
+    pictures: tuple[Picture, ...] = ()
+    members: tuple[str, ...] = ()
+    """The files in an archive or attached to a mail. A `Folder` reads them as 'bundle.zip/inner.csv'."""
+    path: Path | None = field(default=None, init=False, compare=False)
+    """The file that it was read from. A changed copy has none."""
+    source: str = field(default="", init=False, repr=False, compare=False)
+    """A text format's own characters, markup and all. A changed copy has none."""
+
+    def sheet(self, name: str) -> Sheet:
+        """The sheet of exactly that name."""
+        return {sheet.name: sheet for sheet in self.sheets}[name]
+
+    def with_sheet(self, sheet: Sheet) -> Self:
+        """A copy in which this sheet stands for the one of the same name."""
+        return replace(self, sheets=tuple(sheet if each.name == sheet.name else each for each in self.sheets))
+
+
+class Spot(NamedTuple):
+    """A place in a file. What is not given is meant whole: a file, a sheet, a row or a column."""
+
+    file: str
+    sheet: str | None = None
+    row: int | None = None
+    column: int | None = None
+    section: int | None = None
+    key: KeyPath | None = None
+
+    def __str__(self) -> str:
+        parts = [self.file]
+        if self.key:
+            parts.append(".".join(map(str, self.key)))
+        elif self.sheet is not None:
+            parts += [self.sheet] if self.sheet and self.sheet != Path(self.file).stem else []
+            if self.row is not None:
+                parts.append(f"row {self.row + 1}" if self.column is None else address(self.row, self.column))
+            elif self.column is not None:
+                parts.append(f"column {column_letters(self.column)}")
+        return " › ".join(parts)
+
+
+def column_letters(column: int) -> str:
+    """'A' for 0, 'AA' for 26."""
+    return (column_letters(column // 26 - 1) if column >= 26 else "") + chr(65 + column % 26)
+
+
+def address(row: int, column: int) -> str:
+    """'B14' for row 13 and column 1."""
+    return f"{column_letters(column)}{row + 1}"
+
+
+_ADDRESS = re.compile(r"\s*\$?([A-Za-z]{1,3})\$?([1-9][0-9]{0,6})\s*")
+
+
+def parse_address(text: str) -> tuple[int, int] | None:
+    """The row and column of 'B14' or '$B$14', or nothing if it is no address."""
+    found = _ADDRESS.fullmatch(text)
+    if not found:
+        return None
+    column = 0
+    for letter in found[1].upper():
+        column = column * 26 + ord(letter) - 64
+    return int(found[2]) - 1, column - 1
+
+
+def parse_range(text: str) -> tuple[int, int, int, int] | None:
+    """The top row, left column, bottom row and right column of 'A1:C9' or of one cell."""
+    first, colon, last = text.partition(":")
+    one, other = parse_address(first), parse_address(last if colon else first)
+    if one is None or other is None:
+        return None
+    return min(one[0], other[0]), min(one[1], other[1]), max(one[0], other[0]), max(one[1], other[1])

@@ -1,0 +1,197 @@
+"""An agent's folder and its apps as evidence: names resolved safely, and each file parsed once."""
+
+import os
+import posixpath
+import threading
+import unicodedata
+from collections.abc import Iterable, Mapping
+from copy import copy
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from studio.base.files import Tree, list_folder
+from studio.base.text import shorten
+from studio.evidence import limits
+from studio.evidence.document import Document
+from studio.evidence.errors import Corrupt, EvidenceError, Missing, Unsupported
+from studio.evidence.read import read_document, read_member, weight
+from studio.ladder.state import matching
+
+if TYPE_CHECKING:
+    from tempfile import TemporaryDirectory
+
+APP = "app://"
+"""An app's state is read like a database file of this name and the app's. No real path can be spelled so."""
+
+
+class Parses:
+    """Documents already read. Folders may share one, also between threads; a file that changes is read again."""
+
+    def __init__(self) -> None:
+        self._read: dict[tuple[object, ...], tuple[Document | EvidenceError, int]] = {}
+        self._weight = 0
+        self._lock = threading.RLock()
+        self._scratch: TemporaryDirectory[str] | None = None
+
+    def read(self, path: Path, name: str, member: str = "") -> Document:
+        """The document in a file, or in one member of an archive."""
+        key = (path, name, *_stamp(path), *_stamp(path.with_name(path.name + "-wal")))
+        with self._lock:
+            if key not in self._read:
+                self._make_room()
+                self._read[key] = entry = self._parse(path, name, member)
+                self._weight += entry[1]
+            result = self._read[key][0]
+        if isinstance(result, EvidenceError):
+            raise result.with_traceback(None)
+        return result
+
+    def _make_room(self) -> None:
+        """Forget the oldest, so that many large files together stay within the memory that one may take."""
+        while self._weight > limits.CELLS // 2:
+            self._weight -= self._read.pop(next(iter(self._read)))[1]
+
+    def _parse(self, path: Path, name: str, member: str) -> tuple[Document | EvidenceError, int]:
+        try:
+            document = read_member(path, member, name, self._folder()) if member else read_document(path, name)
+        except EvidenceError as error:
+            # A new one, because the first holds on to everything that the reader had loaded.
+            return type(error)(error.message, error.hint), 0
+        return document, weight(document)
+
+    def _folder(self) -> Path:
+        from tempfile import TemporaryDirectory
+
+        self._scratch = self._scratch or TemporaryDirectory(prefix="studio-members-")
+        return Path(self._scratch.name)
+
+
+def _stamp(path: Path) -> tuple[int, ...]:
+    try:
+        status = path.stat()
+    except OSError:
+        return ()
+    return status.st_size, status.st_mtime_ns, status.st_ctime_ns
+
+
+class Folder:
+    """Files by relative path, and each app's database by the app's name."""
+
+    def __init__(
+        self,
+        tree: Tree,
+        apps: Mapping[str, Path] | None = None,
+        *,
+        refused: Mapping[str, str] | None = None,
+        parses: Parses | None = None,
+    ) -> None:
+        """`refused` names what is there but is never opened, as `Listing.refused` does."""
+        self.tree = tree
+        self.apps = apps or {}
+        self.refused = refused or {}
+        self.parses = parses or Parses()
+        self.replaced: Mapping[str, Document] = {}
+        """Documents that stand in for files, in memory only."""
+
+    @classmethod
+    def at(cls, folder: Path, apps: Mapping[str, Path] | None = None, *, parses: Parses | None = None) -> "Folder":
+        """A folder on disk. A link counts only if it leads to a file or folder inside it."""
+        root = Path(os.path.realpath(folder))
+        listing = list_folder(root)
+        files, refused = dict(listing.files), dict(listing.refused)
+        for link in (name for name, what in listing.refused.items() if what == "a link"):
+            target = Path(os.path.realpath(root / link))
+            if not target.is_relative_to(root):
+                refused[link] = "a link that leads out of the folder"
+            elif len(files) < len(listing.files) + limits.MEMBERS:
+                inner = unicodedata.normalize("NFC", target.relative_to(root).as_posix())
+                reached = [inner] if inner in listing.files else _below(inner, listing.files) if target.is_dir() else []
+                files.update({link + name[len(inner) :]: listing.files[name] for name in reached})
+                if reached:
+                    del refused[link]
+        return cls(files, apps, refused=refused, parses=parses)
+
+    @property
+    def names(self) -> list[str]:
+        """Every file's path."""
+        return [*self.tree, *(name for name in self.replaced if name not in self.tree and not name.startswith(APP))]
+
+    def replacing(self, name: str, document: Document | None) -> "Folder":
+        """A copy in which a document stands for a file, or the file is gone. For an app, the name is APP + its own."""
+        changed = copy(self)
+        changed.replaced = {key: each for key, each in {**self.replaced, name: document}.items() if each is not None}
+        if document is None:
+            changed.tree = {key: path for key, path in self.tree.items() if key != name}
+            changed.apps = {key: path for key, path in self.apps.items() if APP + key != name}
+        return changed
+
+    def fitting(self, pattern: str) -> list[str]:
+        """Whatever is there under a name, a pattern or a folder's name, whether or not it can be opened."""
+        name = _tidy(pattern)
+        if name in self.tree or name in self.replaced:
+            return [name]
+        names = [*self.names, *self.refused]
+        # Authors and agents on Windows or macOS cannot tell Recon.xlsx from recon.xlsx.
+        return (
+            matching(name, names)
+            or [each for each in names if each.casefold() == name.casefold()]
+            or _below(name, names)
+        )
+
+    def resolve(self, pattern: str) -> str:
+        """The one file that a name or a pattern stands for."""
+        if pattern.startswith(APP):
+            if pattern not in self.replaced and pattern.removeprefix(APP) not in self.apps:
+                raise Unsupported(f"The state of the app '{pattern.removeprefix(APP)}' did not come with the files.")
+            return pattern
+        name = _tidy(pattern)
+        names = self.fitting(name)
+        if not names and (holder := self._holder(name)):
+            self._require_openable(holder)
+            members = matching(name[len(holder) + 1 :], self.document(holder).members)
+            names = [f"{holder}/{member}" for member in members]
+        if not names:
+            raise Missing(f"{pattern} is missing.")
+        if names[0].startswith(name + "/"):
+            raise Corrupt(f"{name} is a folder, not a file.")
+        if len(names) > 1:
+            raise Corrupt(f"{pattern} must match one file, and matches {len(names)}: {shorten(', '.join(names))}.")
+        self._require_openable(names[0])
+        return names[0]
+
+    def path(self, name: str) -> Path | None:
+        """The real file behind a resolved name, unless it was replaced in memory or is inside an archive."""
+        if name in self.replaced:
+            return None
+        return self.apps.get(name.removeprefix(APP)) if name.startswith(APP) else self.tree.get(name)
+
+    def document(self, pattern: str) -> Document:
+        """What a file holds. Raises one of `evidence.errors`."""
+        name = self.resolve(pattern)
+        if name in self.replaced:
+            return self.replaced[name]
+        if path := self.path(name):
+            return self.parses.read(path, name)
+        holder = self._holder(name) or name
+        if not (path := self.path(holder)):
+            raise Unsupported(f"{holder} is not on disk, so the files in it cannot be read.")
+        return self.parses.read(path, name, name[len(holder) + 1 :])
+
+    def _holder(self, name: str) -> str | None:
+        """The archive, mail or link that a longer path goes through."""
+        while name := name.rpartition("/")[0]:
+            if name in self.refused or (name in self.tree and name.casefold().endswith((".zip", ".eml"))):
+                return name
+        return None
+
+    def _require_openable(self, name: str) -> None:
+        if name in self.refused and name not in self.replaced:
+            raise Corrupt(f"{name} is {self.refused[name]}, which is never opened.")
+
+
+def _tidy(name: str) -> str:
+    return posixpath.normpath(unicodedata.normalize("NFC", name.strip()).replace("\\", "/"))
+
+
+def _below(folder: str, names: Iterable[str]) -> list[str]:
+    return [name for name in names if name.startswith(folder + "/")]

@@ -1,0 +1,93 @@
+"""SQLite files, opened so that nothing is written and no statement can run away."""
+
+import shutil
+import sqlite3
+import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager
+from dataclasses import replace
+from pathlib import Path
+
+from studio.evidence import limits
+from studio.evidence.document import Cell, Document, Row, Sheet, cell_of
+from studio.evidence.errors import Corrupt, QueryFailed, TooLarge
+
+_READING = {sqlite3.SQLITE_SELECT, sqlite3.SQLITE_READ, sqlite3.SQLITE_FUNCTION, sqlite3.SQLITE_RECURSIVE}
+_VALUE_BYTES = 4 * 2**20
+
+
+def read_database(path: Path, name: str) -> Document:
+    """Each table as a sheet. Views are left to queries, since they may take any time to run."""
+    sheets: list[Sheet] = []
+    try:
+        with opened(path, "it") as connection:
+            listing = "SELECT name FROM sqlite_master WHERE type = 'table' AND name NOT GLOB 'sqlite_*' AND rootpage"
+            room = limits.CELLS
+            for (table,) in fetch(connection, listing, "it")[0].rows[1:]:
+                quoted = table.text.replace('"', '""')
+                sheets.append(replace(fetch(connection, f'SELECT * FROM "{quoted}"', "it", room)[0], name=table.text))
+                room -= len(sheets[-1].rows) * sheets[-1].width
+    except QueryFailed as error:
+        raise Corrupt(error.message) from None
+    return Document(name, "database", tuple(sheets))
+
+
+@contextmanager
+def opened(path: Path, name: str, log: Path | None = None) -> Iterator[sqlite3.Connection]:
+    """A database, with the changes that are still in its write-ahead log."""
+    log = log or path.with_name(path.name + "-wal")
+    with ExitStack() as stack:
+        options = "immutable=1"
+        if not log.is_symlink() and log.is_file() and log.stat().st_size:
+            limits.require_size(path.stat().st_size + log.stat().st_size, limits.UNPACKED_BYTES, name)
+            copy = Path(stack.enter_context(tempfile.TemporaryDirectory()), "copy")
+            shutil.copyfile(path, copy)
+            shutil.copyfile(log, copy.with_name("copy-wal"))
+            path, options = copy, "mode=rw"
+        connection = stack.enter_context(closing(sqlite3.connect(f"{path.absolute().as_uri()}?{options}", uri=True)))
+        connection.text_factory = lambda data: data.decode(errors="replace")
+        yield connection
+
+
+def fetch(
+    connection: sqlite3.Connection, sql: str, name: str, room: int = limits.CELLS
+) -> tuple[Sheet, list[tuple[str, str]]]:
+    """One statement's result, and the tables and columns that it read."""
+    used: list[tuple[str, str]] = []
+
+    def authorise(action: int, table: str | None, column: str | None, *_: object) -> int:
+        if action == sqlite3.SQLITE_READ:
+            used.append((table or "", column or ""))
+        # Table-valued functions such as json_each and pragma_table_info declare their columns on first use.
+        declaring = (action, table) in ((sqlite3.SQLITE_UPDATE, "sqlite_master"), (sqlite3.SQLITE_PRAGMA, "table_info"))
+        return sqlite3.SQLITE_OK if action in _READING or declaring else sqlite3.SQLITE_DENY
+
+    deadline = time.thread_time() + limits.QUERY_SECONDS
+    connection.set_authorizer(authorise)
+    connection.set_progress_handler(lambda: time.thread_time() > deadline, 200)
+    connection.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, _VALUE_BYTES)
+    try:
+        cursor = connection.execute(sql)
+        rows: list[Row] = [tuple(Cell(column[0]) for column in cursor.description or ())]
+        characters = 0
+        for record in cursor:
+            began = time.thread_time()
+            rows.append(tuple(map(_cell, record)))
+            characters += sum(len(cell.text) for cell in rows[-1])
+            if len(rows) * len(record) > room or characters > limits.TEXT_BYTES:
+                raise TooLarge(f"{name} gives more than {limits.CELLS:,} cells or {limits.TEXT_BYTES >> 20} MB")
+            deadline += time.thread_time() - began
+    except (sqlite3.Error, UnicodeError) as error:
+        cause = f"it ran for more than {limits.QUERY_SECONDS} seconds" if str(error) == "interrupted" else str(error)
+        cause = "only reading is allowed" if "authoriz" in cause else cause
+        raise QueryFailed(f"The query on {name} failed: {cause.rstrip('.')}.") from None
+    return Sheet("result", tuple(rows), headed=True), used
+
+
+def _cell(value: object) -> Cell:
+    if isinstance(value, bytes):
+        import hashlib
+
+        return Cell(f"({len(value)} bytes, {hashlib.sha256(value).hexdigest()[:16]})")
+    return cell_of(value)

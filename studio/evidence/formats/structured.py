@@ -1,0 +1,108 @@
+"""JSON, JSON Lines, YAML and XML, as nested data."""
+
+import json
+import re
+from typing import Any
+
+from studio.evidence import limits
+from studio.evidence.data import require_modest
+from studio.evidence.document import Aside, Document
+from studio.evidence.errors import Corrupt, TooLarge
+
+
+def read_json(text: str, name: str) -> Document:
+    """Numbers keep their type. A key given twice with different values is refused: it has no one meaning."""
+    return _document(name, load_json(text))
+
+
+def read_json_lines(text: str, name: str) -> Document:
+    """A list of the lines' values."""
+    _require_few_values(text, ",:[\n")
+    lines = enumerate(text.split("\n"), 1)
+    return _document(name, [load_json(line, number) for number, line in lines if line.strip()])
+
+
+def load_json(text: str, first_line: int = 1) -> Any:
+    """The value in JSON text."""
+    _require_few_values(text, ",:[")
+    try:
+        return _DECODER.decode(text)
+    except json.JSONDecodeError as error:
+        raise Corrupt(f"line {error.lineno + first_line - 1} is not valid JSON: {error.msg}") from None
+    except ValueError:
+        raise TooLarge("a number has thousands of digits") from None
+
+
+def _mapping(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    mapping = dict(pairs)
+    if len(mapping) < len(pairs):
+        for key, value in pairs:
+            if mapping[key] != value:
+                raise Corrupt(f"the key '{key}' is given twice, with different values")
+    return mapping
+
+
+_DECODER = json.JSONDecoder(object_pairs_hook=_mapping, strict=False)
+
+
+def _require_few_values(text: str, marks: str) -> None:
+    if len(text) > limits.CELLS:
+        limits.require_within(sum(map(text.count, marks)), 2 * limits.CELLS, "keys and values")
+
+
+def read_yaml(text: str, name: str) -> Document:
+    """Scalars stay text, so that 00123 and 'no' are not changed. Several documents make a list."""
+    import yaml
+
+    limits.require_within(sum(map(text.count, ",:[\n")), limits.CELLS // 3, "keys and values")
+    try:
+        depth = 0
+        # The C composer recurses without a limit of its own, and would crash the process.
+        for event in yaml.parse(text, yaml.CBaseLoader):
+            depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
+            limits.require_within(depth, limits.DEPTH, "levels of nesting")
+        budget = iter(range(limits.CELLS))
+        values = [_from_yaml(node, budget) for node in yaml.compose_all(text, yaml.CBaseLoader)]
+    except yaml.YAMLError as error:
+        raise Corrupt(f"it is not valid YAML: {error}") from None
+    comments = tuple(Aside("comment", comment) for comment in re.findall(r"(?m)(?:^|[ \t])#[ \t]*(\S.*)", text))
+    return _document(name, values[0] if len(values) == 1 else values, comments)
+
+
+def _from_yaml(node: Any, budget: Any) -> Any:
+    if next(budget, None) is None:
+        raise TooLarge(f"its aliases stand for more than {limits.CELLS:,} values")
+    if node.id == "scalar":
+        return None if not node.style and node.value in ("", "~", "null") else node.value
+    if node.id == "sequence":
+        return [_from_yaml(item, budget) for item in node.value]
+    own = _mapping([(str(key.value), _from_yaml(value, budget)) for key, value in node.value])
+    inherited = own.pop("<<", [])
+    for parent in inherited if isinstance(inherited, list) else [inherited]:
+        own = {**parent, **own} if isinstance(parent, dict) else own
+    return own
+
+
+def read_xml(text: str, name: str) -> Document:
+    """The root's name is the first key. Attributes are keys too, repeated elements a list, and mixed text 'text'."""
+    from studio.evidence.formats.package import local_name, parse_xml
+
+    def convert(element: Any) -> Any:
+        found: dict[str, list[Any]] = {local_name(key): [value] for key, value in element.attrib.items()}
+        for child in element:
+            found.setdefault(local_name(child.tag), []).append(convert(child))
+        words = " ".join(filter(None, (part.strip() for part in [element.text, *(c.tail for c in element)] if part)))
+        if not found:
+            return words
+        return {key: each[0] if len(each) == 1 else each for key, each in found.items()} | (
+            {"text": words} if words else {}
+        )
+
+    root = parse_xml(text.lstrip())
+    comments = tuple(Aside("comment", part.partition("-->")[0].strip()) for part in text.split("<!--")[1:])
+    return _document(name, {local_name(root.tag): convert(root)}, comments)
+
+
+def _document(name: str, data: Any, asides: tuple[Aside, ...] = ()) -> Document:
+    require_modest(data)
+    return Document(name, "data", data=data, asides=asides)

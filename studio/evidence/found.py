@@ -1,0 +1,86 @@
+"""What a locator found, and summing it up."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass, replace
+from decimal import Decimal
+from typing import Literal
+
+from studio.evidence.dates import Day
+from studio.evidence.document import Cell, Spot, cell_of
+from studio.evidence.errors import Faulty, NotFound, Undecided
+from studio.evidence.reading import Reading, Value
+
+
+@dataclass(frozen=True)
+class Found:
+    """Values, with where they came from."""
+
+    place: Spot
+    values: tuple[Value, ...]
+    shape: Literal["one", "list", "whole"]
+    """'whole' is a file, a sheet, a section or a command's output, as one value that holds all its text."""
+    read: tuple[Spot, ...] = ()
+    """The other places that it depends on: the cells that picked a row, or that were summed."""
+    totals: tuple[Value, ...] = ()
+    """A column's values in rows of totals, which `values` leaves out."""
+    rivals: tuple["Found", ...] = ()
+    """Other places that fit the locator as well."""
+    unread: Undecided | None = None
+    """Why part of a whole could not be read, so that nothing can be concluded from what its text lacks."""
+
+    @property
+    def file(self) -> str:
+        """The file's name, with a pattern resolved."""
+        return self.place.file
+
+    @property
+    def text(self) -> str:
+        """The values' text, one a line."""
+        return "\n".join(value.text for value in self.values)
+
+    @property
+    def spots(self) -> list[Spot]:
+        """Every place that it depends on."""
+        own = [value.spot for value in self.values if value.spot]
+        return list(dict.fromkeys([*own, *self.read, *(spot for rival in self.rivals for spot in rival.spots)]))
+
+
+def taken(found: Found, take: str | None, reading: Reading) -> Found:
+    """The count, sum, least, greatest or distinct of what was found. Blank cells are left out."""
+    if take is None:
+        return found
+    rivals = tuple(taken(rival, take, reading) for rival in found.rivals)
+    values = [value for value in found.values if value.text.strip()]
+    summed = replace(found, shape="one", read=tuple(replace(found, rivals=()).spots), totals=(), rivals=rivals)
+    if take == "distinct":
+        firsts: dict[Hashable, Value] = {}
+        for value in values:
+            firsts.setdefault(reading.key(value), value)
+        return replace(summed, shape="list", values=tuple(firsts.values()))
+    if take == "count":
+        return replace(summed, values=(Value(cell_of(len(values)), found.place),))
+    if take == "sum":
+        total = sum((_number(value, reading) for value in values if value.text.strip("-–— ")), Decimal(0))
+        heading = values[0].heading if values else ""
+        return replace(summed, values=(Value(Cell(f"{total:f}", float(total)), found.place, None, heading),))
+    if not values:
+        raise NotFound(f"{found.place} has no value to take the {take} of.")
+    choose = min if take == "min" else max
+    days = [reading.day(value, from_number=False) for value in values]
+    if any(days):
+        return replace(summed, values=(choose(values, key=lambda value: _day(value, reading)),))
+    return replace(summed, values=(choose(values, key=lambda value: _number(value, reading)),))
+
+
+def _number(value: Value, reading: Reading) -> Decimal:
+    number = reading.number(value, with_unit=True)
+    if number is None:
+        raise Faulty(f"{value} is not a number.")
+    return number
+
+
+def _day(value: Value, reading: Reading) -> Day:
+    day = reading.day(value)
+    if day is None:
+        raise Faulty(f"{value} is not a date.")
+    return day

@@ -1,0 +1,177 @@
+"""Finding the value that goes with a label: in a grid, in a line of prose or under a key."""
+
+import re
+from collections.abc import Iterable, Iterator
+from typing import Literal, NamedTuple
+
+from studio.evidence.data import walk
+from studio.evidence.dates import dates_in, parse_dated
+from studio.evidence.document import BLANK, Cell, Document, Sheet, Spot, cell_of
+from studio.evidence.normal import CJK, best_closeness, name_key, narrow, normal, squeezed, without_separators
+from studio.evidence.numbers import CURRENCY, numbers_in, parse_amount
+from studio.evidence.reading import Value
+from studio.evidence.records import filled, is_quantity
+from studio.evidence.tables import Names, merged_area, rows_naming
+
+Want = Literal["number", "date", "any"]
+"""What a check is after, which tells a value from a neighbouring label."""
+
+_MOST_HITS = 500
+_BULLET = re.compile(r"^\s*(?:[-*•·>#]+|\(?[0-9]{1,2}[.)、]|\(?[a-z]\))\s*")
+_DIVIDER = re.compile(r"\s*(?::|=|\t|\.{3,}|\s-\s|\s{2,})\s*")
+_LINKING = (
+    r"(?: ?\([^()]*\))?[ ,]*(?:(?:is|was|are|were|of|at|comes to|came to|stands at|totals|equals) |共?[为是计] ?)*"
+)
+
+
+class Hit(NamedTuple):
+    """A value found by its label."""
+
+    value: Value
+    rank: int
+    """Only the hits of the highest rank count: a closer name, or a surer position."""
+    block: tuple[object, ...]
+    """The same for labels in one run of rows or lines."""
+
+
+def in_sheet(document: Document, sheet: Sheet, names: Names, want: Want) -> Iterator[Hit]:
+    """The values beside or below a label, or after it in the same cell."""
+    block, last = 0, 0
+    for r in rows_naming(sheet, names)[:_MOST_HITS]:
+        cells = filled(sheet, r, range(sheet.width))
+        if not all(filled(sheet, between, range(sheet.width)) for between in range(last, r)):
+            block = r
+        last = r
+        for c, cell in cells.items():
+            close = best_closeness(names, cell.text) or best_closeness(names, _BULLET.sub("", cell.text))
+            if close:
+                row, column, sure = _beside(sheet, r, c, cells, want)
+                found = sheet.cell(row, column) if sure else BLANK
+                heading = f"{cell.text} {_unit_between(cells, c, column)}"
+                value = Value(found, sheet.spot(document.name, row, min(column, sheet.width - 1)), document, heading)
+                yield Hit(value, _rank(close, sure), (sheet.name, block, c))
+            elif cell.value is None:
+                spot = sheet.spot(document.name, r, c)
+                yield from _in_lines(cell.text.splitlines(), Value(cell, spot, document), names, want, (block, c))
+
+
+def _rank(close: int, sure: int) -> int:
+    # 'Total' and 'Total:' are the same label; only 'Total (last year)' is a lesser one.
+    return bool(sure) * 100 + min(close, 2) * 10 + sure
+
+
+def _fits(cell: Cell, want: Want) -> bool:
+    if want == "any" or cell.value is not None or cell.problem:
+        return not cell.blank
+    return bool(parse_amount(cell.text) or parse_dated(cell.text))
+
+
+def _is_unit(cell: Cell) -> bool:
+    text = squeezed(cell.text).strip("()")
+    return text in CURRENCY or text in (":", "=", "%", "万元", "亿元")
+
+
+def _unit_between(cells: dict[int, Cell], label: int, value: int) -> str:
+    return " ".join(f"({cell.text})" for c, cell in cells.items() if label < c <= value + 1 and _is_unit(cell))
+
+
+def _beside(sheet: Sheet, row: int, column: int, cells: dict[int, Cell], want: Want) -> tuple[int, int, int]:
+    """Where a label's value is, and how sure that is: 3 to the right, 2 below, 1 words where a number is due."""
+    after = [c for c in cells if c > column]
+    right = next((c for c in after if not _is_unit(cells[c])), after[0] if after else None)
+    if after and want == "any" and not (right is not None and is_quantity(cells[right])):
+        right = after[0]
+    area = merged_area(sheet, row, column)
+    under = (area[2] if area else row) + 1
+    below = sheet.cell(under, column)
+    neighbours = filled(sheet, under, range(sheet.width))
+    # In a list of labels, the next label is not the value of one that was left blank.
+    listed = not is_quantity(below) and any(c > column and c not in cells for c in neighbours)
+    across = _is_header(sheet, row, cells, neighbours)
+    if right is not None and _fits(cells[right], want) and not across:
+        return row, right, 3
+    if _fits(below, want) and not listed and not below.text.rstrip().endswith((":", "：")):
+        column_of_many = across and _fits(sheet.cell(under + 1, column), want)
+        return under, column, 1 if column_of_many else 2
+    return (row, column + 1, 0) if right is None else (row, right, 1)
+
+
+def _is_header(sheet: Sheet, row: int, cells: dict[int, Cell], below: dict[int, Cell]) -> bool:
+    """Whether a row is all labels, with their values in the row below."""
+    if sheet.headed:
+        return row == 0
+    if len(cells) < 2 or any(is_quantity(cell) or cell.text.rstrip().endswith((":", "：")) for cell in cells.values()):
+        return False
+    if len(filled(sheet, row - 1, range(sheet.width))) > 1 or not below:
+        return False
+    first = below.get(min(cells))
+    if len(cells) == 2:
+        return first is not None and is_quantity(first)
+    return max(cells) - min(cells) == len(cells) - 1
+
+
+def in_prose(document: Document, sections: Iterable[int], names: Names, want: Want) -> Iterator[Hit]:
+    """The values after a label in a line, or on the line below a label that stands alone."""
+    for index in sections:
+        section = document.sections[index]
+        whole = Value(BLANK, Spot(document.name, section=index), document)
+        yield from _in_lines([section.heading, *section.text.splitlines()], whole, names, want, (index,))
+
+
+def _in_lines(lines: list[str], whole: Value, names: Names, want: Want, block: tuple[object, ...]) -> Iterator[Hit]:
+    keys = [name_key(name).partition("(")[0] for name in names]
+    lines = [line for line in lines if line.strip()]
+    near = [at for at, line in enumerate(lines) if any(key in without_separators(line) for key in keys)]
+    start = last = -2
+    for at in near[:_MOST_HITS]:
+        start, last = start if at == last + 1 else at, at
+        line = _BULLET.sub("", narrow(lines[at][:2000])).strip()
+        for label, text, sure in _pairs(line, lines[at + 1] if at + 1 < len(lines) else "", names, want):
+            if close := best_closeness(names, label):
+                cell = Cell(_leading(text.strip(" *`"), want))
+                rank = _rank(close, (sure if _fits(cell, want) else 1) * (not cell.blank))
+                yield Hit(whole._replace(cell=cell, heading=label), rank, (*block, start))
+
+
+def _pairs(line: str, following: str, names: Names, want: Want) -> Iterator[tuple[str, str, int]]:
+    """Each way to see a label and its value in a line."""
+    parts = _DIVIDER.split(line, maxsplit=1)
+    if len(parts) == 1 or not parts[1].strip(" *"):
+        if not re.match(r"[^:：]{1,40}[:：]\s", following):
+            yield parts[0], _BULLET.sub("", following) if re.match(r"\s*[-*•] ", following) else following, 2
+    else:
+        yield parts[0], parts[1], 3
+    for clause in re.split(r"[;|。]|[.,] |(?<=\D),", line)[1:]:
+        if len(parts := _DIVIDER.split(clause.strip(), maxsplit=1)) == 2:
+            yield parts[0], parts[1], 3
+    for name in names if want != "any" else ():
+        opening = rf"(?:^|[.;:,] |\b(?:the|a|an|our) |[{CJK},])"
+        for found in re.finditer(rf"{opening}({re.escape(normal(name))}){_LINKING}", text := normal(line)):
+            if _fits(Cell(_leading(text[found.end() :], want)), want):
+                yield name, text[found.end() :], 2
+
+
+def _leading(text: str, want: Want) -> str:
+    """The number or date that a remark opens with, unless it goes on to offer another."""
+    if want == "any" or _fits(Cell(text), want):
+        return text
+    plain = normal(text)
+    if want == "date":
+        start, end = next(((start, end) for _, start, end in dates_in(plain)), (1, 0))
+    else:
+        start, end = next(((each.start, each.end) for each in numbers_in(plain)), (1, 0))
+    if start or re.match(r"[ ,(]*(?:or|to|and/or|[-/~]|或者?|至|到)? ?[-$€£¥]?\d", plain[end:]):
+        return text
+    # A word such as 'CR' or 'million' may belong to the number.
+    longer = re.match(r" ?[^\W\d]+", plain[end:])
+    amount = parse_amount(plain[: end + longer.end()]) if longer else None
+    return plain[: end + longer.end()] if longer and amount and (amount.side or not amount.remark) else plain[:end]
+
+
+def in_data(document: Document, names: Names) -> Iterator[Hit]:
+    """The scalars under a key of that name, at any depth."""
+    for path, value in walk(document.data):
+        key = path[-1] if path else None
+        if isinstance(key, str) and not isinstance(value, dict | list) and (close := best_closeness(names, key)):
+            found = Value(cell_of(value), Spot(document.name, key=path), document, key)
+            yield Hit(found, _rank(close, 3), tuple(step for step in path[:-1] if isinstance(step, str)))

@@ -1,0 +1,38 @@
+"""The stated limits. Past one, a file is refused at once; below them, reading stays within 500 MB."""
+
+from studio.evidence.errors import TooLarge
+
+TEXT_BYTES = 32 * 2**20
+"""A text file of any kind, or the text drawn from a document."""
+PACKED_BYTES = 256 * 2**20
+"""An office file, PDF, picture, archive or database on disk."""
+UNPACKED_BYTES = 512 * 2**20
+"""Everything in an office file or an archive, unpacked."""
+PART_BYTES = 100 * 2**20
+"""One part of an office file, unpacked."""
+MEMBERS = 20_000
+CELLS = 1_500_000
+"""Cells in a file, or values in JSON, YAML, XML or HTML."""
+DEPTH = 100
+PAGES = 5_000
+PIXELS = 80_000_000
+WORKER_BYTES = 400 * 2**20
+WORKER_SECONDS = 20
+"""Processor time to calculate a workbook, or to read a PDF or slides."""
+QUERY_SECONDS = 3
+PATTERN_SECONDS = 2
+COMMAND_SECONDS = 120
+ADDED_BYTES = 2**30
+"""What a submission may add to the folder that is copied for a command."""
+
+
+def require_within(amount: int, limit: int, what: str) -> None:
+    """Refuse a count that is past its limit."""
+    if amount > limit:
+        raise TooLarge(f"it holds more than {limit:,} {what}")
+
+
+def require_size(size: int, limit: int, what: str = "it") -> None:
+    """Refuse a size in bytes that is past its limit."""
+    if size > limit:
+        raise TooLarge(f"{what} is {size / 2**20:,.0f} MB, and the limit is {limit >> 20} MB")

@@ -1,0 +1,119 @@
+"""Following a locator to the values that it points at."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from studio.base.text import did_you_mean
+from studio.evidence import labels
+from studio.evidence.data import children, follow, grids
+from studio.evidence.document import Cell, Document, Sheet, Spot, cell_of, parse_range
+from studio.evidence.errors import BadCriterion, Faulty, NotFound
+from studio.evidence.folder import APP, Folder
+from studio.evidence.found import Found, taken
+from studio.evidence.labels import Want
+from studio.evidence.normal import best_closeness
+from studio.evidence.reading import Reading, Value
+from studio.evidence.render import plain_data
+from studio.evidence.scope import Scope, scope_of, unseen
+from studio.evidence.select import by_headers
+from studio.ladder.model import Locator, listed
+
+
+def file_of(locator: Locator) -> str:
+    """The name under which a `Folder` holds what a locator reads."""
+    if bool(locator.file) == bool(locator.app):
+        raise BadCriterion("The evidence must name one file, one app or a command.")
+    return locator.file or f"{APP}{locator.app}"
+
+
+def locate(locator: Locator, folder: Folder, *, want: Want = "any", reading: Reading | None = None) -> Found:
+    """What a locator points at in this folder; the caller chooses the folder that `at` means, and runs commands.
+
+    Raises one of `evidence.errors`. `want` tells a label's value from a neighbouring label.
+    """
+    reading = reading or Reading()
+    if locator.query:
+        from studio.evidence.query import found_by_query
+
+        return taken(found_by_query(folder, file_of(locator), locator.query, reading), locator.take, reading)
+    document = folder.document(file_of(locator))
+    try:
+        return taken(_within(document, locator, want, reading), locator.take, reading)
+    except NotFound as error:
+        raise unseen(document) or error from None
+
+
+def _within(document: Document, locator: Locator, want: Want, reading: Reading) -> Found:
+    tabular = bool(locator.row or locator.column or locator.where)
+    if locator.key and not tabular:
+        return _by_key(document, locator.key)
+    scope = scope_of(document, locator)
+    if locator.label:
+        return _by_label(scope, listed(locator.label), want, reading)
+    if locator.cell:
+        return _by_cell(scope, locator.cell)
+    if tabular or locator.take:
+        return by_headers(scope, locator, reading)
+    return scope.whole()
+
+
+def _by_key(document: Document, key: str) -> Found:
+    hits = follow(document.data, key) if document.data is not None else []
+    if not hits:
+        keys = [step for step, _ in children(document.data) if isinstance(step, str)][:200]
+        raise NotFound(f"{document.name} has nothing at the key '{key}'. {did_you_mean(key, keys)}".strip())
+    place = Spot(document.name, key=hits[0][0])
+    many = "*" in key or "[]" in key or isinstance(hits[0][1], list)
+    if len(hits) == 1 and isinstance(hits[0][1], list):
+        hits = [((*hits[0][0], step), item) for step, item in children(hits[0][1])]
+    values = tuple(
+        Value(
+            Cell(plain_data(item)) if isinstance(item, dict | list) else cell_of(item),
+            Spot(document.name, key=path),
+            document,
+            str(path[-1]) if path else "",
+        )
+        for path, item in hits
+    )
+    return Found(place, values, "list" if many else "one")
+
+
+def _by_label(scope: Scope, names: list[str], want: Want, reading: Reading) -> Found:
+    document = scope.document
+    hits = [*labels.in_prose(document, scope.sections, names, want), *labels.in_data(document, names)]
+    for sheets in (scope.sheets, scope.spare) if document.data is None or not hits else ():
+        hits += [
+            hit for sheet in sheets for hit in labels.in_sheet(document, sheet, names, want) if scope.holds(hit.value)
+        ]
+        if hits:
+            break
+    if not hits:
+        raise NotFound(f"{scope.place} has no label '{names[0]}'.")
+    top = max(hit.rank for hit in hits)
+    hits = [hit for hit in hits if hit.rank == top]
+    blocks: dict[tuple[object, ...], Value] = {}
+    for hit in hits:
+        first = blocks.setdefault(hit.block, hit.value)
+        if first is not hit.value and reading.key(first) != reading.key(hit.value):
+            raise Faulty(f"'{names[0]}' is given more than once, as {first} and as {hit.value}.")
+    found = [Found(hit.value.spot or scope.place, (hit.value,), "one") for hit in hits]
+    return replace(found[0], rivals=tuple(found[1:]))
+
+
+def _by_cell(scope: Scope, cells: str) -> Found:
+    name, _, cells = cells.rpartition("!")
+    area = parse_range(cells)
+    if area is None:
+        raise BadCriterion(f"'{cells}' is not the address of a cell, such as B14.")
+    document = scope.document
+    sheets: Sequence[Sheet] = scope.sheets
+    if name:
+        sheets = [sheet for sheet in grids(document) if best_closeness([name.strip("'")], sheet.name) > 1]
+    if not sheets:
+        raise NotFound(f"{scope.place} has no {f'sheet {name}' if name else 'cells'}.")
+    sheet, (top, left, bottom, right) = sheets[0], area
+    spots = [(top, left)]
+    if many := (top, left) != (bottom, right):
+        spots = [(r, c) for r, c, _ in sheet.cells() if top <= r <= bottom and left <= c <= right]
+    values = tuple(Value(sheet.cell(r, c), sheet.spot(document.name, r, c), document) for r, c in spots)
+    return Found(Spot(document.name, sheet.name, top, left), values, "list" if many else "one")

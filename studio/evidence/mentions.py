@@ -1,0 +1,115 @@
+"""Whether a text mentions a phrase, a number or a date, as whole words and whole numbers."""
+
+import re
+from collections.abc import Iterator
+from decimal import Decimal
+from functools import lru_cache
+
+from studio.evidence.dates import Day, dates_in
+from studio.evidence.document import Cell
+from studio.evidence.normal import CJK, normal
+from studio.evidence.numbers import Mention, numbers_in, parse_amount
+from studio.evidence.reading import Reading, Value
+
+_LETTER = rf"[^\W_{CJK}]"
+
+
+def mentions(text: str, phrase: str) -> bool:
+    """Whether text mentions a phrase. 1200 is in '$1,200.00', but not in '11200' or '-1200'."""
+    return Prose(Value(Cell(text)), Reading()).mentions(Value.typed(phrase))
+
+
+class Prose:
+    """A text that is searched several times."""
+
+    def __init__(self, value: Value, reading: Reading) -> None:
+        self.value = value
+        self.reading = reading
+        self.text = _normal(value.text)
+
+    def mentions(self, phrase: Value) -> bool:
+        """Whether the phrase is there, or the number or date that it is, however that is written."""
+        meaning = self.reading.key(phrase)
+        if isinstance(meaning, Decimal):
+            return self._has_number(self.reading.number(phrase) or meaning, phrase)
+        if isinstance(meaning, Day) and any(day.within(meaning) for day in self.days()):
+            return True
+        return not phrase.cell.blank and _phrase_pattern(phrase.text).search(self.text) is not None
+
+    def days(self) -> Iterator[Day]:
+        """Each date in the text."""
+        for dated, start, end in dates_in(self.text):
+            if day := self.reading.choose_day(dated, self._part(start, end)):
+                yield day
+
+    def numbers(self) -> Iterator[tuple[Decimal, Mention]]:
+        """Each number in the text that is no part of a date."""
+        yield from self._numbers(self.text)
+
+    def _numbers(self, text: str) -> Iterator[tuple[Decimal, Mention]]:
+        text = _without_dates(text)
+        for mention in numbers_in(text):
+            part = self.value._replace(cell=Cell(text[mention.start : mention.end]))
+            yield self.reading.choose_number(mention.amount, part), mention
+
+    def _has_number(self, wanted: Decimal, phrase: Value) -> bool:
+        amount = parse_amount(phrase.text)
+        unit, scaled = (amount.unit, amount.power) if amount else ("", 0)
+        for stretch in self._stretches(wanted):
+            for number, mention in self._numbers(stretch):
+                found = mention.amount
+                if unit and found.unit and unit != found.unit and not found.remark:
+                    continue
+                # Whoever asks for 12.5 is content with '12.5%'.
+                readings = [number] if scaled else [number, number.scaleb(-found.power)]
+                if wanted in readings or (mention.bracketed and -wanted in readings):
+                    return True
+        return False
+
+    def _stretches(self, wanted: Decimal) -> Iterator[str]:
+        """The parts of a long text that hold the number's digits, since parsing every number in it would be slow."""
+        if len(self.text) < 20_000:
+            yield self.text
+            return
+        digits = "".join(map(str, wanted.as_tuple().digits)).strip("0") or "0"
+        done = 0
+        for found in re.finditer("[.,' 亿]?".join(digits), self.text):
+            if found.end() > done:
+                start = self.text.rfind(" ", max(0, found.start() - 200), max(0, found.start() - 40)) + 1
+                stop = self.text.find(" ", found.end() + 2000, found.end() + 2200)
+                done = stop - 40 if stop > 0 else found.end() + 2160
+                yield self.text[start or max(0, found.start() - 200) : done + 40]
+
+    def _part(self, start: int, end: int) -> Value:
+        return self.value._replace(cell=Cell(self.text[start:end]))
+
+
+@lru_cache(maxsize=4)
+def _normal(text: str) -> str:
+    # A line break ends a number, so '1' and '200' on two lines are not 1 200.
+    text = re.sub(r"(?<=\d)[ \t]*\n\s*(?=\d)|(?<=\d)\t(?=\d)", " | ", text)
+    return " ".join(filter(None, (normal(part) for part in re.findall(r"(?s).{1,100000}\S{0,1000}", text))))
+
+
+@lru_cache(maxsize=64)
+def _without_dates(text: str) -> str:
+    """Whole dates are left as their year, so that the 31 of '31 March 2026' is not taken for an amount."""
+    parts, done = [], 0
+    for dated, start, end in dates_in(text):
+        if (day := dated.day_first or dated.month_first) and day.year and day.day:
+            parts += [text[done:start], f"|{day.year}|"]
+            done = end
+    return "".join([*parts, text[done:]])
+
+
+@lru_cache(maxsize=1024)
+def _phrase_pattern(phrase: str) -> re.Pattern[str]:
+    words = re.findall(rf"[0-9]+(?:[.,][0-9]+)*|[^\W\d_{CJK}]+|\S", normal(phrase))
+    pattern = re.escape(words[0]) if words else "(?!)"
+    for before, word in zip(words, words[1:], strict=False):  # noqa: RUF007
+        pattern += (" " if before[-1].isdigit() and word[0].isdigit() else " ?") + re.escape(word)
+    if words and re.match(_LETTER, words[0]):
+        pattern = rf"(?<!{_LETTER})" + r"(?<![0-9][.,])" * words[0][0].isdigit() + pattern
+    if words and re.match(_LETTER, words[-1]):
+        pattern += rf"(?!{_LETTER})" + r"(?![.,][0-9])" * words[-1][-1].isdigit()
+    return re.compile(pattern)

@@ -1,0 +1,68 @@
+"""Text with the differences taken out that no reader would care about."""
+
+import re
+import unicodedata
+from functools import lru_cache
+
+CJK = "\u3001-\u30ff\u3400-\u9fff"
+"""For a character class: the scripts that put no spaces between words."""
+
+_LOOKALIKES = {
+    **dict.fromkeys("‘’‚‛′", "'"),
+    **dict.fromkeys("“”„‟", '"'),
+    **dict.fromkeys("‐‑‒–—―−", "-"),
+    **dict.fromkeys("\u00ad\u200b\u200c\u200d\u200e\u200f\u2060\ufeff", ""),
+}
+_LOOKALIKE = re.compile(f"[{''.join(_LOOKALIKES)}]")
+_SPACE_BESIDE_NO_DIGIT = re.compile(r"(?<!\d) | (?!\d)")
+_SEPARATORS = str.maketrans("", "", " \t\n\r_-:.*`'\"")
+_QUALIFIER = re.compile(r"\([^()]*\)|\[[^\[\]]*\]|[$€£¥%#]|[ _,](?:in )?(?:usd|eur|gbp|cny|rmb|pct)\W*$")
+
+
+def narrow(text: str) -> str:
+    """Text with one width of character and one kind of quote and dash. Case and spacing stay."""
+    if text.isascii():
+        return text
+    return _LOOKALIKE.sub(lambda found: _LOOKALIKES[found[0]], unicodedata.normalize("NFKC", text))
+
+
+def normal(text: str) -> str:
+    """`narrow`, in lower case, with single spaces."""
+    return " ".join(narrow(text).casefold().split())
+
+
+@lru_cache(maxsize=2**14)
+def squeezed(text: str) -> str:
+    """What `check: text` compares: `normal` with no spaces, but for those that keep two numbers apart."""
+    return _SPACE_BESIDE_NO_DIGIT.sub("", normal(text))
+
+
+def without_separators(text: str) -> str:
+    """`name_key` for a long text, which is not worth remembering."""
+    return narrow(text).casefold().translate(_SEPARATORS)
+
+
+@lru_cache(maxsize=2**14)
+def name_key(text: str) -> str:
+    """A header, label, heading or sheet's name, so that 'Bank total:' and 'bank_total' are the same."""
+    return without_separators(text)
+
+
+@lru_cache(maxsize=2**14)
+def bare_name(text: str) -> str:
+    """`name_key` without a unit or a remark in brackets: 'Amount (USD)' is 'amount'."""
+    return name_key(_QUALIFIER.sub("", normal(text)))
+
+
+def closeness(wanted: str, found: str) -> int:
+    """How well a name in a file answers to the one asked for: 3 the same, 2 but for separators, 1 but for a unit."""
+    key, other = name_key(wanted), name_key(found)
+    if key == other:
+        return 3 if squeezed(wanted) == squeezed(found) else 2 if key else 0
+    # 'Amount (net)' and 'Amount (gross)' differ, though either may stand for 'Amount'.
+    return 1 if key and other and (bare_name(found) == key or bare_name(wanted) == other) else 0
+
+
+def best_closeness(wanted: list[str], found: str) -> int:
+    """`closeness` to the nearest of several alternatives."""
+    return max((closeness(name, found) for name in wanted), default=0)

@@ -1,0 +1,139 @@
+"""Read-only SQL on a database, an app's state, or the tables of any other file."""
+
+import re
+import sqlite3
+from collections.abc import Iterable
+from contextlib import AbstractContextManager, closing
+from decimal import Decimal
+
+from studio.evidence.data import grids
+from studio.evidence.dates import Day
+from studio.evidence.document import Cell, Document, Sheet, Spot
+from studio.evidence.folder import Folder
+from studio.evidence.formats.database import fetch, opened
+from studio.evidence.found import Found
+from studio.evidence.normal import closeness
+from studio.evidence.read import is_database
+from studio.evidence.reading import Reading, Value
+from studio.evidence.select import value_at
+from studio.evidence.tables import Table, tables_in
+
+_TOKEN = re.compile(r"""'(?:[^']|'')*'|--.*|/\*[\s\S]*?\*/|"((?:[^"]|"")*)"|`([^`]*)`|\[([^\]]*)\]|([^\W\d]\w*)""")
+_EVERY_COLUMN = re.compile(r"(?:select|distinct|[,.])\s*\*|\bnatural\b|sqlite_(?:master|schema)|pragma_", re.IGNORECASE)
+
+
+def run_query(folder: Folder, file: str, sql: str, reading: Reading | None = None) -> Sheet:
+    """The result, with its column names as the first row. For an app, `file` is `folder.APP` and its name.
+
+    Each sheet is a table of the same name, with a CSV named after its file; a file's first table is also `data`.
+    """
+    return _run(folder, file, sql, reading or Reading())[0]
+
+
+def found_by_query(folder: Folder, file: str, sql: str, reading: Reading) -> Found:
+    """A result as evidence: its one column or its one row, or else each row as a line of text."""
+    result, place, read = _run(folder, file, sql, reading)
+    rows = result.rows[1:]
+    if result.width == 1 or len(rows) == 1:
+        cells = [cell for row in rows for cell in row]
+    else:
+        cells = [Cell(" | ".join(cell.text for cell in row)) for row in rows]
+    return Found(place, tuple(Value(cell, place) for cell in cells), "one" if len(cells) == 1 else "list", read)
+
+
+def _run(folder: Folder, file: str, sql: str, reading: Reading) -> tuple[Sheet, Spot, tuple[Spot, ...]]:
+    name = folder.resolve(file)
+    # SQLite takes a quoted name that it does not know for a piece of text, which would hide a missing column.
+    sql = _TOKEN.sub(lambda token: token[0] if token[1] is None else _quoted(token[1].replace('""', '"')), sql)
+    path = folder.path(name)
+    spots: dict[tuple[str, str], Spot] = {}
+    source: AbstractContextManager[sqlite3.Connection]
+    if on_disk := path is not None and is_database(path):
+        source = opened(path, name, folder.path(name + "-wal"))
+    else:
+        source = closing(_loaded(folder.document(name), sql, reading, spots))
+    with source as connection:
+        result, used = fetch(connection, sql, name)
+    read = (Spot(name, table) if on_disk else spots.get((table, column)) for table, column in used)
+    return result, Spot(name), tuple(dict.fromkeys(filter(None, read)))
+
+
+def _quoted(name: str) -> str:
+    return "`" + name.replace("`", "``").replace("\0", "") + "`"
+
+
+def _spelled(name: str, words: list[str], others: Iterable[str]) -> str:
+    """A table or column takes the query's spelling of it, unless another answers to that better."""
+    close, word = max(((closeness(word, name), word) for word in words), default=(0, name))
+    return word if close and all(closeness(word, other) <= close for other in others) else name
+
+
+def _loaded(document: Document, sql: str, reading: Reading, spots: dict[tuple[str, str], Spot]) -> sqlite3.Connection:
+    words = list({token[token.lastindex] for token in _TOKEN.finditer(sql) if token.lastindex})
+    asked, everything = {word.casefold() for word in words}, _EVERY_COLUMN.search(sql) is not None
+    connection = sqlite3.connect(":memory:")
+    sheets = [sheet for sheet in grids(document) if sheet.rows]
+    named: dict[str, tuple[str, Table]] = {}
+    for sheet in sheets:
+        base = _spelled(sheet.name, words, (other.name for other in sheets))
+        tables = sorted(tables_in(sheet), key=lambda table: (-_overlap(table, words), -len(table.rows)))
+        for number, table in enumerate(tables, 1):
+            name = base if number == 1 else f"{base}_{number}"
+            named.setdefault(name.casefold(), (name, table))
+    if named:
+        named.setdefault("data", ("data", next(iter(named.values()))[1]))
+    for key, (name, table) in named.items():
+        if (
+            key
+            and not key.startswith("sqlite_")
+            and (key in asked or "sqlite_master" in asked or "sqlite_schema" in asked)
+        ):
+            columns: dict[str, tuple[str, int]] = {}
+            for c, header in list(table.headers.items())[:1000]:
+                column = _spelled(header, words, table.headers.values())
+                column = f"{column}_{c + 1}" if column.casefold() in columns else column
+                if everything or column.casefold() in asked or not columns:
+                    columns[column.casefold()] = (column, c)
+                    spots[name, column] = Spot(document.name, table.sheet.name, None, c)
+            _create(connection, name, {n: _column(document, table, c, reading) for n, c in columns.values()})
+    return connection
+
+
+def _overlap(table: Table, words: list[str]) -> int:
+    return sum(any(closeness(word, header) for word in words) for header in table.headers.values())
+
+
+def _column(document: Document, table: Table, column: int, reading: Reading) -> list[object]:
+    values = [value_at(document, table, r, column) for r in table.rows]
+    if document.kind == "database":
+        return [value.cell.value if value.cell.value is not None else value.text or None for value in values]
+    keys = list(map(reading.key, values))
+    if any(isinstance(key, Day) for key in keys):
+        keys = [reading.key(value, dates=True) for value in values]
+    return list(map(_for_sql, values, keys))
+
+
+def _for_sql(value: Value, key: object) -> object:
+    if isinstance(key, Decimal):
+        if key == key.to_integral():
+            return int(key) if abs(key) < 2**63 else value.text.strip()
+        return value.cell.value if isinstance(value.cell.value, float) else float(key)
+    if isinstance(key, Day) and key.year and key.day:
+        clock = f" {key.seconds // 3600:02}:{key.seconds // 60 % 60:02}:{key.seconds % 60:02}" if key.seconds else ""
+        return f"{key}{clock}"
+    if isinstance(value.cell.value, bool):
+        return value.cell.value
+    return " ".join(value.text.split()).encode(errors="replace").decode() or None
+
+
+def _create(connection: sqlite3.Connection, name: str, columns: dict[str, list[object]]) -> None:
+    def declared(column: str, values: list[object]) -> str:
+        # The type lets Account = '4010' find the number, and keeps the zeros of '00123'.
+        texts = [value for value in values if isinstance(value, str)]
+        numeric = len(texts) < sum(value is not None for value in values) and not any(map(str.isdigit, texts))
+        return f"{_quoted(column)} {'NUMERIC' if numeric else 'TEXT'} COLLATE NOCASE"
+
+    if columns:
+        connection.execute(f"CREATE TABLE {_quoted(name)} ({', '.join(map(declared, columns, columns.values()))})")
+        rows = zip(*columns.values(), strict=True)
+        connection.executemany(f"INSERT INTO {_quoted(name)} VALUES ({', '.join('?' * len(columns))})", rows)

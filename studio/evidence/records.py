@@ -1,0 +1,187 @@
+"""Telling a table's records from its totals, its notes and whatever comes after it."""
+
+import re
+from collections import Counter
+from decimal import Decimal
+from typing import NamedTuple
+
+from studio.evidence.dates import parse_dated
+from studio.evidence.document import Cell, Sheet
+from studio.evidence.normal import bare_name, name_key, normal
+from studio.evidence.numbers import parse_amount, parse_number
+
+_TOTALS = frozenset(
+    "total totals grandtotal subtotal sum overall 合计 总计 小计 共计 总和 总额 汇总 合計 總計".split()  # noqa: SIM905
+)
+_TOTAL_WORD = re.compile(r"\b(?:sub-?)?totals?\b|[合总小]计", re.IGNORECASE)
+_NOTE = re.compile(
+    r"[#*]|(?:notes?|sources?|prepared|reviewed|approved|generated|exported|printed|end of|page \d)\b"
+    r"|备?注|说明|数据来源|来源|制表|.*\S \S+ \S+ .*[.!]$|.*[。:]$|\(?\d+ (?:rows|records)"
+)
+_NO_VALUE = re.compile(r"n/?a|nan|none|null|nil|tb[dc]|unknown|pending|[-?]+|#.+|\W -|无")
+_PROFILE_ROWS = 40
+
+Cells = dict[int, Cell]
+
+
+class Sorted(NamedTuple):
+    """The rows under a header."""
+
+    records: tuple[int, ...]
+    totals: tuple[int, ...]
+    end: int
+
+
+def filled(sheet: Sheet, row: int, span: range) -> Cells:
+    """The cells of a row that are not blank, by column."""
+    cells = sheet.rows[row][span.start : span.stop] if 0 <= row < len(sheet.rows) else ()
+    return {c: cell for c, cell in enumerate(cells, span.start) if cell.text.strip() or cell.problem}
+
+
+def is_quantity(cell: Cell) -> bool:
+    """Whether a cell is a number or a date, rather than words."""
+    if cell.value is not None or cell.problem:
+        return True
+    amount = parse_amount(cell.text)
+    return not amount.remark if amount else parse_dated(cell.text) is not None
+
+
+def is_total_label(text: str) -> bool:
+    """Whether text says 'Total' and no more."""
+    return len(text) < 30 and bare_name(text) in _TOTALS
+
+
+def sort_rows(sheet: Sheet, headers: dict[int, str], first: int, span: range) -> Sorted:
+    """Go down from the first row under a header until something else begins."""
+    return _Walk(sheet, headers, span).sort(first)
+
+
+class _Walk:
+    def __init__(self, sheet: Sheet, headers: dict[int, str], span: range) -> None:
+        self.sheet, self.span, self.headers = sheet, span, headers
+        self.records: list[int] = []
+        self.totals: list[int] = []
+        self.seen = 0
+        self.uses: Counter[int] = Counter()
+        self.quantities: Counter[int] = Counter()
+
+    def sort(self, first: int) -> Sorted:
+        gap, heading = False, None
+        end = len(self.sheet.rows)
+        for r in range(first, end):
+            cells = filled(self.sheet, r, self.span)
+            if not cells:
+                gap = True
+                continue
+            if self._repeats_header(cells):
+                if heading is not None and self.records:
+                    end = heading
+                    break
+            elif self._is_aside(cells, gap):
+                heading = r if heading is None else heading
+                continue
+            elif self._is_total(r, cells, gap):
+                self.totals.append(r)
+                heading = None
+                continue
+            elif (gap or heading is not None) and self._starts_another(r, cells, heading is not None):
+                end = r if heading is None else heading
+                break
+            else:
+                self._record(r, cells)
+            gap, heading = False, None
+        return Sorted(tuple(self.records), tuple(self.totals), end)
+
+    def _record(self, row: int, cells: Cells) -> None:
+        self.records.append(row)
+        if self.seen < _PROFILE_ROWS:
+            self.seen += 1
+            self.uses.update(cells.keys())
+            self.quantities.update(c for c, cell in cells.items() if is_quantity(cell))
+
+    def _holds_quantities(self, column: int) -> bool:
+        return self.quantities[column] * 3 > self.uses[column] * 2
+
+    def _lacking(self, cells: Cells) -> int:
+        """How many of the columns that every record fills are blank here."""
+        return sum(c not in cells for c, uses in self.uses.items() if uses == self.seen)
+
+    def _repeats_header(self, cells: Cells) -> bool:
+        return len(cells) == len(self.headers) and all(
+            c in cells and name_key(cells[c].text) == name_key(text) for c, text in self.headers.items()
+        )
+
+    def _is_aside(self, cells: Cells, gap: bool) -> bool:
+        """A note, a group's heading, the next table's title or a ruled line."""
+        column, cell = next(iter(cells.items()))
+        if cell.text.startswith(("---", "===", "___")):
+            return not any(each.text.strip("-=_ ") for each in cells.values())
+        if len(cells) > 1 or is_quantity(cell) or not self.headers or column > min(self.headers):
+            return False
+        noted = _NOTE.match(normal(cell.text[:300])) is not None
+        if len(self.headers) == 1:
+            return noted and gap and bool(self.records) and not self._like_records(column)
+        if not self.records:
+            return noted or not re.search(r"\d", cell.text) and self._fuller_rows_follow(column)  # noqa: RUF021
+        unlike = self._holds_quantities(column) or (gap and not re.fullmatch(r"\S*\d\S*", cell.text.strip()))
+        return (noted or unlike) and self._lacking(cells) > 0
+
+    def _like_records(self, column: int) -> bool:
+        return _NOTE.match(normal(self.sheet.cell(self.records[0], column).text[:300])) is not None
+
+    def _fuller_rows_follow(self, column: int) -> bool:
+        """Whether the column goes on with numbers or dates, among which a word can only be a heading."""
+        below = (filled(self.sheet, r, self.span) for r in range(min(len(self.sheet.rows), _PROFILE_ROWS)))
+        return sum(is_quantity(cells[column]) for cells in below if column in cells and len(cells) > 1) > 1
+
+    def _is_total(self, row: int, cells: Cells, gap: bool) -> bool:
+        label = next(iter(cells.values())).text
+        plain = is_total_label(label)
+        if not (plain or gap or len(cells) < len(self.uses) or _TOTAL_WORD.search(label)):
+            return False
+        words = [cell for cell in cells.values() if not is_quantity(cell)]
+        sparse = self._lacking(cells) > 0
+        if plain:
+            # A supplier may be called Total, but then its row is as full as the others.
+            return sparse or len(words) == 1 or self._adds_up(cells)
+        if len(words) == len(cells):
+            return False
+        if words and _TOTAL_WORD.search(words[0].text):
+            return (sparse and len(words) == 1) or self._adds_up(cells)
+        if not words:
+            return sparse and (gap or row == len(self.sheet.rows) - 1) and self._adds_up(cells)
+        # 'Count | 5' under a wider table sums it up, whatever it is called.
+        return gap and len(cells) == 2 < len(self.headers) and sparse and self._is_summary(cells)
+
+    def _is_summary(self, cells: Cells) -> bool:
+        (left, label), (right, _) = cells.items()
+        code = re.fullmatch(r"\S*\d\S*", label.text.strip())
+        return not code and (self._holds_quantities(left) or not self._holds_quantities(right) or bool(self.totals))
+
+    def _adds_up(self, cells: Cells) -> bool:
+        if len(self.totals) > 20 and len(self.records) > 2000:
+            return True
+        since = [r for r in self.records[-2000:] if not self.totals or r > self.totals[-1]]
+        for c, cell in cells.items():
+            if total := parse_number(cell.text):
+                for rows in (since, self.records) if self.sheet.rows and len(since) < len(self.records) else (since,):
+                    parts = (parse_number(self.sheet.cell(r, c).text) or 0 for r in rows)
+                    if len(rows) > 1 and abs(sum(parts) - total) < Decimal("0.0051"):
+                        return True
+        return False
+
+    def _starts_another(self, row: int, cells: Cells, titled: bool) -> bool:
+        """Whether the row after a gap is another table's header, or the start of some other block."""
+        if not self.records:
+            return False
+        typed = [cell for c, cell in cells.items() if self._holds_quantities(c)]
+        typed = [cell for cell in typed if not _NO_VALUE.fullmatch(normal(cell.text))]
+        if typed:
+            return not any(is_quantity(cell) or parse_amount(cell.text) for cell in typed)
+        if any(map(is_quantity, cells.values())):
+            return False
+        below = filled(self.sheet, row + 1, self.span)
+        changes = any(is_quantity(cell) and self.uses[c] and not self.quantities[c] for c, cell in below.items())
+        first = min(self.headers, default=0)
+        coded = all(re.search(r"\d", self.sheet.cell(r, first).text) for r in self.records[:_PROFILE_ROWS])
+        return changes or (titled and coded and not re.search(r"\d", self.sheet.cell(row, first).text))

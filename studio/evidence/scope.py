@@ -1,0 +1,180 @@
+"""The part of a document that a locator's `sheet` and `section` narrow it to."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import TypeVar
+
+from studio.base.text import shorten
+from studio.evidence.data import follow, grids
+from studio.evidence.document import Cell, Document, Sheet, Spot
+from studio.evidence.errors import NeedsEyes, NotFound, Unsupported
+from studio.evidence.found import Found
+from studio.evidence.normal import best_closeness, normal
+from studio.evidence.reading import Value
+from studio.evidence.records import filled
+from studio.evidence.render import plain_sections, plain_sheet, plain_text
+from studio.evidence.tables import Names, rows_naming, tables_in
+from studio.ladder.model import Locator, listed
+
+T = TypeVar("T")
+
+_NUMBERING = re.compile(
+    r"^(?:(?:section|part|chapter|appendix) \w+[ .:-]+"
+    r"|\(?(?:[0-9]+(?:\.[0-9]+)*|[ivx]+(?=[.)])|[a-z](?=[.)]))[.)、:]? ?"
+    r"|第?\(?[一二三四五六七八九十]+(?:[)、.章节]|部分) ?|[^\w(]+)"
+)
+
+
+@dataclass(frozen=True)
+class Scope:
+    """Where to look."""
+
+    document: Document
+    place: Spot
+    sheets: Sequence[Sheet]
+    sections: Sequence[int]
+    spare: Sequence[Sheet] = ()
+    """Hidden sheets, which are searched only when those in view have nothing."""
+    rows: range | None = None
+    """The rows under a title, where `section` names a block of a sheet."""
+
+    def holds(self, value: Value) -> bool:
+        """Whether a value from one of the sheets is within the rows meant."""
+        return self.rows is None or value.spot is None or value.spot.row in self.rows
+
+    def whole(self) -> Found:
+        """All its text, as one value."""
+        document, name = self.document, self.document.name
+        read: list[Spot] = []
+        if self.place == Spot(name):
+            text = plain_text(document)
+        elif self.sections:
+            # The heading itself is not under the heading.
+            text = plain_sections(document, self.sections).removeprefix(document.sections[self.sections[0]].heading)
+            read = [Spot(name, section=index) for index in self.sections]
+            read += [Spot(name, sheet.name) for sheet in self.sheets]
+        elif self.rows is not None:
+            sheet = self.sheets[0]
+            text = plain_sheet(replace(sheet, rows=sheet.rows[self.rows.start : self.rows.stop]))
+            read = [Spot(name, sheet.name, row) for row in self.rows]
+        else:
+            text, read = "\n".join(map(plain_sheet, self.sheets)), [Spot(name, sheet.name) for sheet in self.sheets]
+        unread = unseen(document) or next(filter(None, (_uncalculated(name, sheet) for sheet in self.sheets)), None)
+        value = Value(Cell(text.strip()), self.place, document)
+        return Found(self.place, (value,), "whole", tuple(read), unread=unread)
+
+
+def unseen(document: Document) -> NeedsEyes | None:
+    """Why code cannot read all of a document, if part of it is a picture."""
+    if scanned := [picture.name for picture in document.pictures if picture.scanned]:
+        part = "is a picture" if document.kind == "image" else f"has scanned pages ({shorten(', '.join(scanned), 40)})"
+        return NeedsEyes(f"{document.name} {part}, which code cannot read.")
+    return None
+
+
+def _uncalculated(name: str, sheet: Sheet) -> Unsupported | None:
+    problems = (f"{sheet.spot(name, r, c)}: {cell.problem}." for r, c, cell in sheet.cells() if cell.problem)
+    first = sheet.once("problem", lambda: next(problems, ""))
+    return Unsupported(first) if first else None
+
+
+def scope_of(document: Document, locator: Locator) -> Scope:
+    """Narrow a document to the locator's sheet, section or list of records."""
+    sheets = grids(document)
+    shown, hidden = [each for each in sheets if not each.hidden], [each for each in sheets if each.hidden]
+    scope = Scope(document, Spot(document.name), shown, range(len(document.sections)), hidden)
+    if locator.key:
+        paths = [path for path, _ in follow(document.data, locator.key)]
+        if not paths:
+            raise NotFound(f"{document.name} has nothing at the key '{locator.key}'.")
+        scope = Scope(document, Spot(document.name, key=paths[0]), [each for each in sheets if each.key in paths], ())
+    # A CSV has no sheets to get wrong.
+    if locator.sheet and document.kind != "table":
+        scope = _sheet(scope, sheets, listed(locator.sheet))
+    return _section(scope, listed(locator.section)) if locator.section else scope
+
+
+def _best(items: Sequence[T], score: Callable[[T], int]) -> list[T]:
+    scores = list(map(score, items))
+    top = max(scores, default=0)
+    return [item for item, each in zip(items, scores, strict=True) if each == top > 0]
+
+
+def _sheet(scope: Scope, sheets: Sequence[Sheet], names: Names) -> Scope:
+    document = scope.document
+    chosen = _best(sheets, lambda sheet: _heading_closeness(names, sheet.name))
+    if chosen:
+        return Scope(document, Spot(document.name, chosen[0].name), chosen, ())
+    if document.sections:
+        return _section(scope, names)
+    there = shorten(", ".join(sheet.name for sheet in sheets)) or "none"
+    raise NotFound(f"{document.name} has no sheet '{names[0]}'; it has {there}.")
+
+
+def _heading_closeness(names: Names, heading: str) -> int:
+    """As `closeness`, doubled; a number before the heading is no difference, and a subtitle after it a small one."""
+    if not heading or len(heading) > 200:
+        return 0
+    plain = _NUMBERING.sub("", normal(heading), count=1)
+    bare = [_NUMBERING.sub("", normal(name), count=1) or name for name in names]
+    close = best_closeness(names, heading) or min(best_closeness(names, plain) or best_closeness(bare, heading), 2)
+    return 2 * min(close, 2) or int(best_closeness(names, re.split(r":| - ", plain)[0]) > 1)
+
+
+def _section(scope: Scope, names: Names) -> Scope:
+    document = scope.document
+    sections = document.sections
+    starts = _best(scope.sections, lambda index: _heading_closeness(names, sections[index].heading))
+    if starts:
+        indexes: dict[int, None] = {}
+        for start in (start for start in starts if start not in indexes):
+            later = range(start + 1, len(sections))
+            end = next((at for at in later if 0 < sections[at].level <= sections[start].level), len(sections))
+            indexes.update(dict.fromkeys(range(start, end)))
+        sheets = [sheet for sheet in scope.sheets if sheet.section in indexes]
+        return Scope(document, Spot(document.name, section=starts[0]), sheets, list(indexes))
+    return _run_in(scope, names) or _block(scope, names)
+
+
+def _run_in(scope: Scope, names: Names) -> Scope | None:
+    """A heading that is only a line of text, or that opens its paragraph: 'Findings: the gap is…'."""
+    document = scope.document
+    for index in scope.sections:
+        lines = document.sections[index].text.splitlines()
+        for at, line in enumerate(lines):
+            heading, *rest = re.split("[:：]", line[:4000], maxsplit=1)
+            if _heading_closeness(names, heading) > 1:
+                end = next((to for to in range(at + 2, len(lines)) if _stands_out(lines[to], line)), len(lines))
+                text = "\n".join([*rest, *lines[at + 1 : end]])
+                sections = list(document.sections)
+                sections[index] = sections[index]._replace(heading=heading, text=text)
+                sheets = [sheet for sheet in document.sheets if sheet.section == index and end == len(lines)]
+                narrowed = replace(document, sections=tuple(sections), sheets=tuple(sheets))
+                return Scope(narrowed, Spot(document.name, section=index), sheets, [index])
+    return None
+
+
+def _stands_out(line: str, heading: str) -> bool:
+    """Whether a line looks like the next heading, in the manner of this one."""
+    if re.search(r"[:：]\s*\S", heading):
+        return re.match(r"[^\W\d][^.:：。]{0,30}[:：]", line) is not None
+    plain = _NUMBERING.sub("", normal(line), count=1) if re.match(r"\w", line) else ""
+    return bool(re.fullmatch(r"[^\W\d][^.:;,。!?\d]{0,40}:?", plain)) and plain.count(" ") < 5
+
+
+def _block(scope: Scope, names: Names) -> Scope:
+    """The rows under a title in a sheet."""
+    for sheet in scope.sheets:
+        whole = range(sheet.width)
+        for r in rows_naming(sheet, names)[:200]:
+            cells = list(filled(sheet, r, whole).values())
+            if len(cells) == 1 and _heading_closeness(names, cells[0].text):
+                first = next((at for at in range(r + 1, len(sheet.rows)) if filled(sheet, at, whole)), r)
+                gap = next(
+                    (at for at in range(first, len(sheet.rows)) if not filled(sheet, at, whole)), len(sheet.rows)
+                )
+                end = max([gap, *(table.end for table in tables_in(sheet) if table.header_row == first)])
+                place = Spot(scope.document.name, sheet.name, r)
+                return Scope(scope.document, place, [sheet], (), rows=range(r + 1, end))
+    raise NotFound(f"{scope.place} has no section headed '{names[0]}'.")

@@ -1,0 +1,173 @@
+"""Picking rows and columns by their headers."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from decimal import Decimal
+
+from studio.base.text import shorten
+from studio.evidence.dates import Day
+from studio.evidence.document import Cell, Document, Spot
+from studio.evidence.errors import BadCriterion, Faulty, NotFound
+from studio.evidence.found import Found
+from studio.evidence.mentions import Prose
+from studio.evidence.normal import name_key, squeezed
+from studio.evidence.reading import Reading, Value
+from studio.evidence.scope import Scope
+from studio.evidence.tables import Names, Table, tables_in, tables_with
+from studio.ladder.model import Condition, Locator, listed
+
+Test = Callable[[Value], bool]
+
+_NOISE = Decimal("1e-9")
+
+
+def tables_under(scope: Scope, wanted: Sequence[Names]) -> list[Table]:
+    """The tables in scope that have these headers, or `NotFound` saying which is lacking."""
+    for sheets in (scope.sheets, scope.spare):
+        tables = [table for sheet in sheets for table in tables_with(sheet, wanted)]
+        if tables := [table for table in tables if scope.rows is None or table.header_row in scope.rows]:
+            return tables
+    # An empty list in JSON has no records to name its columns.
+    if scope.sheets and all(sheet.key is not None and len(sheet.rows) == 1 for sheet in scope.sheets):
+        return tables_in(scope.sheets[0])
+    lacking = [names for names in wanted if not any(tables_with(sheet, [names]) for sheet in scope.sheets)] or wanted
+    named = " and ".join(f"'{names[0]}'" for names in lacking)
+    there = [text for sheet in scope.sheets[:1] for table in tables_in(sheet)[:1] for text in table.headers.values()]
+    headers = f"; it has {shorten(', '.join(there))}" if there else ""
+    raise NotFound(f"{scope.place} has no table{f' with the column {named}' if named else ''}{headers}.")
+
+
+def value_at(document: Document, table: Table, row: int, column: int) -> Value:
+    """One cell of a table, with its surroundings."""
+    return Value(table.cell(row, column), table.sheet.spot(document.name, row, column), document, table.headers[column])
+
+
+def by_headers(scope: Scope, locator: Locator, reading: Reading) -> Found:
+    """The cell, the column or the rows that `row`, `where` and `column` pick."""
+    column = listed(locator.column)
+    founds = []
+    for table in tables_under(scope, [*picking_headers(locator), *[column] * bool(column)]):
+        rows, totals, picking = selected(scope.document, table, locator, reading)
+        founds.append(_found(scope.document, table, rows, totals, table.column(column) if column else None, picking))
+    if locator.row:
+        founds = _one_row(scope, locator.row, founds)
+    else:
+        founds = [found for found in founds if found.values] or founds[:1]
+        # Tables that differ may be the parts of one.
+        if len({tuple(value.cell.text for value in found.values) for found in founds}) > 1:
+            founds.append(replace(founds[0], values=tuple(value for found in founds for value in found.values)))
+    return replace(founds[0], rivals=tuple(founds[1:]))
+
+
+def picking_headers(locator: Locator) -> list[Names]:
+    """The headers that `row` and `where` name. 'Account | Acct' gives alternatives."""
+    headers = [*(locator.row or {}), *(locator.where or {})]
+    return [[header, *(part.strip() for part in header.split("|") if "|" in header)] for header in headers]
+
+
+def selected(
+    document: Document, table: Table, locator: Locator, reading: Reading
+) -> tuple[list[int], list[int], list[int]]:
+    """The records and the totals that pass `row` and `where`, and the columns that were tested."""
+    demands = [*(locator.row or {}).values(), *(locator.where or {}).values()]
+    columns = [table.column(names) or 0 for names in picking_headers(locator)]
+    tests = [(column, _test(demand, reading)) for column, demand in zip(columns, demands, strict=True)]
+    rows, totals = (_passing(document, table, each, tests) for each in (table.rows, table.totals))
+    # A total counts as a row only when it is asked for by name.
+    asked = [c for c, demand in zip(columns, demands, strict=True) if not isinstance(demand, Condition)]
+    named = _named(table, totals, asked) if rows or not locator.row else totals
+    return sorted(rows + named), [r for r in totals if r not in named], columns
+
+
+def _named(table: Table, totals: list[int], columns: list[int]) -> list[int]:
+    first = {r: min(c for c in range(table.sheet.width) if not table.sheet.cell(r, c).blank) for r in totals}
+    return [r for r in totals if first[r] in columns]
+
+
+def _passing(document: Document, table: Table, rows: Iterable[int], tests: list[tuple[int, Test]]) -> list[int]:
+    passing = list(rows)
+    for column, test in tests:
+        # Columns repeat themselves, and a cell's meaning does not depend on its row.
+        known: dict[Cell, bool] = {}
+        kept = []
+        for r in passing:
+            cell = table.cell(r, column)
+            if (passes := known.get(cell)) is None:
+                passes = known[cell] = test(value_at(document, table, r, column))
+            if passes:
+                kept.append(r)
+        passing = kept
+    return passing
+
+
+def _found(
+    document: Document, table: Table, rows: list[int], totals: list[int], column: int | None, picking: list[int]
+) -> Found:
+    sheet, name = table.sheet, document.name
+    read = tuple(sheet.spot(name, r, c) for r in rows for c in picking)
+    if column is not None:
+        values, sums = (tuple(value_at(document, table, r, column) for r in each) for each in (rows, totals))
+        return Found(Spot(name, sheet.name, None, column), values, "list", read, sums)
+    texts = (" | ".join(text for c in table.headers if (text := table.cell(r, c).text)) for r in rows)
+    whole = (Value(Cell(text), Spot(name, sheet.name, r), document) for r, text in zip(rows, texts, strict=True))
+    return Found(Spot(name, sheet.name), tuple(whole), "list", read)
+
+
+def _one_row(scope: Scope, row: dict[str, str | list[str]], founds: list[Found]) -> list[Found]:
+    described = " and ".join(f"{header} is '{(listed(value) or [''])[0]}'" for header, value in row.items())
+    for found in founds:
+        if len(found.values) > 1:
+            numbers = ", ".join(str((value.spot.row or 0) + 1) for value in found.values[:8] if value.spot)
+            raise Faulty(f"{scope.place} has {len(found.values)} rows where {described} (rows {numbers}), not one.")
+    if ones := [found for found in founds if found.values]:
+        return [replace(found, shape="one", place=found.values[0].spot or found.place) for found in ones]
+    raise NotFound(f"{scope.place} has no row where {described}.")
+
+
+def _test(demand: str | list[str] | Condition, reading: Reading) -> Test:
+    if not isinstance(demand, Condition):
+        return _one_of(listed(demand) or [""], reading)
+    tests: list[Test] = []
+    if demand.not_ is not None:
+        equal = _one_of(listed(demand.not_) or [""], reading)
+        tests.append(lambda value: not equal(value))
+    if (phrase := demand.contains) is not None:
+        tests.append(lambda value: Prose(value, reading).mentions(Value.typed(phrase)))
+    if demand.blank is not None:
+        tests.append(lambda value: (not value.text.strip()) == demand.blank)
+    tests += [_bound(text, side, reading) for text, side in ((demand.min, 1), (demand.max, -1)) if text is not None]
+    return lambda value: all(test(value) for test in tests)
+
+
+def _one_of(texts: list[str], reading: Reading) -> Test:
+    keys = {reading.key(Value.typed(text)) for text in texts}
+    if all(isinstance(key, str) for key in keys):
+        # A row's name is a label too: 'Total:' is 'Total'.
+        names = {name_key(text) for text in texts if text and not any(map(str.isdigit, text)) and len(text) > 3}
+        return lambda value: (
+            squeezed(value.text) in keys or (value.text.rstrip()[-1:] in ":：" and name_key(value.text) in names)
+        )
+    dates = any(isinstance(key, Day) for key in keys)
+    timed = any(isinstance(key, Day) and key.seconds for key in keys)
+
+    def test(value: Value) -> bool:
+        key = reading.key(value, dates=dates)
+        if isinstance(key, Day) and not timed:
+            return Day(*key[:3]) in keys or Day(key.year, key.month, 0) in keys
+        return key in keys
+
+    return test
+
+
+def _bound(text: str, side: int, reading: Reading) -> Test:
+    bound = reading.key(Value.typed(text))
+    if isinstance(bound, Decimal):
+        limit = bound
+        return lambda value: (n := reading.number(value, with_unit=True)) is not None and (n - limit) * side >= -_NOISE
+    if not isinstance(bound, Day):
+        raise BadCriterion(f"'{text}' is neither a number nor a date, so it cannot be a min or a max.")
+    size = 4 if bound.seconds else 3 if bound.day else 2
+    edge = bound[:size]
+    return lambda value: (
+        (day := reading.day(value)) is not None and (day[:size] >= edge if side > 0 else day[:size] <= edge)
+    )

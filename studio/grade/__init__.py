@@ -1,0 +1,1 @@
+"""Deciding criteria: typed checks first, then the judge, then a person."""

@@ -1,0 +1,107 @@
+"""Whether two numbers are the same answer."""
+
+import re
+from dataclasses import dataclass
+from decimal import ROUND_HALF_UP, Context, Decimal
+
+from studio.evidence.errors import Ambiguous
+from studio.evidence.normal import normal
+from studio.evidence.numbers import CURRENCY, parse_amount
+from studio.evidence.reading import Reading, Value
+from studio.grade.sense import rubric_number
+from studio.ladder.model import Criterion
+
+_WIDE = Context(prec=2100, rounding=ROUND_HALF_UP)
+_SCALES = (
+    (-2, r"%|\bpercent|\bpct\b|_pct\b|百分比"),
+    (8, "亿"),
+    (6, r"百万|\bmillions?\b|[$€£¥] ?mm?\b"),
+    (4, r"\(万|万元"),
+    (3, r"\bthousands?\b|(?<![\d,])'?000s?\b|千元|[$€£¥] ?k\b"),
+)
+
+
+def noise(expected: Decimal) -> Decimal:
+    """What binary arithmetic may be off by: enough for the difference of two large sums, far less than a cent."""
+    size = abs(expected)
+    small = min(Decimal("2e-8"), size * Decimal("1e-8")) if size else Decimal("2e-8")
+    return max(small, min(size * Decimal("1e-12"), Decimal("0.001")), size * Decimal("5e-15"))
+
+
+@dataclass(frozen=True)
+class Precision:
+    """A criterion's `decimals` and `tolerance`."""
+
+    decimals: int | None = None
+    tolerance: str = ""
+
+    @classmethod
+    def of(cls, criterion: Criterion) -> "Precision":
+        """What a criterion asks for."""
+        return cls(criterion.decimals, (criterion.tolerance or "").removeprefix("±").strip())
+
+    def rounded(self, number: Decimal) -> Decimal:
+        """Half up, where 2.6749999999999998 is the 2.675 that it stands for."""
+        if self.decimals is None:
+            return number
+        step = Decimal(1).scaleb(-self.decimals)
+        nudge = min(noise(number), step / 10**6).copy_sign(number)
+        return _WIDE.quantize(_WIDE.add(number, nudge), step)
+
+    def equal(self, found: Decimal, expected: Decimal) -> bool:
+        """Whether a number is close enough."""
+        if found == expected or (self.decimals is not None and self.rounded(found) == self.rounded(expected)):
+            return True
+        allowed = rubric_number(self.tolerance) or Decimal(0)
+        if self.tolerance.endswith(("%", "％")):
+            allowed *= abs(expected)
+        whole = found == found.to_integral() and expected == expected.to_integral() and abs(expected) < 10**20
+        return abs(found - expected) <= allowed + (0 if whole else noise(expected))
+
+    def __str__(self) -> str:
+        if self.tolerance:
+            return f" within {self.tolerance}"
+        return "" if self.decimals is None else f" to {self.decimals} decimal{'s' * (self.decimals != 1)}"
+
+
+def meanings(value: Value, reading: Reading) -> list[Decimal]:
+    """The number that a value is, and what it stands for under a heading such as 'Margin (%)' or '金额(万元)'."""
+    number = reading.number(value, with_unit=True)
+    if number is None:
+        return []
+    heading = normal(value.heading)
+    power = next((power for power, words in _SCALES if re.search(words, heading)), 0) if heading else 0
+    if not power:
+        return [number]
+    amount = parse_amount(value.cell.text)
+    own = -2 if "%" in value.cell.format else amount.power if amount else 0
+    return [number, number.scaleb(power)] if not own else [number, number.scaleb(-power)] if own == power else [number]
+
+
+def same_amount(found: Value, expected: Value, precision: Precision, reading: Reading) -> bool:
+    """Whether a value is the expected number, in the same currency or unit if both name one."""
+    numbers, wanted = meanings(found, reading), meanings(expected, reading)
+    # Under the same heading both are in the same unit, unless one spells its own out.
+    if found.heading == expected.heading and len(numbers) == len(wanted) == 2:
+        pairs = [(numbers[0], wanted[0])] if is_scaled(found) == is_scaled(expected) else [(numbers[1], wanted[0])]
+    else:
+        pairs = [(number, other) for number in numbers for other in wanted]
+    if not any(precision.equal(number, other) for number, other in pairs):
+        return False
+    unit, other = _unit(found), _unit(expected)
+    if not unit or not other or unit.rstrip("s") == other.rstrip("s"):
+        return True
+    if unit in CURRENCY and other in CURRENCY:
+        return False
+    raise Ambiguous(f"{found} is the right number, but its unit is not that of {expected}.")
+
+
+def is_scaled(value: Value) -> bool:
+    """Whether a value spells out its own scale, as '12%' and '3万' do."""
+    amount = parse_amount(value.cell.text)
+    return "%" in value.cell.format or bool(amount and amount.power)
+
+
+def _unit(value: Value) -> str:
+    amount = parse_amount(value.cell.text) if value.cell.value is None else None
+    return amount.unit if amount else ""

@@ -1,0 +1,167 @@
+"""Grading a level: typed checks first, then the judge for what is left. A failure of ours is never a score."""
+
+import os
+import re
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from studio.base.errors import Cancelled, StudioError, Unfinished
+from studio.evidence.document import Spot
+from studio.evidence.errors import BadCriterion, Faulty, NeedsEyes, NotFound, Undecided
+from studio.evidence.folder import APP, Folder, Parses
+from studio.grade.decide import decide
+from studio.grade.sense import faults, source_of
+from studio.grade.setting import Setting
+from studio.grade.verdict import Case, CriterionGrade, Judge, LevelGrade, Verdict, Waits
+from studio.ladder.ladder import Ladder
+from studio.ladder.model import Check, Criterion
+
+if TYPE_CHECKING:
+    from studio.sandbox.sandbox import Sandbox
+
+
+def grade_level(
+    ladder: Ladder,
+    number: int,
+    submission: Folder,
+    *,
+    start: Folder | None = None,
+    judge: Judge | None = None,
+    sandbox: "Sandbox | None" = None,
+) -> LevelGrade:
+    """Grade the agent's whole folder. `start` is that folder as the level began: by default, the reference's."""
+    return Grader(ladder, number, start=start, judge=judge, sandbox=sandbox, parses=submission.parses).grade(submission)
+
+
+class Grader(Setting):
+    """Grades any number of submissions to one level. Give their folders its `parses` to share what was read."""
+
+    def __init__(
+        self,
+        ladder: Ladder,
+        number: int,
+        *,
+        start: Folder | None = None,
+        judge: Judge | None = None,
+        sandbox: "Sandbox | None" = None,
+        parses: Parses | None = None,
+    ) -> None:
+        super().__init__(ladder, number, start, sandbox, parses)
+        self.judge = judge
+
+    def grade(self, submission: Folder) -> LevelGrade:
+        """Every criterion, with one call to the judge for all that need it."""
+        self.ladder.require_readable(self.level.number)
+        items = list(self.level.items())
+        grades = self.criteria([item.criterion for item in items], submission)
+        placed = (
+            grade.model_copy(update={"section": item.section.title, "advisory": item.criterion.advisory})
+            for item, grade in zip(items, grades, strict=True)
+        )
+        return LevelGrade(ladder=self.ladder.id, level=self.level.number, criteria=tuple(placed))
+
+    def criteria(self, criteria: Sequence[Criterion], submission: Folder) -> list[CriterionGrade]:
+        """Some criteria, by code and then by the judge."""
+        grades = [self.criterion(criterion, submission) for criterion in criteria]
+        ids = [criterion.id for criterion in criteria]
+        asked = [at for at, grade in enumerate(grades) if grade.waits is Waits.JUDGE]
+        for at in (at for at in asked if ids.count(ids[at]) > 1):
+            grades[at] = _unknown(criteria[at], "Another criterion has the same id.", Waits.AUTHOR)
+        asked = [at for at in asked if grades[at].waits is Waits.JUDGE]
+        if asked and self.judge:
+            for at, grade in zip(asked, self._ask(self.judge, [criteria[at] for at in asked], submission), strict=True):
+                grades[at] = grade
+        return grades
+
+    def criterion(self, criterion: Criterion, submission: Folder, spots: list[Spot] | None = None) -> CriterionGrade:
+        """What code alone can say. One that needs the judge is unknown, and waits for it."""
+        try:
+            return self._by_code(criterion, submission, [] if spots is None else spots)
+        except NotFound as error:
+            if criterion.else_:
+                return _unknown(criterion, f"{error.message} A judge must look for it.", Waits.JUDGE)
+            return CriterionGrade(id=criterion.id, verdict=Verdict.UNMET, reason=error.message)
+        except Faulty as error:
+            return CriterionGrade(id=criterion.id, verdict=Verdict.UNMET, reason=error.message)
+        except Undecided as error:
+            waits = {NeedsEyes: Waits.JUDGE, BadCriterion: Waits.AUTHOR}.get(type(error), Waits.PERSON)
+            return _unknown(criterion, str(error), waits)
+        except Cancelled:
+            raise
+        except StudioError as error:
+            return _unknown(criterion, str(error), Waits.SANDBOX if isinstance(error, Unfinished) else Waits.AUTHOR)
+        except Exception as error:
+            if os.environ.get("STUDIO_DEBUG"):
+                raise
+            return _unknown(criterion, f"The check itself failed ({type(error).__name__}: {error}).", Waits.PERSON)
+
+    def files(self, criterion: Criterion, submission: Folder) -> set[str] | None:
+        """The files and apps that can change a criterion's verdict. Nothing for a command or a judge: any may."""
+        locators = [locator for locator in (criterion.locator, source_of(criterion)) if locator]
+        if not criterion.check.typed or any(locator.command for locator in locators):
+            return None
+        names: set[str] = set()
+        for locator in (each for each in locators if each.at == "end" or criterion.check is Check.UNCHANGED):
+            if locator.app:
+                names.add(APP + locator.app)
+            elif file := locator.file:
+                holders = (name for name in submission.tree if file.startswith(name + "/"))
+                names.update(submission.fitting(file) or [file, *holders])
+        return names
+
+    def spots(self, criterion: Criterion, submission: Folder) -> list[Spot]:
+        """The places in a submission that a typed criterion reads."""
+        spots: list[Spot] = []
+        self.criterion(criterion, submission, spots)
+        return list(dict.fromkeys(spots))
+
+    def _by_code(self, criterion: Criterion, submission: Folder, spots: list[Spot]) -> CriterionGrade:
+        if not criterion.check.typed:
+            self._require_something_to_read(criterion, submission)
+            if criterion.check is Check.HUMAN:
+                return _unknown(criterion, "A person decides this.", Waits.PERSON)
+            return _unknown(criterion, "A judge decides this, and none was given.", Waits.JUDGE)
+        if wrong := faults(criterion):
+            raise BadCriterion(wrong[0].message)
+        ruling = decide(criterion, submission, self, spots)
+        return CriterionGrade(
+            id=criterion.id, verdict=Verdict.MET if ruling.met else Verdict.UNMET, reason=ruling.reason
+        )
+
+    def _require_something_to_read(self, criterion: Criterion, submission: Folder) -> None:
+        """Nobody need be asked about deliverables that are all missing or corrupt."""
+        locator, deliverables = criterion.locator, self.level.spec.deliverables
+        if locator:
+            names = [locator.file] if locator.file and locator.at == "end" else []
+            names = [name for name in names if name in deliverables or self.reference.fitting(name)]
+        else:
+            words = str(criterion.evidence)
+            names = [name for name in deliverables if re.search(rf"(?<![\w./-]){re.escape(name)}(?![a-z0-9])", words)]
+            elsewhere = submission.apps or any(name in words for name in submission.tree)
+            names = names or ([] if elsewhere else deliverables)
+        failures = []
+        for name in names:
+            try:
+                if not any(each.startswith(name.rstrip("/") + "/") for each in submission.fitting(name)):
+                    submission.document(name)
+            except Faulty as error:
+                failures.append(error)
+            except Undecided:
+                return
+        if names and len(failures) == len(names):
+            raise failures[0]
+
+    def _ask(self, judge: Judge, criteria: list[Criterion], submission: Folder) -> list[CriterionGrade]:
+        reason = "The judge gave no verdict on it."
+        try:
+            case = Case(self.ladder, self.level, criteria, submission, self.start, self.reference, self.inputs)
+            given = {grade.id: grade for grade in judge.grade(case)}
+        except Cancelled:
+            raise
+        except Exception as error:
+            given, reason = {}, f"The judge failed: {error}"
+        return [given.get(criterion.id) or _unknown(criterion, reason, Waits.JUDGE) for criterion in criteria]
+
+
+def _unknown(criterion: Criterion, reason: str, waits: Waits) -> CriterionGrade:
+    return CriterionGrade(id=criterion.id, verdict=Verdict.UNKNOWN, reason=reason, waits=waits)

@@ -1,0 +1,99 @@
+"""What a typed check has to work with, and what it gives back."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from studio.evidence.document import Spot
+from studio.evidence.errors import Ambiguous, BadCriterion, Faulty, NotFound
+from studio.evidence.folder import Folder
+from studio.evidence.found import Found
+from studio.evidence.labels import Want
+from studio.evidence.locate import locate
+from studio.evidence.reading import Reading, Value
+from studio.grade.sense import source_of
+from studio.grade.setting import Setting
+from studio.ladder.model import Criterion, Locator, listed
+
+
+class Ruling(NamedTuple):
+    """A check's answer."""
+
+    met: bool
+    reason: str
+
+
+@dataclass
+class Trial:
+    """One criterion on one submission, under one reading of ambiguous values."""
+
+    criterion: Criterion
+    submission: Folder
+    setting: Setting
+    reading: Reading
+    spots: list[Spot] = field(default_factory=list)
+    """The places in the submission that were read."""
+
+    @property
+    def locator(self) -> Locator:
+        """The evidence."""
+        return self.criterion.locator or Locator()
+
+    def folder(self, locator: Locator) -> Folder:
+        """The folder that a locator's `at` means."""
+        return self.submission if locator.at == "end" else getattr(self.setting, locator.at)
+
+    def find(self, locator: Locator, want: Want = "any", folder: Folder | None = None) -> Found:
+        """What a locator points at. The author's own inputs cannot be the submission's fault."""
+        folder = folder or self.folder(locator)
+        if locator.command:
+            return self.setting.commands.output(locator.command, folder)
+        try:
+            found = locate(locator, folder, want=want, reading=self.reading)
+        except Faulty as error:
+            if locator.at == "inputs":
+                raise BadCriterion(f"In the level's inputs, {error.message}") from None
+            raise
+        if folder is self.submission:
+            self.spots += found.spots
+        return found
+
+    def answers(self, want: Want = "any") -> list[list[Value]]:
+        """The right answers, each a list of values: `expected` or `expected_from`, then those in `also`."""
+        also = [list(map(Value.typed, listed(answer))) for answer in self.criterion.also]
+        source = source_of(self.criterion)
+        if source is None:
+            return [list(map(Value.typed, listed(self.criterion.expected))), *also]
+        try:
+            found = self.find(source, want)
+        except NotFound as error:
+            self.require_in_reference(source, want)
+            raise type(error)(f"There is nothing to compare with: {error.message}") from None
+        except Faulty:
+            self.require_in_reference(source, want)
+            raise
+        meanings = {tuple(map(self.reading.key, each.values)) for each in (found, *found.rivals)}
+        if len(meanings) > 1:
+            raise Ambiguous(f"The value to compare with could be at {found.place} or at {found.rivals[0].place}.")
+        return [[value for value in found.values if value.text.strip()], *also]
+
+    def require_in_reference(self, source: Locator, want: Want = "any") -> None:
+        """An `expected_from` that the author's own answer cannot follow is broken."""
+        folder = self.setting.reference if source.at == "end" else self.setting.reference_start
+        try:
+            self.find(source, want, folder)
+        except Faulty as error:
+            raise BadCriterion(f"'expected_from' finds nothing in the reference either: {error.message}") from None
+
+
+def on_each(found: Found, rule: Callable[[Found], Ruling]) -> Ruling:
+    """The ruling on which all the places that fit a locator agree."""
+    return agreed(rule(each) for each in (found, *found.rivals))
+
+
+def agreed(rulings: Iterable[Ruling]) -> Ruling:
+    """The first of some rulings, which must all be met or all be unmet."""
+    first, *others = rulings
+    if other := next((other for other in others if other.met != first.met), None):
+        raise Ambiguous(f"More than one place fits the evidence, and they disagree. {first.reason} {other.reason}")
+    return first

@@ -1,0 +1,219 @@
+"""The checks on single values and on text: number, date, text, contains, lacks and pattern."""
+
+import re
+from collections.abc import Callable, Iterator
+from decimal import Decimal
+
+from studio.base.text import shorten
+from studio.evidence import limits
+from studio.evidence.dates import Day
+from studio.evidence.document import Cell
+from studio.evidence.errors import Ambiguous, BadCriterion, Faulty
+from studio.evidence.found import Found
+from studio.evidence.labels import Want
+from studio.evidence.mentions import Prose
+from studio.evidence.normal import narrow, squeezed
+from studio.evidence.reading import Reading, Value
+from studio.evidence.render import texts
+from studio.grade.amounts import Precision, is_scaled, meanings, noise, same_amount
+from studio.grade.sense import rubric_number
+from studio.grade.trial import Ruling, Trial, on_each
+
+
+def number(trial: Trial) -> Ruling:
+    """Equal at the stated precision, or within the stated range."""
+    criterion, reading = trial.criterion, trial.reading
+    found, precision = trial.find(trial.locator, "number"), Precision.of(criterion)
+    low, high = (rubric_number(bound or "") for bound in (criterion.min, criterion.max))
+    ranged = low is not None or high is not None
+    answers = [] if ranged and not criterion.expected_from else _single_answers(trial, "number")
+    if answers and not meanings(answers[0], reading):
+        raise Faulty(f"The value to compare with, {answers[0]}, is not a number.")
+
+    def in_range(each: Decimal) -> bool:
+        each = precision.rounded(each)
+        return (low is None or each >= low - noise(low)) and (high is None or each <= high + noise(high))
+
+    def right(value: Value) -> bool:
+        if ranged and not any(map(in_range, _against_range(value, bounds, reading))):
+            return False
+        return not answers or any(same_amount(value, answer, precision, reading) for answer in answers)
+
+    def buried(value: Value) -> Iterator[Value]:
+        return (value._replace(cell=Cell(f"{each:f}")) for each, _ in Prose(value, reading).numbers())
+
+    bounds = " and ".join(
+        f"at {w} {b}" for w, b in (("least", criterion.min), ("most", criterion.max)) if b is not None
+    )
+    wanted = " and ".join(filter(None, [f"{answers[0]}{precision}" if answers else "", bounds]))
+    return on_each(found, lambda each: _every(each, right, wanted, lambda v: bool(meanings(v, reading)), buried))
+
+
+def _against_range(value: Value, bounds: str, reading: Reading) -> list[Decimal]:
+    """One meaning only, or 50 under 'Error (%)' would be below a limit of 5 by being 0.5."""
+    numbers = meanings(value, reading)
+    return numbers[-1:] if is_scaled(Value.typed(bounds.rpartition(" ")[2])) and not is_scaled(value) else numbers[:1]
+
+
+def date(trial: Trial) -> Ruling:
+    """The same day, whatever the time. An expected month is met by any of its days."""
+    reading = trial.reading
+    found, answers = trial.find(trial.locator, "date"), _single_answers(trial, "date")
+    days = [day for answer in answers if (day := reading.day(answer))]
+    if not days:
+        raise Faulty(f"The value to compare with, {answers[0]}, is not a date.")
+
+    def right(value: Value) -> bool:
+        day = reading.day(value)
+        if day and not day.year and any(other.year and day[1:3] == other[1:3] for other in days):
+            raise Ambiguous(f"{value} is the right day and month, but gives no year.")
+        return day is not None and any(day.within(other) for other in days)
+
+    def buried(value: Value) -> Iterator[Value]:
+        return (value._replace(cell=Cell(str(day))) for day in Prose(value, reading).days())
+
+    return on_each(found, lambda each: _every(each, right, str(answers[0]), lambda v: bool(reading.day(v)), buried))
+
+
+def text(trial: Trial) -> Ruling:
+    """The same text, but for case, spacing and width."""
+    found, answers = trial.find(trial.locator), _single_answers(trial, "any")
+
+    def right(value: Value) -> bool:
+        return any(same_text(value, answer, trial.reading) for answer in answers)
+
+    return on_each(found, lambda each: _every(each, right, str(answers[0])))
+
+
+def same_text(value: Value, answer: Value, reading: Reading) -> bool:
+    """A stored number or date has no text of its own, so it is compared by what it is."""
+    if squeezed(value.text[: 4 * len(answer.text) + 4000]) == squeezed(answer.text):
+        return True
+    if value.cell.value is None and answer.cell.value is None:
+        return False
+    key = reading.key(answer)
+    return reading.key(value, dates=isinstance(key, Day)) == key
+
+
+def _single_answers(trial: Trial, want: Want) -> list[Value]:
+    first, *also = trial.answers(want)
+    if len({trial.reading.key(value) for value in first}) != 1:
+        raise Faulty(f"There must be one value to compare with, and there are {len(first)}.")
+    return [first[0], *(value for answer in also for value in answer)]
+
+
+def _every(
+    found: Found,
+    right: Callable[[Value], bool],
+    wanted: str,
+    plain: Callable[[Value], bool] = lambda value: True,
+    buried: Callable[[Value], Iterator[Value]] = lambda value: iter(()),
+) -> Ruling:
+    """Every value must be right. `buried` gives the numbers or dates among the words of one that is not `plain`."""
+    for value in found.values:
+        if right(value) and value.text.strip():
+            continue
+        if found.unread:
+            raise found.unread
+        if not value.text.strip():
+            return Ruling(False, f"{value.spot or found.place} is blank; expected {wanted}.")
+        if not plain(value):
+            _require_no_right_one_among_words(value, right, buried)
+        return Ruling(False, f"Found {value}; expected {wanted}.")
+    if not found.values:
+        return Ruling(False, f"{found.place} has no value; expected {wanted}.")
+    others = len(found.values) - 1
+    return Ruling(True, f"Found {found.values[0]}{f' and {others} more, all right' if others else ''}.")
+
+
+def _require_no_right_one_among_words(
+    value: Value, right: Callable[[Value], bool], buried: Callable[[Value], Iterator[Value]]
+) -> None:
+    """'Not 1,200' and '1,200 after fees' differ in a way that code cannot see. '1,200 or 1,300' is no answer."""
+    parts = list({part.cell.text: part for part in buried(value._replace(cell=Cell(value.text[:20_000])))}.values())
+    hedged = re.search(r"\d\W*(?:\bor\b|\bto\b|或)\W*\d|\d\s*[/;]\s*\W?\d", value.text[:20_000].casefold())
+    if (len(parts) == 1 or (not hedged and len(parts) <= 3)) and any(map(right, parts)):
+        raise Ambiguous(f"{value} holds the right value among other words, which may change its meaning.")
+
+
+def contains(trial: Trial) -> Ruling:
+    """All of one answer's phrases are mentioned."""
+    found, answers = trial.find(trial.locator), trial.answers()
+    if not answers[0]:
+        raise Faulty("The value to compare with is blank.")
+
+    def rule(each: Found) -> Ruling:
+        prose = Prose(_joined(each), trial.reading)
+        lacking = [[phrase for phrase in answer if not prose.mentions(phrase)] for answer in answers if answer]
+        if not all(lacking):
+            return Ruling(True, f"{each.place} mentions {_listing(answers[lacking.index([])])}.")
+        if each.unread:
+            raise each.unread
+        return Ruling(False, f"{each.place} does not mention {_listing(lacking[0])}.")
+
+    return on_each(found, rule)
+
+
+def lacks(trial: Trial) -> Ruling:
+    """None of the phrases is mentioned, in view or out of it."""
+    found, phrases = trial.find(trial.locator), [phrase for answer in trial.answers() for phrase in answer]
+
+    def rule(each: Found) -> Ruling:
+        for value, where in ((_joined(each), ""), *_out_of_view(each)):
+            prose = Prose(value, trial.reading)
+            if there := [phrase for phrase in phrases if prose.mentions(phrase)]:
+                return Ruling(False, f"{each.place} mentions {_listing(there)}{where}.")
+        if each.unread:
+            raise each.unread
+        if each.shape != "list" and not each.text.strip() and not trial.locator.command:
+            return Ruling(False, f"{each.place} is blank.")
+        return Ruling(True, f"{each.place} does not mention {_listing(phrases)}.")
+
+    return on_each(found, rule)
+
+
+def _out_of_view(found: Found) -> Iterator[tuple[Value, str]]:
+    document = found.values[0].document if found.shape == "whole" else None
+    if document is None or found.read:
+        return
+    kinds: dict[str, list[str]] = {}
+    for piece in texts(document):
+        if piece.hidden not in ("", "metadata", "formula", "defined name", "hidden row", "hidden column"):
+            kinds.setdefault(piece.hidden, []).append(piece.text)
+    for kind, parts in kinds.items():
+        yield found.values[0]._replace(cell=Cell(" | ".join(parts))), f" out of view ({kind})"
+
+
+def _joined(found: Found) -> Value:
+    if len(found.values) == 1:
+        return found.values[0]
+    first = found.values[0] if found.values else Value(Cell())
+    return first._replace(cell=Cell(" | ".join(value.text for value in found.values)))
+
+
+def _listing(values: list[Value]) -> str:
+    return shorten(", ".join(f"'{value.cell.text}'" for value in values), 200)
+
+
+def pattern(trial: Trial) -> Ruling:
+    """The expression is found in the text, or in each of several values."""
+    import regex
+
+    found, answers = trial.find(trial.locator), trial.answers()
+
+    def matches(expression: Value, written: str) -> bool:
+        try:
+            return bool(regex.search(expression.text, written, regex.MULTILINE, timeout=limits.PATTERN_SECONDS))
+        except (TimeoutError, MemoryError):
+            seconds = limits.PATTERN_SECONDS
+            raise BadCriterion(f"The pattern ran for more than {seconds} seconds on {found.place}.") from None
+
+    def rule(each: Found) -> Ruling:
+        def right(value: Value) -> bool:
+            source = value.document.source if value.document and each.shape == "whole" and not each.read else ""
+            forms = [form for form in dict.fromkeys([source, value.text.strip(), narrow(value.text).strip()]) if form]
+            return any(all(any(matches(part, form) for form in forms) for part in answer) for answer in answers)
+
+        return _every(each, right, f"a match for {answers[0][0]}")
+
+    return on_each(found, rule)
