@@ -1,5 +1,6 @@
 """The application: which workspace is open and as whom, and how keys, actions and errors are handled."""
 
+import gc
 import inspect
 import os
 from collections.abc import Awaitable, Callable
@@ -7,6 +8,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+import textual.screen
 from rich.text import Text
 from textual import events
 from textual.app import App
@@ -45,6 +47,13 @@ class StudioApp(App[None]):
         self.last_folder: Path | None = None
         self.keyboard = Keyboard(self, self._handle_typed)
         self.animation_level = "none"
+
+    def run(self, **options: Any) -> None:  # type: ignore[override]
+        """Run in the terminal, tuned for typing."""
+        # At the defaults a key waits up to 17 ms for its frame, and every twentieth key 40 ms for a full collection.
+        textual.screen.UPDATE_PERIOD = 1 / 250  # type: ignore[misc]
+        gc.set_threshold(20_000, 10, 50)
+        super().run(**options)
 
     @cached_property
     def session(self) -> "Session":

@@ -192,9 +192,9 @@ class RecordForm(VerticalScroll, can_focus=False, inherit_bindings=False):
 
     async def offer_more(self) -> None:
         """Let the user pick a hidden field, and go to it."""
+        own_first = sorted(self.hidden, key=lambda spec: spec.within)
         rows = [
-            Row(spec, label_of(spec), line(meaning_of(spec)).truncate(48, ellipsis=True), meaning_of(spec))
-            for spec in self.hidden
+            Row(spec, label_of(spec), t("where to look") if spec.within else "", meaning_of(spec)) for spec in own_first
         ]
         if spec := await choose(self.app, t("More fields"), rows):
             self.enter(spec.path)

@@ -70,6 +70,11 @@ class Choose(Dialog[T]):
         self.text = plain(text)
         self.rows = Rows(self.search(""))
         self.rows.can_focus = False
+        # The box keeps its size while typing narrows the list.
+        if callable(rows):
+            self.add_class("-large")
+        else:
+            self.rows.styles.height = max(len(rows), 1)
         self.rows.go_to(lambda value: value == current)
         self.detail = Static(classes="detail")
         self.filter = Filter(placeholder=t("Type to search"), compact=True, select_on_focus=False)

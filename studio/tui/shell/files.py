@@ -62,7 +62,6 @@ class FilePicker(Choose[Sequence[Path]]):
         self.folder, self.suffixes, self.folders = folder, suffixes, folders
         super().__init__(title, self._listing, " ")
         self.filter.placeholder = t("Type a name, or paste or drop a file's path")
-        self.add_class("-large")
 
     def on_mount(self) -> None:
         self._enter(self.folder)

@@ -8,8 +8,11 @@ from textual.content import Content
 from studio.tui.shell.actions import Offer, offers
 from studio.tui.shell.dialogs import choose, tell
 from studio.tui.shell.rows import Row
-from studio.tui.shell.text import MUTED, Mark, line, plain
+from studio.tui.shell.text import DISABLED, MUTED, Mark, line, plain
 from studio.tui.shell.words import t
+
+_WIDTH = 70
+"""The room for text in a dialog."""
 
 
 async def show_help(app: App[Any], about: Content | str) -> None:
@@ -22,8 +25,9 @@ async def show_help(app: App[Any], about: Content | str) -> None:
     lines = [plain(about), Content()] if about else []
     lines.append(plain(t("Keys (^ means Ctrl)"), "bold"))
     for key, offer in keyed.items():
-        more = offer.reason or t(offer.action.help)
-        lines.append(Content.assemble((key.ljust(width), "$text-accent"), line(offer.label), "  ", line(more, MUTED)))
+        words = line(offer.label) + "  " + line(offer.reason or t(offer.action.help), MUTED)
+        for number, part in enumerate(words.wrap(_WIDTH - width)):
+            lines.append(line(("" if number else key).ljust(width), "$text-accent") + part.rstrip())
     await tell(app, t("Help"), Content("\n").join(lines))
 
 
@@ -32,7 +36,7 @@ async def choose_action(app: App[Any]) -> Offer | None:
     rows = [
         Row(
             offer,
-            line(offer.label, "$text-disabled" if offer.reason else ""),
+            line(offer.label, DISABLED if offer.reason else ""),
             offer.key,
             Mark.WARNING(offer.reason) if offer.reason else t(offer.action.help),
         )

@@ -58,8 +58,11 @@ class Rows(OptionList, Generic[T]):
 
     def show(self, rows: Sequence[Row[T]]) -> None:
         """Replace the rows. The cursor stays on its value if that is still there, and else near its place."""
+        if self.highlighted is not None and [row.value for row in rows] == [row.value for row in self.rows]:
+            self._redraw_changed(rows)
+            return
         value, place, scrolled = self.current, self.highlighted or 0, self.scroll_y
-        self.rows = rows
+        self.rows = list(rows)
         with self.prevent(OptionList.OptionHighlighted):
             self.set_options(Option(_RowVisual(self, at), disabled=row.value is None) for at, row in enumerate(rows))
             self.scroll_y = scrolled
@@ -67,6 +70,14 @@ class Rows(OptionList, Generic[T]):
             same = [at for at in open_rows if rows[at].value == value]
             self.highlighted = min(same or open_rows, key=lambda at: abs(at - place), default=None)
         self.refresh()
+
+    def _redraw_changed(self, rows: Sequence[Row[T]]) -> None:
+        """OptionList can only redraw all its lines, which costs more than the rest of a keystroke together."""
+        old, self.rows = self.rows, list(rows)
+        for at, (was, now) in enumerate(zip(old, rows, strict=True)):
+            if was is not now:
+                self._option_render_cache.clear()
+                self.refresh_line(at)
 
     @property
     def current(self) -> T | None:

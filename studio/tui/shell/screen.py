@@ -11,7 +11,7 @@ from textual.screen import ModalScreen, Screen
 from textual.widget import Widget
 
 from studio.tui.shell.actions import Offer, action, offers
-from studio.tui.shell.text import line
+from studio.tui.shell.text import DISABLED, line
 
 if TYPE_CHECKING:
     from studio.tui.app import StudioApp
@@ -68,7 +68,7 @@ class KeyLine(Widget):
         shown = [*[offer for offer in shown if offer not in always][: 4 if always else 5], *always][:5]
         text, spans = Content(), []
         for offer in shown:
-            styles = ("$text-disabled",) * 2 if offer.reason else ("bold $text-accent", "")
+            styles = (DISABLED, DISABLED) if offer.reason else ("bold $text-accent", "")
             text = Content.assemble(text, "   " if text else "", (offer.key, styles[0]), " ")
             text += line(offer.label, styles[1])
             spans.append((text.cell_length, offer))
@@ -144,6 +144,8 @@ class StudioScreen(_Framed[T]):
 
 class Dialog(_Framed[T], ModalScreen[T | None]):
     """A box over the screen. Escape closes it with None. Add the class `-large` for one that fills the screen."""
+
+    VERTICAL_BREAKPOINTS = [(0, "-short"), (36, "-tall")]  # noqa: RUF012
 
     def __init__(self, title: str) -> None:
         super().__init__()

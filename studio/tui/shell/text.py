@@ -7,7 +7,8 @@ from textual.content import Content
 
 from studio.base.text import printable
 
-MUTED = "$text-muted"
+MUTED = "$foreground 62%"
+DISABLED = "$foreground 40%"
 
 
 def plain(text: object, style: str = "") -> Content:
@@ -44,3 +45,19 @@ class Mark(Enum):
     def before(self, text: object) -> Content:
         """The symbol in colour, then text that keeps its own."""
         return Content.assemble(self(), " ", plain(text))
+
+
+def compared(old: str, new: str, limit: int = 200) -> Content:
+    """The lines that go (−) and come (+) between two texts."""
+    import difflib
+
+    # The comparison takes quadratic time at worst, and nobody reads a longer one.
+    lines = difflib.unified_diff(old.splitlines()[:5000], new.splitlines()[:5000], n=0, lineterm="")
+    changed = [each for each in list(lines)[2:] if not each.startswith("@@")]
+    shown = [
+        line(f"− {each[1:].strip()}", "$text-error")
+        if each[0] == "-"
+        else line(f"+ {each[1:].strip()}", "$text-success")
+        for each in changed[:limit]
+    ]
+    return Content("\n").join([*shown, *([plain("…", MUTED)] if len(changed) > limit else [])])
