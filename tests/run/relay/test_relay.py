@@ -1,0 +1,94 @@
+"""A sandboxed command reaches its model through the relay, and nothing else, against a scripted server."""
+
+import json
+
+import pytest
+
+from studio.run.folder import read_run
+from studio.run.relay.wire import Tokens, confined, tokens_in
+from tests.support.model_server import Response, fail, say
+from tests.support.runs import word_ladder
+
+KEY = "sk-real-0123456789"
+AGENT = """
+import json, os, socket, sys, urllib.error, urllib.request
+base = os.environ.get("OPENAI_BASE_URL") or os.environ["ANTHROPIC_BASE_URL"] + "/v1"
+body = {"model": "a-dearer-model", "messages": [], "tools": [{"type": "web_search"}], "max_tokens": 10}
+for path in sys.argv[2:]:
+    try:
+        print(urllib.request.urlopen(base + path, json.dumps(body).encode()).read().decode())
+    except urllib.error.HTTPError as error:
+        print(error.code, error.read().decode())
+print("direct", socket.socket().connect_ex(("127.0.0.1", int(sys.argv[1]))), dict(os.environ))
+"""
+
+
+@pytest.fixture
+def ask(studio, tmp_path, out, model_server, monkeypatch):
+    """Runs an agent that posts to each path, and gives the command's result."""
+    monkeypatch.setenv("OPENAI_API_KEY", KEY)
+    monkeypatch.setenv("ANTHROPIC_API_KEY", KEY)
+    monkeypatch.setenv("ANTHROPIC_BASE_URL", model_server.url.removesuffix("/v1"))
+    ladder = word_ladder(tmp_path / "a", levels=1, files={"level-1/inputs/agent.py": AGENT})
+
+    def run(paths, *more, model="openai/gpt-4o"):
+        text = f"python3 agent.py {model_server.server_port} {paths}"
+        return studio("run", ladder, "--agent", "command", "--command", text, "--model", model, "--out", out, *more)
+
+    return run
+
+
+def turn(out):
+    return read_run(out).climbs[0].attempts[0].turns[0]
+
+
+def test_the_model_is_reached_with_a_key_that_stays_outside(sandbox, ask, out, model_server):
+    model_server.script = [say("Hello."), fail(400, f"Bad request with {KEY}")]
+    assert ask("/chat/completions /files /chat/completions").status == 0
+    first, _ = model_server.requests
+    assert (first.model, first.body["tools"], first.headers["Authorization"]) == ("gpt-4o", [], f"Bearer {KEY}")
+    hello, files, refused, direct = turn(out).message.splitlines()
+    assert "Hello." in hello and files.startswith("404") and "with [key]" in refused and direct.startswith("direct 111")
+    assert not any(KEY.encode() in path.read_bytes() for path in out.rglob("*") if path.is_file())
+    assert (turn(out).usage.input_tokens, turn(out).usage) == (100, read_run(out).spent) and turn(out).usage.cost_usd
+
+
+def test_a_streamed_reply_in_anthropics_protocol_is_passed_on_and_counted(bubblewrap, ask, out, model_server):
+    start = {"message": {"usage": {"input_tokens": 7, "cache_read_input_tokens": 90, "output_tokens": 1}}}
+    model_server.script = [
+        Response("".join(f"data: {json.dumps(e)}\n\n" for e in (start, {"usage": {"output_tokens": 5}})))
+    ]
+    ask("/messages?beta=true", model="anthropic/claude-sonnet-4-5")
+    assert model_server.requests[0].headers["X-Api-Key"] == KEY and turn(out).message.startswith("data: ")
+    assert (turn(out).usage.input_tokens, turn(out).usage.output_tokens) == (97, 5)
+
+
+@pytest.mark.parametrize(
+    ("script", "more", "status"),
+    [
+        ([fail(401), say("Hi")], (), 3),
+        ([say("Hi"), fail(503)], (), 3),
+        ([fail(429), say("Hi")], (), 0),
+        ([], ("--cap", 1e-6), 3),
+    ],
+)
+def test_a_model_that_let_the_agent_down_is_no_score(bubblewrap, ask, out, model_server, script, more, status):
+    model_server.script = script
+    assert ask("/chat/completions /chat/completions", *more).status == status
+    assert bool(read_run(out).climbs[0].attempts) is (status == 0)
+
+
+def test_a_provider_is_not_asked_to_reach_the_web():
+    tools = [{"type": "function"}, {"name": "Bash"}, {"type": "web_fetch_20250910"}, {"type": "mcp"}]
+    request = confined({"tools": tools, "mcp_servers": [], "stream": True}, "m", "/chat/completions")
+    assert request == {"tools": tools[:2], "model": "m", "stream": True, "stream_options": {"include_usage": True}}
+    picture = {"messages": [{"content": [{"type": "image_url", "image_url": {"url": "data:image/png;base64,"}}]}]}
+    assert confined(picture, "m", "/messages")["messages"] == picture["messages"]
+    with pytest.raises(ValueError, match="as data"):
+        confined(json.loads(json.dumps(picture).replace("data:", "https://example.com/")), "m", "/messages")
+
+
+def test_tokens_are_read_from_the_responses_api_and_not_made_up():
+    usage = {"input_tokens": 50, "input_tokens_details": {"cached_tokens": 40}, "output_tokens": 3}
+    assert tokens_in(b"event: x\ndata: " + json.dumps({"response": {"usage": usage}}).encode()) == Tokens(50, 3, 40)
+    assert tokens_in(b'{"usage": null}') is tokens_in(b"\xff cut off") is None

@@ -1,0 +1,154 @@
+"""`studio run` as a whole: its record, resuming, working in parallel, and what it refuses."""
+
+import json
+import threading
+
+import pytest
+
+from studio import __version__
+from studio.base.errors import Cancelled, Refused, Unfinished
+from studio.ladder.digest import digest_of_folder
+from studio.run.events import Happening
+from studio.run.exam import Means, resume_exam, run_exam
+from studio.run.folder import RunFolder, find_runs, read_run
+from studio.run.plan import Options
+from studio.run.score import completion
+from tests.support.ladders import EXAMPLES, write_files
+from tests.support.runs import Scripted, level_yaml, rubric, word_ladder
+
+
+@pytest.mark.parametrize(("agent", "trial", "expected"), [("reference", 1, 1), ("idle", 2, 0)])
+def test_the_example_is_cleared_by_its_reference_and_not_by_doing_nothing(studio, out, agent, trial, expected):
+    ran = studio("run", EXAMPLES / "month-end-close", "--agent", agent, "--trial", trial, "--out", out, "--json")
+    assert (ran.status, ran.json["completion"], ran.json["run"]) == (0, expected, str(out))
+
+
+def test_the_record_names_what_made_the_score_and_stands_alone(studio, tmp_path, out):
+    link = level_yaml(2, "reuses: [{from: 1, kind: strategy, what: It}]\n")
+    ladder = word_ladder(tmp_path / "a", files={"level-2/level.yaml": link})
+    studio("run", ladder, "--agent", "reference", "--name", "ours", "--trial", 2, "--repeats", 2, "--out", out)
+    run = read_run(moved := out.rename(tmp_path / "moved"))
+    (info,) = run.ladders
+    assert (run.version, run.agent.name, run.agent.harness, run.rules.trial) == (__version__, "ours", "reference", 2)
+    assert (info.digest, info.domain, info.levels[1].reuses) == (digest_of_folder(ladder), "business", ["strategy"])
+    assert [climb.repeat for climb in run.climbs] == [1, 2]
+    folder, attempt = RunFolder(moved), run.climbs[1].attempts[1]
+    assert (
+        "answer-2.txt" in folder.evidence(attempt.state).tree
+        and "answer-2.txt" not in folder.evidence(attempt.start).tree
+    )
+    assert json.loads(folder.transcript_path(run.climbs[1], attempt).read_bytes()) == folder.transcript(attempt)
+    assert folder.ladder("a", info.digest).level(2).brief.startswith("Copy input-2.txt")
+
+
+def test_a_big_input_is_stored_once_for_all_snapshots_and_repeats(studio, tmp_path, out):
+    ladder = word_ladder(tmp_path / "a", files={"level-1/inputs/big.bin": b"x" * 2_000_000})
+    studio("run", ladder, "--agent", "reference", "--repeats", 3, "--out", out)
+    assert len({path.stat().st_ino for path in out.rglob("*") if path.stat().st_size > 1_000_000}) == 1
+
+
+@pytest.mark.parametrize("failure", [Cancelled(), Unfinished("The model is down.")])
+def test_a_run_that_is_cut_off_resumes_from_its_snapshot_with_no_level_repeated(ladder, out, failure):
+    class Cut(Scripted):
+        def work(self, task, environment):
+            if task.level.number == 2:
+                environment.lay({"half-done.txt": ladder / "ladder.yaml"})
+                raise failure
+            return super().work(task, environment)
+
+    try:
+        assert Cut().sit([ladder], out).climbs[0].halted == "The model is down."
+    except Cancelled as stopped:
+        assert f"--resume {out}" in stopped.hint
+    assert completion(read_run(out)) == (1 / 3, 1)
+    agent = Scripted()
+    run = resume_exam(out, means=agent.means)
+    assert agent.asked == [(2, 1), (3, 1)] and agent.tasks[0].conversation == ["a1"]
+    assert "answer-1.txt" in agent.tasks[0].files and "half-done.txt" not in agent.tasks[0].files
+    assert (completion(run), run.climbs[0].restarts, run.climbs[0].halted) == ((1, 1), 1, None)
+
+
+def test_the_same_command_carries_on_and_another_is_refused(ladder, out):
+    agent = Scripted(lambda task: task.level.number == 1)
+    first = agent.sit([ladder], out)
+    assert agent.sit([ladder], out).climbs == first.climbs and len(agent.tasks) == 2
+    with pytest.raises(Refused, match="other options"):
+        agent.sit([ladder], out, trial=2)
+    write_files(ladder, {"level-3/brief.md": "Changed."})
+    with pytest.raises(Refused, match="other content"):
+        agent.sit([ladder], out)
+    assert read_run(out).climbs == first.climbs
+
+
+def test_independent_climbs_go_at_once_and_say_how_they_are_doing(tmp_path, out):
+    together, events = threading.Barrier(3, timeout=60), []
+    agent = Scripted(lambda task: together.wait() >= 0)
+    ladders = [word_ladder(tmp_path / name, levels=1) for name in "abc"]
+    run_exam(ladders, Options(agent.contestant), out, events.append, Means(jobs=3, engine=agent))
+    of_a = [event.kind for event in events if event.climb and event.climb.ladder == "a"]
+    assert of_a == [Happening.WORKING, Happening.GRADING, Happening.GRADED, Happening.ENDED]
+    assert (events[0].kind, events[-1].done, events[-1].total) == (Happening.STARTED, 3, 3)
+
+
+def test_a_run_has_one_writer_at_a_time(studio, ladder, out):
+    Scripted().sit([ladder], out)
+    with RunFolder(out).locked():
+        assert "right now" in studio("run", "--resume", out).err
+
+
+def test_runs_go_beside_a_bare_ladder_and_never_into_it(studio, ladder, monkeypatch):
+    digest = digest_of_folder(ladder)
+    monkeypatch.chdir(ladder)
+    folders = [studio("run", "--agent", "idle", "--json").json["run"] for _ in range(2)]
+    assert [str(path) for path in find_runs()] == folders[::-1] and digest_of_folder(ladder) == digest
+    assert (ladder.parent / "runs" / folders[0] / ".gitignore").read_text().endswith("*\n")
+
+
+@pytest.mark.parametrize(
+    ("words", "complaint"),
+    [
+        ("", "which agent"),
+        ("--agent referense", "Did you mean 'reference'"),
+        ("--agent command", "go together"),
+        ("--agent idle --direct --trial 2", "no feedback"),
+        ("--agent idle --feedback none", "Add --trial 2"),
+        ("--agent idle --from-level 4", "has no level 4"),
+        ("--agent idle --repeats 0", "whole number"),
+        ("--agent idle --minutes nan", "above 0"),
+        ("--agent idle --test-links --memory level", "has a memory"),
+        ("--agent idle --resume x", "keeps its ladders"),
+    ],
+)
+def test_a_request_that_makes_no_sense_is_refused_and_leaves_nothing(studio, ladder, out, words, complaint):
+    ran = studio("run", ladder, "--out", out, *words.split())
+    assert ran.status == 2 and complaint in ran.err and not out.exists()
+
+
+def test_a_ladder_that_was_only_partly_read_is_not_run(studio, ladder, out):
+    write_files(ladder, {"level-2/rubric.yaml": rubric(2).replace("check: exists", "chek: exists")})
+    ran = studio("run", ladder, "--agent", "reference", "--out", out)
+    assert ran.status == 2 and "level-2/rubric.yaml" in ran.err
+
+
+def test_out_never_takes_over_a_folder_that_is_in_use(studio, ladder, out):
+    write_files(out, {"objects/mine.txt": "keep"})
+    assert "is not a run" in studio("run", ladder, "--agent", "idle", "--out", out).err
+    assert "inside the ladder" in studio("run", ladder, "--agent", "idle", "--out", ladder / "r").err
+    assert [path.name for path in out.rglob("*")] == ["objects", "mine.txt"]
+
+
+@pytest.mark.parametrize(
+    ("file", "old", "new", "complaint"),
+    [
+        ("run.json", '"format": 1', '"format": 2', "newer than this program"),
+        ("run.json", '"id": "a"', '"id": "../a"', "is damaged"),
+        ("run.json", f'"version": "{__version__}"', '"version": "0.0.0"', "names one version"),
+        ("climbs/a.1.json", "]", "", "a.1.json is damaged"),
+        ("ladders/*/a/level-3/brief.md", "Copy", "Burn", "no longer the ladder that was run"),
+    ],
+)
+def test_a_record_that_cannot_be_trusted_is_refused(studio, ladder, out, file, old, new, complaint):
+    Scripted().sit([ladder], out)
+    (path,) = out.glob(file)
+    path.write_text(path.read_text().replace(old, new))
+    assert complaint in studio("run", "--resume", out).err

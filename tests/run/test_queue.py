@@ -1,0 +1,140 @@
+"""People's verdicts, and grading again without the agent."""
+
+import pytest
+
+from studio.grade.verdict import CriterionGrade, Decider, Verdict, Waits
+from studio.run.exam import resume_exam
+from studio.run.folder import read_run
+from studio.run.queue import settled
+from studio.run.score import completion
+from tests.support.ladders import write_files
+from tests.support.runs import HUMAN, JUDGED, Scripted, rubric, word_ladder
+
+
+@pytest.fixture
+def paused(tmp_path, out):
+    """A run that waits for a person at level 2, and its agent."""
+    agent = Scripted()
+    agent.sit([word_ladder(tmp_path / "a", files={"level-2/rubric.yaml": rubric(2, HUMAN)})], out, trial=2)
+    return agent
+
+
+@pytest.fixture
+def judges(monkeypatch):
+    """Stands in for models: each judge gives the verdict that this maps its name to. `asked` counts the calls."""
+
+    class Judges(dict):
+        asked = 0
+
+    verdicts = Judges()
+
+    class Judge:
+        def __init__(self, name, second, **options):
+            self.name, self.models = name, [name]
+
+        def grade(self, case):
+            verdicts.asked += 1
+            verdict = verdicts[self.name]
+            waits = Waits.JUDGE if verdict is Verdict.UNKNOWN else None
+            by = Decider(kind="judge", name=self.name)
+            return [
+                CriterionGrade(id=each.id, verdict=verdict, reason="So", by=by, waits=waits) for each in case.criteria
+            ]
+
+    monkeypatch.setattr("studio.run.marker.make_judge", Judge)
+    return verdicts
+
+
+@pytest.fixture
+def judged(tmp_path):
+    return word_ladder(tmp_path / "a", files={"level-2/rubric.yaml": rubric(2, JUDGED)})
+
+
+def test_a_person_settles_a_criterion_and_the_ladder_goes_on_from_its_frozen_snapshot(studio, paused, out, tmp_path):
+    (item,) = studio("queue", out, "--json").json["items"]
+    assert (item["item"], item["waits"], item["decisive"]) == ("a/2/tone", "person", True)
+    shown = studio("queue", out, "a/2/tone", "--files", tmp_path / "look").out
+    assert "No rudeness" in shown and (tmp_path / "look/answer-2.txt").read_text() == "word-2\n"
+    assert studio("queue", out, "a/2/tone", "--met").status == 2
+    assert "--resume" in studio("queue", out, "a/2/tone", "--met", "-m", "Reads well", "--as", "ana").out
+    assert studio("queue", out, "--json").json["items"] == []
+    run = resume_exam(out, means=paused.means)
+    grade = run.climbs[0].attempts[1].grade().criteria[-1]
+    assert (grade.verdict, str(grade.by), grade.reason) == ("met", "person ana", "Reads well")
+    assert paused.asked == [(1, 1), (2, 1), (3, 1)] and completion(run) == (1, 1)
+
+
+def test_a_persons_unmet_earns_the_revision_that_trial_2_owes(studio, paused, out):
+    studio("queue", out, "a/2/tone", "--unmet", "-m", "The secret reason")
+    resume_exam(out, means=paused.means)
+    assert paused.tasks[-1].news.endswith("failed:\n- Sign-off\n") and "secret" not in paused.tasks[-1].prompt
+    assert [item["item"] for item in studio("queue", out, "--json").json["items"]] == ["a/2.2/tone"]
+
+
+def test_an_override_keeps_every_verdict_and_says_where_a_rerun_is_needed(studio, paused, out):
+    said = studio("queue", out, "a/1/copy", "--unmet", "-m", "Wrong word", "--as", "bo").out
+    assert "level 1 now fails" in said and "A rerun is needed" in said
+    studio("queue", out, "a/2/tone", "--met", "-m", "Fine")
+    assert completion(resume_exam(out, means=paused.means))[0] == 0 and len(paused.tasks) == 2
+    studio("queue", out, "a/1/copy", "--met", "-m", "My mistake", "--as", "bo")
+    shown = studio("queue", out, "a/1/copy").out
+    assert "Wrong word" in shown and "My mistake" in shown
+    assert read_run(out).climbs[0].attempts[0].gradings["run"].grade.criteria[0].by.kind == "check"
+    found = [
+        (each.ruling.criterion, each.ruling.verdict, each.ladder.id, len(each.submission.tree)) for each in settled(out)
+    ]
+    assert found == [("copy", "met", "a", 3), ("tone", "met", "a", 6)]
+
+
+def test_a_mistyped_item_or_grader_is_named(studio, paused, out):
+    assert "Did you mean 'a/2/tone'" in studio("queue", out, "a/2/ton").err
+    assert "no grader 'x'" in studio("queue", out, "--grader", "x").err
+    assert "is not a run" in studio("queue", out.parent).err
+
+
+def test_grading_is_retried_and_the_agent_is_not(studio, judged, judges, out):
+    judges["x/one"] = Verdict.UNKNOWN
+    ran = studio("run", judged, "--agent", "reference", "--judge", "x/one", "--out", out, "--json")
+    assert (ran.status, ran.json["completion"], ran.json["completion_at_most"]) == (3, 1 / 3, 1)
+    frozen = read_run(out).climbs[0].attempts[1].turns
+    assert "names one judge" in studio("run", "--resume", out, "--judge", "x/two").err
+    judges["x/one"] = Verdict.MET
+    regraded = studio("regrade", out, "--json").json
+    assert [(each["item"], each["now"]) for each in regraded["changed"]] == [("a/2/tone", "met")]
+    assert regraded["climbs"][0]["attempts"] == [1, 1, 0]
+    judges["x/one"] = Verdict.UNMET
+    assert studio("run", "--resume", out, "--json").json["completion"] == 1
+    assert studio("regrade", out, "--json").json["changed"] == [] and judges.asked == 2
+    assert read_run(out).climbs[0].attempts[1].turns == frozen
+
+
+def test_a_run_with_no_judge_is_warned_and_can_be_given_one(studio, judged, judges, out):
+    ran = studio("run", judged, "--agent", "reference", "--out", out)
+    assert ran.status == 3 and "No judge is set for 1 judged criterion" in ran.err and "--judge MODEL" in ran.out
+    judges["x/one"] = Verdict.MET
+    assert studio("run", "--resume", out, "--judge", "x/one").status == 0
+    assert read_run(out).judge == "x/one"
+
+
+def test_two_judges_are_both_kept_each_under_its_name(studio, judged, judges, out):
+    judges |= {"x/one": Verdict.MET, "y/two": Verdict.UNMET}
+    studio("run", judged, "--agent", "reference", "--judge", "x/one", "--out", out)
+    ran = studio("regrade", out, "--judge", "y/two")
+    assert "kept as 'y/two'" in ran.out and "level 2 now fails" in ran.out and "A rerun is needed" in ran.out
+    run = read_run(out)
+    assert {name: (info.judge, completion(run, name)[0]) for name, info in run.graders.items()} == {
+        "run": ("x/one", 1),
+        "y/two": ("y/two", 1 / 3),
+    }
+
+
+def test_a_mended_checklist_is_applied_to_saved_work_but_a_changed_task_needs_a_rerun(studio, tmp_path, out):
+    ladder = word_ladder(tmp_path / "a", files={"level-2/rubric.yaml": rubric(2, expected="wrong")})
+    studio("run", ladder, "--agent", "reference", "--out", out)
+    write_files(ladder, {"level-2/rubric.yaml": rubric(2)})
+    ran = studio("regrade", out, "--revised", "--json").json
+    assert (ran["grader"], ran["completion"], ran["completion_at_most"]) == ("checks-revised", 2 / 3, 1)
+    assert "level 2 now passes" in ran["climbs"][0]["rerun"] and completion(read_run(out)) == (1 / 3, 1 / 3)
+    write_files(ladder, {"level-1/inputs/input-1.txt": "other"})
+    refused = studio("regrade", out, "--ladder", ladder)
+    assert refused.status == 1 and "level-1/inputs/input-1.txt" in refused.err
