@@ -1,5 +1,6 @@
 """A ladder's files as text to search: what a reader sees in each, and what is tucked away in it."""
 
+import io
 import json
 import os
 import re
@@ -11,12 +12,12 @@ from studio.base.files import sha256_of
 from studio.base.text import decode
 from studio.check.cache import recall, remember
 from studio.check.rule import Place
-from studio.check.words import word_set
+from studio.check.words import has_digit, word_set
 from studio.evidence.errors import Corrupt, EvidenceError, TooLarge
 from studio.evidence.limits import TEXT_BYTES
 
 if TYPE_CHECKING:
-    from studio.evidence.document import Document
+    from studio.evidence.document import Document, Sheet
 
 BATCH_CHARACTERS = 2**20
 MOST_MEMBERS = 500
@@ -104,7 +105,7 @@ def read_contents(path: Path, name: str, *, cached: bool) -> list[Content]:
     """A file's content and, for an archive or a mail, that of each file in it. What goes wrong is its `fault`."""
     suffix = name.rpartition(".")[2].lower()
     try:
-        with open(path, "rb", buffering=0) as stream:
+        with io.FileIO(str(path)) as stream:
             size = os.fstat(stream.fileno()).st_size
             plain = suffix in _PLAIN and size <= TEXT_BYTES
             data = stream.read(size if plain else len(_POINTER))
@@ -186,7 +187,7 @@ def _content(document: "Document") -> Content:
                 tucked.append(whole)
             elif sheet.hidden_columns:
                 lines.append("\t".join(cell.text for c, cell in enumerate(row) if c not in sheet.hidden_columns))
-                tucked.append("\t".join(cell.text for c, cell in enumerate(row) if c in sheet.hidden_columns))
+                tucked += [_headed(sheet, r, c) for c in sheet.hidden_columns if c < len(row) and row[c].text]
             else:
                 lines.append(whole)
             for c, cell in enumerate(row):
@@ -206,3 +207,9 @@ def _content(document: "Document") -> Content:
         tuple(functions.items()),
         document.members,
     )
+
+
+def _headed(sheet: "Sheet", row: int, column: int) -> str:
+    """A cell with the words at the top of its column and the start of its row, which say what it is."""
+    heads = (sheet.cell(0, column).text, sheet.cell(row, 0).text)
+    return " ".join(head for head in heads if not has_digit(head)) + "\t" + sheet.cell(row, column).text

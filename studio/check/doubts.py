@@ -1,12 +1,16 @@
 """Findings that stand only if the agent is told something nowhere: not in a brief, and not in an input."""
 
 import re
+import string
 from collections.abc import Iterable
 from typing import NamedTuple
 
 from studio.check.rule import Hit
 from studio.check.scope import Scope
-from studio.check.words import fold, spaced, tokens
+from studio.check.words import fold, spaced
+
+_NUMBER = re.compile(r"\d[\d,.]*")
+_BETWEEN_WORDS = (string.punctuation.replace("%", "") + string.whitespace).encode()
 
 
 class Doubt(NamedTuple):
@@ -14,6 +18,11 @@ class Doubt(NamedTuple):
 
     hit: Hit
     phrases: tuple[str, ...]
+
+    @property
+    def level(self) -> int:
+        """The level whose agent would have to know."""
+        return self.hit.place.level or 1
 
 
 def untold(scope: Scope, phrases: Iterable[str]) -> bool:
@@ -27,25 +36,19 @@ def untold(scope: Scope, phrases: Iterable[str]) -> bool:
 
 def unanswered(doubts: list[Doubt], level: int, text: str) -> list[Doubt]:
     """The doubts that are left after reading some of a level's inputs, which that level and those above can see."""
-    if not any((doubt.hit.place.level or 0) >= level for doubt in doubts):
+    if not any(doubt.level >= level for doubt in doubts):
         return doubts
     folded = fold(text)
-    holds: dict[str, bool] = {}
+    letters = _run_together(folded)
 
     def answered(phrase: str) -> bool:
-        if phrase not in holds:
-            holds[phrase] = _holds(folded, fold(phrase))
-        return holds[phrase]
+        if _NUMBER.fullmatch(phrase):
+            return phrase in folded and bool(re.search(rf"(?<![\d.]){re.escape(phrase)}(?!\d|\.\d*[1-9])", folded))
+        return _run_together(fold(phrase)) in letters
 
-    return [each for each in doubts if (each.hit.place.level or 0) < level or not any(map(answered, each.phrases))]
+    return [doubt for doubt in doubts if doubt.level < level or not any(map(answered, doubt.phrases))]
 
 
-def _holds(text: str, phrase: str) -> bool:
-    if phrase[:1].isdigit() and len(tokens(phrase)) == 1:
-        return phrase in text and re.search(rf"(?<![\d.]){re.escape(phrase)}(?!\d|\.\d*[1-9])", text) is not None
-    if phrase in text:
-        return True
-    parts = tokens(phrase)
-    if len(parts) < 2 or not all(part in text for part in parts):
-        return False
-    return re.search(r"[\W_]{0,6}".join(map(re.escape, parts)), text) is not None
+def _run_together(text: str) -> bytes:
+    """Without spaces and punctuation, so that 'Bank total' is found in 'bank_total'."""
+    return text.encode(errors="replace").translate(None, _BETWEEN_WORDS)

@@ -81,7 +81,7 @@ def check_level(
     scope = scopes[ladder.level(number).number - 1]
     try:
         hits = list(_quick_hits(scope, [answer for each in scopes for answer in answers_of(each)]))
-        doubted = [doubt.hit for doubt in _doubts([scope], scopes[:number]) if doubt.hit.place.level == number]
+        doubted = [doubt.hit for doubt in _doubts([scope], scopes[:number]) if doubt.level == number]
     except OSError as error:
         hits, doubted = [_unlisted(error)], []
     # A doubt stays as long as the text gives cause for it and the inputs, when last read, did not answer it.

@@ -2,7 +2,7 @@
 
 import re
 
-from studio.check.words import fold, has_digit, sentences, terms, tokens, unquoted, word_set
+from studio.check.words import Phrases, fold, has_digit, sentences, terms, tokens, unquoted, word_set
 
 _VERBS = (
     "states|explains|names|lists|includes|provides|identifies|gives|shows|describes|mentions|recommends|reports|cites|"
@@ -13,8 +13,10 @@ _NEXT_DEMAND = re.compile(
     rf"(?:[,;]? and(?: it| also| then)*|[,;](?: it)?(?: also)?) (?=(?:{_VERBS}) (?!(?:are|is|were|of|and|or|in|for)\b))"
     r"|[,;]? and also |[,;] (?:and )?(?:additionally|in addition|furthermore|moreover),? "
 )
-_OPENS_WITH_DEMAND = re.compile(rf"\b(?:{_VERBS}|must|should)\b", re.I)
-_REPORTED = re.compile(r"\b(?:states|says|notes|explains|concludes|mentions|warns|finds|argues|reports) that\b", re.I)
+_OPENS_WITH_DEMAND = re.compile(rf"\b(?:{_VERBS}|must|should)\b(?! (?:are|is|were)\b)", re.I)
+_REPORTED = re.compile(
+    r"\b(?:states|says|notes|explains|concludes|mentions|warns|finds|argues|reports|believes) that\b", re.I
+)
 _CHINESE_VERBS = (
     "说明|列出|列明|给出|指出|提出|解释|注明|写明|标明|附上|提供|计算|分析|总结|比较|评估|引用|建议|描述|识别"
 )
@@ -22,32 +24,40 @@ _NEXT_CHINESE_DEMAND = re.compile(
     rf"[，,；;]\s*(?:并且?|同时|此外|另外|以及|还)[，,]?(?=[要需应须还]{{0,2}}(?:是否)?(?:{_CHINESE_VERBS}))"
     rf"|(?<![合兼吞])并且?(?=(?:{_CHINESE_VERBS})..)|[，,；;。]\s*(?:并且?|同时|以及|且)?(?=是否)"
 )
+_JOINS = re.compile(r"[,;.(\n，；。（并]| and ")
 _ITEM_MARK = re.compile(r"^\s*(?:[-*•·]\s+|\(?\d{1,2}[.)）、]\s*(?!\d))")
-_NUMBERED = re.compile(r"(?:^|(?<=[\s:：;；,，]))[(（](?:[1-9]|[a-f])[)）]")
-_CHOICE = re.compile(r"\b(?:one|any|either|two|three) (?:or more )?of\b|\beither\b|任一|任意|之一|至少.[项个条]", re.I)
+_NUMBERED = re.compile(r"[(（](?<![^\s:：;；,，].)([1-9a-f])[)）]")
+_CHOICE = re.compile(
+    r"\b(?:one|any|either|two|three) (?:or more )?of\b|\beither\b|\bout of:|任一|任意|之一|至少.[项个条]", re.I
+)
 
-_PLAIN_TASTE = re.compile(
+_PLAIN_TASTE = Phrases(
     r"\b(?:well[- ](?:written|organi[sz]ed|structured|formatted|presented|designed|laid out|reasoned|argued|documented)"
     r"|(?:high|good)[- ]quality|(?:easy|pleasant) to (?:read|follow|understand|use|navigate)|user[- ]friendly"
     r"|(?:looks?|reads?|sounds?|is|are|and) (?:very )?(?:good|great|nice|well|professional)(?=\s*(?:[.,;]|$|and\b))"
     r"|professional(?:ly|[- ]looking| (?:tone|manner|style|quality|appearance|look|format\w*))|visually appealing"
-    r"|elegant(?:ly)?|beautiful(?:ly)?|polished|insightful|compelling|engaging|nicely|thoughtful(?:ly)?|impressive)\b"
-    r"|美观|优美|优雅|高质量|流畅|通顺|得体|精炼|专业性|可读性|易读|易懂|说服力|洞察力|洞见|启发性|独到|前瞻性|创新性|条理"
+    r"|elegant(?:ly)?|beautiful(?:ly)?|polished|insightful|compelling|engaging|nicely|thoughtful(?:ly)?|impressive)\b",
+    r"美观|优美|优雅|高质量|流畅|通顺|得体|精炼|专业性|可读性|易读|易懂|说服力|洞察力|洞见|启发性|独到|前瞻性|创新性|条理",
 )
-_MILD_TASTE = re.compile(
+_MILD_TASTE = Phrases(
     r"\b(?:(?:appropriate|adequate|reasonabl[ey]|sensibl[ey]|thorough|comprehensive|concise|suitabl[ey]|convincing"
     r"|coherent|satisfactor[iy]|meaningful|neat)(?:ly)?|clearly|properly|readable|sufficient(?:ly)? detail\w*"
     r"|(?:is|are|a|and|be) clear(?! (?:of|from|to)\b)|(?:a|an|is|are) (?:good|excellent|nice)|best practices?)\b"
-    r"(?! (?:assurance|faith|standing|income|doubt|accommodation|metabolic|insurance|for|to|with|than)\b)"
-    r"|清晰|合理(?!用药|化|使用)|恰当|适当|充分(?!条件|必要)|深入|深刻|全面(?!预算|屏)|简洁|简明|严谨|良好|透彻|详实|翔实|清楚"
-    r"|(?<=[的与和析证究讨察])(?:深度|广度)(?!学习|神经|强化)|逻辑性|有效性|适应性|丰富|规范性|很好|专业(?=[、，。]|$)"
+    r"(?! (?:assurance|faith|standing|income|doubt|accommodation|metabolic|insurance|for|to|with|than)\b)",
+    r"清晰|合理(?!用药|化|使用)|恰当|适当|充分(?!条件|必要)|深入|深刻|全面(?!预算|屏)|简洁|简明|严谨|良好|透彻|详实|翔实|清楚"
+    r"|(?<=[的与和析证究讨察])(?:深度|广度)(?!学习|神经|强化)|逻辑性"
+    r"|(?<=[的与])有效性(?![分评验])|(?<=读者)适应性|丰富(?=[性度]|$)|规范性|很好|专业(?=[、，。]|$)",
 )
-_SPELLED_OUT = re.compile(r"\b(?:i\.e|e\.g|such as|namely|meaning|that is|defined as)\b|[:(]|即|例如|比如|包括")
+_SPELLED_OUT = re.compile(
+    r"\b(?:i\.e|e\.g|such as|namely|meaning|that is|ensuring|so that|as (?:defined"
+    r"|described|outlined))\b|[:(]|即|例如|比如|包括"
+)
 
-_CORRECT = re.compile(
-    r"\b(?:(?:in)?correct(?:ly)?|accurate(?:ly)?|right|proper|as (?:expected|required|requested|appropriate)"
-    r"|(?:see|matches|match|same as|as in|per) (?:the |my )?(?:reference|answer key|model answer|solution))\b"
-    r"|正确|准确|无误|符合(?:要求|预期)|(?:见|同|与)(?:参考|标准)?答案"
+_CORRECT = Phrases(
+    r"\b(?:correct(?:ly)?|(?<!more )(?<!less )(?<!most )accurate(?:ly)?|right|proper"
+    r"|as (?:expected|required|requested|appropriate)"
+    r"|(?:see|matches|match|same as|as in|per) (?:the |my )?(?:reference|answer key|model answer|solution))\b",
+    r"正确(?!率)|准确(?![率度])|无误|符合(?:要求|预期)|(?:见|同|与)(?:参考|标准)?答案",
 )
 _EMPTY_WORDS = terms(
     "value values number numbers amount amounts figure figures answer result results total totals one calculated "
@@ -62,21 +72,33 @@ _NEGATIONS = word_set("not no never without t cannot 不 未 没 无 非")
 def demands(text: str) -> list[str]:
     """The separate things that a criterion asks for. More than one means that it is bundled."""
     text = text.strip()
-    if len(text) < 16 or _CHOICE.search(text):
+    if len(text) < 16 or not _JOINS.search(text):
         return [text]
-    lines = [_ITEM_MARK.sub("", line).strip() for line in text.splitlines()]
-    items = [line for line in lines if len(tokens(line)) > 1 and not line.endswith((":", "："))]
-    wrapped = sum(line[0].islower() for line in items) * 2 >= len(items) and not _ITEM_MARK.match(text)
-    if len(items) > 2 and not wrapped:
-        return items
     masked = unquoted(text)
-    if len(marks := [found.span() for found in _NUMBERED.finditer(masked)]) > 2:
-        return _cut(text, marks)[1:]
+    parts = _listed(text, masked) or _joined(text, masked)
+    return parts if len(parts) > 1 and not _CHOICE.search(text) else [text]
+
+
+def _listed(text: str, masked: str) -> list[str]:
+    """The items of a list of three or more, on lines of their own or numbered in a sentence."""
+    if "\n" in text:
+        lines = (_ITEM_MARK.sub("", line).strip() for line in text.splitlines())
+        items = [line for line in lines if len(tokens(line)) > 1 and not line.endswith((":", "："))]
+        wrapped = sum(line[0].islower() for line in items) * 2 >= len(items) and not _ITEM_MARK.match(text)
+        if len(items) > 2 and not wrapped:
+            return items
+    marks = list(_NUMBERED.finditer(masked))
+    counted = "".join(mark[1] for mark in marks[:3]) in ("123", "abc")
+    return _cut(text, [mark.span() for mark in marks])[1:] if counted else []
+
+
+def _joined(text: str, masked: str) -> list[str]:
+    """The clauses or sentences that each have a verb of their own, such as 'names' or 'explains'."""
     if not text.isascii() and (joints := [found.span() for found in _NEXT_CHINESE_DEMAND.finditer(masked)]):
         return _cut(text, joints)
     opening = _OPENS_WITH_DEMAND.search(masked)
     if not opening:
-        return [text]
+        return []
     reported = _REPORTED.search(masked)
     joints = [
         found.span()
@@ -86,8 +108,7 @@ def demands(text: str) -> list[str]:
     ]
     if joints:
         return _cut(text, joints)
-    said = [sentence for _, sentence in sentences(text) if _OPENS_WITH_DEMAND.search(" ".join(sentence.split()[:4]))]
-    return said if len(said) > 1 else [text]
+    return [sentence for _, sentence in sentences(text) if _OPENS_WITH_DEMAND.search(" ".join(sentence.split()[:4]))]
 
 
 def _cut(text: str, joints: list[tuple[int, int]]) -> list[str]:
@@ -101,7 +122,7 @@ def taste_word(text: str, *, only_plain: bool = False) -> str | None:
     `only_plain` leaves out words such as 'clearly', which do no harm where the answer is given elsewhere.
     """
     meant = fold(unquoted(text))
-    if reported := _REPORTED.search(meant):
+    if " that" in meant and (reported := _REPORTED.search(meant)):
         meant = meant[: reported.start()]
     if found := _PLAIN_TASTE.search(meant):
         return found.group().removeprefix("is ").removeprefix("are ").removeprefix("and ")
@@ -119,7 +140,7 @@ def withholds_value(target: str, expected: str) -> bool:
         return not has_digit(target) and _CORRECT.search(fold(target)) is not None
     if not _CORRECT.search(said) or unquoted(said) != said or _SPELLED_OUT.search(said):
         return False
-    news = terms(_CORRECT.sub(" ", said)) - _EMPTY_WORDS - terms(target)
+    news = terms(_CORRECT.suited_to(said).sub(" ", said)) - _EMPTY_WORDS - terms(target)
     return len(news) <= (1 if said.isascii() else 2) and len(tokens(said)) <= 20
 
 

@@ -3,21 +3,51 @@
 import re
 import zlib
 from collections.abc import Iterator
-from functools import lru_cache
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from itertools import filterfalse
 
 from studio.evidence.normal import narrow
 
 CHINESE = "\u3400-\u9fff"
 
 _TOKEN = re.compile(rf"[{CHINESE}]|\d+(?:[.,]\d+)*|[^\W\d_{CHINESE}]+")
+_ENGLISH_TOKEN = re.compile(r"[a-z]+|[0-9]+(?:[.,][0-9]+)*")
+_ONLY_LETTERS = bytes(byte if 97 <= byte <= 122 else 32 for byte in range(256))
 _WORD_OR_CHARACTER = re.compile(rf"[a-z]+|[{CHINESE}]")
 _WORD_OR_RUN = re.compile(rf"[{CHINESE}]+|[^\W\d_{CHINESE}]+")
 _SENTENCE = re.compile(r"(?:[^.!?。！？；\n]+|[.!?](?=\S)|\n(?=[ \t]*[a-z]))+")
 _QUOTED = re.compile(
     r'"[^"\n]{1,200}"|“[^”\n]{1,200}”|‘[^’\n]{1,200}’|「[^」\n]{1,200}」|`[^`\n]{1,200}`|(?<!\w)\'[^\'\n]{1,200}\'(?!\w)'
 )
+_QUOTE = re.compile("[\"'`“‘「]")
+_DIGIT = re.compile(r"\d")
 _ENDING = re.compile(r"(?<=...)(?:ies|ied|ing|ed|es|(?<!s)s|e|y)$")
 _SMALL_CHINESE = re.compile("[的了是在和与及或把被对为以于其这那请并而也都就]")
+
+
+@dataclass(frozen=True)
+class Phrases:
+    """A pattern in two languages. English text never pays for the Chinese half, to compile or to search."""
+
+    en: str
+    zh: str
+
+    @cached_property
+    def _english(self) -> re.Pattern[str]:
+        return re.compile(self.en)
+
+    @cached_property
+    def _both(self) -> re.Pattern[str]:
+        return re.compile(f"{self.en}|{self.zh}")
+
+    def suited_to(self, text: str) -> re.Pattern[str]:
+        """The quickest pattern that finds all there is in a text."""
+        return self._english if text.isascii() else self._both
+
+    def search(self, text: str, start: int = 0) -> re.Match[str] | None:
+        """The first match from an offset on."""
+        return self.suited_to(text).search(text, start)
 
 
 def word_set(text: str) -> frozenset[str]:
@@ -31,20 +61,20 @@ SMALL_WORDS = word_set(
     "every all any so if then than into which who what when please s"
 )
 
-_CALENDAR = word_set(
+_CALENDAR = frozenset(
     "january february march april may june july august september october november december "
-    "jan feb mar apr jun jul aug sep oct nov dec 一 二 三 四 五 六 七 八 九 十"
+    "jan feb mar apr jun jul aug sep oct nov dec 一 二 三 四 五 六 七 八 九 十".encode().split()
 )
 
 
 def fold(text: str) -> str:
     """Text with case and character width evened out."""
-    return narrow(text).casefold()
+    return text.lower() if text.isascii() else narrow(text).casefold()
 
 
 def tokens(text: str) -> list[str]:
     """The words, numbers and single Chinese characters of a text, in order and without punctuation."""
-    return _TOKEN.findall(fold(text))
+    return (_ENGLISH_TOKEN if text.isascii() else _TOKEN).findall(fold(text))
 
 
 def spaced(text: str) -> str:
@@ -73,7 +103,13 @@ def terms(text: str) -> set[str]:
 @lru_cache(maxsize=32)
 def shingles(text: str) -> frozenset[int]:
     """A hash of every three words in a row, with numbers and months left out. They are the same in every process."""
-    words = [zlib.crc32(word.encode()) for word in _WORD_OR_CHARACTER.findall(text.lower()) if word not in _CALENDAR]
+    text = text.lower()
+    spelled = (
+        text.encode().translate(_ONLY_LETTERS)
+        if text.isascii()
+        else " ".join(_WORD_OR_CHARACTER.findall(text)).encode()
+    )
+    words = list(map(zlib.crc32, filterfalse(_CALENDAR.__contains__, spelled.split())))
     return frozenset(map(hash, zip(words, words[1:], words[2:], strict=False)))
 
 
@@ -91,9 +127,9 @@ def sentences(text: str) -> Iterator[tuple[int, str]]:
 
 def unquoted(text: str) -> str:
     """The text with each quotation blanked out, at the same length: what is quoted is named, not meant."""
-    return _QUOTED.sub(lambda found: "_" * len(found.group()), text)
+    return _QUOTED.sub(lambda found: "_" * len(found.group()), text) if _QUOTE.search(text) else text
 
 
 def has_digit(text: str) -> bool:
     """Whether a text holds any digit."""
-    return any(map(str.isdigit, text))
+    return _DIGIT.search(text) is not None

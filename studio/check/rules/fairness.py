@@ -117,7 +117,7 @@ EXACT_WORDING = Rule(
 )
 
 _FORMATS = (
-    (r"\bin thousands\b|千元", "thousand|'000|000s|千"),
+    (r"\bin thousands\b|千元", "thousand|000s|千"),
     (r"\bin millions\b|百万元", "million|百万"),
     (r"以万元|万元为单位", "万"),
     (r"\bas a percent\w*|以百分[比数]", "percent|per cent|%|百分|占比|率"),

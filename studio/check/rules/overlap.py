@@ -3,7 +3,7 @@
 from collections.abc import Hashable, Iterator
 
 from studio.check.phrasing import without_negation
-from studio.check.rule import Hit, Rule, Words
+from studio.check.rule import Hit, Rule, Words, some
 from studio.check.scope import Entry, Scope
 from studio.check.words import fold, has_digit, tokens, word_set
 from studio.evidence.normal import squeezed
@@ -38,12 +38,23 @@ CONTRADICTING_CRITERIA = Rule(
     good={"level-1/rubric.yaml": f"- {{id: a, expected: 1200, {_TOTAL}}}"},
 )
 
+_MOST_REPEATS_APART = 3
 _FILLERS = word_set("a an the is are does do it 的 了")
 _PROSE_EXPECTED = (Check.EXISTS, Check.ABSENT, Check.UNCHANGED, Check.FORMULA, Check.SUCCEEDS, Check.TABLE)
 
 
-def check(scope: Scope) -> Iterator[Hit]:
-    """Each criterion that repeats or contradicts an earlier one."""
+def check(scope: Scope) -> list[Hit]:
+    """Each criterion that repeats or contradicts an earlier one. Many repeats, as after an import, are one finding."""
+    hits = list(_clashes(scope))
+    repeats = [hit for hit in hits if hit.rule is REPEATED_CRITERION]
+    if len(repeats) <= _MOST_REPEATS_APART:
+        return hits
+    names = some((hit.place.criterion for hit in repeats), 8)
+    en, zh = f"{len(repeats)} criteria repeat earlier ones: {names}", f"有 {len(repeats)} 个评分项与前面的重复：{names}"
+    return [REPEATED_CRITERION.hit(repeats[0].place, en, zh), *(h for h in hits if h.rule is not REPEATED_CRITERION)]
+
+
+def _clashes(scope: Scope) -> Iterator[Hit]:
     first_of: dict[Hashable, Entry] = {}
     by_place: dict[Hashable, list[Entry]] = {}
     judged: list[Entry] = []

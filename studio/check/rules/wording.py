@@ -79,6 +79,7 @@ _HOLDS_PLACEHOLDER = re.compile(
     re.M,
 )
 _MAY_HOLD_PLACEHOLDER = re.compile(r"TODO|FIXME|TB[DC]|\?\?\?|orem ipsum|[待<\[]")
+_TEXT_CHECKS = (Check.TEXT, Check.SET, Check.CONTAINS)
 _LITERAL_CHECKS = (Check.LACKS, Check.PATTERN)
 
 
@@ -124,7 +125,7 @@ def _unfilled(entry: Entry) -> Hit | None:
         fields = [("target", criterion.target), *(("expected", text) for text in entry.expected), *fields]
     for field, text in fields:
         # A status column may really have to read 'TBD'.
-        literal = field == "expected" and criterion.check in (Check.TEXT, Check.SET, Check.CONTAINS)
+        literal = field == "expected" and criterion.check in _TEXT_CHECKS
         if (is_placeholder(text) or _MAY_HOLD_PLACEHOLDER.search(text)) and (
             hit := _placeholder(text, entry.at(field), sure=not literal)
         ):
@@ -135,20 +136,20 @@ def _unfilled(entry: Entry) -> Hit | None:
 def _worded(entry: Entry) -> Hit | None:
     """The one thing most worth saying about a criterion's wording. Where code decides, the wording does not."""
     criterion, expected = entry.criterion, "; ".join(entry.expected)
-    compares_text = criterion.check in (Check.TEXT, Check.CONTAINS) and len(expected) > 8
-    if (not entry.typed or compares_text) and expected and not criterion.expected_from:  # noqa: SIM102
-        if withholds_value(criterion.target, expected):
-            said = shorten(expected, 60)
-            return NO_VALUE.hit(
-                entry.at("expected"),
-                f"'{said}' does not say what the right answer is.",
-                f"“{said}”没有说明正确答案是什么。",
-            )
-    if entry.typed or criterion.advisory:
+    if criterion.advisory or (entry.typed and not (criterion.check in _TEXT_CHECKS and " " in expected)):
         return None
     for field, text, only_plain in (("expected", expected, False), ("target", criterion.target, bool(expected))):
-        if word := taste_word(text, only_plain=only_plain):
+        if not entry.typed and (word := taste_word(text, only_plain=only_plain)):
             return TASTE_WORD.hit(entry.at(field), f"'{word}' is a matter of taste.", f"“{word}”是主观判断。")
+    if expected and not criterion.expected_from and withholds_value(criterion.target, expected):
+        said = shorten(expected, 60)
+        return NO_VALUE.hit(
+            entry.at("expected"),
+            f"'{said}' does not say what the right answer is.",
+            f"“{said}”没有说明正确答案是什么。",
+        )
+    if entry.typed:
+        return None
     for field, text in (("target", criterion.target), ("expected", expected)):
         if len(parts := demands(text)) > 1:
             quoted = some((f"'{shorten(part, 40)}'" for part in parts), 3)

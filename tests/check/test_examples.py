@@ -1,0 +1,36 @@
+"""The examples that `studio explain` prints are true: each bad one breaks its rule, and each good one keeps it."""
+
+import re
+
+import pytest
+
+from studio.check.registry import RULES
+from studio.check.rules.files import level_of
+from studio.check.workspace import check_folders
+from tests.support.rule_examples import build
+
+
+def found(rule, example, root):
+    folder = build(example, root / "example")
+    folders = [folder, *(other for other in root.iterdir() if other != folder)]
+    shown = {None, *(level_of(name) for name in example)}
+    findings = check_folders(folders, cached=False)
+    return [each for each in findings if each.rule == rule and each.ladder == "example" and each.level in shown]
+
+
+@pytest.mark.parametrize("name", RULES)
+def test_the_bad_example_breaks_the_rule_and_the_good_one_keeps_it(name, tmp_path, monkeypatch):
+    assert not found(name, RULES[name].good, tmp_path / "good")
+    (english, *_) = found(name, RULES[name].bad, tmp_path / "bad")
+    assert english.message
+    assert english.hint
+    assert english.file
+
+    monkeypatch.setenv("STUDIO_LANGUAGE", "zh")
+    (chinese, *_) = found(name, RULES[name].bad, tmp_path / "chinese")
+    assert re.search("[\u4e00-\u9fff]", chinese.message)
+    assert chinese.message != english.message
+
+
+def test_every_rule_is_explained_in_both_languages():
+    assert [name for name, rule in RULES.items() if not all([*rule.summary, *rule.reason, *rule.hint])] == []
