@@ -57,3 +57,13 @@ def draw_pair(
         least = min(pool[handle] for handle in free)
         pair.append(_LOT.choice([handle for handle in free if pool[handle] == least]))
     return {"reviewers": tuple(sorted(pair)), "kept": kept, "pool": pool, "left_out": left_out}
+
+
+def empty_seats(team: Team, case: Case) -> list[str]:
+    """The drawn reviewers whose verdict cannot come: they declined, left the team or have a new conflict."""
+    round = case.round
+    if round is None or round.draw is None:
+        return []
+    out = barred(team, case)
+    gone = [handle for handle in round.waiting_for if handle in out or handle not in team.active]
+    return sorted({*gone, *round.declined.intersection(round.draw.reviewers)})

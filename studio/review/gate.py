@@ -12,9 +12,10 @@ from studio.base.settings import setting
 from studio.ladder.finding import Finding, Severity, errors_in
 from studio.ladder.ladder import Ladder
 from studio.ladder.read import read_ladder
+from studio.llm.budget import Budget
 from studio.review import exchange
-from studio.review.draw import barred, draw_pair, last_pair, open_reviews
-from studio.review.report import Report, examine, read_report
+from studio.review.draw import barred, draw_pair, empty_seats, last_pair, open_reviews
+from studio.review.report import Report, examine, read_report, sandbox_for
 from studio.review.session import Session
 from studio.review.state.case import Case, Round, Stage, standing
 from studio.review.state.ledger import Ledger
@@ -46,7 +47,13 @@ def waiting_for_gate(session: Session) -> list[str]:
 
 
 def assign(
-    session: Session, id: str, *, model: str | None = None, waive_audit: str | None = None, progress: Progress = silent
+    session: Session,
+    id: str,
+    *,
+    model: str | None = None,
+    waive_audit: str | None = None,
+    budget: Budget | None = None,
+    progress: Progress = silent,
 ) -> Assignment:
     """Run the first gate on a submitted ladder and, if it passes, draw. One that is assigned already is left so."""
     if waive_audit is not None and not waive_audit.strip():
@@ -61,7 +68,7 @@ def assign(
             raise Refused("The first gate includes an audit by a model, and no model is set.", hint)
         # Too small a pool is said before any money is spent.
         draw_pair(ledger.team, case, open_reviews([]), by=session.me, keep=last_pair(case.rounds))
-        report = read_report(session, round.gate) if round.gate else _run(session, round, auditor, progress)
+        report = read_report(session, round.gate) if round.gate else _run(session, round, auditor, budget, progress)
         results = _results(case, report, waive_audit or "")
         exchange.publish(session, lambda ledger: _record(session, ledger, round, report, results))
         round = session.ledger().case(id).require_round(round.number)
@@ -85,7 +92,7 @@ def redraw(session: Session, id: str, reason: str, *, replace: list[str] | None 
         for handle in named & round.verdicts.keys() - barred(ledger.team, case).keys():
             raise Refused(f"{handle} has given a verdict on {id}, so they cannot be replaced.")
         keep = [handle for handle in round.reviewers if handle not in named]
-        if len(keep) == 2 and not empty_seats(ledger, case):
+        if len(keep) == 2 and not empty_seats(ledger.team, case):
             if draws[0].reason == reason:
                 return {}
             raise Refused(f"Both reviewers of {id} can still review it.", "Name the one to replace with --replace.")
@@ -100,16 +107,6 @@ def redraw(session: Session, id: str, reason: str, *, replace: list[str] | None 
     return session.ledger().case(id).reviewers
 
 
-def empty_seats(ledger: Ledger, case: Case) -> list[str]:
-    """The drawn reviewers whose verdict cannot come: they declined, left the team or have a new conflict."""
-    round = case.round
-    if round is None or round.draw is None:
-        return []
-    out = barred(ledger.team, case)
-    gone = [handle for handle in round.waiting_for if handle in out or handle not in ledger.team.active]
-    return sorted({*gone, *round.declined.intersection(round.draw.reviewers)})
-
-
 def _gateable(session: Session, ledger: Ledger, id: str, *despite: Fault) -> tuple[Case, Round]:
     session.require_maintainer("run the first gate and draw reviewers")
     session.case(id).require_sound(*despite)
@@ -121,7 +118,7 @@ def _gateable(session: Session, ledger: Ledger, id: str, *despite: Fault) -> tup
     return case, round
 
 
-def _run(session: Session, round: Round, auditor: str | None, progress: Progress) -> Report:
+def _run(session: Session, round: Round, auditor: str | None, budget: Budget | None, progress: Progress) -> Report:
     submission = round.submission
     try:
         ladder = read_ladder(session.stored(submission))
@@ -133,13 +130,20 @@ def _run(session: Session, round: Round, auditor: str | None, progress: Progress
     report = examine(session, ladder, progress, language=ladder.meta.language)
     if auditor is None or errors_in(report.findings):
         return report
-    return report.model_copy(update={"audit": _audit(session, ladder, auditor, report.findings, progress)})
+    return report.model_copy(update={"audit": _audit(session, ladder, auditor, budget, report.findings, progress)})
 
 
-def _audit(session: Session, ladder: Ladder, model: str, known: list[Finding], progress: Progress) -> Audit:
-    from studio.audit.audit import audit_ladder
+def _audit(
+    session: Session, ladder: Ladder, model: str, budget: Budget | None, known: list[Finding], progress: Progress
+) -> Audit:
+    from studio.audit.audit import Auditor
+    from studio.audit.questions import parse_questions, read_questions
 
-    audit = audit_ladder(ladder, root=session.signed_settings(), model=model, known=known, progress=progress)
+    signed = session.team.files.get("audit-questions.yaml")
+    questions = parse_questions(signed) if signed else read_questions(None)
+    auditor = Auditor(questions, model, budget=budget, sandbox=sandbox_for(session, ladder))
+    progress(str(auditor.estimate(ladder, known)), 0, 0)
+    audit = auditor.audit(ladder, session.policy, known, progress)
     if not audit.finished:
         message = f"The audit of {ladder.id} did not finish, so it is still waiting: {audit.unfinished[0]}"
         raise Unfinished(message, "Run it again; the parts that were done are kept.")
@@ -156,9 +160,9 @@ def _results(case: Case, report: Report, waiver: str) -> dict[str, Any]:
     if proof:
         results["proof"] = Result.FAILED if proof.blocked else Result.PASSED if proof.complete else Result.PARTIAL
     if audit:
-        blocking = [fault.id for fault in audit.blocking]
         disputed = {event.finding for event in case.events if isinstance(event, Dispute)}
-        outcome = Result.PASSED if not blocking else Result.DISPUTED if disputed >= set(blocking) else Result.FAILED
+        blocking = [fault.id for fault in audit.blocking if fault.id not in disputed]
+        outcome = Result.FAILED if blocking else Result.DISPUTED if audit.blocking else Result.PASSED
         results |= {"audit": outcome, "model": audit.model, "blocking": blocking}
     elif proof and not proof.blocked:
         results |= {"audit": Result.WAIVED, "waiver": waiver}

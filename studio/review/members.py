@@ -83,7 +83,11 @@ def update(
 
 def sign_settings(session: Session) -> list[str]:
     """Make the working folder's policy and audit questions the team's. Gives the names of those that changed."""
+    from studio.audit.questions import read_questions
+
+    # Reading them refuses a file that the gates could not use.
     read_policy(session.root)
+    read_questions(session.root)
     texts = {name: text for name in SETTINGS if isinstance(text := read_text(session.root / "review" / name), str)}
     changed: dict[str, str] = {}
 

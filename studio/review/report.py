@@ -15,6 +15,8 @@ from studio.prove.proof import Proof
 from studio.review.session import Session
 from studio.review.state.count import RESTORE
 from studio.review.store.records import Gate
+from studio.sandbox.find import find_sandbox
+from studio.sandbox.sandbox import Sandbox
 
 
 class Report(Model):
@@ -46,17 +48,21 @@ def read_report(session: Session, gate: Gate) -> Report:
         raise Refused(f"The report on {gate.ladder} is in a newer format.", "Update Ladder Studio.") from error
 
 
+def sandbox_for(session: Session, ladder: Ladder) -> Sandbox | None:
+    """Where a ladder's code may run, out of sight of the workspace and the signing key."""
+    return find_sandbox(ladder.meta.image, hide=[session.root, session.home])
+
+
 def examine(session: Session, ladder: Ladder, progress: Progress, *, language: str | None = None) -> Report:
     """Run `check` and, if that finds no error, `prove`, both under the signed policy."""
     from studio.check.copies import twin_of
     from studio.check.ladder import check_ladder
     from studio.prove.prove import prove_ladder
-    from studio.sandbox.find import find_sandbox
 
     progress(f"Checking {ladder.id}", 0, 0)
     others = [folder for folder in ladder_folders(session.root) if folder.name != ladder.id]
     checked = check_ladder(ladder, session.policy, twin=twin_of(ladder.path, others), language=language)
     if errors_in(checked):
         return Report(checked=checked)
-    sandbox = find_sandbox(ladder.meta.image, hide=[session.root, session.home])
+    sandbox = sandbox_for(session, ladder)
     return Report(checked=checked, proof=prove_ladder(ladder, session.policy, sandbox=sandbox, progress=progress))

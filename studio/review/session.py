@@ -1,6 +1,5 @@
 """One person in one workspace: their key and handle, the repository, and what its records say."""
 
-import hashlib
 import os
 import threading
 from collections.abc import Iterator
@@ -165,14 +164,6 @@ class Session:
         """A submission's or a backup's exact content as a read-only folder, named after the ladder."""
         folder = self.home / "cache" / "content" / version.digest[:24] / version.ladder
         return content.unpack(self.repository, version.tree, version.digest, folder)
-
-    def signed_settings(self) -> Path:
-        """A folder whose review/ holds the signed policy and audit questions, whatever the working folder holds."""
-        files = self.team.files
-        folder = self.home / "cache" / "settings" / hashlib.sha256(repr(files).encode()).hexdigest()[:24]
-        for name, text in files.items():
-            write_atomic(folder / "review" / name, text, durable=False)
-        return folder
 
     def sign(self, kind: type[R], **fields: Any) -> tuple[R, Entry]:
         """Make, sign and store a record. It is on no branch yet."""

@@ -3,8 +3,8 @@
 import argparse
 from typing import Any
 
-from studio.cli.reply import Reply
-from studio.review.exchange import Receipt
+from studio.cli.reply import Reply, notice
+from studio.review.exchange import Receipt, try_fetch
 from studio.review.session import Session
 from studio.review.store.records import R
 
@@ -26,3 +26,15 @@ def receipt_reply(session: Session, receipt: Receipt[R], done: str, **data: Any)
         return Reply(data, done)
     text = f"{receipt.waiting}\nIt is saved here, and `studio sync` will send it."
     return Reply(data, text, 3 if session.remote else 0)
+
+
+def get_news(session: Session) -> None:
+    """Before showing something, look for updates. With no connection, say so and go on."""
+    with session.writing():
+        if (offline := try_fetch(session)) and session.remote:
+            notice(f"{offline} This is as of the last update.")
+
+
+def add_reason(parser: argparse.ArgumentParser) -> None:
+    """The reason that a step records."""
+    parser.add_argument("-m", "--message", required=True, metavar="TEXT", help="your reason, which is recorded")

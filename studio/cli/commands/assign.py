@@ -16,6 +16,7 @@ from studio.cli.commands._team import ladder_id
 from studio.cli.findings import finding_text
 from studio.cli.reply import Reply, progress_line
 from studio.ladder.finding import errors_in
+from studio.llm.budget import Budget
 from studio.review.gate import Assignment, assign, waiting_for_gate
 from studio.review.session import Session
 from studio.review.status import gate_summary
@@ -32,11 +33,13 @@ def run(args: argparse.Namespace) -> Reply:
     session = Session.here()
     ids = list(dict.fromkeys(args.ids)) or waiting_for_gate(session)
     rows: list[dict[str, Any]] = []
-    lines, status = [], 0
+    lines, status, budget = [], 0, Budget()
     for id in ids:
         try:
             with progress_line() as progress:
-                done = assign(session, id, model=args.model, waive_audit=args.waive_audit, progress=progress)
+                done = assign(
+                    session, id, model=args.model, waive_audit=args.waive_audit, budget=budget, progress=progress
+                )
         except StudioError as error:
             if len(ids) == 1:
                 raise

@@ -12,8 +12,9 @@ Example:
 import argparse
 from typing import Any
 
-from studio.cli.reply import Reply, confirm, notice, table
-from studio.review import exchange, members
+from studio.cli.commands._team import get_news
+from studio.cli.reply import Reply, confirm, table
+from studio.review import members
 from studio.review.session import Session
 from studio.review.store.records import Member
 from studio.review.store.signing import fingerprint
@@ -48,9 +49,7 @@ def run(args: argparse.Namespace) -> Reply:
 
 
 def _list(session: Session, args: argparse.Namespace) -> Reply:
-    with session.writing():
-        if offline := exchange.try_fetch(session):
-            notice(offline)
+    get_news(session)
     ledger = session.ledger()
     people = [_shown(member) for _, member in sorted(ledger.team.members.items())]
     asking = [{"handle": each.by, "fingerprint": fingerprint(each.key)} for each in ledger.join_requests]

@@ -69,13 +69,13 @@ def data_card(
 def public_card(name: str, canary: str, ladders: Sequence[tuple[Released, Round]]) -> str:
     """The card of the public bundle. It names no held-out ladder, and has no word that was written for the team."""
     shown = [(each, round.submission) for each, round in ladders if each.suite is not Suite.HELD_OUT]
-    rows = ((each.id, sent.title, each.suite, sent.domain, sent.language, each.digest) for each, sent in shown)
+    rows = ((each.id, each.suite, sent.domain, sent.language, each.digest) for each, sent in shown)
     lines = [
         f"# Release {_text(name)}: public bundle",
         canary,
         "Each level's folder holds what an agent is told (prompt.md) and given (inputs/). Show an agent a level only "
         "once it has reached it. Checklists and reference answers are not here.",
-        _table(("Ladder", "Title", "Suite", "Domain", "Language", "Digest of the full ladder"), rows),
+        _table(("Ladder", "Suite", "Domain", "Language", "Digest of the full ladder"), rows),
         f"Held out and not included: {count(len(ladders) - len(shown), 'ladder')}.",
     ]
     return "\n\n".join(lines) + "\n"

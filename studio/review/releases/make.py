@@ -15,14 +15,11 @@ from studio.review.releases.changes import changes_since, round_of
 from studio.review.session import Session
 from studio.review.state.case import Round
 from studio.review.state.ledger import Ledger
-from studio.review.state.problem import Fault
+from studio.review.state.problem import OF_A_REVISION
 from studio.review.store.branches import MAIN, RELEASES, TAGS
 from studio.review.store.content import BadContent, manifests_of
 from studio.review.store.git import FOLDER, Entry, identity
 from studio.review.store.records import RELEASE_NAME, Release, Released, Suite
-
-_OF_A_REVISION = (Fault.ALTERED, Fault.FORK, Fault.SECOND_DRAW)
-"""Doubts about a newer round, which do not hold up the version that is published."""
 
 
 def release(
@@ -103,7 +100,7 @@ def _chosen(
     chosen = []
     for id in dict.fromkeys([*order, *(each.id for each in (last.ladders if last else [])), *rounds]):
         if (round := rounds.get(id)) and round.promotion:
-            ledger.case(id).require_sound(*(() if round is ledger.case(id).round else _OF_A_REVISION))
+            ledger.case(id).require_sound(*(() if round is ledger.case(id).round else OF_A_REVISION))
             if manifests[round.submission.tree].digest != round.digest:
                 raise BadContent(f"The stored files of {id} are not the ones that were approved.")
             suite = suites.get(id, Suite.CAPABILITY)

@@ -8,7 +8,6 @@ from typing import TypeVar
 from studio.base.errors import Refused
 from studio.review.state.problem import Fault, Problem
 from studio.review.store.records import (
-    Comment,
     Decline,
     Dispute,
     Draft,
@@ -110,9 +109,7 @@ class Round:
         gate = self.gate
         if not gate or gate.audit is not Result.FAILED or Result.FAILED in (gate.check, gate.proof):
             return False
-        return any(each.answers == gate.id for each in self.all(Dispute)) and set(gate.blocking) <= {
-            dispute.finding for dispute in self.all(Dispute)
-        }
+        return bool(gate.blocking) and set(gate.blocking) <= {dispute.finding for dispute in self.all(Dispute)}
 
     @property
     def promotion(self) -> Promotion | None:
@@ -180,11 +177,6 @@ class Case:
     def reviewers(self) -> list[str]:
         """The latest round's reviewers."""
         return self.round.reviewers if self.round else []
-
-    @property
-    def comments(self) -> list[Comment]:
-        """The comments of all rounds."""
-        return [event for event in self.events if isinstance(event, Comment)]
 
     @property
     def published(self) -> Round | None:

@@ -181,10 +181,15 @@ class Ledger:
         self.case(id)
         return self._files[id]
 
-    def reports(self, id: str) -> dict[str, tuple[Filed, bytes]]:
-        """The reports that a ladder's gates signed and that are intact, by their SHA-256."""
-        gates = {event.report_name: event.report for event in self.case(id).events if isinstance(event, Gate)}
-        files = [filed for filed in self.files(id) if filed.path.rpartition("/")[2] in gates]
+    def reports(self, *ids: str) -> dict[str, tuple[Filed, bytes]]:
+        """The reports that some ladders' gates signed and that are intact, by their SHA-256."""
+        gates = {
+            event.report_name: event.report
+            for case in self.cases(ids)
+            for event in case.events
+            if isinstance(event, Gate)
+        }
+        files = [filed for id in ids for filed in self.files(id) if filed.path.rpartition("/")[2] in gates]
         blobs = self.repository.read(filed.entry.id for filed in files)
         found = ((filed, blobs.get(filed.entry.id, b"")) for filed in files)
         hashed = {hashlib.sha256(data).hexdigest(): (filed, data) for filed, data in found}

@@ -14,6 +14,11 @@ class Fault(StrEnum):
     ALTERED = "altered"
     FORK = "two-versions"
     SECOND_DRAW = "second-draw"
+    UNSIGNED = "unsigned"
+
+
+OF_A_REVISION = (Fault.ALTERED, Fault.FORK, Fault.SECOND_DRAW)
+"""Doubts about the latest round, which do not touch an earlier version that was promoted."""
 
 
 @dataclass(frozen=True)

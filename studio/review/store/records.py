@@ -139,7 +139,9 @@ class Gate(Event):
     audit: Result
     waiver: Words = ""
     model: Words = ""
-    blocking: list[str] = Field(default=[], description="The keys of the audit's blocking findings.")
+    blocking: list[str] = Field(
+        default=[], description="The ids of the audit's blocking findings that are not disputed."
+    )
     report: Sha256 = Field(description="The SHA-256 of the file beside it that holds the findings and the proof.")
     product: str = Field(description="The version of Ladder Studio that ran it.")
 

@@ -13,6 +13,7 @@ from studio.review.store.branches import LOST, MAIN, SEEN, SHARED, SHARED_TAGS, 
 from studio.review.store.git import Repository
 
 ATTEMPTS = 40
+MOVED = "was moved by someone else meanwhile"
 _MANY_REFS = 200
 
 
@@ -128,4 +129,6 @@ def push(repository: Repository, commits: Mapping[str, str], *, together: bool =
 
 
 def _is_race(why: str, error: str) -> bool:
-    return any(words in why + error for words in ("cannot lock ref", "failed to update ref", "incorrect old value"))
+    return any(
+        words in why + error for words in ("cannot lock ref", "failed to update ref", "incorrect old value", MOVED)
+    )
