@@ -4,27 +4,28 @@ import io
 import json
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from studio.base.files import sha256_of
 from studio.base.text import decode
 from studio.check.cache import recall, remember
 from studio.check.rule import Place
 from studio.check.words import has_digit, word_set
+from studio.evidence.document import Document, Sheet, address
 from studio.evidence.errors import Corrupt, EvidenceError, TooLarge
 from studio.evidence.limits import TEXT_BYTES
-
-if TYPE_CHECKING:
-    from studio.evidence.document import Document, Sheet
+from studio.evidence.read import read_document, read_member
 
 BATCH_CHARACTERS = 2**20
 MOST_MEMBERS = 500
 _PLAIN = word_set("csv tsv txt md json log py sh sql js ts c h cpp v sv toml ini cfg env yaml")
 """Formats that are searched as they are typed. Parsing thousands of small files would cost ten times as much."""
+_SLOW = word_set("xlsx xlsm xls xlsb ods docx pptx pdf zip eml html xml sqlite")
 _WORTH_KEEPING = 16_384
-"""From this size on, finding a file's text in the cache is quicker than reading it again."""
+"""From this size on, finding such a file's text in the cache is quicker than reading it again."""
 _POINTER = b"version https://git-lfs.github.com/spec/"
 _MARKUP_COMMENT = re.compile(r"<!--(.*?)(?:-->|\Z)", re.S)
 _FUNCTION = re.compile(r"[A-Za-z]+\(")
@@ -48,6 +49,11 @@ class Content(NamedTuple):
     fault: str = ""
     """'empty', 'pointer', 'corrupt' or 'unsearched', with the reason in `why`."""
     why: str = ""
+
+    @property
+    def size(self) -> int:
+        """How many characters there are to search."""
+        return len(self.text) + sum(len(text) for _, _, text in self.hidden) if self.hidden else len(self.text)
 
 
 class File(NamedTuple):
@@ -91,7 +97,7 @@ def batches(files: Iterable[File]) -> Iterator[Batch]:
             yield _batch(group)
             group, size = [], 0
         group.append(file)
-        size += len(file.content.text) + sum(len(text) for _, _, text in file.content.hidden) + 100
+        size += file.content.size + 100
     if group:
         yield _batch(group)
 
@@ -113,7 +119,7 @@ def read_contents(path: Path, name: str, *, cached: bool) -> list[Content]:
             return [Content(fault="pointer" if size else "empty")]
         if plain and (content := _as_typed(data, suffix)):
             return [content]
-        if not cached or size < _WORTH_KEEPING or not has_reader(name):
+        if not cached or size < _WORTH_KEEPING or suffix not in _SLOW:
             return _parsed(path, name)
         key = f"{sha256_of(path)} {name}"
     except OSError as error:
@@ -121,14 +127,10 @@ def read_contents(path: Path, name: str, *, cached: bool) -> list[Content]:
     if kept := recall(key, "contents"):
         return [Content(*map(_as_tuples, each)) for each in kept]
     contents = _parsed(path, name)
-    if not any(content.fault == "unsearched" for content in contents):
+    # A file that ran out of time may do better when the machine is less busy.
+    if contents[0].fault != "unsearched":
         remember(key, "contents", contents)
     return contents
-
-
-def has_reader(name: str) -> bool:
-    """Whether a file is of a packed format that takes long to read."""
-    return name.lower().endswith((".xlsx", ".xlsm", ".xls", ".ods", ".docx", ".pptx", ".pdf", ".zip", ".sqlite"))
 
 
 def _as_tuples(value: Any) -> Any:
@@ -152,29 +154,33 @@ def _as_typed(data: bytes, suffix: str) -> Content | None:
 
 
 def _parsed(path: Path, name: str) -> list[Content]:
-    from studio.evidence.folder import Folder
+    whole = _attempt(lambda: read_document(path, name, calculate=False))
+    if not whole.members:
+        return [whole]
+    from tempfile import TemporaryDirectory
 
-    folder = Folder({"file" + os.path.splitext(name)[1]: path})
-    (stand_in,) = folder.tree
-
-    def content(member: str = "") -> Content:
-        try:
-            return _content(folder.document(f"{stand_in}/{member}" if member else stand_in))._replace(member=member)
-        except EvidenceError as error:
-            broken = isinstance(error, Corrupt) and not isinstance(error, TooLarge)
-            why = error.message.replace(stand_in, name, 1)
-            return Content(member=member, fault="corrupt" if broken else "unsearched", why=why)
-
-    whole = content()
-    inner = [content(member) for member in whole.members[:MOST_MEMBERS]]
     if len(whole.members) > MOST_MEMBERS:
         whole = whole._replace(fault="unsearched", why=f"Only the first {MOST_MEMBERS} files in {name} were read.")
-    return [whole, *inner]
+    contents, room = [whole], TEXT_BYTES
+    for member in whole.members[:MOST_MEMBERS]:
+        with TemporaryDirectory(prefix="studio-check-") as scratch:
+            content = _attempt(partial(read_member, path, member, f"{name}/{member}", Path(scratch)))
+        room -= content.size
+        if room < 0:
+            return [whole._replace(fault="unsearched", why=f"{name} holds too much text."), *contents[1:]]
+        contents.append(content._replace(member=member))
+    return contents
 
 
-def _content(document: "Document") -> Content:
-    from studio.evidence.document import address
+def _attempt(read: Callable[[], Document]) -> Content:
+    try:
+        return _content(read())
+    except EvidenceError as error:
+        broken = isinstance(error, Corrupt) and not isinstance(error, TooLarge)
+        return Content(fault="corrupt" if broken else "unsearched", why=error.message)
 
+
+def _content(document: Document) -> Content:
     lines = [text for section in document.sections for text in (section.heading, section.text) if text]
     hidden = [(aside.kind, aside.place, aside.text) for aside in document.asides]
     hidden += [("document property", key, value) for key, value in document.metadata.items()]
@@ -209,7 +215,7 @@ def _content(document: "Document") -> Content:
     )
 
 
-def _headed(sheet: "Sheet", row: int, column: int) -> str:
+def _headed(sheet: Sheet, row: int, column: int) -> str:
     """A cell with the words at the top of its column and the start of its row, which say what it is."""
     heads = (sheet.cell(0, column).text, sheet.cell(row, 0).text)
     return " ".join(head for head in heads if not has_digit(head)) + "\t" + sheet.cell(row, column).text

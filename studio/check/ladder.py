@@ -66,7 +66,7 @@ def check_ladder(
     except OSError as error:
         hits.append(_unlisted(error))
     findings = findings_from(ladder, hits, policy, problems=ladder.problems, language=language)
-    return findings + findings_from(ladder, aside.check(ladder, findings, RULES), policy, language=language)
+    return findings + findings_from(ladder, aside.check(ladder, policy, findings, RULES), policy, language=language)
 
 
 def check_level(

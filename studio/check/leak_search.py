@@ -19,7 +19,9 @@ from studio.ladder.model import Check
 _MOST_LINES = 2000
 """How many suspect lines of one text are looked at closely."""
 _SHORTEST_COPY = 20
-_FIELD = re.compile(r'"[^"]*"|(?:[^,;\t|"]|,(?= |\d{3}(?!\d)))+')
+_CHINESE_PAUSES = str.maketrans({"，": ", ", "；": "; "})
+_FIELD = re.compile(r"(?:[^;\t|]|; )+")
+_COMMA_FIELD = re.compile(r'"[^"]*"|(?:[^,"]|,(?= |\d{3}(?!\d)))+')
 _REPOSITORY = re.compile(r"(?:^|/)\.git/|objects/pack/pack-|(?:^|/)packed-refs$|\.bundle$", re.M)
 _KINDS = {
     "hidden sheet": "隐藏工作表",
@@ -28,6 +30,7 @@ _KINDS = {
     "speaker notes": "演讲者备注",
     "hidden text": "隐藏文字",
     "deleted text": "已删除的文字",
+    "text box": "文本框",
     "defined name": "定义的名称",
     "document property": "文档属性",
 }
@@ -127,10 +130,14 @@ class LeakSearch:
             level, own_work = original.level or 0, file.part == "reference"
             if (own_work and level <= (file.level or 0)) or self._must_stay(original):
                 continue
+            # Two documents with the same words may differ in their formulas, pictures or looks.
+            sure = not own_work and (content.typed or filecmp.cmp(original.path, file.path, shallow=False))
+            if not sure and content.functions != original.content.functions:
+                continue
             later = level < (file.level or 0)
             en = f"{file.label} is the same as {original.name}, which level {level} asks for."
             zh = f"{file.label} 与第 {level} 级要求提交的 {original.name} 相同。"
-            yield (ANSWER_GIVEN_LATER if later else COPIED_ANSWER).hit(file.at(), en, zh, sure=not own_work)
+            yield (ANSWER_GIVEN_LATER if later else COPIED_ANSWER).hit(file.at(), en, zh, sure=sure)
             return
 
     def _must_stay(self, deliverable: File) -> bool:
@@ -170,10 +177,11 @@ class LeakSearch:
                     continue
                 if middle < 0:
                     opened += 1
+                    line = fold(text[start : min(end, start + 4000)].translate(_CHINESE_PAUSES))
                     for answer in dict.fromkeys(
                         each for spelling in sorted(present) for each in self._numbers[spelling]
                     ):
-                        yield start, fold(text[start : min(end, start + 4000)]), answer
+                        yield start, line, answer
                     continue
             pending += [(middle + 1, end), (start, middle)]
 
@@ -278,7 +286,8 @@ class LeakSearch:
 
 def _is_record(line: str) -> bool:
     """Whether a line is a row of data, and not a label with its value or a sentence."""
-    return sum(not field.isspace() for field in _FIELD.findall(line)) >= 3
+    fields = _FIELD.findall(line)
+    return sum(not field.isspace() for field in (fields if fields[1:] else _COMMA_FIELD.findall(line))) >= 3
 
 
 def _rows_of(text: str) -> set[str]:

@@ -92,6 +92,10 @@ class Scope:
         """Whether the reader already refused this value or what holds it, so that it only looks missing."""
         return any((place.file, place.field[:size]) in self._refused for size in range(len(place.field) + 1))
 
+    def partly_read(self, entry: Entry) -> bool:
+        """Whether the reader had to leave some of a criterion out."""
+        return any(field[: len(entry.path)] == entry.path for _, field in self._refused)
+
     def spec(self, *field: str | int) -> Place:
         """A place in level.yaml."""
         return Place(f"{self.level.name}/level.yaml", field, self.level.number)

@@ -10,7 +10,7 @@ from studio.check.workspace import check_folders
 from tests.support.rule_examples import build
 
 
-def found(rule, example, root):
+def findings_of(rule, example, root):
     folder = build(example, root / "example")
     folders = [folder, *(other for other in root.iterdir() if other != folder)]
     shown = {None, *(level_of(name) for name in example)}
@@ -20,14 +20,14 @@ def found(rule, example, root):
 
 @pytest.mark.parametrize("name", RULES)
 def test_the_bad_example_breaks_the_rule_and_the_good_one_keeps_it(name, tmp_path, monkeypatch):
-    assert not found(name, RULES[name].good, tmp_path / "good")
-    (english, *_) = found(name, RULES[name].bad, tmp_path / "bad")
+    assert not findings_of(name, RULES[name].good, tmp_path / "good")
+    (english, *_) = findings_of(name, RULES[name].bad, tmp_path / "bad")
     assert english.message
     assert english.hint
     assert english.file
 
     monkeypatch.setenv("STUDIO_LANGUAGE", "zh")
-    (chinese, *_) = found(name, RULES[name].bad, tmp_path / "chinese")
+    (chinese, *_) = findings_of(name, RULES[name].bad, tmp_path / "chinese")
     assert re.search("[\u4e00-\u9fff]", chinese.message)
     assert chinese.message != english.message
 

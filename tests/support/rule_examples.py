@@ -13,7 +13,9 @@ def build(example, folder, levels=5):
     """Write an example's files into a folder, with plain ones for those that it leaves out."""
     files = {f"level-{n}/{name}": text for n in range(1, levels + 1) for name, text in _FILLING.items()}
     for name, text in {"ladder.yaml": "title: Work", **files, **example}.items():
-        if link := re.fullmatch(r"\(a link to (.*)\)", text):
+        if isinstance(text, bytes):
+            write_files(folder, {name: text})
+        elif link := re.fullmatch(r"\(a link to (.*)\)", text):
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
             (folder / name).symlink_to(link[1])
         elif text != "(missing)":

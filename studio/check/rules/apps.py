@@ -4,12 +4,15 @@ import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from studio.check.rule import Hit, Place, Rule, Words, closest
+from studio.check.rule import Hit, Place, Rule, Words, closest, some
 from studio.check.rules.files import level_of
 from studio.check.scope import Scope
+from studio.evidence.errors import EvidenceError
+from studio.evidence.folder import APP, Folder
+from studio.evidence.normal import best_closeness
 from studio.ladder.finding import Severity
 from studio.ladder.ladder import Ladder
-from studio.ladder.model import Locator
+from studio.ladder.model import Locator, listed
 
 if TYPE_CHECKING:
     from studio.apps.app import App
@@ -91,23 +94,30 @@ def _evidence(scope: Scope, apps: dict[str, "App"]) -> Iterator[Hit]:
                     f"在这一级，智能体没有“{locator.app}”这个应用。",
                     closest(locator.app, unlocked),
                 )
-            elif why := _not_found(scope, locator):
+            elif why := _not_found(scope, apps[locator.app], locator):
                 yield UNKNOWN_IN_APP.hit(entry.at(field), why, f"在应用“{locator.app}”中找不到要读取的内容（{why}）")
 
 
-def _not_found(scope: Scope, locator: Locator) -> str:
-    """Why a locator's table, column or query makes no sense for its app. Whether a row is there is `prove`'s matter."""
+def _not_found(scope: Scope, app: "App", locator: Locator) -> str:
+    """Why a locator's table, column or query makes no sense in its app. Whether a row is there is for `prove`."""
     from studio.apps.state import reference_databases
-    from studio.evidence.errors import EvidenceError
-    from studio.evidence.folder import APP, Folder
     from studio.evidence.query import run_query
 
-    folder = Folder({}, reference_databases(scope.ladder, scope.level.number, done=True))
-    try:
-        if locator.query:
-            run_query(folder, f"{APP}{locator.app}", locator.query)
-    except EvidenceError as error:
-        return error.message
+    if locator.query:
+        folder = Folder({}, reference_databases(scope.ladder, scope.level.number, done=True))
+        try:
+            run_query(folder, APP + app.name, locator.query)
+        except EvidenceError as error:
+            return error.message
+        return ""
+    wanted = listed(locator.sheet)
+    tables = [table for table in app.tables.values() if not wanted or best_closeness(wanted, table.name)]
+    if not tables:
+        return f"{app.name} has no table '{some(wanted, 1)}'; it has {some(app.tables, 8)}."
+    columns = [name for table in tables for name in table.columns]
+    for names in (listed(locator.column), *([header] for header in (*(locator.row or ()), *(locator.where or ())))):
+        if names and not any(best_closeness(names, column) for column in columns):
+            return f"{app.name} has no column '{names[0]}' there; it has {some(columns, 12)}."
     return ""
 
 

@@ -1,4 +1,4 @@
-"""Rules about the warnings that an author set aside."""
+"""Rules about what changes other rules' findings: an author's set-asides and a team's policy."""
 
 from collections.abc import Iterator, Mapping, Sequence
 
@@ -6,6 +6,7 @@ from studio.check.rule import Hit, Place, Rule, Words, closest
 from studio.ladder.finding import Finding, Severity
 from studio.ladder.ladder import Ladder
 from studio.ladder.model import SetAside
+from studio.ladder.policy import Policy
 
 _TASTE = {"level-1/rubric.yaml": "id: tone\ntarget: The memo is well written"}
 _ASIDE = "set_aside:\n  - {rule: taste-word, criterion: tone, reason: A person grades this with the house guide.}"
@@ -31,6 +32,18 @@ UNUSED_SET_ASIDE = Rule(
     bad={"level-1/rubric.yaml": "id: tone\ntarget: The memo greets the owner by name", "ladder.yaml": _ASIDE},
     good={**_TASTE, "ladder.yaml": _ASIDE},
 )
+UNKNOWN_RULE = Rule(
+    "unknown-rule",
+    Severity.WARNING,
+    Words("The policy or a set-aside misspells a rule's name.", "团队规定或忽略条目里的规则名称拼错了。"),
+    Words(
+        "It is meant to change a rule's findings, and changes nothing.",
+        "它本想改变某条规则的结果，实际上不起任何作用。",
+    ),
+    Words("Correct the name. `studio explain` lists the rules.", "请改正名称。`studio explain` 会列出所有规则。"),
+    bad={**_TASTE, "ladder.yaml": _ASIDE.replace("taste-word", "taste-words")},
+    good={**_TASTE, "ladder.yaml": _ASIDE},
+)
 
 
 def covers(entry: SetAside, finding: Finding) -> bool:
@@ -43,8 +56,10 @@ def covers(entry: SetAside, finding: Finding) -> bool:
     )
 
 
-def check(ladder: Ladder, findings: Sequence[Finding], rules: Mapping[str, Rule]) -> Iterator[Hit]:
-    """Set-asides that do nothing to the settled findings. Those about `prove` and `audit` are not ours to judge."""
+def check(ladder: Ladder, policy: Policy, findings: Sequence[Finding], rules: Mapping[str, Rule]) -> Iterator[Hit]:
+    """Set-asides and policy entries that do nothing to the settled findings."""
+    for name in sorted(policy.rules.keys() - rules.keys()):
+        yield from _misspelt(Place(None), "review/policy.yaml", name, rules)
     for index, entry in enumerate(ladder.meta.set_aside):
         place = Place("ladder.yaml", ("set_aside", index))
         covered = [finding for finding in findings if covers(entry, finding)]
@@ -53,15 +68,12 @@ def check(ladder: Ladder, findings: Sequence[Finding], rules: Mapping[str, Rule]
                 place, "This set-aside lacks its rule or its reason.", "这条忽略缺少规则名称或理由。"
             )
         elif entry.rule not in rules:
-            if near := _misspelt(entry.rule, rules):
-                yield BAD_SET_ASIDE.hit(
-                    place, f"There is no rule '{entry.rule}'.", f"没有“{entry.rule}”这条规则。", near
-                )
-        elif not covered:
+            yield from _misspelt(place, "ladder.yaml", entry.rule, rules)
+        elif not covered and policy.rules.get(entry.rule) != "off":
             yield UNUSED_SET_ASIDE.hit(
                 place, f"No '{entry.rule}' warning is left here.", f"这里已经没有“{entry.rule}”警告了。"
             )
-        elif all(finding.severity is Severity.ERROR for finding in covered):
+        elif covered and all(finding.severity is Severity.ERROR for finding in covered):
             yield BAD_SET_ASIDE.hit(
                 place,
                 f"'{entry.rule}' is an error here, and errors cannot be set aside.",
@@ -70,7 +82,11 @@ def check(ladder: Ladder, findings: Sequence[Finding], rules: Mapping[str, Rule]
             )
 
 
-def _misspelt(name: str, rules: Mapping[str, Rule]) -> Words | None:
+def _misspelt(place: Place, file: str, name: str, rules: Mapping[str, Rule]) -> Iterator[Hit]:
+    """Only a name that is nearly one of ours: any other may belong to `prove` or `audit`."""
     from rapidfuzz.distance import Levenshtein
 
-    return closest(name, [rule for rule in rules if Levenshtein.distance(name, rule) <= 2])
+    if near := closest(name, [rule for rule in rules if Levenshtein.distance(name, rule) <= 2]):
+        yield UNKNOWN_RULE.hit(
+            place, f"{file} names '{name}', which is no rule.", f"{file} 里的“{name}”不是规则名称。", near
+        )

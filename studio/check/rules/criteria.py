@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from studio.check.rule import Hit, Rule, Words, some
 from studio.check.scope import Entry, Scope
 from studio.ladder.finding import Severity
-from studio.ladder.model import Criterion, Locator, listed
+from studio.ladder.model import Check, Criterion, Locator, listed
 
 _WHOLE = "id: bank-total\ntarget: The bank total is right\nexpected: 482,310.55\nevidence: recon.xlsx, sheet Summary"
 
@@ -132,7 +132,7 @@ def lacking(criterion: Criterion) -> list[str]:
     present = (
         criterion.id.strip(),
         criterion.target.strip(),
-        "".join(listed(criterion.expected)).strip(),
+        "".join(listed(criterion.expected)).strip() or (criterion.check is Check.SET and criterion.expected == []),
         any(getattr(evidence, key) for key in evidence.model_fields_set - {"at"})
         if isinstance(evidence, Locator)
         else evidence.strip(),

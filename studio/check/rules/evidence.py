@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from functools import lru_cache
 
-from studio.base.files import Tree
+from studio.base.files import Tree, stays_inside
 from studio.check.doubts import Doubt, untold
 from studio.check.rule import Hit, Place, Rule, Words, closest, some
 from studio.check.rules.briefs import unknown_names
+from studio.check.rules.criteria import lacking
 from studio.check.rules.level import UNKNOWN_FILE, escaping
 from studio.check.rules.links import delivers
 from studio.check.rules.wording import is_placeholder
@@ -14,6 +16,7 @@ from studio.check.scope import Entry, Scope
 from studio.check.words import spaced
 from studio.evidence.folder import Folder
 from studio.evidence.normal import best_closeness
+from studio.grade.sense import faults, source_of
 from studio.ladder.finding import Severity
 from studio.ladder.model import Check, Locator, listed
 from studio.ladder.state import matching, original_inputs
@@ -64,11 +67,11 @@ UNKNOWN_SHEET = Rule(
     good={**_SALES, "level-1/brief.md": 'Total the sheet "March" of sales.xlsx.'},
 )
 
+_MOST_CANDIDATES = 500
+"""Among more files than this, looking for the nearest name would be felt while typing."""
 _USED_BY = {
     "decimals": (Check.NUMBER, Check.TABLE, Check.SET),
     "tolerance": (Check.NUMBER, Check.TABLE, Check.SET),
-    "min": (Check.NUMBER, Check.DATE),
-    "max": (Check.NUMBER, Check.DATE),
     "match": (Check.SET, Check.TABLE),
     "by": (Check.TABLE,),
     "columns": (Check.TABLE,),
@@ -88,10 +91,12 @@ def check(scope: Scope) -> Iterator[Hit]:
     for entry in scope.entries:
         criterion = entry.criterion
         if entry.typed:
-            yield from _undecidable(entry)
-        for field, locator in (("evidence", entry.locator), ("expected_from", criterion.expected_from)):
-            locator = Locator(file=locator) if isinstance(locator, str) and entry.typed else locator
-            if isinstance(locator, Locator) and locator.file and not looked_at.get((locator.file, locator.at)):
+            yield from _undecidable(scope, entry)
+        for field, locator in (
+            ("evidence", entry.locator),
+            ("expected_from", source_of(criterion) if entry.typed else None),
+        ):
+            if locator and locator.file and not looked_at.get((locator.file, locator.at)):
                 hit = _file(scope, entry, field, locator)
                 looked_at[locator.file, locator.at] = hit is None and criterion.check is not Check.ABSENT
                 yield from filter(None, [hit])
@@ -107,8 +112,15 @@ def doubts(scope: Scope) -> Iterator[Doubt]:
         yield Doubt(_not_there(scope.brief(offset), name, scope.end, sure=False), (name.rpartition("/")[2],))
 
 
-def _undecidable(entry: Entry) -> Iterator[Hit]:
+def _undecidable(scope: Scope, entry: Entry) -> Iterator[Hit]:
     criterion = entry.criterion
+    for field, why in faults(criterion):
+        # Other rules say it better where the field is empty, a placeholder or a path that leads out.
+        value = getattr(criterion, field)
+        file = entry.locator and entry.locator.file
+        said = field in lacking(criterion) or (isinstance(value, str) and is_placeholder(value))
+        if not said and not scope.partly_read(entry) and (not file or stays_inside(file)):
+            yield BAD_CHECK.hit(entry.at(field), why, f"{BAD_CHECK.summary.zh}（{why}）")
     for option in _USED_BY.keys() & criterion.model_fields_set:
         if criterion.check not in _USED_BY[option] and getattr(criterion, option) != "exactly":
             yield UNUSED_OPTION.hit(
@@ -119,8 +131,13 @@ def _undecidable(entry: Entry) -> Iterator[Hit]:
 
 
 def _not_there(place: Place, name: str, tree: Tree, *, sure: bool) -> Hit:
-    hint = closest(name, tree) if len(tree) < 2000 else None
+    hint = _nearest(name, tuple(tree)) if len(tree) <= _MOST_CANDIDATES else None
     return UNKNOWN_FILE.hit(place, f"There is no file {name}.", f"没有 {name} 这个文件。", hint, sure=sure)
+
+
+@lru_cache(maxsize=256)
+def _nearest(name: str, names: tuple[str, ...]) -> Words | None:
+    return closest(name, names)
 
 
 def _tree_at(scope: Scope, locator: Locator) -> Tree:
@@ -144,7 +161,7 @@ def _file(scope: Scope, entry: Entry, field: str, locator: Locator) -> Hit | Non
         return _not_there(place, name, tree, sure=True)
     if any(each in level.inputs or delivers(level, each) for each in found for level in scope.so_far):
         return None
-    if not untold(scope, [holder]):
+    if not untold(scope, [holder]) or any(level.problems for level in scope.so_far):
         return None
     return UNDECLARED_DELIVERABLE.hit(
         place, f"This reads {name}, which no brief asks for.", f"这一项要读取 {name}，但任务说明从未要求提交它。"

@@ -182,7 +182,8 @@ def _in_brief(scope: Scope, answers: list[Answer]) -> Iterator[Hit]:
             if (not answer.spellings.isdisjoint(here) if answer.spellings else called and answer.worded_in(said))
             and _tells(scope, answer, said, called)
         ]
-        yield from given_away(scope.brief(offset), Words("The brief", "任务说明"), told, in_brief=True)
+        if told:
+            yield from given_away(scope.brief(offset), Words("The brief", "任务说明"), told, in_brief=True)
 
 
 def _tells(scope: Scope, answer: Answer, sentence: str, called: bool) -> bool:

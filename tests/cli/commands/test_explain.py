@@ -1,0 +1,33 @@
+from pathlib import Path
+
+from studio.check.registry import RULES
+from studio.check.rule import rules_in
+from studio.prove import rules as proofs
+
+DOCS = Path(__file__).parents[3] / "docs"
+
+
+def test_a_rule_is_explained_with_its_examples(studio, monkeypatch):
+    out = studio("explain", "too-precise").out
+    assert out.startswith("too-precise (warning): A number must match")
+    assert out.index("Bad:") < out.index("96.124991") < out.index("Good:") < out.index("decimals: 2")
+    monkeypatch.setenv("STUDIO_LANGUAGE", "zh")
+    assert "反例" in studio("explain", "too-precise").out
+
+
+def test_the_list_holds_the_rules_of_the_reader_of_check_and_of_prove(studio):
+    assert [each["rule"] for each in studio("explain", "--json").json["rules"]] == list({**RULES, **rules_in(proofs)})
+
+
+def test_check_and_prove_never_give_one_name_to_two_rules():
+    assert [name for name, rule in rules_in(proofs).items() if RULES.get(name, rule) is not rule] == []
+
+
+def test_an_unknown_rule_gets_a_suggestion(studio):
+    ran = studio("explain", "taste-words")
+    assert (ran.status, "'taste-word'" in ran.err) == (2, True)
+
+
+def test_the_reference_page_is_up_to_date(studio):
+    """If this fails, run `studio explain --markdown > docs/rules.md`."""
+    assert studio("explain", "--markdown").out == (DOCS / "rules.md").read_text(encoding="utf-8")
