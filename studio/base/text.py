@@ -2,15 +2,17 @@
 
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 
 _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
 def decode(data: bytes) -> str:
     """Read text in whichever encoding it was saved. Raises `UnicodeError` for data that is not text."""
-    # Plain ASCII is nearly every file, and skips the detector's import.
-    if data.isascii() and b"\0" not in data:
-        return data.decode("ascii")
+    # Valid UTF-8 is nearly every file, and is what the detector would answer after a slow import.
+    if b"\0" not in data:
+        with suppress(UnicodeDecodeError):
+            return data.decode("utf-8-sig")
     import chardet
 
     encoding = chardet.detect(data)["encoding"]

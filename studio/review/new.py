@@ -1,0 +1,23 @@
+"""Starting a ladder in a workspace."""
+
+from pathlib import Path
+
+from studio.base.errors import BadInput, Refused
+from studio.base.text import did_you_mean
+from studio.ladder.create import new_ladder
+from studio.ladder.policy import read_policy
+from studio.review.session import Session
+
+
+def start_ladder(
+    session: Session, id: str, *, title: str = "", domain: str = "", role: str = "", language: str = "en"
+) -> Path:
+    """Make an empty ladder with this person as its author. An id that someone has already sent is refused."""
+    folder, policy = session.folder(id), read_policy(session.root)
+    if domain and domain not in policy.domains:
+        hint = did_you_mean(domain, policy.domains) or f"The domains are {', '.join(policy.domains)}."
+        raise BadInput(f"There is no domain '{domain}'.", hint)
+    if session.has_team and (authors := session.case(id).authors):
+        raise Refused(f"The id '{id}' belongs to a ladder by {', '.join(sorted(authors))}.", "Choose another.")
+    author = session.me if session.has_team else ""
+    return new_ladder(folder, author=author, policy=policy, title=title, domain=domain, role=role, language=language)
