@@ -6,10 +6,13 @@ from dataclasses import dataclass, field
 from threading import Event as Flag
 
 from studio.apps.command import introduction
-from studio.base.errors import Cancelled, StudioError, Unfinished
+from studio.apps.errors import BadApp
+from studio.base.errors import Cancelled, Refused, StudioError
+from studio.base.text import printable
 from studio.grade.verdict import Outcome
 from studio.ladder.ladder import Level
 from studio.ladder.state import removed_by, start_state
+from studio.llm.errors import OverBudget
 from studio.llm.trim import clip
 from studio.llm.usage import Usage
 from studio.run import stakeholder
@@ -53,12 +56,14 @@ class Climber:
         except Cancelled:
             raise
         except StudioError as error:
-            self._update(halted=str(error))
+            # The cap's own advice is to run the command again, which here would start over.
+            hint = "Resume with a higher --cap." if isinstance(error, OverBudget) else error.hint
+            self._update(halted=f"{error.message} {hint}".strip(), stuck=isinstance(error, Refused | BadApp))
         return self.climb
 
     def _climb(self) -> None:
         if self.climb.halted:
-            self._update(halted=None)
+            self._update(halted=None, stuck=False)
         entered = False
         while True:
             if self.climb.attempts and not self.rules.direct:
@@ -87,7 +92,7 @@ class Climber:
 
     def _attempt(self, level: Level, number: int) -> None:
         if all(criterion.advisory for criterion in level.criteria):
-            raise Unfinished(f"Level {level.number} has no checklist yet, so it was not attempted.")
+            raise Refused(f"Level {level.number} has no checklist yet, so it was not attempted.")
         self._update(working=True, restarts=self.climb.restarts + self.climb.working)
         before = self.climb.attempts[-1] if self.climb.attempts else None
         conversation = (before.state if before else self.remembered).conversation
@@ -132,7 +137,7 @@ class Climber:
         state = self.environment.save().model_copy(update={"conversation": sitting.conversation})
         turn = Turn(
             number=task.turn,
-            message=clip(work.message, MESSAGE_CHARACTERS).encode(errors="replace").decode(),
+            message=printable(clip(work.message, MESSAGE_CHARACTERS)),
             state=state,
             seconds=seconds,
             usage=work.usage,

@@ -22,7 +22,7 @@ from studio.run.local import wipe
 from studio.run.marker import choose_grader, marker_for, own_grader
 from studio.run.plan import Entry, Options, check_request, fresh_folder, plan_run, same_plan, warnings_for
 from studio.run.record import OWN, Climb, Rules, Run, State
-from studio.run.score import Standing, next_attempt, score
+from studio.run.score import Standing, can_go_on, moved_on, score
 from studio.run.stakeholder import AsWritten, Voice
 
 _STOP_SECONDS = 10.0
@@ -194,23 +194,19 @@ class _Exam:
     def _stream(self, climbs: list[Climb]) -> None:
         """Ladders in order with one memory. Outside a stream there is only one."""
         rules, remembered = self._run.rules, State()
-        for index, climb in enumerate(climbs):
-            # Once the agent has moved on, its memory cannot be taken back to an earlier ladder.
-            left_behind = any(later.attempts for later in climbs[index + 1 :]) and next_attempt(climb, rules)
-            if not left_behind:
-                climb = self._climb(climb, remembered)
+        for climb in climbs:
+            climb = self._climb(climb, remembered)
             with self._lock:
                 self._ended += 1
                 self._emit(Event(Happening.ENDED, climb=climb))
             waits = (Standing.UNFINISHED,) if rules.direct else (Standing.UNFINISHED, Standing.UNGRADED)
-            if not left_behind and score(climb, rules).standing in waits:
+            if score(climb, rules).standing in waits and not moved_on(self._run, climb):
                 return
             remembered = climb.attempts[-1].state
 
     def _climb(self, climb: Climb, remembered: State) -> Climb:
         rules = self._run.rules
-        result = score(climb, rules)
-        if result.standing.open and result.resumable:
+        if can_go_on(self._run, climb):
             climb = self._sit(climb, rules, remembered, self._keep)
         for fork in forks_of(self._run, climb) if self._run.test_links else ():
             if score(fork, rules).standing.open:

@@ -7,6 +7,7 @@ from pathlib import Path
 from pydantic import Field
 
 from studio.base.errors import BadInput
+from studio.base.text import printable
 from studio.ladder.model import Model, about
 from studio.ladder.typed import strict_file
 from studio.llm.client import Client
@@ -90,4 +91,4 @@ class Played:
         conversation.run("\n\n".join(parts), max_turns=1)
         said = next(each["content"] for each in reversed(conversation.messages) if each["role"] == "assistant")
         released = [fact.id for fact in question.facts]
-        return Answer(text=said or "…", released=released, persona=persona, usage=conversation.usage)
+        return Answer(text=printable(said or "…"), released=released, persona=persona, usage=conversation.usage)

@@ -1,6 +1,7 @@
 """From what was asked for to a run's header: the ladders frozen, and whatever cannot work refused at the start."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -14,7 +15,7 @@ from studio.ladder.ladder import Ladder
 from studio.ladder.model import Check
 from studio.llm.family import same_family_warning
 from studio.run.folder import RunFolder, runs_home
-from studio.run.record import OWN, Contestant, GraderInfo, LadderInfo, LevelInfo, Rules, Run
+from studio.run.record import FOLDER_NAME, OWN, Contestant, GraderInfo, LadderInfo, LevelInfo, Rules, Run
 from studio.run.stakeholder import out_of_reach
 from studio.run.transcript import now
 
@@ -58,8 +59,10 @@ def check_request(entries: Sequence[Entry], options: Options, out: Path) -> None
     ids = [entry.id for entry in entries]
     if not ids:
         raise BadInput("There is no ladder to run.", "Start one with `studio new ID`.")
-    if twice := next((id for id in ids if ids.count(id) > 1), None):
-        raise BadInput(f"Two of these ladders are called '{twice}'.", "Rename one of the folders.")
+    if twice := _repeated(ids):
+        raise BadInput(f"Two of these ladders are called '{twice[0]}'.", "Rename one of the folders.")
+    if odd := [id for id in ids if not re.fullmatch(FOLDER_NAME, id)]:
+        raise BadInput(f"'{odd[0]}' cannot be a ladder's id.", "Rename its folder.")
     if inside := next((entry for entry in entries if out.resolve().is_relative_to(entry.folder.resolve())), None):
         raise BadInput(f"{out} is inside the ladder {inside.id}, and would become part of it.", "Choose another --out.")
     if options.rules.direct and options.rules.trial == 2:
@@ -72,6 +75,19 @@ def check_request(entries: Sequence[Entry], options: Options, out: Path) -> None
         raise BadInput("Personas need a model to play them.", "Add --stakeholder MODEL.")
 
 
+def require_gradable(ladder: Ladder) -> None:
+    """Refuse a ladder that was only partly read, or in which a verdict could land on the wrong criterion."""
+    ladder.require_readable()
+    for level in ladder.levels:
+        if twice := _repeated([criterion.id for criterion in level.criteria]):
+            message = f"{ladder.id}/{level.name}/rubric.yaml: several criteria have the id '{twice[0]}'."
+            raise BadInput(message, "Give each its own.")
+
+
+def _repeated(names: Sequence[str]) -> list[str]:
+    return [name for name, times in Counter(names).items() if times > 1]
+
+
 def plan_run(folder: RunFolder, entries: Sequence[Entry], options: Options, grader: GraderInfo) -> Run:
     """Freeze the ladders in a run's folder, and describe the run."""
     infos = []
@@ -79,7 +95,7 @@ def plan_run(folder: RunFolder, entries: Sequence[Entry], options: Options, grad
         ladder, digest = folder.freeze(entry.folder, entry.id)
         if entry.digest not in (None, digest):
             raise BadInput(f"{entry.folder} is not the content that was released.", "Delete it, and it is made again.")
-        ladder.require_readable()
+        require_gradable(ladder)
         ladder.level(options.rules.from_level)
         levels = [
             LevelInfo(

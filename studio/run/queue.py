@@ -1,11 +1,13 @@
 """The criteria that wait for a person, and people's verdicts on them."""
 
+import getpass
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from studio.base.errors import BadInput
+from studio.base.errors import BadInput, StudioError
 from studio.base.files import copy_tree
 from studio.base.text import did_you_mean, printable
 from studio.evidence.folder import Folder
@@ -97,6 +99,16 @@ def described(criterion: Criterion) -> dict[str, str]:
     if not isinstance(evidence, str):
         evidence = ", ".join(f"{name} {value}" for name, value in evidence.to_data().items())
     return {"Target": criterion.target, "Expected": "; ".join(listed(criterion.expected)), "Evidence": evidence}
+
+
+def default_name(handle: Callable[[], str]) -> str:
+    """Who is deciding, unless they say otherwise: their handle if they are in a team, else their login."""
+    with suppress(StudioError):
+        if name := handle():
+            return name
+    with suppress(OSError, KeyError, ImportError):
+        return getpass.getuser()
+    return ""
 
 
 def give_verdict(folder: RunFolder, item: Item, *, met: bool, by: str, reason: str) -> Ruling:

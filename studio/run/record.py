@@ -13,7 +13,8 @@ OWN = "run"
 """The name of the grader that gated the run, beside those that `regrade` adds."""
 
 Digest = Annotated[str, StringConstraints(pattern=r"^[0-9a-f]{64}$")]
-FolderName = Annotated[str, StringConstraints(pattern=r"^[^./\\:\x00][^/\\:\x00]*$")]
+FOLDER_NAME = r"^[^./\\:\x00][^/\\:\x00]*$"
+FolderName = Annotated[str, StringConstraints(pattern=FOLDER_NAME)]
 
 
 class Rules(Model):
@@ -154,6 +155,7 @@ class Climb(Model):
     fork: int | None = about("In a test of links, the one level that is tried again with the memory wiped.")
     attempts: list[Attempt] = about("In the order in which they were made.", [])
     halted: str | None = about("Why it last stopped short, when that was no doing of the agent's.")
+    stuck: bool = about("Whether the cause is in the ladder, so that resuming cannot help.", False)
     working: bool = about("Whether an attempt was begun and has not been handed in.", False)
     restarts: int = about("How many attempts were cut off, and begun again from the snapshot before them.", 0)
 

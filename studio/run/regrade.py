@@ -13,6 +13,7 @@ from studio.ladder.ladder import Ladder
 from studio.llm.budget import Budget
 from studio.run.folder import RunFolder
 from studio.run.marker import choose_grader, marker_for
+from studio.run.plan import require_gradable
 from studio.run.record import OWN, GraderInfo, Run
 
 
@@ -83,7 +84,7 @@ def _freeze_revision(folder: RunFolder, run: Run, id: str, source: Path) -> str:
     if id not in (info.id for info in run.ladders):
         raise BadInput(f"This run has no ladder '{id}'.", f"It has: {', '.join(info.id for info in run.ladders)}.")
     ladder, digest = folder.freeze(source, id)
-    ladder.require_readable()
+    require_gradable(ladder)
     before, after = _given(folder.ladder(id, run.digest(id))), _given(ladder)
     if changed := next((name for name in {**before, **after} if before.get(name) != after.get(name)), None):
         message = f"{id} has changed in what the agent is given ({changed}), so the saved work answers another task."

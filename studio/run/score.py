@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from enum import StrEnum
-from itertools import takewhile, zip_longest
+from itertools import dropwhile, takewhile, zip_longest
 
 from studio.grade.verdict import Outcome
 from studio.run.record import OWN, Attempt, Climb, Rules, Run
@@ -104,6 +104,20 @@ def _changed_gate(climb: Climb, rules: Rules, grader: str) -> tuple[str, bool]:
         if after and after.feedback and after.feedback != grade.failed_sections:
             misinformed = f"{place} now fails in other sections than its revision was told."
     return misinformed, True
+
+
+def moved_on(run: Run, climb: Climb) -> bool:
+    """Whether a stream has gone past this ladder. The agent's memory cannot then be taken back to it."""
+    stream = [each for each in run.climbs if each.repeat == climb.repeat] if run.rules.memory == "stream" else []
+    later = list(dropwhile(lambda each: each.ladder != climb.ladder, stream))[1:]
+    return any(each.attempts for each in later)
+
+
+def can_go_on(run: Run, climb: Climb) -> bool:
+    """Whether resuming the run could take a climb further."""
+    result = score(climb, run.rules)
+    left_behind = next_attempt(climb, run.rules) and moved_on(run, climb)
+    return result.standing.open and result.resumable and not climb.stuck and not left_behind
 
 
 def completion(run: Run, grader: str = OWN) -> tuple[float, float]:

@@ -5,6 +5,7 @@ import posixpath
 import shutil
 import stat
 import unicodedata
+from bisect import bisect_left
 from collections import deque
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
@@ -130,13 +131,14 @@ def evidence(store: Store, state: State, parses: Parses | None = None) -> Folder
     """A frozen state as the grader sees it. A link counts only if it leads to something in the same folder."""
     snapshot = load(store, state.files)
     files, refused = dict(snapshot.files), dict(snapshot.skipped)
-    folders = set(snapshot.folders)
+    folders, names = set(snapshot.folders), sorted(snapshot.files)
     for link in snapshot.links:
         target = _resolve(link, snapshot.links)
         if target in snapshot.files:
             files[link] = snapshot.files[target]
         elif target in folders and len(files) < MAX_ENTRIES:
-            inside = (name for name in snapshot.files if name.startswith(f"{target}/"))
+            # "0" is the character after "/".
+            inside = names[bisect_left(names, f"{target}/") : bisect_left(names, f"{target}0")]
             files |= {link + name.removeprefix(target): snapshot.files[name] for name in inside}
         else:
             refused[link] = "a link" if target else "a link that leads out of the folder"

@@ -6,7 +6,7 @@ from typing import Any
 from studio.grade.verdict import Outcome, Verdict, Waits
 from studio.run.links import link_tests
 from studio.run.record import OWN, Climb, Run
-from studio.run.score import Standing, completion, level_outcome, score
+from studio.run.score import Standing, can_go_on, completion, level_outcome, score
 
 MARKS = {Outcome.PASS: "✓", Outcome.FAIL: "✗", Outcome.UNGRADED: "?", None: "·"}
 
@@ -57,7 +57,7 @@ def next_steps(path: Path, run: Run, grader: str = OWN) -> list[str]:
         steps.append(f"Decide the open criteria yourself with `studio queue {path}`.")
     if Waits.AUTHOR in waits:
         steps.append(f"Mend the broken criteria, then `studio regrade {path} --revised`.")
-    if grader == OWN and any(result.standing.open and result.resumable for _, result in scores):
+    if grader == OWN and any(can_go_on(run, climb) for climb in run.climbs):
         judge = " --judge MODEL" if Waits.JUDGE in waits and run.judge is None else ""
         steps.append(f"Grade again and climb on with `studio run --resume {path}{judge}`.")
     return steps

@@ -8,6 +8,7 @@ import pytest
 from studio import __version__
 from studio.base.errors import Cancelled, Refused, Unfinished
 from studio.ladder.digest import digest_of_folder
+from studio.review.releases.make import release
 from studio.run.events import Happening
 from studio.run.exam import Means, resume_exam, run_exam
 from studio.run.folder import RunFolder, find_runs, read_run
@@ -15,6 +16,7 @@ from studio.run.plan import Options
 from studio.run.score import completion
 from tests.support.ladders import EXAMPLES, write_files
 from tests.support.runs import Scripted, level_yaml, rubric, word_ladder
+from tests.support.team import Crew
 
 
 @pytest.mark.parametrize(("agent", "trial", "expected"), [("reference", 1, 1), ("idle", 2, 0)])
@@ -39,6 +41,18 @@ def test_the_record_names_what_made_the_score_and_stands_alone(studio, tmp_path,
     )
     assert json.loads(folder.transcript_path(run.climbs[1], attempt).read_bytes()) == folder.transcript(attempt)
     assert folder.ladder("a", info.digest).level(2).brief.startswith("Copy input-2.txt")
+
+
+def test_a_release_is_run_from_its_stored_content_and_not_from_the_working_folder(studio, tmp_path, out, monkeypatch):
+    crew = Crew.found(tmp_path / "team")
+    crew.publish("stall")
+    (released,) = release(crew.maria, "v1", suites={"stall": "held-out"}).ladders
+    write_files(crew.maria.folder("stall"), {"level-1/reference/week-1.csv": "spoilt"})
+    monkeypatch.chdir(crew.maria.root)
+    assert studio("run", "--release", "v1", "--agent", "reference", "--out", out, "--json").json["completion"] == 1
+    run = read_run(out)
+    assert (run.release, run.ladders[0].digest, run.ladders[0].suite) == ("v1", released.digest, "held-out")
+    assert "regression suite" in studio("run", "--release", "v1", "--suite", "regression", "--agent", "idle").err
 
 
 def test_a_big_input_is_stored_once_for_all_snapshots_and_repeats(studio, tmp_path, out):
@@ -124,8 +138,9 @@ def test_a_request_that_makes_no_sense_is_refused_and_leaves_nothing(studio, lad
     assert ran.status == 2 and complaint in ran.err and not out.exists()
 
 
-def test_a_ladder_that_was_only_partly_read_is_not_run(studio, ladder, out):
-    write_files(ladder, {"level-2/rubric.yaml": rubric(2).replace("check: exists", "chek: exists")})
+@pytest.mark.parametrize("slip", [("check: exists", "chek: exists"), ("id: done", "id: copy")])
+def test_a_ladder_that_could_be_graded_wrongly_is_not_run(studio, ladder, out, slip):
+    write_files(ladder, {"level-2/rubric.yaml": rubric(2).replace(*slip)})
     ran = studio("run", ladder, "--agent", "reference", "--out", out)
     assert ran.status == 2 and "level-2/rubric.yaml" in ran.err
 

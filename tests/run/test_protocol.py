@@ -15,7 +15,7 @@ from studio.run.folder import RunFolder
 from studio.run.links import link_tests
 from studio.run.record import Rules
 from studio.run.rehearse import rehearse
-from studio.run.score import Standing, completion, score
+from studio.run.score import Standing, can_go_on, completion, score
 from tests.support.ladders import write_files
 from tests.support.runs import HUMAN, Scripted, level_yaml, rubric, word_ladder
 
@@ -140,7 +140,8 @@ def test_an_unknown_beside_an_unmet_criterion_is_a_plain_failure(tmp_path, out):
 def test_a_draft_is_piloted_as_far_as_it_is_written(tmp_path, out):
     ladder = word_ladder(tmp_path / "a", files={"level-2/rubric.yaml": "sections: []\n"})
     agent = Scripted()
-    assert "Level 2 has no checklist yet" in agent.sit([ladder], out).climbs[0].halted
+    run = agent.sit([ladder], out)
+    assert "Level 2 has no checklist yet" in run.climbs[0].halted and not can_go_on(run, run.climbs[0])
     assert agent.asked == [(1, 1)]
 
 

@@ -8,6 +8,7 @@ from studio.run.folder import read_run
 from studio.run.queue import settled
 from studio.run.score import completion
 from tests.support.ladders import write_files
+from tests.support.model_server import fail
 from tests.support.runs import HUMAN, JUDGED, Scripted, rubric, word_ladder
 
 
@@ -138,3 +139,26 @@ def test_a_mended_checklist_is_applied_to_saved_work_but_a_changed_task_needs_a_
     write_files(ladder, {"level-1/inputs/input-1.txt": "other"})
     refused = studio("regrade", out, "--ladder", ladder)
     assert refused.status == 1 and "level-1/inputs/input-1.txt" in refused.err
+
+
+def test_a_stream_goes_on_but_never_back_when_an_earlier_ladders_verdict_changes(studio, tmp_path, out):
+    ladders = [
+        word_ladder(tmp_path / "a"),
+        word_ladder(tmp_path / "b", files={"level-1/rubric.yaml": rubric(1, HUMAN)}),
+    ]
+    agent = Scripted(lambda task: task.ladder.id == "b")
+    agent.sit(ladders, out, memory="stream")
+    for item in ("a/1/copy", "a/1/done", "b/1/tone"):
+        studio("queue", out, item, "--met", "-m", "It is there")
+    resume_exam(out, means=agent.means)
+    assert agent.tasks[-1].conversation == ["a1", "b1", "b2"] and len(agent.tasks) == 4
+    said = studio("regrade", out).out
+    assert "A rerun is needed" in said and "--resume" not in said
+
+
+def test_the_real_judge_is_wired_in_and_its_failure_is_no_score(studio, judged, out, model_server):
+    model_server.script = lambda request: fail(500)
+    ran = studio("run", judged, "--agent", "reference", "--judge", "openai/gpt-4o", "--out", out, "--json")
+    assert (ran.status, ran.json["completion_at_most"], ran.json["judge"]) == (3, 1, "openai/gpt-4o")
+    assert "word-2" in model_server.requests[0].text
+    assert [item["waits"] for item in studio("queue", out, "--json").json["items"]] == ["judge"]

@@ -8,16 +8,24 @@ Example:
 """
 
 import argparse
-import getpass
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from studio.base.errors import BadInput, StudioError
+from studio.base.errors import BadInput
 from studio.base.text import count, shorten
 from studio.cli.reply import Reply, table
 from studio.run.folder import RunFolder, find_runs
-from studio.run.queue import Item, copy_submission, criterion_of, described, find_item, give_verdict, items, waiting
+from studio.run.queue import (
+    Item,
+    copy_submission,
+    criterion_of,
+    default_name,
+    described,
+    find_item,
+    give_verdict,
+    items,
+    waiting,
+)
 from studio.run.record import OWN
 from studio.run.summary import next_steps
 
@@ -57,10 +65,7 @@ def run(args: argparse.Namespace) -> Reply:
 def _my_name() -> str:
     from studio.review.session import Session
 
-    with suppress(StudioError):
-        if handle := Session.here().me:
-            return handle
-    return getpass.getuser()
+    return default_name(lambda: Session.here().me)
 
 
 def _data(path: Path, item: Item) -> dict[str, Any]:

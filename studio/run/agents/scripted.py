@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from studio.base.errors import Unfinished
+from studio.base.errors import Refused
 from studio.base.files import Tree
 from studio.base.text import count
 from studio.ladder.state import removed_by
@@ -58,7 +58,7 @@ class Solve:
 
     def work(self, task: Task, environment: Environment) -> Work:
         if (script := task.level.solve_script) is None:
-            raise Unfinished(f"Level {task.level.number} has no solve script.", "Add solve.py or solve.sh.")
+            raise Refused(f"Level {task.level.number} has no solve script.", "Add solve.py or solve.sh, and run again.")
         if task.turn < task.turns:
             question = "Is there anything more that I should know?"
             return Work(question, [said("agent", question)])

@@ -24,6 +24,7 @@ PORT = 18080
 DUMMY_KEY = "sk-the-real-key-stays-outside"
 MAX_REQUEST_BYTES = 32 << 20
 MAX_CONNECTIONS = 16
+_LARGEST_CONTEXT = 1_000_000
 _PASSED_ON = ("accept", "user-agent", "anthropic-version", "anthropic-beta", "openai-beta")
 _LENGTH_OPTIONS = ("max_tokens", "max_completion_tokens", "max_output_tokens")
 
@@ -144,11 +145,11 @@ class _Handler(BaseHTTPRequestHandler):
             request = confined(dict(json.loads(body)), relay.endpoint.name, path)
         except (ValueError, TypeError, RecursionError) as error:
             return self._refuse(400, f"The relay takes a JSON object with a Content-Length. {error}")
-        asked = estimate_tokens(request)
         limits = (request.get(name) for name in _LENGTH_OPTIONS)
         most = next((limit for limit in limits if isinstance(limit, int) and limit > 0), REPLY_TOKENS)
         abilities = relay.client.abilities
-        # An absurd limit must earn the agent the provider's refusal, not a pause at the cap.
+        # An absurd size must earn the agent the provider's refusal, not a pause at the cap.
+        asked = min(estimate_tokens(request), abilities.context_tokens or _LARGEST_CONTEXT)
         most = min(most, abilities.reply_tokens or REPLY_TOKENS)
         try:
             with relay.client.budget.holding((abilities.price or ASSUMED_PRICE).of(asked, most)):

@@ -12,6 +12,8 @@ from textual.message import Message
 from textual.widgets import Static
 
 from studio.base.errors import Cancelled
+from studio.evidence.folder import Folder
+from studio.evidence.read import read_pasted
 from studio.grade.verdict import Verdict
 from studio.llm.usage import dollars
 from studio.run.events import Event, Happening, Listener
@@ -20,18 +22,19 @@ from studio.run.folder import RunFolder, is_run
 from studio.run.links import link_tests
 from studio.run.queue import waiting
 from studio.run.record import Attempt, Climb, Run
-from studio.run.score import completion, level_outcome, score
+from studio.run.score import can_go_on, completion, level_outcome, score
 from studio.run.summary import marks
 from studio.run.transcript import as_text
 from studio.tui.runs.queue import QueueScreen
 from studio.tui.runs.words import LINK_FINDINGS, outcome_word
 from studio.tui.shell.actions import action
-from studio.tui.shell.dialogs import confirm, tell
+from studio.tui.shell.dialogs import confirm
 from studio.tui.shell.jobs import quietly
 from studio.tui.shell.rows import Row, Rows
 from studio.tui.shell.screen import StudioScreen
 from studio.tui.shell.text import MUTED, Mark, plain
 from studio.tui.shell.words import t, tn
+from studio.tui.viewer.entry import view_evidence
 
 Start = Callable[[Listener, Means], object]
 Place = tuple[str, int]
@@ -157,17 +160,15 @@ class RunScreen(StudioScreen[None]):
             return Mark.TURN.before(
                 tn(held, "{n} criterion waits for you. Press D.", "{n} criteria wait for you. Press D.")
             )
+        advice = next((climb.halted for climb in self.run.climbs if climb.halted), "")
         if self._open():
-            halted = next((climb.halted for climb in self.run.climbs if climb.halted), "")
-            return Mark.WARNING.before(f"{halted} {t('Press R to carry on.')}".strip())
-        changed = any(score(climb, self.run.rules).rerun for climb in self.run.climbs)
-        return (
-            Mark.WARNING.before(t("A changed verdict changes what came next. Run it again.")) if changed else Content()
-        )
+            advice += f" {t('Press R to carry on.')}"
+        elif any(score(climb, self.run.rules).rerun for climb in self.run.climbs):
+            advice = t("A changed verdict changes what came next. Run it again.")
+        return Mark.WARNING.before(advice.strip()) if advice else Content()
 
     def _open(self) -> bool:
-        scores = [score(climb, self.run.rules) for climb in self.run.climbs] if self.run else []
-        return any(each.standing.open and each.resumable for each in scores)
+        return self.run is not None and any(can_go_on(self.run, climb) for climb in self.run.climbs)
 
     def _attempts(self) -> list[Attempt]:
         """Those at the level under the cursor."""
@@ -230,7 +231,8 @@ class RunScreen(StudioScreen[None]):
     async def read_transcript(self) -> None:
         attempts = self._attempts()
         text = await quietly(self, lambda: "\n\n".join(as_text(self.folder.transcript(each)) for each in attempts))
-        await tell(self.app, t("Transcript"), text)
+        name = t("Transcript")
+        view_evidence(self.app, Folder({}).replacing(name, read_pasted(text, name)), name)
 
     @action(lambda self: t("Stop") if self.stop else t("Back"), "escape", footer=True)
     async def back(self) -> None:  # type: ignore[override]

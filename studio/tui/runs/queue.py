@@ -1,28 +1,30 @@
 """Reading verdicts and giving one's own: all that wait in a run, or all of one level."""
 
-import getpass
-from contextlib import suppress
 from itertools import groupby
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 from textual.app import ComposeResult
 from textual.containers import Container, VerticalScroll
 from textual.content import Content
 from textual.widgets import Static
 
-from studio.base.errors import StudioError
+from studio.base.files import sha256_of, write_atomic
+from studio.base.places import cache_folder
+from studio.evidence.folder import APP, Folder
 from studio.ladder.model import Criterion
 from studio.run.folder import RunFolder
-from studio.run.queue import Item, criterion_of, described, give_verdict, items, waiting
+from studio.run.queue import Item, criterion_of, default_name, described, give_verdict, items, waiting
 from studio.run.record import Run
 from studio.tui.runs.words import verdict_word
 from studio.tui.shell.actions import action
+from studio.tui.shell.dialogs import choose
 from studio.tui.shell.forms import Question, fill
 from studio.tui.shell.jobs import quietly
 from studio.tui.shell.rows import Row, Rows
 from studio.tui.shell.screen import StudioScreen
 from studio.tui.shell.text import MUTED, Mark, plain
 from studio.tui.shell.words import t, tn
+from studio.tui.viewer.entry import view_evidence, view_file
 
 
 class QueueScreen(StudioScreen[None]):
@@ -98,8 +100,10 @@ class QueueScreen(StudioScreen[None]):
         item, criterion = self.current
         grade = item.grade
         by = {"check": t("An exact check"), "judge": t("Judge"), "person": t("Person")}[grade.by.kind]
-        fields = zip((t("Target"), t("Expected"), t("Evidence")), described(criterion).values(), strict=True)
-        lines = [Content.assemble(plain(f"{label}  ", MUTED), plain(text)) for label, text in fields]
+        labels = [plain(label, MUTED) for label in (t("Target"), t("Expected"), t("Evidence"))]
+        width = max(label.cell_length for label in labels) + 2
+        fields = zip(labels, described(criterion).values(), strict=True)
+        lines = [label.pad_right(width - label.cell_length) + plain(text) for label, text in fields]
         lines += [Content(), verdict_word(grade) + plain("" if grade.waits else f"  {by} {grade.by.name}", MUTED)]
         lines.append(plain(grade.reason))
         lines += [plain(f"{quote.file} {quote.place}: {quote.text}", "italic") for quote in grade.quotes]
@@ -118,7 +122,7 @@ class QueueScreen(StudioScreen[None]):
     async def _decide(self, *, met: bool) -> None:
         assert self.current is not None
         item, criterion = self.current
-        self.person = self.person or await quietly(self, self._my_name)
+        self.person = self.person or await quietly(self, lambda: default_name(lambda: self.studio.session.me))
         questions = [
             Question("reason", t("Why"), required=True),
             Question("by", t("Your name"), self.person, required=True),
@@ -131,11 +135,38 @@ class QueueScreen(StudioScreen[None]):
             self.rows.go_to(lambda key: self.shown[key][0].grade.waits)
             self.on_option_list_option_highlighted()
 
-    def _my_name(self) -> str:
-        with suppress(StudioError):
-            if handle := self.studio.session.me:
-                return handle
-        return getpass.getuser()
+    @action(
+        "Files", "o", "Open what was handed in, or the author's answer.", footer=True, when=lambda self: self.current
+    )
+    async def look(self) -> None:
+        assert self.current is not None
+        item, criterion = self.current
+        rows = await quietly(self, lambda: self._files(item, criterion))
+        if not (chosen := await choose(self.app, t("Files"), rows)):
+            return
+        folder, name = chosen
+        if name in folder.tree:
+            # The viewer can hand a file to Excel, which must not be able to save over the record.
+            copy = cache_folder("submissions") / sha256_of(folder.tree[name])[:16] / PurePosixPath(name).name
+            await quietly(self, lambda: write_atomic(copy, folder.tree[name], durable=False))
+            view_file(self.app, copy, name)
+        else:
+            view_evidence(self.app, folder, name)
+
+    def _files(self, item: Item, criterion: Criterion) -> list[Row[tuple[Folder, str]]]:
+        """First the files that the criterion names, then the other deliverables, then the rest."""
+        level = self.folder.ladder(item.climb.ladder, item.digest).level(item.attempt.level)
+        evidence, work = described(criterion)["Evidence"], self.folder.evidence(item.attempt.state)
+        deliverables = {name for pattern in level.spec.deliverables for name in work.fitting(pattern)}
+        rows: list[Row[tuple[Folder, str]]] = []
+        for heading, folder in ((t("Handed in"), work), (t("The author's answer"), Folder(level.reference))):
+            names = sorted(folder.tree, key=lambda name: (name not in evidence, name not in deliverables))
+            names += [APP + app for app in folder.apps]
+            rows += [Row(None, heading), *(Row((folder, name), name.removeprefix(APP)) for name in names)]
+        return rows
+
+    def on_option_list_option_selected(self) -> None:
+        self.studio.attempt(self.look)
 
     def _draft(self) -> Path | None:
         source = self.run.ladder(self.current[0].climb.ladder).source if self.run and self.current else None

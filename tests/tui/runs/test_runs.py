@@ -30,7 +30,9 @@ async def test_an_author_pilots_a_draft_decides_what_waits_and_carries_on(tmp_pa
         await user.snapshot("paused", hide=[SECONDS])
         await user.press("d")
         await user.snapshot("queue")
-        await user.press("y")
+        await user.press("o", "enter")
+        assert "answer-2.txt" in user.text and "word-2" in user.text
+        await user.press("escape", "y")
         await user.type("Reads well\n")
         await user.paste("ana")
         await user.press("enter")
