@@ -18,6 +18,7 @@ _NUMBER = re.compile(
     r"|-\d)( ?(?:%|[万亿]|[mb]illion))?"
 )
 _ONLY_NUMBERS = bytes(byte if chr(byte) in "0123456789." else 32 for byte in range(256))
+_SHAPE = bytes.maketrans(b"123456789'", b"000000000 ")
 _WORKED_OUT = re.compile(
     r"\b(?:totals?|subtotal|sums?|summed|adds? up|net|average|mean|median|variance|difference|gap|margin|ratio|growth"
     r"|count|adjusted|reconciled|corrected|calculated|computed|cumulative|remaining|shortfall|forecast|profit)\b"
@@ -44,6 +45,9 @@ def sieve(text: str, *, rounded: bool = False) -> set[bytes]:
     data = text.encode(errors="replace")
     # A comma may separate fields, or group one number's digits.
     views = data.translate(_ONLY_NUMBERS) + b" " + data.translate(_ONLY_NUMBERS, b",") + b" "
+    # So may a space or an apostrophe.
+    if b"0 000" in data.translate(_SHAPE):
+        views += re.sub(rb"(?<=\d)[ '](?=\d{3}(?!\d))|,", b"", data).translate(_ONLY_NUMBERS) + b" "
     found = set(views.replace(b". ", b" ").split())
     if rounded:
         long = [each for each in found if each.count(b".") == 1 and 3 < len(each) - each.find(b".") and len(each) < 40]  # noqa: SIM300
@@ -95,6 +99,10 @@ class Answer:
         around = terms(line)
         about = terms(self.entry.criterion.target) - terms(self.text)
         return share(self.label, around) > 0.5 or len(about & around) >= max(2, len(about) / 3)
+
+    def names_result(self, line: str) -> bool:
+        """Whether a line holds the criterion's whole label, and that label is a result's, such as 'Week total'."""
+        return bool(self.label) and self.label <= terms(line) and _WORKED_OUT.search(line) is not None
 
     def worded_in(self, line: str) -> bool:
         """Whether a line holds an answer that is words: a value as it stands, or most of what a judge is told."""

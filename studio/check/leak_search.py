@@ -209,8 +209,10 @@ class LeakSearch:
         """Whether a number in plain sight is the answer given away, and not data."""
         if key_file or CALLS_IT_THE_ANSWER.search(line):
             return (answer.rare or answer.labels(line)) and not (key_file and answer.looked_up_in(file.label))
-        if _is_record(line) or answer.looked_up_in(file.label):
+        if answer.looked_up_in(file.label):
             return False
+        if _is_record(line):
+            return answer.rare and answer.names_result(line) and not self._pointed_at(file, answer)
         if not answer.rare:
             near = answer.entry.level >= (file.level or 1) and len(answer.text) >= 3
             return near and answer.worked_out and answer.labels(line) and not self._pointed_at(file, answer)

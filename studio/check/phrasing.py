@@ -94,8 +94,11 @@ def _listed(text: str, masked: str) -> list[str]:
 
 def _joined(text: str, masked: str) -> list[str]:
     """The clauses or sentences that each have a verb of their own, such as 'names' or 'explains'."""
-    if not text.isascii() and (joints := [found.span() for found in _NEXT_CHINESE_DEMAND.finditer(masked)]):
-        return _cut(text, joints)
+    if not text.isascii():
+        # '是否' opens a further demand only after a first one, and not after an opening clause.
+        nexts = _NEXT_CHINESE_DEMAND.finditer(masked)
+        if joints := [found.span() for found in nexts if found.end() != masked.find("是否")]:
+            return _cut(text, joints)
     opening = _OPENS_WITH_DEMAND.search(masked)
     if not opening:
         return []

@@ -65,6 +65,9 @@ def test_a_value_that_is_there_to_be_used_is_no_leak(found, files):
         "Bank total;482.310,55",
         'Bank total,,,"482,310.55"',
         "Bank total (482,310.550)",
+        "Bank total;482 310,55",
+        "7,Bank total,482310.55,checked",
+        "对了，上周算过，银行合计是482,310.55元，请知悉",
         "银行合计：４８２，３１０．５５元",
     ],
 )

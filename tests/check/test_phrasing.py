@@ -30,6 +30,7 @@ def test_a_bundle_is_split_into_its_demands(text, parts):
         'Quotes the clause "names the buyer and states the price"',
         "The total is carried\nover from the sheet\nof the month before",
         "Names the late invoice. Other wording is fine.",
+        "报告在解释复杂的概念时，是否举了例子",
         "合并报表的净利润与底稿的数字保持一致",
     ],
 )

@@ -127,14 +127,15 @@ _FORMATS = (
     ),
     (
         r"\b(?:sorted|ordered|ranked) (?:by|from|alpha\w+)|\b(?:ascending|descending"
-        r"|alphabetical|chronological) order|[升降]序|排序",
-        "sort|order|rank|first|alphabet|chronolog|scending|序|排列|排名|从高到|从大到|从低到|从小到",
+        r"|alphabetical|chronological) order|[升降]序|按.{1,12}排序",
+        "sort|order|rank|first|alphabet|chronolog|scending|序|排列|排名|top |前十|从高到|从大到|从低到|从小到",
     ),
     (r"\byyyy.mm.dd|\bdd.mm.yyyy|\bmm.dd.yyyy|\biso (?:8601|format|date)", "yyyy|iso|date format|日期格式"),
     (r"\b(?:at most|no more than|under|fewer than|within) \w+ words\b|(?:不超过|少于)\s*\d+\s*字", "words|字"),
     (r"\b(?:at most|no more than|fits on|within) \w+ pages?\b|不超过.{1,3}页", "page|页"),
 )
 _FORMAT = re.compile("|".join(f"({pattern})" for pattern, _ in _FORMATS))
+_COMMON_IN_DATA = ("order", "first", "top ", "%", "率", "序", "字")
 _FORMAT_CUES = word_set(
     "thousands millions percent percentage round rounded rounds decimal decimals sorted ordered ranked order yyyy iso "
     "words page pages 千 万 百 舍 留 序 字 页"
@@ -142,16 +143,17 @@ _FORMAT_CUES = word_set(
 _EXCLUSION = re.compile(
     r"\b(?:exclud(?:es?|ing)|omit(?:s|ting)?|leav(?:es?|ing) out|ignor(?:es?|ing)|does not (?:include|count|list))"
     r" ((?:[a-z]+[ -]?){1,7})|((?:[a-z]+[ -]){1,5})(?:are|is) (?:excluded|omitted|left out|ignored)"
-    r"|(?:排除|剔除|不含|不包[括含]|不计入|忽略)了?([\u4e00-\u9fff]{2,10})"
+    r"|(?:排除|剔除|不含|不包[括含]|不计入)了?([\u4e00-\u9fff]{2,10})"
 )
 _EXCLUSION_CUES = word_set(
     "exclude excludes excluding excluded omit omits omitting omitted out "
-    "ignore ignores ignoring ignored not 除 含 包 计 忽"
+    "ignore ignores ignoring ignored not 除 含 包 计"
 )
 _SELF_EVIDENT = terms(
     "duplicate duplicated repeated second twice double extra blank empty header headers total subtotal void voided "
     "cancelled canceled row rows line lines record records entry entries item items one two three both other others "
-    "anything nothing none no not only whose already rightly correctly whether have wrong 重复 作废 空白 表头 合计 记录"
+    "anything nothing none no not only whose already rightly correctly "
+    "whether have wrong 无关 重复 作废 空白 表头 合计 记录"
 )
 _TEMPLATE = re.compile(r"template|\bform\b|blank|layout|模板|样表|空表")
 _DECIMALS = re.compile(r"(\d[\d,]*)?\.(\d+)\s*(%?)")
@@ -296,7 +298,8 @@ def _sentences(scope: Scope, entry: Entry) -> Iterator[Doubt]:
 
 
 def _format(scope: Scope, entry: Entry, said: str) -> Iterator[Doubt]:
-    if found := _FORMAT.search(said):
+    # After a number, a unit only says what that number is.
+    if (found := _FORMAT.search(said)) and not said[: found.start()].rstrip(" (")[-1:].isdigit():
         phrases = tuple(_FORMATS[(found.lastindex or 1) - 1][1].split("|"))
         briefs = fold("\n".join(level.brief for level in scope.so_far))
         if not any(phrase in briefs for phrase in phrases) and not _taught(scope, terms(found.group())):
@@ -306,9 +309,7 @@ def _format(scope: Scope, entry: Entry, said: str) -> Iterator[Doubt]:
                 f"这一项考查“{found.group()}”，但任务说明和输入文件都没有这样要求。",
             )
             # In data, a word such as 'order' or 'first' means something else.
-            yield Doubt(
-                hit, tuple(phrase for phrase in phrases if phrase not in ("order", "first", "%", "率", "序", "字"))
-            )
+            yield Doubt(hit, tuple(phrase for phrase in phrases if phrase not in _COMMON_IN_DATA))
 
 
 def _exclusion(scope: Scope, entry: Entry, said: str) -> Iterator[Doubt]:

@@ -1,6 +1,6 @@
 """Say why a rule exists, with a bad and a good example.
 
-With no RULE, lists the rules of the reader, of `check` and of `prove`.
+With no RULE, lists the rules of the reader, of `check` and of `prove`. For audit-ID, prints the auditor's question.
 
 Example:
   studio explain taste-word
@@ -17,6 +17,8 @@ from studio.cli.reply import Reply, table
 if TYPE_CHECKING:
     from studio.check.rule import Rule
 
+_AUDIT = "audit-"
+
 
 def arguments(parser: argparse.ArgumentParser) -> None:
     what = parser.add_mutually_exclusive_group()
@@ -28,12 +30,14 @@ def run(args: argparse.Namespace) -> Reply:
     from studio.check.manual import explanation, reference_page
 
     language = setting("language") or "en"
-    groups = rule_groups()
+    groups = _groups()
     rules = {name: rule for group in groups.values() for name, rule in group.items()}
     if args.rule is None:
         rows = [(name, rule.severity, rule.summary.spoken(language)) for name, rule in rules.items()]
         text = reference_page(groups) if args.markdown else table(rows)
         return Reply({"rules": [_plain(rule, language) for rule in rules.values()]}, text)
+    if args.rule.startswith(_AUDIT):
+        return _audit_question(args.rule)
     if not (rule := rules.get(args.rule.strip("[]").lower())):
         raise BadInput(
             f"There is no rule '{args.rule}'.", did_you_mean(args.rule, rules) or "`studio explain` lists them."
@@ -41,7 +45,19 @@ def run(args: argparse.Namespace) -> Reply:
     return Reply(_plain(rule, language), explanation(rule, language))
 
 
-def rule_groups() -> dict[str, dict[str, "Rule"]]:
+def _audit_question(name: str) -> Reply:
+    from studio.audit.questions import read_questions
+    from studio.ladder.workspace import find_workspace
+
+    questions = {_AUDIT + question.id: question for question in read_questions(find_workspace())}
+    if not (question := questions.get(name)):
+        raise BadInput(f"The auditor has no question '{name}'.", did_you_mean(name, questions))
+    severity = "error" if question.blocks else "warning"
+    text = f"{name} ({severity}): a model is asked this.\n\n{question}"
+    return Reply({"rule": name, "severity": severity, "summary": question.ask, "unless": question.unless}, text)
+
+
+def _groups() -> dict[str, dict[str, "Rule"]]:
     """Every rule that can be explained, under the name of what reports it."""
     from studio.check.registry import READER_RULES, RULES
     from studio.check.rule import rules_in

@@ -1,5 +1,6 @@
 from pathlib import Path
 
+from studio.audit.questions import read_questions
 from studio.check.registry import RULES
 from studio.check.rule import rules_in
 from studio.prove import rules as proofs
@@ -26,6 +27,12 @@ def test_check_and_prove_never_give_one_name_to_two_rules():
 def test_an_unknown_rule_gets_a_suggestion(studio):
     ran = studio("explain", "taste-words")
     assert (ran.status, "'taste-word'" in ran.err) == (2, True)
+
+
+def test_an_audit_finding_is_explained_by_its_question(studio):
+    question = read_questions(None)[0]
+    assert question.ask in studio("explain", f"audit-{question.id}").out
+    assert studio("explain", "audit-nothing").status == 2
 
 
 def test_the_reference_page_is_up_to_date(studio):
