@@ -17,7 +17,7 @@ from studio.run.climb import Climber
 from studio.run.engine import Engine, ThisMachine
 from studio.run.events import Event, Happening, Listener, unheard
 from studio.run.folder import RunFolder, is_run
-from studio.run.links import forks_of, own_part
+from studio.run.links import open_forks, own_part
 from studio.run.local import wipe
 from studio.run.marker import choose_grader, marker_for, own_grader
 from studio.run.plan import Entry, Options, check_request, fresh_folder, plan_run, same_plan, warnings_for
@@ -208,10 +208,9 @@ class _Exam:
         rules = self._run.rules
         if can_go_on(self._run, climb):
             climb = self._sit(climb, rules, remembered, self._keep)
-        for fork in forks_of(self._run, climb) if self._run.test_links else ():
-            if score(fork, rules).standing.open:
-                forgetful = rules.model_copy(update={"memory": "level"})
-                self._sit(fork, forgetful, remembered, lambda fork: self._keep(own_part(fork)))
+        forgetful = rules.model_copy(update={"memory": "level"})
+        for fork in open_forks(self._run, climb):
+            self._sit(fork, forgetful, remembered, lambda fork: self._keep(own_part(fork)))
         return climb
 
     def _sit(self, climb: Climb, rules: Rules, remembered: State, keep: Callable[[Climb], None]) -> Climb:

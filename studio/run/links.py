@@ -11,7 +11,7 @@ from math import comb
 from studio.grade.verdict import Outcome
 from studio.ladder.model import ReuseKind
 from studio.run.record import Climb, Run
-from studio.run.score import level_outcome
+from studio.run.score import level_outcome, score
 
 _CHANCE = 0.05
 
@@ -59,12 +59,15 @@ def _stored(run: Run, climb: Climb, level: int) -> Climb:
     return next((fork for fork in run.forks if fork.name == fresh.name), fresh)
 
 
-def forks_of(run: Run, climb: Climb) -> Iterator[Climb]:
-    """For each linked level that a climb reached, a climb that shares its attempts below and ends at that level."""
-    for level in filter(climb.at, _linked(run, climb.ladder)):
+def open_forks(run: Run, climb: Climb) -> Iterator[Climb]:
+    """The tries without memory that a climb still needs. Each shares its attempts below, and ends at its level."""
+    for level in filter(climb.at, _linked(run, climb.ladder)) if run.test_links else ():
         fork = _stored(run, climb, level)
         below = [attempt for attempt in climb.attempts if attempt.level < level]
-        yield fork.model_copy(update={"attempts": [*below, *fork.attempts]})
+        whole = fork.model_copy(update={"attempts": [*below, *fork.attempts]})
+        result = score(whole, run.rules)
+        if result.standing.open and result.resumable and not fork.stuck:
+            yield whole
 
 
 def own_part(fork: Climb) -> Climb:

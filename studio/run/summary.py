@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from studio.grade.verdict import Outcome, Verdict, Waits
-from studio.run.links import link_tests
+from studio.run.links import link_tests, open_forks
 from studio.run.record import OWN, Climb, Run
 from studio.run.score import Standing, can_go_on, completion, level_outcome, score
 
@@ -39,7 +39,13 @@ def remark(run: Run, climb: Climb, grader: str = OWN) -> str:
 
 def is_open(run: Run, grader: str = OWN) -> bool:
     """Whether some climb waits for a verdict or an attempt."""
-    return any(score(climb, run.rules, grader).standing.open for climb in run.climbs)
+    waits = any(score(climb, run.rules, grader).standing.open for climb in run.climbs)
+    return waits or (grader == OWN and can_resume(run))
+
+
+def can_resume(run: Run) -> bool:
+    """Whether resuming could take a run, or its test of links, any further."""
+    return any(can_go_on(run, climb) or any(open_forks(run, climb)) for climb in run.climbs)
 
 
 def next_steps(path: Path, run: Run, grader: str = OWN) -> list[str]:
@@ -50,14 +56,15 @@ def next_steps(path: Path, run: Run, grader: str = OWN) -> list[str]:
         for climb, result in scores
         if result.rerun
     ]
-    grades = (attempt.grade(grader) for climb in run.climbs for attempt in climb.attempts)
+    steps += [f"The test of links stopped short: {cause}" for cause in {fork.halted for fork in run.forks} if cause]
+    grades = (attempt.grade(grader) for climb in (*run.climbs, *run.forks) for attempt in climb.attempts)
     ungraded = [grade for grade in grades if grade and grade.outcome is Outcome.UNGRADED]
     waits = {each.waits for grade in ungraded for each in grade.criteria if each.verdict is Verdict.UNKNOWN}
     if waits:
         steps.append(f"Decide the open criteria yourself with `studio queue {path}`.")
     if Waits.AUTHOR in waits:
         steps.append(f"Mend the broken criteria, then `studio regrade {path} --revised`.")
-    if grader == OWN and any(can_go_on(run, climb) for climb in run.climbs):
+    if grader == OWN and can_resume(run):
         judge = " --judge MODEL" if Waits.JUDGE in waits and run.judge is None else ""
         steps.append(f"Grade again and climb on with `studio run --resume {path}{judge}`.")
     return steps

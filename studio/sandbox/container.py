@@ -16,6 +16,7 @@ from studio.sandbox.watch import first_process, supervise
 _PACKAGES = "/studio/packages"
 _PORTABLE_PACKAGES = ("openpyxl", "et_xmlfile")
 """Written in Python alone, so this machine's copies work in any image."""
+_PROXIES = ("http_proxy", "https_proxy", "ftp_proxy", "all_proxy")
 _KILLED = 137
 _ENGINE_SECONDS = 60
 
@@ -52,6 +53,9 @@ class Container(Sandbox):
         if self._engine == "podman":
             # Podman would pass on the proxy variables, passwords included. Its timer holds even if we are killed.
             command += ["--http-proxy=false", "--timeout", str(math.ceil(limits.seconds) + _ENGINE_SECONDS)]
+        else:
+            # Docker would pass on the proxies in its own settings.
+            command += [f"--env={spelling}=" for name in _PROXIES for spelling in (name, name.upper())]
         for mount in (*self._lent, *job.mounts):
             command += ["--mount", _mount(*mount)]
         for variable, value in {**({"PYTHONPATH": _PACKAGES} if self._lent else {}), **job.env}.items():

@@ -9,7 +9,7 @@ from studio.run.queue import settled
 from studio.run.score import completion
 from tests.support.ladders import write_files
 from tests.support.model_server import fail
-from tests.support.runs import HUMAN, JUDGED, Scripted, rubric, word_ladder
+from tests.support.runs import HUMAN, JUDGED, Scripted, level_yaml, rubric, word_ladder
 
 
 @pytest.fixture
@@ -162,3 +162,17 @@ def test_the_real_judge_is_wired_in_and_its_failure_is_no_score(studio, judged, 
     assert (ran.status, ran.json["completion_at_most"], ran.json["judge"]) == (3, 1, "openai/gpt-4o")
     assert "word-2" in model_server.requests[0].text
     assert [item["waits"] for item in studio("queue", out, "--json").json["items"]] == ["judge"]
+
+
+def test_a_test_of_links_stays_open_until_its_extra_tries_are_decided(studio, tmp_path, out):
+    link = level_yaml(2, "reuses: [{from: 1, kind: strategy, what: It}]\n")
+    ladder = word_ladder(
+        tmp_path / "a", levels=2, files={"level-2/rubric.yaml": rubric(2, HUMAN), "level-2/level.yaml": link}
+    )
+    studio("run", ladder, "--agent", "reference", "--test-links", "--out", out)
+    studio("queue", out, "a/2/tone", "--met", "-m", "Fine")
+    ran = studio("run", "--resume", out)
+    assert ran.status == 3 and "100.0%" in ran.out and "studio queue" in ran.out
+    studio("queue", out, "a.1.fork-2/2/tone", "--unmet", "-m", "Rude")
+    ran = studio("run", "--resume", out)
+    assert ran.status == 0 and "memory may help" in ran.out

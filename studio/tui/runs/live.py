@@ -22,8 +22,8 @@ from studio.run.folder import RunFolder, is_run
 from studio.run.links import link_tests
 from studio.run.queue import waiting
 from studio.run.record import Attempt, Climb, Run
-from studio.run.score import can_go_on, completion, level_outcome, score
-from studio.run.summary import marks
+from studio.run.score import completion, level_outcome, score
+from studio.run.summary import can_resume, marks
 from studio.run.transcript import as_text
 from studio.tui.runs.queue import QueueScreen
 from studio.tui.runs.words import LINK_FINDINGS, outcome_word
@@ -168,7 +168,7 @@ class RunScreen(StudioScreen[None]):
         return Mark.WARNING.before(advice.strip()) if advice else Content()
 
     def _open(self) -> bool:
-        return self.run is not None and any(can_go_on(self.run, climb) for climb in self.run.climbs)
+        return self.run is not None and can_resume(self.run)
 
     def _attempts(self) -> list[Attempt]:
         """Those at the level under the cursor."""
