@@ -17,8 +17,6 @@ _NUMBER = re.compile(
     r"(?<![A-Za-z\d#.,/:])(?<![A-Za-z\d]-)(\d{1,3}(?:,\d{3})+|\d{1,30})(?:\.(\d{1,30}))?(?![\d/:]"
     r"|-\d)( ?(?:%|[万亿]|[mb]illion))?"
 )
-_ONLY_NUMBERS = bytes(byte if chr(byte) in "0123456789." else 32 for byte in range(256))
-_SHAPE = bytes.maketrans(b"123456789'", b"000000000 ")
 _WORKED_OUT = re.compile(
     r"\b(?:totals?|subtotal|sums?|summed|adds? up|net|average|mean|median|variance|difference|gap|margin|ratio|growth"
     r"|count|adjusted|reconciled|corrected|calculated|computed|cumulative|remaining|shortfall|forecast|profit)\b"
@@ -38,21 +36,6 @@ ANSWER_CUES = ("answer", "solution", "expected", "correct ", "should ", "答案"
 """One of these is in any text that `CALLS_IT_THE_ANSWER`."""
 NAMED_AS_ANSWERS = re.compile(r"(?<![a-z])(?:answers?|solutions?|expected|answerkey|ground.?truth)(?![a-z])|答案")
 _STATES_VALUE = (Check.NUMBER, Check.TEXT, Check.DATE, Check.SET, Check.CONTAINS, Check.JUDGE, Check.HUMAN)
-
-
-def sieve(text: str, *, rounded: bool = False) -> set[bytes]:
-    """The numbers of a text as `Answer.spellings` has them. This is a sieve for megabytes, not a parser."""
-    data = text.encode(errors="replace")
-    # A comma may separate fields, or group one number's digits.
-    views = data.translate(_ONLY_NUMBERS) + b" " + data.translate(_ONLY_NUMBERS, b",") + b" "
-    # So may a space or an apostrophe.
-    if b"0 000" in data.translate(_SHAPE):
-        views += re.sub(rb"(?<=\d)[ '](?=\d{3}(?!\d))|,", b"", data).translate(_ONLY_NUMBERS) + b" "
-    found = set(views.replace(b". ", b" ").split())
-    if rounded:
-        long = [each for each in found if each.count(b".") == 1 and 3 < len(each) - each.find(b".") and len(each) < 40]  # noqa: SIM300
-        found.update(b"%.2f" % float(each) for each in long)
-    return found
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,22 +6,20 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
-from studio.check.answers import ANSWER_CUES, CALLS_IT_THE_ANSWER, NAMED_AS_ANSWERS, Answer, sieve
+from studio.check.answers import ANSWER_CUES, CALLS_IT_THE_ANSWER, NAMED_AS_ANSWERS, Answer
 from studio.check.contents import BATCH_CHARACTERS, Batch, File
 from studio.check.doubts import untold
 from studio.check.rule import Hit, Words
 from studio.check.rules.leaks import ANSWER_GIVEN_LATER, COPIED_ANSWER, KEY_IN_INPUTS, given_away, rule_for
 from studio.check.rules.links import delivers
 from studio.check.scope import Scope
+from studio.check.sieve import is_record, lines_holding, rows_of, sieve
 from studio.check.words import fold, has_digit, tokens
 from studio.ladder.model import Check
 
 _MOST_LINES = 2000
-"""How many suspect lines of one text are looked at closely."""
+"""How many lines of a file that is named like an answer key are compared with answers that are words."""
 _SHORTEST_COPY = 20
-_CHINESE_PAUSES = str.maketrans({"，": ", ", "；": "; "})
-_FIELD = re.compile(r"(?:[^;\t|]|; )+")
-_COMMA_FIELD = re.compile(r'"[^"]*"|(?:[^,"]|,(?= |\d{3}(?!\d)))+')
 _REPOSITORY = re.compile(r"(?:^|/)\.git/|objects/pack/pack-|(?:^|/)packed-refs$|\.bundle$", re.M)
 _KINDS = {
     "hidden sheet": "隐藏工作表",
@@ -165,25 +163,10 @@ class LeakSearch:
                     return
 
     def _numbered(self, text: str, *, rounded: bool = False) -> Iterator[tuple[int, str, Answer]]:
-        """Each answer that is a number in a text, with its line and that line's offset. It halves what it must open."""
-        pending, opened = [(0, len(text))], 0
-        while pending and opened < _MOST_LINES:
-            start, end = pending.pop()
-            middle = text.find("\n", (start + end) // 2, end)
-            middle = text.rfind("\n", start, end) if middle < 0 else middle
-            if end - start < BATCH_CHARACTERS // 16 or middle < 0:
-                present = self._numbers.keys() & sieve(fold(text[start:end]), rounded=rounded)
-                if not present:
-                    continue
-                if middle < 0:
-                    opened += 1
-                    line = fold(text[start : min(end, start + 4000)].translate(_CHINESE_PAUSES))
-                    for answer in dict.fromkeys(
-                        each for spelling in sorted(present) for each in self._numbers[spelling]
-                    ):
-                        yield start, line, answer
-                    continue
-            pending += [(middle + 1, end), (start, middle)]
+        """Each answer that is a number in a text, with its line and that line's offset."""
+        for offset, line, spellings in lines_holding(text, self._numbers.keys(), rounded=rounded):
+            for answer in dict.fromkeys(each for spelling in sorted(spellings) for each in self._numbers[spelling]):
+                yield offset, line, answer
 
     def _in_text(self, file: File, key_file: bool) -> None:
         text, level, where = file.content.text, file.level or 1, Words(file.label, f"{file.label} ")
@@ -211,7 +194,7 @@ class LeakSearch:
             return (answer.rare or answer.labels(line)) and not (key_file and answer.looked_up_in(file.label))
         if answer.looked_up_in(file.label):
             return False
-        if _is_record(line):
+        if is_record(line):
             return answer.rare and answer.names_result(line) and not self._pointed_at(file, answer)
         if not answer.rare:
             near = answer.entry.level >= (file.level or 1) and len(answer.text) >= 3
@@ -235,7 +218,7 @@ class LeakSearch:
         before = len(self._sightings)
         for _, line, answer in self._numbered(text, rounded=True):
             called = key_sheet or CALLS_IT_THE_ANSWER.search(line) is not None
-            labelled = answer.labels(line) and not _is_record(line)
+            labelled = answer.labels(line) and not is_record(line)
             meant = answer.looked_up_in(file.label) or not untold(self._scopes[answer.entry.level - 1], pointers)
             if (called and (answer.rare or labelled)) or (labelled and answer.worked_out and len(answer.text) > 1):
                 self._sightings.append(_Sighting(file, where, None, answer))
@@ -254,9 +237,9 @@ class LeakSearch:
         """A deliverable's table, whose values are in the reference and in no criterion."""
         if self._sightings and self._sightings[-1].file is file:
             return
-        held = _rows_of(text)
+        held = rows_of(text)
         for deliverable in self._deliverables:
-            rows = _rows_of(deliverable.content.text)
+            rows = rows_of(deliverable.content.text)
             if len(rows & held) >= max(3, min(len(rows), len(held)) * 0.8):
                 level = deliverable.level or 0
                 en = f"{where.en} holds rows of {deliverable.name}, which level {level} asks for."
@@ -282,17 +265,5 @@ class LeakSearch:
         for offset, line, answer in seen:
             fresh = answer.entry.level > level and answer.rare and answer.spellings not in carried
             if fresh and answer.worked_out and answer.labels(line) and not answer.looked_up_in(file.name):  # noqa: SIM102
-                if not _is_record(line):
+                if not is_record(line):
                     self._sightings.append(_Sighting(file, where, offset, answer))
-
-
-def _is_record(line: str) -> bool:
-    """Whether a line is a row of data, and not a label with its value or a sentence."""
-    fields = _FIELD.findall(line)
-    return sum(not field.isspace() for field in (fields if fields[1:] else _COMMA_FIELD.findall(line))) >= 3
-
-
-def _rows_of(text: str) -> set[str]:
-    """The rows that hold a number, in a form that is the same in a CSV and in a workbook."""
-    lines = (re.sub(r"[\s,;|\"]+", " ", line).strip() for line in text.split("\n", _MOST_LINES)[:_MOST_LINES])
-    return {re.sub(r"(?:\.0+|(\.\d*[1-9])0+)\b", r"\1", line) for line in lines if has_digit(line)}

@@ -89,7 +89,10 @@ def test_an_unrounded_result_on_a_hidden_sheet_is_known_and_the_sheet_is_named(f
 
 def test_a_leak_at_the_end_of_a_long_file_is_found_on_its_line(found):
     log = "".join(f"{n},S{n % 7},{n % 977}.5\n" for n in range(60_000))
-    (finding,) = found(LEAKS, {**TOTAL, "level-1/inputs/log.csv": f"{log}Bank total,,482310.55\n"})
+    rubric = f"- {{expected: 3, check: number}}\n- {{{TOTAL['level-1/rubric.yaml'].replace(chr(10), ', ')}}}"
+    (finding,) = found(
+        LEAKS, {"level-1/rubric.yaml": rubric, "level-1/inputs/log.csv": f"{log}Bank total,,482310.55\n"}
+    )
     assert finding.line == 60_001
 
 

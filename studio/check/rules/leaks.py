@@ -3,9 +3,10 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from studio.check.answers import CALLS_IT_THE_ANSWER, Answer, sieve
+from studio.check.answers import CALLS_IT_THE_ANSWER, Answer
 from studio.check.rule import Hit, Place, Rule, Words, some
 from studio.check.scope import Scope
+from studio.check.sieve import sieve
 from studio.check.words import fold, has_digit, sentences, spaced, tokens
 from studio.ladder.finding import Severity
 from studio.ladder.model import Check

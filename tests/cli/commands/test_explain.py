@@ -1,9 +1,12 @@
+import re
+from collections import Counter
 from pathlib import Path
 
 from studio.audit.questions import read_questions
 from studio.check.registry import RULES
 from studio.check.rule import rules_in
 from studio.prove import rules as proofs
+from tests.support import planted_check, planted_criteria, planted_leaks
 
 DOCS = Path(__file__).parents[3] / "docs"
 
@@ -38,3 +41,13 @@ def test_an_audit_finding_is_explained_by_its_question(studio):
 def test_the_reference_page_is_up_to_date(studio):
     """If this fails, run `studio explain --markdown > docs/rules.md`."""
     assert studio("explain", "--markdown").out == (DOCS / "rules.md").read_text(encoding="utf-8")
+
+
+def test_the_table_of_defects_names_real_rules_and_every_planted_kind_in_several_forms():
+    page = (DOCS / "defects.md").read_text(encoding="utf-8")
+    rows = [[cell.strip() for cell in line.split("|")[1:-1]] for line in page.splitlines() if "| `" in line]
+    known = {*RULES, *rules_in(proofs), *(f"audit-{question.id}" for question in read_questions(None))}
+    assert {name for row in rows if row[0] != "Kind" for name in re.findall("`(.*?)`", " ".join(row))} <= known
+    planted = Counter(form.kind for each in (planted_check, planted_criteria, planted_leaks) for form in each.forms)
+    assert planted.keys() == {row[0] for row in rows if len(row) == 4 and row[2] and row[0] != "Kind"}
+    assert min(planted.values()) >= 2

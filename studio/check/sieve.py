@@ -1,0 +1,62 @@
+"""Finding known numbers in megabytes of text. It compares spellings, which is far quicker than parsing each number."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Set
+
+from studio.check.words import fold, has_digit
+
+_PIECE = 2**16
+_COMMON = 50
+"""A number that is on this many lines of one text is data, and is not looked for any further."""
+_MOST_ROWS = 2000
+_UNROUNDED = re.compile(rb"\d{1,20}\.\d{3,20}")
+_ONLY_NUMBERS = bytes(byte if chr(byte) in "0123456789." else 32 for byte in range(256))
+_SHAPE = bytes.maketrans(b"123456789'", b"000000000 ")
+_CHINESE_PAUSES = str.maketrans({"，": ", ", "；": "; "})
+_FIELD = re.compile(r"(?:[^;\t|]|; )+")
+_COMMA_FIELD = re.compile(r'"[^"]*"|(?:[^,"]|,(?= |\d{3}(?!\d)))+')
+
+
+def sieve(text: str, *, rounded: bool = False) -> set[bytes]:
+    """The numbers of a text as `Answer.spellings` has them. `rounded` adds each long one to two decimals."""
+    data = text.encode(errors="replace")
+    # A comma may separate fields, or group one number's digits.
+    views = data.translate(_ONLY_NUMBERS) + b" " + data.translate(_ONLY_NUMBERS, b",") + b" "
+    # So may a space or an apostrophe.
+    if b"0 000" in data.translate(_SHAPE):
+        views += re.sub(rb"(?<=\d)[ '](?=\d{3}(?!\d))|,", b"", data).translate(_ONLY_NUMBERS) + b" "
+    found = set(views.replace(b". ", b" ").split())
+    if rounded:
+        found.update([b"%.2f" % float(each) for each in found if _UNROUNDED.fullmatch(each)])
+    return found
+
+
+def lines_holding(text: str, wanted: Set[bytes], *, rounded: bool = False) -> Iterator[tuple[int, str, set[bytes]]]:
+    """The offset, folded text and numbers of each line that has a wanted number. It halves what holds one."""
+    seen: Counter[bytes] = Counter()
+    pending = [(0, len(text))]
+    while pending:
+        start, end = pending.pop()
+        middle = text.find("\n", (start + end) // 2, end)
+        middle = text.rfind("\n", start, end) if middle < 0 else middle
+        if end - start < _PIECE or middle < 0:
+            present = {each for each in wanted & sieve(fold(text[start:end]), rounded=rounded) if seen[each] < _COMMON}
+            if present and middle < 0:
+                seen.update(present)
+                yield start, fold(text[start : min(end, start + _PIECE)].translate(_CHINESE_PAUSES)), present
+            if not present or middle < 0:
+                continue
+        pending += [(middle + 1, end), (start, middle)]
+
+
+def is_record(line: str) -> bool:
+    """Whether a line is a row of data, and not a label with its value or a sentence."""
+    fields = _FIELD.findall(line)
+    return sum(not field.isspace() for field in (fields if fields[1:] else _COMMA_FIELD.findall(line))) >= 3
+
+
+def rows_of(text: str) -> set[str]:
+    """The rows that hold a number, in a form that is the same in a CSV and in a workbook."""
+    lines = (re.sub(r"[\s,;|\"]+", " ", line).strip() for line in text.split("\n", _MOST_ROWS)[:_MOST_ROWS])
+    return {re.sub(r"(?:\.0+|(\.\d*[1-9])0+)\b", r"\1", line) for line in lines if has_digit(line)}
