@@ -75,7 +75,10 @@ def _record_sheets(data: Any, path: KeyPath) -> Iterator[Sheet]:
         records = [dict(_fields(record, ())) for record in data]
         columns = list(dict.fromkeys(column for record in records for column in record))
         limits.require_within(len(columns) * len(records), limits.CELLS, "cells")
-        rows = [[".".join(map(str, column)) for column in columns], *(list(map(each.get, columns)) for each in records)]
+        rows: list[list[Any]] = [
+            [".".join(map(str, column)) for column in columns],
+            *(list(map(each.get, columns)) for each in records),
+        ]
         yield sheet_of(".".join(map(str, path)), rows, headed=True, key=path, fields=tuple(columns))
 
 

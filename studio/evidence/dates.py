@@ -41,7 +41,8 @@ _TIME = (
     r"(?:(?:t|,? (?:at )?|(?<=日))(?P<hour>[0-9]{1,2}):(?P<minute>[0-9]{2})(?::(?P<second>[0-9]{2})(?:\.[0-9]+)?)?"
     r" ?(?P<half>[ap]m)? ?(?:z|utc|gmt|[-+][0-9]{2}:?[0-9]{2})?)?(?: ?\(?(?:星期|周).\)?)?\.?"
 )
-_EPOCH = datetime(1899, 12, 30)
+EPOCH = datetime(1899, 12, 30)
+"""Day 0 of spreadsheets' serial numbers."""
 
 
 class Day(NamedTuple):
@@ -115,7 +116,7 @@ def day_from_number(number: Decimal) -> Day | None:
     """The date that a bare number stands for: 20260331, or a spreadsheet's count of days."""
     if 19000101 <= number <= 29991231 and number == int(number):
         return _day(int(number) // 10000, int(number) // 100 % 100, int(number) % 100, 0)
-    return Day.of(_EPOCH + timedelta(seconds=round(number * 86400))) if 61 <= number < 400_000 else None
+    return Day.of(EPOCH + timedelta(seconds=round(number * 86400))) if 61 <= number < 400_000 else None
 
 
 def _dated(order: str, parts: tuple[str, ...], seconds: int) -> Dated | None:

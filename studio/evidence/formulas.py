@@ -4,9 +4,11 @@ import math
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from datetime import date, datetime, time, timedelta
 from pathlib import Path
 from typing import NamedTuple
 
+from studio.evidence.dates import EPOCH
 from studio.evidence.document import Cell, Document, Sheet, Spot
 from studio.evidence.formats.workbook import stored_cell
 from studio.evidence.formats.xlsx import Place, formatted, read_stored
@@ -42,8 +44,18 @@ def _calculated(old: Cell, value: object, problem: str) -> Cell:
     if problem:
         # A result that some other program stored is better than none; a 0 is only a placeholder.
         return old if old.text not in ("", "0") else old._replace(text="", value=None, problem=problem)
-    new = stored_cell(value)
+    new = stored_cell(_as_formatted(value, old.format))
     return formatted(old._replace(text=new.text, value=new.value), old.format)
+
+
+def _as_formatted(value: object, code: str) -> object:
+    """To Excel a date is a number in a date's format, and the calculator's own idea of which is which is rough."""
+    dated = re.search("[dy]", re.sub(r'"[^"]*"|\[[^\]]*\]|\\.', "", code.casefold())) is not None
+    if dated and isinstance(value, float) and 61 <= value < 400_000:
+        return EPOCH + timedelta(seconds=round(value * 86400))
+    if code and not dated and isinstance(value, date):
+        return (value if isinstance(value, datetime) else datetime.combine(value, time())) - EPOCH
+    return value
 
 
 def stale_results(path: Path, name: str = "") -> list[Stale]:

@@ -24,7 +24,8 @@ _TEXT_READERS = {
 """Each takes the decoded text and the file's name."""
 _FILE_READERS = {
     "xlsx.read_xlsx": "xlsx xlsm xltx xltm",
-    "workbook.read_workbook": "xls xlsb ods",
+    "workbook.read_workbook": "xls xlsb",
+    "ods.read_ods": "ods",
     "docx.read_docx": "docx docm dotx",
     "pptx.read_pptx": "pptx",
     "pdf.read_pdf": "pdf",

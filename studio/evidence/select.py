@@ -7,7 +7,7 @@ from decimal import Decimal
 from studio.base.text import shorten
 from studio.evidence.dates import Day
 from studio.evidence.document import Cell, Document, Spot
-from studio.evidence.errors import BadCriterion, Faulty, NotFound
+from studio.evidence.errors import BadCriterion, Faulty, NeedsEyes, NotFound
 from studio.evidence.found import Found
 from studio.evidence.mentions import Prose
 from studio.evidence.normal import name_key, squeezed
@@ -23,6 +23,14 @@ _NOISE = Decimal("1e-9")
 
 def tables_under(scope: Scope, wanted: Sequence[Names]) -> list[Table]:
     """The tables in scope that have these headers, or `NotFound` saying which is lacking."""
+    if scope.document.kind == "text" and scope.document.source:
+        from studio.evidence.formats.delimited import read_delimited
+
+        # A table saved as text keeps no sign of being one.
+        source, name = scope.document.source, scope.document.name
+        scope = replace(scope, sheets=scope.document.once("table", lambda: read_delimited(source, name).sheets))
+    if any(picture.page is not None for picture in scope.document.pictures):
+        raise NeedsEyes(f"{scope.document.name} is a PDF, whose tables code cannot read.")
     for sheets in (scope.sheets, scope.spare):
         tables = [table for sheet in sheets for table in tables_with(sheet, wanted)]
         if tables := [table for table in tables if scope.rows is None or table.header_row in scope.rows]:

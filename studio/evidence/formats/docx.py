@@ -22,8 +22,11 @@ def read_docx(path: Path, name: str) -> Document:
     with package.open_zip(path) as archive:
         main, root = package.main_part(archive, "document")
         parts = sorted(package.related(archive, main).values())
-        styles = [package.part_xml(archive, part) for kind, part in parts if kind == "styles"]
-        reader = _Reader(_heading_levels(styles[0]) if styles else {})
+        styles, numbering = (
+            next((package.part_xml(archive, part) for kind, part in parts if kind == wanted), Element(wanted))
+            for wanted in ("styles", "numbering")
+        )
+        reader = _Reader(_heading_levels(styles), _Lists(styles, numbering))
         reader.blocks(root)
         for kind, part in parts:
             if kind == "comments":
@@ -67,9 +70,38 @@ def _within(element: Element, *names: str) -> Iterator[Element]:
             yield from _within(child, *names)
 
 
+class _Lists:
+    """The bullet or number before each item, which the text itself does not hold."""
+
+    def __init__(self, styles: Element, numbering: Element) -> None:
+        self.styles = {attribute(each, "styleId"): each.find("{*}pPr/{*}numPr") for each in styles.iterfind("{*}style")}
+        shapes = {attribute(each, "abstractNumId"): each for each in numbering.iterfind("{*}abstractNum")}
+        self.levels = {
+            (attribute(each, "numId"), attribute(level, "ilvl")): level
+            for each in numbering.iterfind("{*}num")
+            for level in shapes.get(attribute(each.find("{*}abstractNumId"), "val"), ())
+        }
+        self.counts: dict[str, list[int]] = {}
+
+    def marker(self, paragraph: Element) -> str:
+        style = attribute(paragraph.find("{*}pPr/{*}pStyle"), "val")
+        own = paragraph.find("{*}pPr/{*}numPr")
+        item = self.styles.get(style) if own is None else own
+        if item is None or (id := attribute(item.find("{*}numId"), "val", "0")) == "0":
+            return ""
+        depth = _small(item.find("{*}ilvl"), 0)
+        indent = "  " * (depth or (int(style[-1]) - 1 if re.fullmatch(r"List\D+[2-5]", style) else 0))
+        level = self.levels.get((id, str(depth)))
+        if level is None or attribute(level.find("{*}numFmt"), "val") in ("bullet", "none"):
+            return f"{indent}• "
+        counts = self.counts[id] = [*self.counts.get(id, ()), *[0] * (depth + 1)][: depth + 1]
+        counts[depth] += 1
+        return f"{indent}{counts[depth] + _small(level.find('{*}start'), 1) - 1}. "
+
+
 class _Reader:
-    def __init__(self, levels: dict[str, int]) -> None:
-        self.levels = levels
+    def __init__(self, levels: dict[str, int], lists: _Lists) -> None:
+        self.levels, self.lists = levels, lists
         self.outline = Outline()
 
     def blocks(self, element: Element) -> None:
@@ -80,8 +112,8 @@ class _Reader:
             text = self._line(block)
             if level := self._level(block, text):
                 self.outline.heading(text, level)
-            else:
-                self.outline.paragraph(("• " if self._is_item(block) and text.strip() else "") + text)
+            elif text.strip():
+                self.outline.paragraph(self.lists.marker(block) + text)
             for box in _within(block, "txbxContent"):
                 self.blocks(box)
 
@@ -106,16 +138,13 @@ class _Reader:
                 self.outline.asides.append(Aside(kind, text))
         return "".join(shown)
 
-    def _is_item(self, paragraph: Element) -> bool:
-        style = attribute(paragraph.find("{*}pPr/{*}pStyle"), "val")
-        return style.startswith("List") or paragraph.find("{*}pPr/{*}numPr") is not None
-
     def _level(self, paragraph: Element, text: str) -> int:
         style = attribute(paragraph.find("{*}pPr/{*}pStyle"), "val")
         if level := _outline_level(paragraph) or self.levels.get(style, 0):
             return level
         runs = (run for run in _within(paragraph, "r") if run.findtext("{*}t", "").strip())
-        return INFORMAL if could_be_heading(text) and all(_is_on(run, "b") for run in runs) else 0
+        bulleted = style.startswith("ListBullet")
+        return INFORMAL if could_be_heading(text) and not bulleted and all(_is_on(run, "b") for run in runs) else 0
 
     def _table(self, table: Element) -> None:
         rows: list[list[str]] = []

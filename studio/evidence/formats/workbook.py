@@ -1,5 +1,7 @@
 """The stored values of any workbook, through calamine."""
 
+from collections.abc import Mapping
+from dataclasses import replace
 from datetime import timedelta
 from functools import lru_cache
 from pathlib import Path
@@ -9,6 +11,12 @@ from python_calamine import CalamineError, CalamineWorkbook, CellError, SheetTyp
 from studio.evidence import limits
 from studio.evidence.document import BLANK, Cell, Document, Row, Sheet, cell_of
 from studio.evidence.errors import Corrupt
+from studio.evidence.worker import apart
+
+
+def read_workbook(path: Path, name: str) -> Document:
+    """Excel's binary formats, of which only the values can be read. Nothing bounds their size beforehand."""
+    return Document(name, "workbook", tuple(apart("formats.workbook.stored_sheets", path)))
 
 
 def stored_sheets(path: Path) -> list[Sheet]:
@@ -43,6 +51,12 @@ def stored_cell(value: object) -> Cell:
     return cell_of(int(value) if isinstance(value, float) and value.is_integer() and abs(value) < 1e15 else value)
 
 
-def read_workbook(path: Path, name: str) -> Document:
-    """The older and the open formats."""
-    return Document(name, "workbook", tuple(stored_sheets(path)))
+def annotated(sheet: Sheet, changes: Mapping[tuple[int, int], Mapping[str, str]]) -> Sheet:
+    """A sheet with some fields of some cells set. It grows to hold them."""
+    changed: dict[int, list[Cell]] = {}
+    for (r, c), fields in changes.items():
+        row = changed.get(r) or changed.setdefault(r, list(sheet.rows[r]) if r < len(sheet.rows) else [])
+        row += [BLANK] * (c + 1 - len(row))
+        row[c] = row[c]._replace(**fields)  # type: ignore[arg-type]
+    rows = [*sheet.rows, *[()] * (max(changed, default=-1) + 1 - len(sheet.rows))]
+    return replace(sheet, rows=tuple(tuple(changed[r]) if r in changed else row for r, row in enumerate(rows)))

@@ -5,7 +5,7 @@ openpyxl would give them all, but takes longer to import than grading a level do
 
 import re
 import zipfile
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 from xml.parsers import expat
 
@@ -13,7 +13,7 @@ from studio.evidence import limits
 from studio.evidence.document import Aside, Cell, Document, Sheet, column_letters, parse_address, parse_range
 from studio.evidence.errors import Corrupt
 from studio.evidence.formats import package
-from studio.evidence.formats.workbook import stored_sheets
+from studio.evidence.formats.workbook import annotated, stored_sheets
 
 Place = tuple[int, int]
 
@@ -145,13 +145,16 @@ class _Scan:
             self.merged.append(area)
 
     def _content(self) -> None:
+        if self._row < 0 or self._column < 0:
+            raise ValueError("a value is in no cell")
         self.count += 1
         self._bottom, self._right = max(self._bottom, self._row), max(self._right, self._column)
         if (style := self._cell.get("s")) and int(style) < len(self.codes) and (code := self.codes[int(style)]):
             self.formats.setdefault(self._row, {})[self._column] = code
 
     def _formula(self, attributes: dict[str, str]) -> None:
-        place, parts = (self._row, self._column), []
+        place = (self._row, self._column)
+        parts: list[str] = []
         self.count += 2
 
         def end(tag: str) -> None:
@@ -160,6 +163,11 @@ class _Scan:
             if attributes.get("t") == "shared":
                 text = _moved(*self._shared.setdefault(group, (place, text)), place)
             self.formulas[place] = "=" + text.removeprefix("=")
+            if attributes.get("t") == "array" and (area := parse_range(attributes.get("ref", ""))):
+                rows, columns = range(area[0], area[2] + 1), range(area[1], area[3] + 1)
+                limits.require_within(self.count + len(rows) * columns.stop, limits.CELLS, "cells")
+                self.count += len(rows) * len(columns)
+                self.formulas.update({(r, c): self.formulas[place] for r in rows for c in columns})
 
         self._parser.CharacterDataHandler, self._parser.EndElementHandler = parts.append, end
 
@@ -183,25 +191,19 @@ class _Scan:
             if place and text not in self.comments.get(place, ""):
                 self.comments[place] = f"{self.comments.get(place, '')}\n{text}".strip()
                 self.count += place[1] + 1
+                limits.require_within(self.count + place[0], limits.CELLS, "cells")
 
     def apply(self, sheet: Sheet) -> Sheet:
         """The sheet with what was scanned put on its cells."""
-        changes: dict[int, dict[int, dict[str, str]]] = {}
-        for key, texts in (("formula", self.formulas), ("comment", self.comments)):
-            for (r, c), text in texts.items():
-                changes.setdefault(r, {}).setdefault(c, {})[key] = text
-        rows = [*sheet.rows, *[()] * (max(changes, default=0) + 1 - len(sheet.rows))] if changes else list(sheet.rows)
-        for r in (r for r in {*changes, *self.formats} if 0 <= r < len(rows)):
-            row = list(rows[r])
-            for c, texts_here in changes.get(r, {}).items():
-                row += [Cell()] * (c + 1 - len(row))
-                row[c] = row[c]._replace(**texts_here)
-            for c, code in self.formats.get(r, {}).items():
-                if c < len(row):
-                    row[c] = formatted(row[c], code)
-            rows[r] = tuple(row)
-        hidden = {"hidden_rows": frozenset(self.hidden_rows), "hidden_columns": frozenset(self.hidden_columns)}
-        return replace(sheet, rows=tuple(rows), merged=tuple(self.merged), **hidden)  # type: ignore[arg-type]
+        changes = {place: {"formula": text} for place, text in self.formulas.items()}
+        for place, text in self.comments.items():
+            changes.setdefault(place, {})["comment"] = text
+        rows = list(annotated(sheet, changes).rows)
+        for r, codes in self.formats.items():
+            if r < len(rows):
+                rows[r] = tuple([formatted(cell, codes[c]) if c in codes else cell for c, cell in enumerate(rows[r])])
+        shut_rows, shut_columns = frozenset(self.hidden_rows), frozenset(self.hidden_columns)
+        return Sheet(sheet.name, tuple(rows), sheet.hidden, shut_rows, shut_columns, tuple(self.merged))
 
 
 def formatted(cell: Cell, code: str) -> Cell:

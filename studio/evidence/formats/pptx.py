@@ -1,0 +1,90 @@
+"""PowerPoint files: each slide is a section under its title."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from studio.evidence.document import Aside, Document
+from studio.evidence.errors import Corrupt, EvidenceError
+from studio.evidence.formats import package
+from studio.evidence.formats.outline import Outline
+from studio.evidence.worker import apart
+
+
+def read_pptx(path: Path, name: str) -> Document:
+    """Tables and the data of charts are tables. Speaker notes, comments and hidden slides are asides."""
+    document: Document = apart("formats.pptx.extract", path, name)
+    return document
+
+
+def extract(path: Path, name: str) -> Document:
+    """`read_pptx`, in the worker: python-pptx holds every part in memory."""
+    from pptx import Presentation
+
+    outline = Outline()
+    with package.open_zip(path) as archive:
+        package.main_part(archive, "presentation")
+        metadata, pictures = package.properties(archive), package.pictures(archive, path)
+        for part in (part for part in archive.namelist() if part.startswith("ppt/comments/") and part.endswith(".xml")):
+            comments = ("".join(comment.itertext()).strip() for comment in package.part_xml(archive, part))
+            outline.asides += [Aside("comment", text) for text in comments if text]
+    try:
+        with path.open("rb") as stream:
+            for number, slide in enumerate(Presentation(stream).slides, 1):
+                _add_slide(outline, slide, f"Slide {number}")
+    except (EvidenceError, MemoryError):
+        raise
+    except (KeyError, ValueError, SyntaxError) as error:
+        raise Corrupt(f"it is damaged ({error})") from None
+    return outline.document(name, "slides", metadata=metadata, pictures=pictures)
+
+
+def _add_slide(outline: Outline, slide: Any, place: str) -> None:
+    notes = slide.notes_slide.notes_text_frame if slide.has_notes_slide else None
+    if notes is not None and notes.text.strip():
+        outline.asides.append(Aside("speaker notes", _text(notes), place))
+    shapes = list(_in_reading_order(slide.shapes))
+    worded = [shape for shape in shapes if shape.has_text_frame and shape.text_frame.text.strip()]
+    if slide.element.get("show") in ("0", "false"):
+        outline.asides.append(Aside("hidden text", "\n".join(slide.element.xpath(".//a:t/text()")), place))
+        return
+    # On a blank layout, the topmost line of text is the title.
+    lines = [shape for shape in worded[:1] if len(shape.text_frame.text) <= 120 and "\n" not in shape.text_frame.text]
+    title = next((shape for shape in worded if shape == slide.shapes.title), next(iter(lines), None))
+    outline.heading(place if title is None else _text(title.text_frame), 1)
+    for shape in shapes:
+        if shape in worded and shape != title:
+            outline.paragraph(_text(shape.text_frame))
+        elif getattr(shape, "has_table", False):
+            _add_table(outline, shape.table)
+        elif getattr(shape, "has_chart", False):
+            _add_chart(outline, shape.chart)
+
+
+def _in_reading_order(shapes: Any) -> Iterator[Any]:
+    for shape in sorted(shapes, key=lambda shape: (shape.top or 0, shape.left or 0)):
+        yield from _in_reading_order(shape.shapes) if hasattr(shape, "shapes") else [shape]
+
+
+def _text(frame: Any) -> str:
+    return str(frame.text).replace("\v", "\n").strip()
+
+
+def _add_table(outline: Outline, table: Any) -> None:
+    rows = [list(row.cells) for row in table.rows]
+    origins = ((r, c, cell) for r, row in enumerate(rows) for c, cell in enumerate(row) if cell.is_merge_origin)
+    merged = [(r, c, r + cell.span_height - 1, c + cell.span_width - 1) for r, c, cell in origins]
+    outline.table(([_text(cell.text_frame) for cell in row] for row in rows), merged)
+
+
+def _add_chart(outline: Outline, chart: Any) -> None:
+    if chart.has_title and chart.chart_title.has_text_frame:
+        outline.paragraph(_text(chart.chart_title.text_frame))
+    try:
+        plots = [(list(plot.categories), [(each.name, *each.values) for each in plot.series]) for plot in chart.plots]
+    except (ValueError, NotImplementedError):
+        # python-pptx does not know every kind of chart.
+        return
+    for categories, series in plots:
+        columns = [("Category", *map(str, categories)), *series] if categories else series
+        outline.table(zip(*columns, strict=False))

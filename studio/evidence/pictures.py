@@ -1,0 +1,36 @@
+"""Drawing a document's pictures and pages, for a person or a model that sees."""
+
+import io
+
+from studio.evidence import limits
+from studio.evidence.document import Picture
+from studio.evidence.errors import EvidenceError
+from studio.evidence.worker import apart
+
+
+def picture_png(picture: Picture, longest: int = 1568) -> bytes:
+    """A picture as PNG, its longer side at most `longest` pixels. Raises one of `evidence.errors`."""
+    try:
+        if picture.page is None:
+            return bytes(apart("pictures.draw", picture, longest))
+        return bytes(apart("formats.pdf.draw_page", picture.path, picture.page, longest))
+    except EvidenceError as error:
+        raise type(error)(f"{picture.name} cannot be drawn: {error.message}.") from None
+
+
+def draw(picture: Picture, longest: int) -> bytes:
+    """`picture_png`, in the worker."""
+    from PIL import ImageOps
+
+    from studio.evidence.formats import image, package
+
+    if picture.member:
+        with package.open_zip(picture.path) as archive:
+            data = package.open_member(archive, picture.member, limits.PART_BYTES).read(limits.PART_BYTES)
+    else:
+        data = picture.path.read_bytes()
+    with image.opened(io.BytesIO(data)) as opened:
+        opened.thumbnail((longest, longest))
+        upright = ImageOps.exif_transpose(opened)
+        upright.convert("RGBA" if upright.has_transparency_data else "RGB").save(png := io.BytesIO(), "PNG")
+    return png.getvalue()
