@@ -34,7 +34,7 @@ class Fault(Model):
     problem: str
     advice: str
     fix: list[Edit] = Field(default_factory=list, description="Empty where no edit of a text file can mend it.")
-    second_opinion: str = Field("", description="Why the attempt to refute it failed, or succeeded.")
+    second_opinion: str = Field(default="", description="Why the attempt to refute it failed, or succeeded.")
     set_aside: str | None = None
 
     def finding(self, ladder: str) -> Finding:
@@ -78,7 +78,7 @@ class Audit(Model):
     solved: list[Solved] = Field(default_factory=list)
     unfinished: list[str] = Field(default_factory=list, description="Each part that could not be done, and why.")
     parts: int = 0
-    reused: int = Field(0, description="The parts that had not changed since an earlier audit.")
+    reused: int = Field(default=0, description="The parts that had not changed since an earlier audit.")
     usage: Usage = Usage()
 
     @property

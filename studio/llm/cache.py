@@ -5,6 +5,7 @@ Only whole, validated results are kept. Keeping raw replies would make a malform
 
 import hashlib
 import json
+from collections.abc import Callable
 from contextlib import suppress
 from typing import Any, Generic
 
@@ -38,3 +39,10 @@ class Cache(Generic[M]):
         with suppress(OSError):
             if self._folder:
                 write_atomic(self._folder / key[:2] / key, value.model_dump_json(), mode=0o600, durable=False)
+
+    def once(self, key: str, work_out: Callable[[], M]) -> M:
+        """The value under a key, worked out and kept if it is not there yet."""
+        value = self.get(key)
+        if value is None:
+            self.put(key, value := work_out())
+        return value

@@ -28,6 +28,13 @@ class Usage:
             cost,
         )
 
+    def __sub__(self, earlier: "Usage") -> "Usage":
+        """What was used since an earlier total."""
+        if self.calls == earlier.calls:
+            return Usage()
+        cost = None if earlier.cost_usd is None else -earlier.cost_usd
+        return self + Usage(-earlier.calls, -earlier.input_tokens, -earlier.output_tokens, cost)
+
     def __str__(self) -> str:
         cost = "price unknown" if self.cost_usd is None else dollars(self.cost_usd)
         return f"{count(self.calls, 'model call')}, {count(self.input_tokens + self.output_tokens, 'token')}, {cost}"

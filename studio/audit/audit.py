@@ -1,0 +1,235 @@
+"""Auditing a ladder: each level and then the whole, priced first, and only where something has changed."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from pydantic import BaseModel, Field
+
+from studio import __version__
+from studio.audit.find import audit_prompt, find_faults
+from studio.audit.prompts import AUDITOR, REFUTER
+from studio.audit.questions import Question, read_questions
+from studio.audit.record import Audit, Fault, Solved
+from studio.audit.refute import Ruling, try_to_refute
+from studio.audit.solve import Values, key_criteria, solve_blind, solver_prompt
+from studio.audit.view import View
+from studio.base.errors import BadInput
+from studio.base.progress import Progress, silent
+from studio.base.settings import setting
+from studio.base.text import count, shorten
+from studio.check.settle import settle
+from studio.evidence.folder import Parses
+from studio.ladder.finding import Finding
+from studio.ladder.ladder import Ladder
+from studio.ladder.policy import Policy, read_policy
+from studio.llm.budget import ASSUMED_PRICE, RAISE_THE_CAP, Budget
+from studio.llm.cache import Cache, cache_key
+from studio.llm.client import Client
+from studio.llm.errors import ModelError
+from studio.llm.parallel import Stop, in_parallel
+from studio.llm.usage import dollars, estimate_tokens
+from studio.sandbox.sandbox import Sandbox
+
+Parts = Sequence[int | None] | None
+"""The levels to audit, with None for the ladder as a whole. By default, every part."""
+
+# What an estimate assumes. They are guesses, and the cap holds whether or not they are right.
+_TURNS, _REFUTATIONS, _REFUTING_TURNS = 6, 2, 3
+_READ_PER_TURN, _WRITTEN_PER_TURN = 2_000, 600
+
+
+def audit_ladder(
+    ladder: Ladder,
+    *,
+    root: Path | None,
+    model: str | None = None,
+    known: Sequence[Finding] = (),
+    progress: Progress = silent,
+    refuter: str | None = None,
+    budget: Budget | None = None,
+    sandbox: Sandbox | None = None,
+    questions: Sequence[Question] | None = None,
+    policy: Policy | None = None,
+) -> Audit:
+    """Audit a ladder, which is told what `check` and `prove` found as `known`.
+
+    A model's failure or the spending cap does not raise: it leaves the audit unfinished. Questions and policy are
+    the workspace's unless given.
+    """
+    auditor = Auditor(questions or read_questions(root), model, refuter, budget=budget, sandbox=sandbox)
+    return auditor.audit(ladder, policy or read_policy(root), known, progress)
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """Roughly what an audit would cost."""
+
+    parts: int
+    to_do: int
+    tokens: int
+    cost_usd: float
+    price_known: bool
+
+    def __str__(self) -> str:
+        if not self.to_do:
+            return "Nothing has changed since the last audit, so it costs nothing."
+        cost = dollars(self.cost_usd) + ("" if self.price_known else " at an assumed price")
+        return f"{self.to_do} of {count(self.parts, 'part')} to audit: roughly {self.tokens:,} tokens, or {cost}."
+
+
+class _Result(BaseModel):
+    """What one part came to."""
+
+    faults: list[Fault] = Field(default_factory=list)
+    refuted: list[Fault] = Field(default_factory=list)
+    solved: list[Solved] = Field(default_factory=list)
+    failure: str = ""
+
+
+@dataclass(frozen=True)
+class _Part:
+    view: View
+    questions: list[Question]
+    prompt: str
+    key: str
+    earlier: _Result | None
+
+
+class Auditor:
+    """A model, the model that refutes it, and their questions. Either model falls back to its setting."""
+
+    def __init__(
+        self,
+        questions: Sequence[Question],
+        model: str | None = None,
+        refuter: str | None = None,
+        *,
+        budget: Budget | None = None,
+        sandbox: Sandbox | None = None,
+    ) -> None:
+        if not (model := model or setting("auditor")):
+            hint = "Name one with --model, or once and for all with `studio config auditor MODEL`."
+            raise BadInput("An audit needs a model, and none is set.", hint)
+        self.questions = questions
+        self.budget = budget or Budget()
+        self.sandbox = sandbox
+        self.client = Client(model, self.budget)
+        refuter = refuter or setting("second_auditor")
+        self.refuter = Client(refuter, self.budget) if refuter else self.client
+        # Each step is kept, so that an audit stopped by the cap or an outage carries on where it was.
+        self._parts = Cache("audit/parts", _Result)
+        self._solutions = Cache("audit/solutions", Values)
+        self._claims = Cache("audit/claims", _Result)
+        self._rulings = Cache("audit/rulings", Ruling)
+
+    def estimate(self, ladder: Ladder, known: Sequence[Finding] = (), *, only: Parts = None) -> Estimate:
+        """The cost of what is left to audit, without calling a model."""
+        return self._estimate(self._plan(ladder, known, only))
+
+    def audit(
+        self,
+        ladder: Ladder,
+        policy: Policy,
+        known: Sequence[Finding] = (),
+        progress: Progress = silent,
+        *,
+        only: Parts = None,
+    ) -> Audit:
+        """Run the parts that have changed. Nothing is spent if the estimate is past the cap."""
+        parts = self._plan(ladder, known, only)
+        estimate, before = self._estimate(parts), self.budget.usage
+        if estimate.cost_usd > self.budget.left_usd:
+            left = f"Only {dollars(self.budget.left_usd)} is left under the spending cap."
+            results = [part.earlier or _Result(failure=f"{estimate} {left} {RAISE_THE_CAP}") for part in parts]
+        else:
+            results = in_parallel(self._run, parts, f"Auditing {ladder.id}", progress)
+        failed: dict[str, list[str]] = {}
+        for part, result in zip(parts, results, strict=True):
+            if result.failure:
+                failed.setdefault(result.failure, []).append(part.view.title)
+        return Audit(
+            ladder=ladder.id,
+            model=self.client.model,
+            refuter=self.refuter.model,
+            version=__version__,
+            faults=_settled([fault for result in results for fault in result.faults], ladder, policy),
+            refuted=[fault for result in results for fault in result.refuted],
+            solved=[each for result in results for each in result.solved],
+            unfinished=[f"{', '.join(titles).capitalize()}: {why}" for why, titles in failed.items()],
+            parts=len(parts),
+            reused=len(parts) - estimate.to_do,
+            usage=self.budget.usage - before,
+        )
+
+    def _plan(self, ladder: Ladder, known: Sequence[Finding], only: Parts) -> list[_Part]:
+        ladder.require_readable()
+        parses, parts = Parses(), []
+        numbers = [*range(1, len(ladder.levels) + 1), *([None] if len(ladder.levels) > 1 else [])]
+        for level in (None if number is None else ladder.level(number) for number in only or numbers):
+            view = View(ladder, level, parses)
+            if questions := [each for each in self.questions if each.scope == ("level" if level else "ladder")]:
+                prompt = audit_prompt(view, questions, known)
+                models = [self.client.identity, self.refuter.identity, self.sandbox is not None]
+                key = cache_key(models, AUDITOR, REFUTER, questions, prompt, view.shelf().fingerprint())
+                parts.append(_Part(view, questions, prompt, key, self._parts.get(key)))
+        if not parts:
+            raise BadInput(f"No audit question applies to {ladder.id}.", "Give it levels, or add a question.")
+        return parts
+
+    def _estimate(self, parts: Sequence[_Part]) -> Estimate:
+        to_do = [part for part in parts if not part.earlier]
+        talks = []
+        for part in to_do:
+            talks += [
+                (self.client, part.prompt, _TURNS),
+                *[(self.refuter, part.prompt, _REFUTING_TURNS)] * _REFUTATIONS,
+            ]
+            if (level := part.view.level) and key_criteria(level):
+                talks.append((self.client, solver_prompt(part.view.ladder, level), _TURNS))
+        tokens, cost = 0, 0.0
+        for client, prompt, turns in talks:
+            read = turns * estimate_tokens(AUDITOR + prompt) + sum(range(turns)) * _READ_PER_TURN
+            tokens += read + turns * _WRITTEN_PER_TURN
+            cost += (client.abilities.price or ASSUMED_PRICE).of(read, turns * _WRITTEN_PER_TURN)
+        known = all(client.abilities.price for client, _, _ in talks)
+        return Estimate(len(parts), len(to_do), round(tokens, -3), cost, known)
+
+    def _run(self, part: _Part, stop: Stop) -> _Result:
+        if part.earlier:
+            return part.earlier
+        view, result = part.view, _Result()
+        asked = {question.id: question for question in part.questions}
+
+        def claim() -> _Result:
+            return _Result(faults=find_faults(view, part.questions, part.prompt, result.solved, self.client, stop))
+
+        def rule_on(fault: Fault) -> Ruling:
+            key = cache_key(part.key, fault.model_dump())
+            return self._rulings.once(
+                key, lambda: try_to_refute(view, asked[fault.question], fault, self.refuter, stop)
+            )
+
+        try:
+            if view.level:
+                result.solved = solve_blind(view, view.level, self.client, self.sandbox, self._solutions, stop)
+            for fault in self._claims.once(part.key, claim).faults:
+                ruling = rule_on(fault)
+                opinion = shorten(ruling.reason, 1000)
+                opinion += f" {ruling.file}: “{shorten(ruling.quote, 300)}”" if ruling.refuted else ""
+                kept = result.refuted if ruling.refuted else result.faults
+                kept.append(fault.model_copy(update={"second_opinion": opinion}))
+        except ModelError as error:
+            result.failure = str(error)
+        else:
+            self._parts.put(part.key, result)
+        return result
+
+
+def _settled(faults: Sequence[Fault], ladder: Ladder, policy: Policy) -> list[Fault]:
+    """The faults with the team's policy and the author's set-asides applied, as for any finding."""
+    return [
+        fault.model_copy(update={"severity": finding.severity, "set_aside": finding.set_aside})
+        for fault in faults
+        for finding in settle([fault.finding(ladder.id)], ladder, policy)
+    ]

@@ -1,0 +1,154 @@
+"""The first pass: the auditor answers every question, and code confirms each fault's quote, criterion and fix."""
+
+import hashlib
+from collections.abc import Sequence
+
+from pydantic import BaseModel, Field
+
+from studio.audit.fix import edited
+from studio.audit.prompts import AUDITOR, LANGUAGES
+from studio.audit.questions import Question
+from studio.audit.record import Edit, Fault, Solved
+from studio.audit.view import View
+from studio.base.errors import Refused
+from studio.base.text import shorten
+from studio.grade.judge.quotes import Lines, comparable
+from studio.grade.judge.shelf import Shelf
+from studio.grade.judge.tools import reading_tools
+from studio.ladder.finding import Finding, Severity
+from studio.ladder.ladder import Item, Level
+from studio.llm.ask import ask
+from studio.llm.client import Client
+from studio.llm.fence import fenced
+from studio.llm.parallel import Stop
+from studio.llm.tool import ToolError
+
+_KNOWN_SHOWN = 60
+
+
+class Claim(BaseModel):
+    question: str = Field(description="The question's id.")
+    criterion: str = Field("", description="The id of the criterion at fault, if one is.")
+    file: str = Field(description="The file quoted, as in level-2/brief.md.")
+    quote: str
+    problem: str = Field(min_length=1, description="What is wrong and what it would lead to, in two sentences.")
+    advice: str = Field(min_length=1, description="What the author should do.")
+    fix: list[Edit] = Field(default_factory=list)
+
+
+class Report(BaseModel):
+    """Give your whole report. Every question is either among the faults or listed as sound."""
+
+    faults: list[Claim] = Field(max_length=40)
+    sound: list[str] = Field(description="The ids of the questions that you looked into and found no fault under.")
+
+
+def audit_prompt(view: View, questions: Sequence[Question], known: Sequence[Finding]) -> str:
+    """The auditor's task for one part."""
+    own = [each for each in known if view.level is None or each.level == view.level.number]
+    said = [f"level {f.level or '-'}, {f.criterion or f.file or ''}: {f.rule}: {shorten(f.message, 200)}" for f in own]
+    subject = f"level {view.level.number} only" if view.level else "how the levels build on one another"
+    parts = [
+        view.text(),
+        "Already known from the automatic checks:\n" + fenced("\n".join(said[:_KNOWN_SHOWN])) if said else "",
+        f"Audit {subject}. {LANGUAGES[view.ladder.meta.language]} The questions:",
+        "\n".join(f"- {question}" for question in questions),
+    ]
+    return "\n\n".join(filter(None, parts))
+
+
+def find_faults(
+    view: View, questions: Sequence[Question], prompt: str, solved: Sequence[Solved], client: Client, stop: Stop
+) -> list[Fault]:
+    """The faults that the auditor claims, each once. Raises `ModelError` if it gives no whole, confirmed report."""
+    shelf = view.shelf()
+    asked = {question.id: question for question in questions}
+    faults: dict[str, Fault] = {}
+    reports = 0
+
+    def check(report: Report) -> None:
+        nonlocal reports
+        reports += 1
+        faults.clear()
+        answered = {*report.sound, *(claim.question for claim in report.faults)}
+        complaints = [f"The question {id} is not answered." for id in asked if id not in answered]
+        for number, claim in enumerate(report.faults, 1):
+            try:
+                fault = _confirmed(claim, view, shelf, asked)
+                if flaw := _flaw_in_fix(view, claim):
+                    # A real fault is worth more than its fix, so a second bad fix is only left out.
+                    complaints += [f"Fault {number}: {flaw}"] if reports == 1 else []
+                    fault = fault.model_copy(update={"fix": []})
+                faults.setdefault(fault.id, fault)
+            except ToolError as error:
+                complaints.append(f"Fault {number}: {error} Mend it or withdraw it.")
+        if complaints:
+            raise ToolError("\n".join([*complaints, "Nothing was recorded. Send the whole report again."]))
+
+    tools = reading_tools(shelf, client)
+    ask(client, AUDITOR, prompt + _differences(solved), Report, tools=tools, check=check, stop=stop)
+    return list(faults.values())
+
+
+def _differences(solved: Sequence[Solved]) -> str:
+    told = [
+        f"{each.criterion}: the rubric expects {each.expected}; the solver got {each.answer}. Working: {each.working}"
+        for each in solved
+        if not each.agrees
+    ]
+    if not told:
+        return ""
+    return (
+        "\n\nA solver who saw only what the agent sees gave the answers below. Where one differs from the rubric, work "
+        "out from the files why. It is a fault if the rubric is wrong, both are defensible or a fact is missing, and "
+        "none if the solver slipped or fell into a fair trap.\n" + fenced("\n".join(told), "the solver's answers")
+    )
+
+
+def _flaw_in_fix(view: View, claim: Claim) -> str:
+    try:
+        if claim.fix:
+            edited(view.ladder, claim.fix)
+    except Refused as error:
+        return error.message
+    return ""
+
+
+def _confirmed(claim: Claim, view: View, shelf: Shelf, asked: dict[str, Question]) -> Fault:
+    if claim.question not in asked:
+        raise ToolError(f"There is no question '{claim.question}'.")
+    file, found = shelf.confirm(claim.file, claim.quote)
+    level = view.level or next((each for each in view.levels if file.startswith(f"{each.name}/")), None)
+    item = _item(level, claim.criterion)
+    source = shelf.open(file)[0].source
+    lines = Lines(source).find(claim.quote)
+    in_rubric = item and level and file == f"{level.name}/rubric.yaml"
+    field = item.path if item and in_rubric else ()
+    begins = view.ladder.line(file, field) if field else 0
+    line = next((each for each in lines if each >= (begins or 0)), lines[0] if lines else None)
+    # The words that a model picks to quote vary between runs; the criterion or the line that it means does not.
+    anchor = claim.criterion or f"{file}\n" + comparable(source.split("\n")[line - 1] if line else claim.quote)
+    identity = f"{claim.question}\n{level and level.number}\n{anchor}"
+    return Fault(
+        id=hashlib.sha256(identity.encode(errors="replace")).hexdigest()[:10],
+        question=claim.question,
+        severity=Severity.ERROR if asked[claim.question].blocks and found else Severity.WARNING,
+        level=level.number if level else None,
+        criterion=claim.criterion or None,
+        file=file,
+        line=line,
+        field=field,
+        quote=shorten(claim.quote, 300) + ("" if found else " (from a picture, so code could not confirm it)"),
+        problem=shorten(claim.problem, 1000),
+        advice=shorten(claim.advice, 1000),
+        fix=claim.fix,
+    )
+
+
+def _item(level: Level | None, criterion: str) -> Item | None:
+    if not criterion:
+        return None
+    for item in level.items() if level else ():
+        if item.criterion.id == criterion:
+            return item
+    raise ToolError(f"There is no criterion '{criterion}' in that level.")

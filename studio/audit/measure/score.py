@@ -1,0 +1,108 @@
+"""Running an auditor over cases, and working out its recall and precision."""
+
+import difflib
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from studio.audit.audit import Auditor, Estimate
+from studio.audit.measure.cases import Case
+from studio.audit.record import Audit, Fault
+from studio.base.errors import Cancelled
+from studio.base.progress import Progress, silent
+from studio.grade.judge.rates import Figure, rate
+from studio.ladder.finding import Severity
+from studio.ladder.policy import Policy
+from studio.ladder.typed import read_text
+from studio.llm.parallel import Stop, in_parallel
+
+Result = tuple[Case, Audit]
+
+
+@dataclass(frozen=True)
+class Scores:
+    """An auditor's figures. One is nothing where no case bears on it."""
+
+    recall: Figure | None
+    """The planted faults that were found. One whose audit did not finish was not found."""
+    precision: Figure | None
+    """Of all findings on sound and planted ladders, those about a planted fault."""
+    sound_returned: Figure | None
+    """The sound ladders that got a blocking finding."""
+    pair_recall: Figure | None
+    """The tasks that got a blocking finding before their fix."""
+    pair_precision: Figure | None
+    """Of the versions that got one, those from before the fix. Chance is a half."""
+    pair_located: Figure | None
+    """The tasks in which a blocking finding quoted a line, or named a criterion, that the fix changed."""
+
+
+def estimate(auditor: Auditor, cases: Sequence[Case]) -> Estimate:
+    """Roughly what measuring would cost."""
+    each = [auditor.estimate(case.ladder, only=_part(case)) for case in cases]
+    return Estimate(
+        sum(one.parts for one in each),
+        sum(one.to_do for one in each),
+        sum(one.tokens for one in each),
+        sum(one.cost_usd for one in each),
+        all(one.price_known for one in each),
+    )
+
+
+def audit_cases(auditor: Auditor, cases: Sequence[Case], progress: Progress = silent) -> list[Result]:
+    """Audit each case. The auditor is told nothing of what `check` and `prove` would find."""
+
+    def audit(case: Case, stop: Stop) -> Result:
+        def unless_stopped(step: str, done: int, total: int) -> None:
+            if stop():
+                raise Cancelled
+
+        return case, auditor.audit(case.ladder, Policy(), progress=unless_stopped, only=_part(case))
+
+    return in_parallel(audit, cases, "Auditing", progress)
+
+
+def scores(results: Sequence[Result], *, unrefuted: bool = False) -> Scores:
+    """The figures, or with `unrefuted` what they would be with no second pass."""
+
+    def faults(audit: Audit) -> list[Fault]:
+        return [*audit.faults, *audit.refuted] if unrefuted else audit.faults
+
+    def blocking(audit: Audit) -> list[Fault]:
+        return [fault for fault in faults(audit) if fault.severity is Severity.ERROR]
+
+    def share(kinds: tuple[str, ...], trials: Callable[[Case, Audit], list[bool]]) -> Figure | None:
+        chosen = [(case, audit) for case, audit in results if case.kind in kinds]
+        return rate([(case.name, each) for case, audit in chosen for each in trials(case, audit)])
+
+    return Scores(
+        recall=share(("planted",), lambda case, audit: [any(is_planted(case, each) for each in faults(audit))]),
+        precision=share(("sound", "planted"), lambda case, audit: [is_planted(case, each) for each in faults(audit)]),
+        sound_returned=share(("sound",), lambda case, audit: [bool(blocking(audit))] * audit.finished),
+        pair_recall=share(("before",), lambda case, audit: [bool(blocking(audit))]),
+        pair_precision=share(("before", "after"), lambda case, audit: [case.kind == "before"] * bool(blocking(audit))),
+        pair_located=share(("before",), lambda case, audit: [any(_was_mended(case, f) for f in blocking(audit))]),
+    )
+
+
+def is_planted(case: Case, fault: Fault) -> bool:
+    """Whether a finding is about the fault that was planted."""
+    return case.plant is not None and case.plant.is_found_by(fault)
+
+
+def _part(case: Case) -> list[int | None] | None:
+    """Only the part that should find a plant is audited. The others would repeat the sound ladder's findings."""
+    return [case.plant.level] if case.plant else None
+
+
+def _was_mended(case: Case, fault: Fault) -> bool:
+    mended = case.mended or case.ladder
+    if fault.criterion and fault.level and fault.level <= len(mended.levels):
+        kept = [each.model_copy(update={"id": fault.criterion}) for each in mended.level(fault.level).criteria]
+        if not any(each in kept for each in case.ladder.level(fault.level).criteria if each.id == fault.criterion):
+            return True
+    old, new = (read_text(ladder.path / fault.file) for ladder in (case.ladder, mended))
+    if not (fault.line and isinstance(old, str) and isinstance(new, str)):
+        return False
+    changes = difflib.SequenceMatcher(None, old.split("\n"), new.split("\n"), autojunk=False).get_opcodes()
+    # Added lines count for the line that they follow.
+    return any(min(start + 1, end) <= fault.line <= end for tag, start, end, _, _ in changes if tag != "equal")

@@ -1,0 +1,2 @@
+title: Repay January
+deliverables: [repayments-jan.csv, note-jan.md]

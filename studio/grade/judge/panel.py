@@ -1,0 +1,142 @@
+"""The judge as grading sees it: one model, or two that must agree, working side by side and remembering verdicts."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from studio.evidence.errors import BadCriterion, EvidenceError, Faulty
+from studio.grade.commands import Commands, last_words
+from studio.grade.judge.exhibits import evidence_of, shelf_for
+from studio.grade.judge.shelf import Shelf
+from studio.grade.judge.sitting import SYSTEM, Sitting, described, without_asking
+from studio.grade.judge.tools import printed, reading_tools, run_tool
+from studio.grade.verdict import Case, CriterionGrade, Decider, Verdict, Waits
+from studio.ladder.model import Criterion
+from studio.llm.budget import Budget
+from studio.llm.cache import Cache, cache_key
+from studio.llm.client import Client
+from studio.llm.family import same_family_warning
+from studio.llm.parallel import Stop, in_parallel
+from studio.sandbox.sandbox import Sandbox, SandboxError
+
+BATCH = 10
+"""The most criteria in one conversation. More would share its cost, but get less of its attention each."""
+
+
+@dataclass(frozen=True)
+class _Batch:
+    case: Case
+    criteria: list[Criterion]
+    evidence: tuple[str, ...]
+    command: str | None
+
+
+class Panel:
+    """A `grade.verdict.Judge`. Its budget holds the tokens and cost of everything that it has graded."""
+
+    def __init__(
+        self,
+        models: Sequence[str],
+        budget: Budget | None = None,
+        sandbox: Sandbox | None = None,
+        *,
+        cached: bool = True,
+    ) -> None:
+        self.models = list(models)
+        self.budget = budget or Budget()
+        self.sandbox = sandbox
+        self._clients = [Client(model, self.budget) for model in models]
+        self._cache = Cache("verdicts", CriterionGrade, enabled=cached)
+
+    @property
+    def name(self) -> str:
+        """The model or models, as a score names them."""
+        return " + ".join(self.models)
+
+    def warnings(self, agent: str | None = None) -> list[str]:
+        """Where a judge is of the same family as the other judge, or as the agent's model."""
+        found = [same_family_warning(self.models[0], other, "second judge") for other in self.models[1:]]
+        found += [same_family_warning(model, agent) for model in self.models if agent]
+        return [warning for warning in found if warning]
+
+    def grade(self, case: Case) -> list[CriterionGrade]:
+        """A grade for each criterion, in order."""
+        groups: dict[tuple[tuple[str, ...], str | None], list[Criterion]] = {}
+        for criterion in case.criteria:
+            command = criterion.locator.command if criterion.locator else None
+            groups.setdefault((evidence_of(criterion, case), command), []).append(criterion)
+        batches = [
+            _Batch(case, group[at : at + BATCH], *shared)
+            for shared, group in groups.items()
+            for at in range(0, len(group), BATCH)
+        ]
+        grades = {grade.id: grade for batch in in_parallel(self._decide, batches, "Judging") for grade in batch}
+        return [grades[criterion.id] for criterion in case.criteria]
+
+    def _decide(self, batch: _Batch, stop: Stop) -> list[CriterionGrade]:
+        try:
+            output = self._output(batch)
+            grades = self._ask(self._clients[0], batch, batch.criteria, output, stop)
+            for client in self._clients[1:]:
+                asked = [
+                    criterion
+                    for criterion in batch.criteria
+                    if grades[criterion.id].by.kind == "judge" and grades[criterion.id].verdict is not Verdict.UNKNOWN
+                ]
+                # The second model is not told what the first said, or it would only nod.
+                for id, second in self._ask(client, batch, asked, output, stop).items():
+                    grades[id] = self._agreed(grades[id], second)
+        except SandboxError as error:
+            return [_by_code(criterion, Verdict.UNKNOWN, str(error), Waits.SANDBOX) for criterion in batch.criteria]
+        except EvidenceError as error:
+            verdict = Verdict.UNMET if isinstance(error, Faulty) else Verdict.UNKNOWN
+            waits = Waits.AUTHOR if isinstance(error, BadCriterion) else Waits.PERSON
+            return [_by_code(criterion, verdict, error.message, waits) for criterion in batch.criteria]
+        return list(grades.values())
+
+    def _commands(self, case: Case) -> Commands:
+        return Commands(self.sandbox, case.level.folder("checks"), case.start)
+
+    def _output(self, batch: _Batch) -> str | None:
+        """What the evidence's command prints, where the evidence is a command."""
+        if batch.command is None:
+            return None
+        commands = self._commands(batch.case)
+        result = commands.run(batch.command, batch.case.submission)
+        if not result.ok and not (model := commands.run(batch.command, batch.case.reference)).ok and model.stderr:
+            raise BadCriterion(f"The command fails on the reference too: it {last_words(model)}")
+        return printed(result)
+
+    def _ask(
+        self, client: Client, batch: _Batch, criteria: list[Criterion], output: str | None, stop: Stop
+    ) -> dict[str, CriterionGrade]:
+        case = batch.case
+        shelf = shelf_for(case, batch.criteria, output)
+        if plain := without_asking(batch.evidence, shelf, client):
+            return {criterion.id: _by_code(criterion, *plain) for criterion in criteria}
+        # A command can read files that the judge is not shown.
+        runnable = Shelf({"": case.submission}).fingerprint() if self.sandbox else None
+        shared = cache_key(client.identity, SYSTEM, case.level.prompt, shelf.fingerprint(), runnable)
+        keys = {criterion.id: cache_key(shared, described(criterion)) for criterion in criteria}
+        grades = {id: grade for id, key in keys.items() if (grade := self._cache.get(key))}
+        if unseen := [criterion for criterion in criteria if criterion.id not in grades]:
+            tools = reading_tools(shelf, client)
+            tools += [run_tool(self._commands(case), case.submission)] if self.sandbox else []
+            for grade in Sitting(case, unseen, batch.evidence, shelf, client).hold(tools, stop):
+                grades[grade.id] = grade
+                if grade.waits is not Waits.JUDGE:
+                    self._cache.put(keys[grade.id], grade.model_copy(update={"cost_usd": 0.0}))
+        return grades
+
+    def _agreed(self, first: CriterionGrade, second: CriterionGrade) -> CriterionGrade:
+        cost = None if first.cost_usd is None or second.cost_usd is None else first.cost_usd + second.cost_usd
+        changes: dict[str, object] = {"by": Decider(kind="judge", name=self.name), "cost_usd": cost}
+        if second.verdict is not first.verdict:
+            said = zip(self.models, (first, second), strict=True)
+            reason = " ".join(f"{model} says {grade.verdict}: {grade.reason}" for model, grade in said)
+            changes |= {"verdict": Verdict.UNKNOWN, "waits": second.waits or Waits.PERSON, "reason": reason}
+        return first.model_copy(update={**changes, "quotes": tuple(dict.fromkeys(first.quotes + second.quotes))})
+
+
+def _by_code(criterion: Criterion, verdict: Verdict, reason: str, waits: Waits = Waits.PERSON) -> CriterionGrade:
+    unknown = verdict is Verdict.UNKNOWN
+    return CriterionGrade(id=criterion.id, verdict=verdict, reason=reason, waits=waits if unknown else None)

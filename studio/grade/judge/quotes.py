@@ -1,0 +1,65 @@
+"""Confirming that a model's quote is really in a document."""
+
+import re
+from bisect import bisect_right
+from itertools import accumulate
+
+from studio.evidence.document import Document
+from studio.evidence.normal import normal
+from studio.evidence.render import document_text, plain_text
+
+SHORTEST = 4
+LONGEST = 2_000
+# Models drop or add the marks of tables and of Markdown when they copy.
+_MARKS = str.maketrans("|", " ", "*`")
+
+
+def comparable(text: str) -> str:
+    """Text without the differences that copying makes: case, spacing, kinds of quote and table rules."""
+    return normal(text.translate(_MARKS))
+
+
+class Lines:
+    """A text that quotes are looked for in."""
+
+    def __init__(self, text: str) -> None:
+        lines = [line and line + " " for line in map(comparable, text.split("\n"))]
+        self._text = "".join(lines)
+        self._ends = list(accumulate(map(len, lines)))
+
+    def find(self, quote: str) -> list[int]:
+        """The first hundred lines on which a quote begins. It never counts as part of another number."""
+        wanted = comparable(quote)
+        if not wanted or len(wanted) > LONGEST or len(wanted) < min(SHORTEST, len(self._text) - 1):
+            return []
+        lines: list[int] = []
+        at = self._text.find(wanted)
+        while at >= 0 and len(lines) < 100:
+            end = at + len(wanted)
+            before = wanted[0].isdigit() and re.search(r"(\d|\d[.,]|(^|\D)-)$", self._text[max(0, at - 2) : at])
+            after = wanted[-1].isdigit() and re.match(r"\d|[.,]\d*[1-9]|,000", self._text[end : end + 8])
+            if not before and not after:
+                lines.append(bisect_right(self._ends, at) + 1)
+            at = self._text.find(wanted, at + 1)
+        return lines
+
+
+def is_in(document: Document, quote: str) -> bool:
+    """Whether a quote is in a document, in any of the forms in which a model is shown it."""
+
+    def holds(form: str, text: str) -> bool:
+        return bool(document.once(("lines", form), lambda: Lines(text)).find(quote))
+
+    return (
+        holds("shown", shown_text(document))
+        or holds("plain", plain_text(document))
+        or holds("whole", shown_text(document, hidden=True))
+    )
+
+
+def shown_text(document: Document, *, hidden: bool = False) -> str:
+    """A document as a model reads it. Markdown and data files are shown exactly as they were typed."""
+    typed = document.kind == "data" or document.name.casefold().endswith(".md")
+    if typed and document.source:
+        return document.source
+    return document.once(("shown", hidden), lambda: document_text(document, hidden=hidden))

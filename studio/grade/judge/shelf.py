@@ -1,0 +1,127 @@
+"""The files that a model may look at, under names such as 'submission/memo.docx', and nothing else."""
+
+import hashlib
+from collections.abc import Mapping
+from functools import lru_cache
+from pathlib import Path
+
+from studio.base.files import sha256_of
+from studio.base.text import did_you_mean
+from studio.evidence import limits
+from studio.evidence.document import Document
+from studio.evidence.errors import EvidenceError, Missing
+from studio.evidence.folder import APP, Folder
+from studio.grade.judge.quotes import SHORTEST, is_in, shown_text
+from studio.llm.fence import fenced
+from studio.llm.tool import ToolError
+
+PAGE = 12_000
+"""Characters of a file that are shown at a time."""
+
+
+class Shelf:
+    """Named folders for one conversation. It remembers how far each file was examined."""
+
+    def __init__(self, folders: Mapping[str, Folder]) -> None:
+        self.folders = folders
+        self.explored: set[str] = set()
+        """The files that were read to the end, searched or queried."""
+        self.looked_at: set[str] = set()
+        """The files of which a picture was shown."""
+
+    @property
+    def paths(self) -> list[str]:
+        """Every file and app."""
+        return [f"{top}/{name}" for top, folder in self.folders.items() for name in contents(folder)]
+
+    def resolve(self, path: str) -> tuple[Folder, str, str]:
+        """The folder that a path is in, the file's name there, and the path as `paths` spells it."""
+        top, _, name = path.strip().removeprefix("./").partition("/")
+        if top not in self.folders or not name:
+            hint = did_you_mean(path, self.paths[:2000]) or f"Paths begin with {', '.join(self.folders)}."
+            raise Missing(f"There is no file {path}. {hint}")
+        name = self.folders[top].resolve(name)
+        return self.folders[top], name, f"{top}/{name}"
+
+    def open(self, path: str) -> tuple[Document, str]:
+        """What a file holds, and its path as `paths` spells it. Raises one of `evidence.errors`."""
+        folder, name, path = self.resolve(path)
+        return folder.document(name), path
+
+    def page(self, path: str, offset: int = 0, *, hidden: bool = False, size: int = PAGE) -> str:
+        """Part of a file's text, fenced, and saying plainly if there is more."""
+        document, path = self.open(path)
+        text = shown_text(document, hidden=hidden)
+        end = offset + size
+        if end >= len(text):
+            self.explored.add(path)
+            return fenced(text[offset:], path)
+        end = text.rfind("\n", end - size // 4, end) + 1 or end
+        rest = f"This is only part: {len(text) - end:,} more characters follow. Read on from offset {end}, or search."
+        return f"{fenced(text[offset:end], path)}\n{rest}"
+
+    def opening(self, paths: list[str], room: int) -> str:
+        """The start of some files, which saves the model a turn for each. They share `room` characters."""
+        parts = []
+        for path in paths[:12]:
+            try:
+                parts.append(self.page(path, size=min(PAGE, room // min(len(paths), 12))))
+            except EvidenceError as error:
+                parts.append(fenced(error.message, f"{path} cannot be read"))
+        return "\n\n".join(parts)
+
+    def listing(self, under: str = "", most: int = 200) -> str:
+        """The paths that begin with something, fenced."""
+        paths = [path for path in self.paths if path.startswith(under.removeprefix("./"))]
+        more = f"\n{len(paths) - most:,} more: list a folder to see them." if len(paths) > most else ""
+        return fenced("\n".join(paths[:most]) or "(none)", "files") + more
+
+    def confirm(self, path: str, quote: str) -> tuple[str, bool]:
+        """Check a quote, or raise a `ToolError`. Gives the file's path, and whether code found the words.
+
+        It cannot find what the model saw in a picture, so that is accepted only from a file that it looked at.
+        """
+        try:
+            document, path = self.open(path)
+        except EvidenceError as error:
+            raise ToolError(error.message) from None
+        found = is_in(document, quote)
+        if not found and not (path in self.looked_at and quote.strip()):
+            raise ToolError(f"The quote is not in {path}. Copy one passage of {SHORTEST} or more characters exactly.")
+        return path, found
+
+    def fingerprint(self) -> dict[str, str]:
+        """The hash of each file, for a cache's key."""
+        return {
+            f"{top}/{name}": _fingerprint(folder, name)
+            for top, folder in self.folders.items()
+            for name in contents(folder)
+        }
+
+
+def contents(folder: Folder) -> list[str]:
+    """The names of a folder's files and apps."""
+    return [*folder.names, *(APP + app for app in folder.apps)]
+
+
+def _fingerprint(folder: Folder, name: str) -> str:
+    path = folder.path(name)
+    if path is None:
+        return hashlib.sha256(repr(folder.document(name)).encode(errors="replace")).hexdigest()
+    # A database's newest rows may be in the file beside it.
+    return "".join(_hash(each) for each in (path, path.with_name(path.name + "-wal")))
+
+
+def _hash(path: Path) -> str:
+    try:
+        status = path.stat()
+        if status.st_size > limits.PACKED_BYTES:
+            return f"too large to read: {status.st_size}"
+        return _hash_once(path, (status.st_size, status.st_ino, status.st_mtime_ns, status.st_ctime_ns))
+    except OSError:
+        return ""
+
+
+@lru_cache(maxsize=2**16)
+def _hash_once(path: Path, stamp: tuple[int, ...]) -> str:
+    return sha256_of(path)

@@ -1,0 +1,164 @@
+"""The read-only tools with which the judge and the auditor examine files. Every result is fenced as data."""
+
+import re
+from collections.abc import Callable, Iterator
+from itertools import islice
+
+from pydantic import BaseModel, Field
+
+from studio.evidence.data import grids
+from studio.evidence.errors import EvidenceError
+from studio.evidence.folder import Folder
+from studio.evidence.normal import best_closeness
+from studio.evidence.query import run_query
+from studio.evidence.render import sheet_text
+from studio.grade.commands import Commands
+from studio.grade.judge.quotes import shown_text
+from studio.grade.judge.shelf import PAGE, Shelf
+from studio.llm.client import Client
+from studio.llm.fence import fenced
+from studio.llm.tool import Image, M, Output, Tool, ToolError, typed_tool
+from studio.llm.trim import clip
+from studio.sandbox.sandbox import Result, SandboxError
+
+_HITS = 40
+_FILES_SEARCHED = 200
+
+
+class _List(BaseModel):
+    """List the files that you can open."""
+
+    under: str = Field("", description="Only paths that begin with this.")
+
+
+class _Read(BaseModel):
+    """Read a file of any format as text. A file inside an archive is read as archive.zip/name."""
+
+    path: str
+    offset: int = Field(0, ge=0, description="The character to start from.")
+    hidden: bool = Field(False, description="Also show formulas, comments, notes, hidden sheets and metadata.")
+
+
+class _Search(BaseModel):
+    """Find some exact words, in any case. Each hit gives the offset to read from."""
+
+    text: str = Field(min_length=1, max_length=200)
+    under: str = Field("", description="A file, or the start of the paths to search.")
+
+
+class _Cells(BaseModel):
+    """Read part of a sheet or table, with its formulas and comments."""
+
+    path: str
+    sheet: str = Field("", description="The first, if not given.")
+    cells: str = Field(description="A range, such as A1:F40.")
+
+
+class _Sql(BaseModel):
+    """Run one SQLite SELECT on a workbook, CSV, database or app. Each sheet is a table; sqlite_master lists them."""
+
+    path: str
+    query: str
+
+
+class _Look(BaseModel):
+    """See a picture file, a picture in a document, or a page of a PDF."""
+
+    path: str
+    number: int = Field(1, ge=1, description="Which picture or page, from 1.")
+
+
+class _Run(BaseModel):
+    """Run a shell command, with no network, in a fresh copy of the working folder. Nothing that it changes is kept."""
+
+    command: str
+
+
+def reading_tools(shelf: Shelf, client: Client) -> list[Tool]:
+    """Tools that only read the shelf. A model that is known not to see gets no pictures."""
+    tools = [
+        _tool("list", _List, lambda given: shelf.listing(given.under)),
+        _tool("read", _Read, lambda given: shelf.page(given.path, given.offset, hidden=given.hidden)),
+        _tool("search", _Search, lambda given: _search(shelf, given)),
+        _tool("cells", _Cells, lambda given: _cells(shelf, given)),
+        _tool("sql", _Sql, lambda given: _sql(shelf, given)),
+    ]
+    return (
+        tools if client.abilities.sees is False else [*tools, _tool("look", _Look, lambda given: _look(shelf, given))]
+    )
+
+
+def run_tool(commands: Commands, folder: Folder) -> Tool:
+    """A tool that runs commands in the sandbox, on a copy of a folder."""
+
+    def run(given: _Run) -> str:
+        try:
+            return fenced(clip(printed(commands.run(given.command, folder)), PAGE))
+        except SandboxError as error:
+            raise ToolError(f"No command can be run: {error.message}") from None
+
+    return _tool("run", _Run, run)
+
+
+def printed(result: Result) -> str:
+    """How a command ended, and all that it said."""
+    return f"The command {result.ending}.\n{result.stdout}" + (f"\nIts errors:\n{result.stderr}" * bool(result.stderr))
+
+
+def _tool(name: str, arguments: type[M], run: Callable[[M], str | Output]) -> Tool:
+    def explained(given: M) -> str | Output:
+        try:
+            return run(given)
+        except EvidenceError as error:
+            # The message may quote the file.
+            raise ToolError(fenced(str(error))) from None
+
+    return typed_tool(name, arguments, explained)
+
+
+def _search(shelf: Shelf, given: _Search) -> str:
+    paths = [path for path in shelf.paths if path.startswith(given.under)] or [shelf.resolve(given.under)[2]]
+    if len(paths) > _FILES_SEARCHED:
+        raise ToolError(f"That is {len(paths):,} files. Search at most {_FILES_SEARCHED}, by giving `under`.")
+    hits = list(islice((hit for path in paths for hit in _hits(shelf, path, given.text)), _HITS + 1))
+    return fenced("\n".join(hits[:_HITS]) or "(not found)") + "\nThere are more hits." * (len(hits) > _HITS)
+
+
+def _hits(shelf: Shelf, path: str, words: str) -> Iterator[str]:
+    try:
+        text = shown_text(shelf.open(path)[0])
+    except EvidenceError as error:
+        yield f"{path} was not searched: {error.message}"
+        return
+    shelf.explored.add(path)
+    for found in re.finditer(r"\s+".join(map(re.escape, words.split() or [words])), text, re.IGNORECASE):
+        start = max(0, found.start() - 120)
+        yield f"{path}, offset {start}: {' '.join(text[start : found.end() + 120].split())}"
+
+
+def _cells(shelf: Shelf, given: _Cells) -> str:
+    document, path = shelf.open(given.path)
+    sheets = grids(document)
+    sheet = max(sheets, key=lambda each: best_closeness([given.sheet], each.name), default=None)
+    if sheet is None or (given.sheet and len(sheets) > 1 and not best_closeness([given.sheet], sheet.name)):
+        raise ToolError("There is no such sheet. The sheets:\n" + fenced("\n".join(each.name for each in sheets)))
+    shelf.explored.add(path)
+    return fenced(clip(sheet_text(sheet, given.cells), PAGE), f"{path}, {sheet.name}")
+
+
+def _sql(shelf: Shelf, given: _Sql) -> str:
+    folder, name, path = shelf.resolve(given.path)
+    result = run_query(folder, name, given.query)
+    shelf.explored.add(path)
+    return fenced(clip(sheet_text(result), PAGE), "the query's result")
+
+
+def _look(shelf: Shelf, given: _Look) -> Output:
+    from studio.evidence.pictures import picture_png
+
+    document, path = shelf.open(given.path)
+    if given.number > len(document.pictures):
+        raise ToolError(f"It has {len(document.pictures)} pictures or pages.")
+    image = Image("image/png", picture_png(document.pictures[given.number - 1]))
+    shelf.looked_at.add(path)
+    return Output(f"Picture {given.number} of {len(document.pictures)} follows.", (image,))

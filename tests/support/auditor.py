@@ -1,0 +1,54 @@
+"""A scripted auditor for the model server: `model_server.script = auditor(blocking_fault("some words"))`."""
+
+import re
+
+from studio.audit import prompts
+from tests.support.model_server import call, say
+
+
+def blocking_fault(quote, file="level-1/brief.md", **fields):
+    """A claim that quotes a file. It is made by the audit of that file's level, for as long as the quote is there."""
+    claim = {"question": "two-readings", "problem": "It can be read in two ways.", "advice": "Say which is meant."}
+    return {**claim, "file": file, "quote": quote, **fields}
+
+
+def role(request):
+    """'solver', 'auditor' or 'refuter'."""
+    roles = {prompts.SOLVER: "solver", prompts.AUDITOR: "auditor", prompts.REFUTER: "refuter"}
+    return roles[request.messages[0]["content"]]
+
+
+def audited_level(request):
+    """The level that an auditor's request is about, or None for the ladder as a whole."""
+    found = re.search(r"Audit level (\d+) only", request.text)
+    return found and int(found[1])
+
+
+def questions_in(request):
+    return re.findall(r"(?m)^- ([a-z0-9-]+): ", request.text.partition("The questions:")[2])
+
+
+def answer(request, **arguments):
+    return call("answer", **arguments) if request.tools else say(arguments)
+
+
+def auditor(*faults, solution="I do not know"):
+    """Claims these faults, lets every claim stand, and finds all else sound."""
+
+    def script(request):
+        if role(request) == "solver":
+            items = re.findall(r"(?m)^(\d+)\. ", request.text.partition(" items\n")[2])
+            return answer(request, values=[{"number": int(n), "working": "", "answer": solution} for n in items])
+        if role(request) == "refuter":
+            return answer(request, refuted=False, reason="Nothing settles it.")
+        asked, level = questions_in(request), audited_level(request)
+        own = [
+            fault
+            for fault in faults
+            if fault["question"] in asked
+            and fault["quote"] in request.messages[1]["content"]
+            and (level is None or fault["file"].startswith(f"level-{level}/"))
+        ]
+        return answer(request, faults=own, sound=asked)
+
+    return script
