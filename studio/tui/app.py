@@ -33,6 +33,11 @@ FLOWS = "flows"
 """The group of the workers that wait on the user, and not on work."""
 
 
+def _at_home(app: "StudioApp") -> bool:
+    """Whether the first screen is on top."""
+    return len(app.screen_stack) <= 2
+
+
 class StudioApp(App[None]):
     """The workbench on a workspace (`root`), on one `ladder`, or with neither on the first run."""
 
@@ -48,7 +53,7 @@ class StudioApp(App[None]):
         self.keyboard = Keyboard(self, self._handle_typed)
         self.animation_level = "none"
 
-    def run(self, **options: Any) -> None:  # type: ignore[override]
+    def run(self, **options: Any) -> None:
         """Run in the terminal, tuned for typing."""
         # At the defaults a key waits up to 17 ms for its frame, and every twentieth key 40 ms for a full collection.
         textual.screen.UPDATE_PERIOD = 1 / 250  # type: ignore[misc]
@@ -74,8 +79,9 @@ class StudioApp(App[None]):
     def first_screen(self) -> Screen[Any]:
         """The screen at the bottom of the stack."""
         from studio.tui.home.inbox import InboxScreen
+        from studio.tui.home.welcome import WelcomeScreen
 
-        return InboxScreen()
+        return InboxScreen(self.root) if self.root else WelcomeScreen()
 
     def on_mount(self) -> None:
         self.push_screen(self.first_screen())
@@ -190,7 +196,17 @@ class StudioApp(App[None]):
         if offer := await choose_action(self):
             self.perform(offer)
 
-    @action(lambda self: "English" if language() == "zh" else "中文 (Chinese)", help="Change the interface's language.")
+    @action("Runs", help="Open an agent's run, and decide the criteria that wait for a person.", when=_at_home)
+    def runs(self) -> None:
+        from studio.tui.runs.entry import open_queue
+
+        open_queue(self)
+
+    @action(
+        lambda self: "English" if language() == "zh" else "中文 (Chinese)",
+        help="Change the interface's language.",
+        when=_at_home,
+    )
     def switch_language(self) -> None:
         code = "en" if language() == "zh" else "zh"
         save_setting("language", code)

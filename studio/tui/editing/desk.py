@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from textual.app import ComposeResult
@@ -14,6 +15,7 @@ from textual.widgets import Static
 from textual.worker import Worker
 
 from studio.base.errors import StudioError
+from studio.check.ladder import check_ladder
 from studio.ladder.finding import FieldPath
 from studio.tui.editing.draft import Draft
 from studio.tui.editing.history import History
@@ -27,13 +29,14 @@ from studio.tui.editing.pages.ready import ReadyPage
 from studio.tui.editing.pages.reuse import GridPage, ReusePage
 from studio.tui.editing.pages.stakeholder import StakeholderPage
 from studio.tui.editing.places import Place, Tab
-from studio.tui.editing.remarks import Remarks, check_whole
+from studio.tui.editing.remarks import Remarks
 from studio.tui.editing.steps import next_step
+from studio.tui.editing.team import Team
 from studio.tui.shell.crash import explain
 from studio.tui.shell.jobs import quietly
 from studio.tui.shell.screen import StudioScreen
 from studio.tui.shell.text import MUTED, Mark, line, plain
-from studio.tui.shell.words import t
+from studio.tui.shell.words import language, t
 
 PAUSE = 0.6
 """Seconds without a key after which typing is saved. Each pause is one step to undo."""
@@ -56,11 +59,13 @@ class Desk(StudioScreen[None]):
     DEFAULT_CSS = """
     Desk #panes { height: 1fr; }
     Desk #work { width: 1fr; }
+    Desk.-wide #work { padding: 0 1; }
     Desk Page { height: 1fr; }
     Desk Outline { height: 1fr; }
     Desk #hint { height: 3; padding: 0 1; border-top: solid $foreground 25%; border-title-align: right; }
-    Desk.-wide Outline { width: 23%; max-width: 44; }
-    Desk.-wide NoteList { width: 25%; max-width: 60; }
+    Desk.-wide Outline { width: 22%; max-width: 44; }
+    Desk.-wide NoteList { width: 24%; max-width: 60; }
+    Desk.-wide.-roomy.-in-work NoteList, Desk.-wide.-roomy.-in-outline NoteList { display: none; }
     Desk.-narrow Outline, Desk.-narrow #work, Desk.-narrow NoteList { display: none; }
     Desk.-narrow.-in-outline Outline, Desk.-narrow.-in-work #work, Desk.-narrow.-in-notes NoteList { display: block; }
     """
@@ -75,7 +80,7 @@ class Desk(StudioScreen[None]):
         self.notes: list[Note] = []
         self.open_notes: list[Note] = []
         """The notes that ask for something, gravest first."""
-        self.stage = t("Draft")
+        self.team = Team(self)
         self._saved_at = ""
         self._trouble = ""
         self._pause: Worker[None] | None = None
@@ -97,7 +102,13 @@ class Desk(StudioScreen[None]):
             self.show_outline()
         self.go(self.place, enter=self._first_place is not None)
         self.check_in_background()
+        self.studio.attempt(self._read_team)
         self.set_interval(WATCH, self.look_outside)
+
+    async def _read_team(self) -> None:
+        await self.team.read()
+        if self.focused is self.outline and any(note.mark is Mark.TURN for note in self.notes):
+            self.show_problems()
 
     def on_unmount(self) -> None:
         # What cannot be saved now is still in the recovery note.
@@ -126,6 +137,7 @@ class Desk(StudioScreen[None]):
             self.set_focus(None)
             self._use_pane("work")
         self.place = Place(place.tab, place.level)
+        self.set_class(place.tab in (Tab.PREVIEW, Tab.GRID), "-roomy")
         if place.tab not in self._pages:
             self._pages[place.tab] = _PAGES[place.tab](self)
             await self._work.mount(self._pages[place.tab])
@@ -156,6 +168,7 @@ class Desk(StudioScreen[None]):
         if self.focused:
             self._use_pane({self.outline: "outline", self.note_list: "notes"}.get(self.focused, "work"))  # type: ignore[call-overload]
         self.show_hint()
+        self.studio.attempt(self.remarks.look_for_stale)
 
     def type(self, file: str, path: FieldPath, value: Any) -> None:
         """A key changed a field: show what follows from it now, and save at the next pause."""
@@ -163,7 +176,7 @@ class Desk(StudioScreen[None]):
         if self._pause:
             self._pause.cancel()
         self._pause = self.run_worker(self._save_at_pause, group="autosave")
-        self._recheck()
+        self.recheck()
 
     async def _save_at_pause(self) -> None:
         await asyncio.sleep(PAUSE)
@@ -181,16 +194,20 @@ class Desk(StudioScreen[None]):
                 self.app.notify(trouble, title=t("Not saved yet"), severity="error")
             self.redraw()
         else:
-            self.changed()
+            self._saved()
 
     def changed(self) -> None:
-        """The ladder's files were changed."""
+        """The ladder's files were changed, by something other than typing."""
+        self._saved()
+        self.studio.attempt(self.remarks.look_for_stale)
+
+    def _saved(self) -> None:
         self._saved_at, self._trouble = time.strftime("%H:%M"), ""
         if (self.place.level or 0) > len(self.draft.ladder.levels):
             self.place = Place(Tab.SETTING)
             self.go(self.place)
         self.history.keep(self.draft.ladder)
-        self._recheck()
+        self.recheck()
         self.check_in_background()
         if self.draft.clashes and self.is_active:
             self.studio.attempt(self.remarks.settle_clashes)
@@ -205,7 +222,8 @@ class Desk(StudioScreen[None]):
 
         screen(self.app, editor, self.place.level, done, **options)
 
-    def _recheck(self) -> None:
+    def recheck(self) -> None:
+        """Bring the findings of the level in hand up to date, and redraw."""
         if self.place.level:
             self.draft.recheck(self.place.level)
         self.redraw()
@@ -221,10 +239,13 @@ class Desk(StudioScreen[None]):
         try:
             while self._check_again and self.is_attached:
                 self._check_again, ladder = False, self.draft.ladder
-                findings, self.remarks.stale = await quietly(self, check_whole(ladder, self.draft.policy))
-                self.draft.checked(findings)
-                if self.is_attached:
-                    self.redraw() if ladder is self.draft.ladder else self._recheck()
+                self.draft.checked(
+                    await quietly(self, partial(check_ladder, ladder, self.draft.policy, language=language()))
+                )
+                if ladder is self.draft.ladder:
+                    self.redraw()
+                else:
+                    self.recheck()
         finally:
             self._checking = False
 
@@ -261,13 +282,14 @@ class Desk(StudioScreen[None]):
         self.open_notes = sorted(asking, key=lambda note: GRAVITY.index(note.mark))
         ladder, level = self.draft.ladder, self.place.level
         where = t("Level {n}", n=level) if level else t(self.place.tab.value)
-        self.set_header(ladder.meta.title or ladder.id, where, state=line(f"{self.stage} · ") + self._save_state())
+        self.set_header(
+            ladder.meta.title or ladder.id, where, state=line(f"{self.team.stage_name} · ") + self._save_state()
+        )
         self.tabs.refresh()
         if self.wide or self.has_class("-in-outline"):
             self.outline.redraw()
         if self.wide or self.has_class("-in-notes"):
             self.note_list.show()
-        self.note_list.border_title = line(t("Problems"))
         if self.page:
             self.page.show()
         self._hint.border_title = tally(self.notes) + line(" · F8", MUTED)
@@ -290,10 +312,19 @@ class Desk(StudioScreen[None]):
             record = replace(cursor, path=getattr(page, "record", ()))
             here += [note for note in self.open_notes if record.path and note.place == record]
             text = here[0].mark.before(line(f"{here[0].text} {here[0].hint}")) if here else plain(page.hint(), MUTED)
+        elif any(note.mark is Mark.TURN for note in self.open_notes):
+            text = line(t("Work through what was said (F8), then send the ladder again (F2)."), "$text-accent")
         elif step := next_step(self.draft.ladder):
             where = f"{t('Level {n}', n=step.place.level)} › " if step.place.level else ""
             text = line(t("Next (F3): {step}", step=where + step.words), "$text-accent")
+        elif any(note.mark is Mark.BAD for note in self.open_notes):
+            text = line(t("Next (F3): {step}", step=t("Mend the errors")), "$text-accent")
         else:
             text = line(t("Every step is done. F5 proves the ladder, and F2 sends it for review."), MUTED)
+        first, *rest = text.wrap(self.app.size.width - 2) or [text]
+        if len(rest) > 1:
+            text = Content.assemble(
+                first, "\n", (rest[0] + " " + rest[1]).truncate(self.app.size.width - 2, ellipsis=True)
+            )
         self._hint.update(text, layout=False)
         self.refresh_keys()

@@ -32,6 +32,11 @@ def written_files(ladder: Ladder) -> dict[str, bytes]:
     }
 
 
+def _document(files: dict[str, bytes]) -> bytes:
+    encoded = {name: base64.b64encode(data).decode() for name, data in files.items()}
+    return json.dumps({"format": FORMAT, "files": encoded}).encode()
+
+
 @dataclass(frozen=True)
 class Kept:
     """One version."""
@@ -42,6 +47,10 @@ class Kept:
     def at(self) -> float:
         """When it was kept."""
         return int(self.path.stem) / 1e9
+
+    def holds(self, files: dict[str, bytes]) -> bool:
+        """Whether this version is just these files."""
+        return self.path.read_bytes() == _document(files)
 
     def files(self) -> dict[str, bytes]:
         """What the files held."""
@@ -72,9 +81,8 @@ class History:
         self._last = time.monotonic()
         # A full disk is reported by the save itself; it must not stop the editor from opening or closing.
         with suppress(OSError):
-            files = {name: base64.b64encode(data).decode() for name, data in written_files(ladder).items()}
-            document, kept = json.dumps({"format": FORMAT, "files": files}).encode(), self.versions()
-            if not kept or kept[0].path.read_bytes() != document:
-                write_atomic(self.folder / f"{time.time_ns()}.json", document, mode=0o600, durable=False)
+            files, kept = written_files(ladder), self.versions()
+            if not kept or not kept[0].holds(files):
+                write_atomic(self.folder / f"{time.time_ns()}.json", _document(files), mode=0o600, durable=False)
                 for old in kept[MOST - 1 :]:
                     old.path.unlink()

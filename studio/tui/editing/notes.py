@@ -14,7 +14,7 @@ from studio.check.rules.aside import covers
 from studio.check.settle import set_aside_for
 from studio.ladder.finding import Finding, Severity
 from studio.ladder.ladder import Ladder
-from studio.tui.editing.places import Place, place_of
+from studio.tui.editing.places import Place, Tab, place_of
 from studio.tui.shell.actions import action
 from studio.tui.shell.forms import ask
 from studio.tui.shell.text import MUTED, Mark, line, plain
@@ -59,6 +59,17 @@ def note_of(ladder: Ladder, finding: Finding, source: str = "") -> Note:
     return Note(MARKS[finding.severity], place, finding.message, hint, source, finding)
 
 
+def suggested(old: str, new: str) -> str:
+    """An edit that someone proposes, as a line that goes and a line that comes."""
+    return "\n".join(f"{sign} {text.strip()}" for sign, text in (("−", old), ("+", new)) if text)
+
+
+def applied(desk: "Desk") -> None:
+    """Show that a proposed edit was made."""
+    desk.changed()
+    desk.app.notify(t("Applied. ^Z takes it back."))
+
+
 def tally(notes: Sequence[Note]) -> Content:
     """How many errors, warnings and comments there are."""
     marks = [note.mark for note in notes]
@@ -94,6 +105,7 @@ class NoteList(OptionList):
     def __init__(self, desk: "Desk") -> None:
         super().__init__(classes="pane")
         self.desk = desk
+        self.border_title = line(t("Problems"))
         self.notes: Sequence[Note] = ()
         self._drawn: object = None
 
@@ -112,7 +124,8 @@ class NoteList(OptionList):
         self._drawn = (self.notes, left_out)
         last = t("…and {n} more", n=left_out) if left_out else "" if ordered else t("Nothing to mend.")
         closing = [Option(line(last, MUTED), disabled=True)] if last else []
-        self.set_options([*(each for note in self.notes for each in (_entry(note, ladder), None)), *closing])
+        entries = [each for note in self.notes for each in (None, _entry(note, ladder))]
+        self.set_options([*entries[1:], *closing])
         if self.notes:
             at = self.notes.index(was) if was and was in self.notes else min(at, len(self.notes) - 1)
             self.highlighted = at if self.has_focus else 0
@@ -194,6 +207,11 @@ class NoteList(OptionList):
 
 
 def _entry(note: Note, ladder: Ladder) -> Content:
-    where = " · ".join(filter(None, [note.place.words(ladder), note.source]))
+    place = note.place
+    whole_level = place == Place(Tab.BRIEF, place.level)
+    where = t("Level {n}", n=place.level) if whole_level else place.words(ladder)
+    where = " · ".join(
+        filter(None, [where, str(place.path[0]) if place.tab is Tab.FILES and place.path else "", note.source])
+    )
     hint = [plain(note.hint[:2000], MUTED)] if note.hint else []
     return Content("\n").join([note.mark(where), plain(note.text[:2000]), *hint])

@@ -91,13 +91,20 @@ class TabLine(Widget):
         if place.level is None:
             return line(f" {t(place.tab.value)}", "bold")
         text, ends = Content(), []
-        for tab in LEVEL_TABS:
-            name = _tab_name(tab, self.desk.draft.ladder.level(place.level))
+        names = [_tab_name(tab, self.desk.draft.ladder.level(place.level)) for tab in LEVEL_TABS]
+        if line("  ".join(names)).cell_length + 3 > self.size.width:
+            names = [t(tab.value) for tab in LEVEL_TABS]
+        for tab, name in zip(LEVEL_TABS, names, strict=True):
             text += line(f"[{name}]", "bold $text-accent") if tab is place.tab else line(f" {name} ", MUTED)
             ends.append(text.cell_length)
         self._ends = ends
         key = next(
-            (words for words in (f"^T {t('Next tab')} ", "^T ") if len(words) + 6 + ends[-1] <= self.size.width), ""
+            (
+                words
+                for words in (f"^T {t('Next tab')} ", "^T ")
+                if line(words).cell_length + 2 + ends[-1] <= self.size.width
+            ),
+            "",
         )
         return spread(text, line(key, MUTED), self.size.width)
 

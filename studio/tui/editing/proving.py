@@ -20,15 +20,17 @@ async def prove(desk: "Desk") -> None:
     """Run every proof that needs no model, then lead to what it found."""
     draft = desk.draft
     ladder = draft.editor.ladder
+    private = [path for path in (desk.studio.root, desk.studio.home) if path]
 
     def job(progress: Progress) -> Proof:
         from studio.prove.prove import prove_ladder
         from studio.sandbox.find import find_sandbox
 
-        return prove_ladder(ladder, draft.policy, sandbox=find_sandbox(ladder.meta.image), progress=progress)
+        sandbox = find_sandbox(ladder.meta.image, hide=private)
+        return prove_ladder(ladder, draft.policy, sandbox=sandbox, progress=progress)
 
     proof = await run_job(desk.app, t("Proving the ladder"), job)
-    draft.proof, draft.proved = proof, ladder
+    draft.proof, draft.proved, desk.team.refused = proof, ladder, []
     desk.redraw()
     await tell(desk.app, t("The proof"), _summary(proof))
     if proof.findings or proof.unproved:

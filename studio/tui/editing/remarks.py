@@ -1,37 +1,31 @@
 """Gathering what the rules, the last proof and the team say about a draft, each with what can be done about it."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
 
 from textual.content import Content
 
-from studio.check.ladder import check_ladder
+from studio.base.errors import StudioError
+from studio.check.rules.criteria import lacking
 from studio.check.settle import settle
-from studio.ladder.finding import Finding
-from studio.ladder.ladder import Ladder
-from studio.ladder.policy import Policy
+from studio.ladder.ladder import Ladder, Level
+from studio.tui.editing.auditing import audit_note
 from studio.tui.editing.notes import Deed, Note, note_of
 from studio.tui.editing.places import Place, Tab, place_of
 from studio.tui.editing.typed import Typed
 from studio.tui.fields.shapes import PAIRS
 from studio.tui.shell.dialogs import choose
+from studio.tui.shell.jobs import quietly
 from studio.tui.shell.rows import Row
 from studio.tui.shell.text import MUTED, Mark, line
-from studio.tui.shell.words import language, t, tn
+from studio.tui.shell.words import t
 
 if TYPE_CHECKING:
+    from studio.audit.record import Fault
+    from studio.author.stale import Stale
     from studio.tui.editing.desk import Desk
-
-
-def check_whole(ladder: Ladder, policy: Policy) -> Callable[[], tuple[list[Finding], dict[int, int]]]:
-    """A job that gives all the rules' findings, and for each level how many expected values no longer match."""
-
-    def job() -> tuple[list[Finding], dict[int, int]]:
-        return check_ladder(ladder, policy, language=language()), {}
-
-    return job
 
 
 class Remarks:
@@ -39,7 +33,10 @@ class Remarks:
 
     def __init__(self, desk: "Desk") -> None:
         self.desk = desk
-        self.stale: dict[int, int] = {}
+        self._stale: dict[int, list[Stale]] = {}
+        self.rehearsed: list[Fault] = []
+        """What the author's own run of the audit found."""
+        self._graded: Level | None = None
         self._settling = False
         self._put_off: list[Typed] = []
 
@@ -47,17 +44,13 @@ class Remarks:
         """Everything that is said, in the order of the levels."""
         draft = self.desk.draft
         ladder = draft.ladder
-        notes = [*self._clashes(), *(self._with_deeds(note_of(ladder, finding)) for finding in draft.findings)]
-        for number, count in self.stale.items():
-            text = tn(
-                count,
-                "{n} expected value no longer matches your answer.",
-                "{n} expected values no longer match your answer.",
-            )
-            deeds = {Deed.OPEN: partial(self._open, number, "update_expected")}
-            notes.append(
-                Note(Mark.WARNING, Place(Tab.CHECKLIST, number), text, t("Open this to update them."), deeds=deeds)
-            )
+        notes = [
+            *self._clashes(),
+            *self.desk.team.notes(ladder),
+            *(self._with_deeds(note_of(ladder, finding)) for finding in draft.findings),
+        ]
+        notes += self._stale_notes(ladder)
+        notes += [audit_note(self.desk, fault, t("your own audit")) for fault in self.rehearsed]
         if draft.proof:
             source = t("proof") if draft.fresh_proof else t("earlier proof")
             notes += [note_of(ladder, each, source) for each in settle(draft.proof.findings, ladder, draft.policy)]
@@ -72,6 +65,38 @@ class Remarks:
                 for each in draft.proof.unproved
             ]
         return sorted(notes, key=lambda note: note.place.level or 0)
+
+    async def look_for_stale(self) -> None:
+        """Grade the author's own answer by the level in hand. It opens the answer's files, so typing does not ask."""
+        ladder, number = self.desk.draft.ladder, self.desk.place.level
+        if not number or (level := ladder.level(number)) is self._graded:
+            return
+        self._graded = level
+
+        def job() -> list["Stale"]:
+            from studio.author.stale import stale_criteria
+
+            try:
+                return stale_criteria(ladder, number) if level.reference and level.criteria else []
+            except (StudioError, OSError):
+                return []  # What cannot be read is the rules' to report.
+
+        stale = await quietly(self.desk, job)
+        if self._graded is level and stale != self._stale.get(number, []):
+            self._stale[number] = stale
+            self.desk.redraw()
+
+    def _stale_notes(self, ladder: Ladder) -> Iterator[Note]:
+        for level in ladder.levels:
+            failed = {each.item.criterion.id: each for each in self._stale.get(level.number, ())}
+            for item in level.items() if failed else ():
+                stale = failed.get(item.criterion.id)
+                if stale and stale.item.criterion == item.criterion and not lacking(item.criterion):
+                    deeds = {Deed.APPLY: partial(self._open, level.number, "update_expected")} if stale.now else {}
+                    hint = t("Apply, in the list of problems, updates the expected value.") if stale.now else ""
+                    place = Place(Tab.CHECKLIST, level.number, (*item.path, "expected"))
+                    text = t("Your own answer does not meet this. {reason}", reason=stale.reason)
+                    yield Note(Mark.WARNING, place, text, hint, deeds=deeds)
 
     def _with_deeds(self, note: Note) -> Note:
         if note.finding and note.finding.rule == "incomplete-criteria" and note.place.level:

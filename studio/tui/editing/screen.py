@@ -7,10 +7,11 @@ from pathlib import Path
 from textual.content import Content
 
 from studio.base.places import studio_home
+from studio.base.settings import setting
 from studio.ladder.edit import Editor
 from studio.ladder.finding import Finding
 from studio.tui.app import StudioApp
-from studio.tui.editing import proving, team
+from studio.tui.editing import auditing, proving
 from studio.tui.editing.desk import Desk
 from studio.tui.editing.draft import Draft
 from studio.tui.editing.outside import edit_as_text
@@ -19,6 +20,7 @@ from studio.tui.editing.places import LEVEL_TABS, Place, Tab, first_difference, 
 from studio.tui.editing.search import Search
 from studio.tui.editing.steps import next_step, steps_of
 from studio.tui.editing.typed import value_in
+from studio.tui.editing.versions import restore_version
 from studio.tui.fields.form import TextBox
 from studio.tui.shell.actions import action
 from studio.tui.shell.dialogs import choose
@@ -99,18 +101,28 @@ class EditorScreen(Desk):
                 else step.place
             )
             self.app.notify(step.words)
-        elif pressing:
+        elif pressing and self.focused is not self.note_list:
             self.show_problems()
         else:
             self.go(Place(Tab.READY))
 
-    @action("Send", "f2", "Send the ladder for review.", footer=True, why_not=team.needs_team)
+    @action("Send", "f2", "Send the ladder for review.", footer=True, why_not=lambda self: self.team.why_not)
     async def send(self) -> None:
-        await team.send(self)
+        await self.team.send()
 
     @action("Prove", "f5", "Test that your answers pass, and that idle, damaged and cheating ones fail.")
     async def prove(self) -> None:
         await proving.prove(self)
+
+    @action(
+        "Rehearse the audit",
+        help="Have a model read the ladder as the first gate will. It needs a key of your own.",
+        why_not=lambda self: (
+            "" if setting("auditor") else t("No auditor model is set. The maintainer's audit needs none from you.")
+        ),
+    )
+    async def rehearse(self) -> None:
+        await auditing.rehearse(self)
 
     @action("Problems", "f8", "List what the checks, the proof and the reviewers say.")
     def problems(self) -> None:
@@ -190,6 +202,18 @@ class EditorScreen(Desk):
         if self.page and self.page.file:
             await edit_as_text(self, self.page.file)
 
+    @action("Earlier versions", help="See what has changed since an earlier version, and go back to it.")
+    async def versions(self) -> None:
+        await restore_version(self)
+
+    @action(
+        "Back up",
+        help="Keep a copy of the draft with the team, for your other computer and your co-authors.",
+        why_not=lambda self: self.team.why_not,
+    )
+    async def back_up(self) -> None:
+        await self.team.back_up()
+
     @action("Import a brief", help="Take this level's brief from a Word or text file.", why_not=_needs_level)
     def import_brief(self) -> None:
         from studio.tui.importing.entry import import_brief
@@ -211,7 +235,7 @@ class EditorScreen(Desk):
     def pilot(self) -> None:
         from studio.tui.runs.entry import pilot_draft
 
-        pilot_draft(self.app, self.draft.editor.folder)
+        pilot_draft(self.studio, self.draft.editor.folder)
 
     @action("Back", "escape", "Step out: from a field to its list, to the outline, then out of the ladder.")
     def back(self) -> None:

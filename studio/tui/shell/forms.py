@@ -81,6 +81,10 @@ class Question:
     required: bool = False
 
 
+class _Questions(VerticalScroll, can_focus=False, inherit_bindings=False):
+    """Scrolls to follow the cursor, and leaves ↑ and ↓ to move it."""
+
+
 class Form(Dialog[dict[str, str]]):
     """Questions to answer. Enter goes to the next, and from the last one sends the form."""
 
@@ -111,7 +115,7 @@ class Form(Dialog[dict[str, str]]):
 
     def body(self) -> ComposeResult:
         width = max(line(question.label).cell_length for question in self.questions)
-        with VerticalScroll(classes="fitted", can_focus=False):
+        with _Questions(classes="fitted"):
             if self.text:
                 yield Static(self.text, classes="lead")
             for question, field in zip(self.questions, self.fields, strict=True):
@@ -126,26 +130,37 @@ class Form(Dialog[dict[str, str]]):
             self.note.update(Mark.BAD(t("This needs an answer.")) if self.focused is self.missed else help)
 
     def on_input_submitted(self) -> None:
-        self.advance()
+        self.studio.attempt(self.advance)
+
+    def key_down(self) -> None:
+        if not isinstance(self.focused, TextArea):
+            self.focus_next()
+
+    def key_up(self) -> None:
+        if not isinstance(self.focused, TextArea):
+            self.focus_previous()
+
+    @property
+    def enter_sends(self) -> bool:
+        """Whether the cursor is in the last field, and that has one line."""
+        return self.focused is self.fields[-1] and not isinstance(self.focused, TextArea)
 
     @action(
-        lambda self: self.yes if self.focused is self.fields[-1] else t("Next"),
+        lambda self: self.yes if self.enter_sends else t("Next"),
         "enter",
         footer=True,
         when=lambda self: not isinstance(self.focused, TextArea),
     )
     def advance(self) -> None:
-        if self.focused is self.fields[-1]:
+        if self.enter_sends:
             self.send()
         else:
             self.focus_next()
 
-    @action(
-        lambda self: self.yes,
-        "ctrl+s",
-        footer=True,
-        when=lambda self: len(self.fields) > 1 or isinstance(self.focused, TextArea),
-    )
+    def key_ctrl_s(self) -> None:
+        self.studio.attempt(self.send)
+
+    @action(lambda self: self.yes, "ctrl+s", footer=True, when=lambda self: not self.enter_sends)
     def send(self) -> None:
         answers = {
             question.name: (field.text if isinstance(field, TextArea) else field.value).strip()

@@ -4,16 +4,9 @@ from contextlib import asynccontextmanager
 
 import pytest
 
-from studio.tui.editing import desk
+from tests.support.desk import crew, founded, short_pauses  # noqa: F401
 from tests.support.ladders import small_ladder
 from tests.support.tui import Blank, drive
-
-
-@pytest.fixture(autouse=True)
-def short_pauses(monkeypatch):
-    """Saves follow each key at once, and outside edits are looked for only when a test says so."""
-    monkeypatch.setattr(desk, "PAUSE", 0.02)
-    monkeypatch.setattr(desk, "WATCH", 3600)
 
 
 @pytest.fixture

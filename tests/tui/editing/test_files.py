@@ -46,6 +46,18 @@ async def test_replacing_renaming_and_deleting_can_all_be_undone(folder, editing
     assert [path.read_bytes() for path in read_ladder(folder).level(2).inputs.values()] == [before]
 
 
+async def test_a_changed_answer_shows_the_expected_values_that_no_longer_match(folder, editing, home):
+    write_files(home, {"week-2.csv": "Item,Amount\nWeek total,4700\nRunning total,8253\n"})
+    async with editing(2) as user:
+        await user.paste(str(home / "week-2.csv"))
+        await user.press("down", "enter", "f8")
+        assert user.text.count("Your own answer does not meet this.") == 1
+        await user.press("enter", "ctrl+a")
+        await user.type("4700")
+        await user.press("tab", "f8")
+        assert "Your own answer" not in user.text
+
+
 async def test_a_name_that_leaves_the_folder_and_a_folder_that_holds_the_ladder_are_refused(folder, editing):
     async with editing(2) as user:
         await user.press("ctrl+t", "ctrl+r")

@@ -3,6 +3,7 @@
 import errno
 import sys
 from contextlib import nullcontext
+from pathlib import Path
 
 import pytest
 from hypothesis import given
@@ -45,6 +46,20 @@ async def test_typing_that_was_never_saved_is_recovered(folder, draft, editing):
     assert read_ladder(folder).level(3).brief == "Half a sen"
     async with editing() as user:
         assert user.notices == []
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs a pseudo-terminal")
+def test_killing_the_program_while_typing_loses_nothing_that_was_on_screen(folder, home):
+    from benchmarks.terminal import in_terminal
+
+    with in_terminal(
+        [sys.executable, "-m", "studio", "open", folder], home=home, cwd=Path(__file__).parents[3]
+    ) as terminal:
+        terminal.wait_for("Outline")
+        terminal.send("\x06level 2 brief\r, 三月 typed to the end")
+        terminal.wait_for("to the end")
+    Draft(folder, Policy(), home / ".ladder-studio").save()
+    assert read_ladder(folder).level(2).spec.title == "Total week 2, 三月 typed to the end"
 
 
 def test_a_recovery_note_that_is_cut_short_is_ignored_and_a_newer_one_is_refused(folder, draft, home):

@@ -1,6 +1,7 @@
 """A level's checklist: its sections and criteria."""
 
 from collections.abc import Collection
+from functools import lru_cache
 from typing import Any, ClassVar
 
 from textual.content import Content
@@ -197,8 +198,15 @@ class ChecklistPage(ListPage):
 
 def _row(path: FieldPath, number: int, criterion: Criterion, mark: Mark | None, proof: str) -> Row[FieldPath]:
     kind = t("exact") if criterion.check.typed else t("person") if criterion.check is Check.HUMAN else t("judged")
-    state = t("unfinished") if lacking(criterion) else t(_MARK_WORDS[mark]) if mark in _MARK_WORDS else proof
-    mark = Mark.BAD if lacking(criterion) else mark or Mark.GOOD
-    target = line(criterion.target) if criterion.target else line(t("(no target yet)"), MUTED)
-    words = filter(None, [state, t("advisory") if criterion.advisory else "", kind])
-    return Row(path, Content.assemble((f"{number:>3} ", MUTED), mark.value, " ", target), " · ".join(words))
+    if lacking(criterion):
+        mark, state = Mark.BAD, t("unfinished")
+    else:
+        state = t(_MARK_WORDS[mark]) if mark in _MARK_WORDS else proof
+    words = " · ".join(filter(None, [state, t("advisory") if criterion.advisory else "", kind]))
+    return _drawn(path, number, mark or Mark.GOOD, criterion.target or t("(no target yet)"), words)
+
+
+@lru_cache(maxsize=4096)
+def _drawn(path: FieldPath, number: int, mark: Mark, target: str, words: str) -> Row[FieldPath]:
+    """The same row for as long as it looks the same, so that a keystroke redraws only one."""
+    return Row(path, Content.assemble((f"{number:>3} ", MUTED), mark.value, " ", line(target)), words)

@@ -161,8 +161,8 @@ class BriefPage(FormPage):
     TAB = Tab.BRIEF
     FILE = "level.yaml"
     ABOUT = later(
-        "The brief is all that the agent is told. Write it as you would for a new colleague: what to hand in, "
-        "with units and rounding. Leave out the method, and whatever an earlier level taught."
+        "Write as to a new colleague: what to hand in, with units and rounding. "
+        "Leave out the method, and whatever an earlier level taught."
     )
     DEFAULT_CSS = """
     BriefPage RecordForm { max-height: 50%; }

@@ -10,7 +10,6 @@ from studio.tui.editing.pages.page import Page
 from studio.tui.editing.places import Place, Tab
 from studio.tui.editing.proving import prove
 from studio.tui.editing.steps import steps_of
-from studio.tui.editing.team import send
 from studio.tui.shell.rows import Row, Rows
 from studio.tui.shell.text import Mark, line
 from studio.tui.shell.words import later, t, tn
@@ -67,14 +66,11 @@ class ReadyPage(Page):
         return [
             _row(desk.show_problems, t("Mend the errors"), *checks),
             _row(self._prove, t("Prove that right answers pass and wrong ones fail"), *proved),
-            _row(self._send, t("Send for review"), Mark.WAITING, desk.stage),
+            _row(desk.team.send, t("Send for review"), Mark.WAITING, desk.team.stage_name),
         ]
 
     async def _prove(self) -> None:
         await prove(self.desk)
-
-    async def _send(self) -> None:
-        await send(self.desk)
 
     def enter(self, place: Place) -> None:
         self.screen.set_focus(self.rows)

@@ -1,0 +1,103 @@
+"""Going back to an earlier version: one kept on this computer, a backup, or one that was sent."""
+
+from collections.abc import Mapping
+from datetime import datetime
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from textual.content import Content
+
+from studio.base.files import list_folder, sha256_of
+from studio.base.progress import Progress
+from studio.ladder.edit import Editor
+from studio.ladder.ladder import Ladder
+from studio.tui.editing.history import Kept, written_files
+from studio.tui.editing.places import place_of
+from studio.tui.shell.dialogs import choose, confirm
+from studio.tui.shell.jobs import run_job
+from studio.tui.shell.rows import Row
+from studio.tui.shell.text import compared, line
+from studio.tui.shell.words import t
+
+if TYPE_CHECKING:
+    from studio.review.store.records import Version
+    from studio.tui.editing.desk import Desk
+
+Changes = Mapping[str, bytes | Path | None]
+MAX_DESCRIBED = 50
+
+
+async def restore_version(desk: "Desk") -> None:
+    """Pick a version, see what going back to it would change, and do so as one step that can be undone."""
+    app, editor = desk.studio, desk.draft.editor
+    current = written_files(editor.ladder)
+
+    def listed(progress: Progress) -> list[Row["Kept | Version"]]:
+        found: list[tuple[float, Kept | Version, str]] = [
+            (kept.at, kept, t("words only, on this computer"))
+            for kept in desk.history.versions()
+            if not kept.holds(current)
+        ]
+        if desk.team.present:
+            from studio.review.submit import earlier_versions
+
+            for each in earlier_versions(app.session, editor.ladder.id):
+                what = (
+                    t("backup by {name}", name=each.by) if each.kind == "draft" else t("sent by {name}", name=each.by)
+                )
+                found.append((each.at.timestamp(), each, what))
+        found.sort(key=lambda each: -each[0])
+        return [Row(version, f"{datetime.fromtimestamp(at):%Y-%m-%d %H:%M}", what) for at, version, what in found]
+
+    title = t("Earlier versions")
+    rows = await run_job(app, title, listed)
+    if not rows:
+        app.notify(t("There is no earlier version yet."))
+    while rows and (version := await choose(app, title, rows)):
+        changes = await run_job(app, title, lambda progress: _changes(desk, current, version, progress))
+        if not changes:
+            app.notify(t("That version is the same as this one."))
+        elif await confirm(
+            app, t("Going back would change this"), _described(editor.ladder, current, changes), t("Go back to it")
+        ):
+            desk.history.keep(editor.ladder, now=True)
+            try:
+                await run_job(app, title, lambda progress: _restore(editor, changes, progress))  # noqa: B023
+            finally:
+                desk.changed()
+            app.notify(t("Restored. ^Z takes that back."))
+            return
+
+
+def _changes(desk: "Desk", current: Mapping[str, bytes], version: "Kept | Version", progress: Progress) -> Changes:
+    if isinstance(version, Kept):
+        return {name: data for name, data in version.files().items() if current.get(name) != data}
+    then, now = list_folder(desk.studio.session.stored(version)).files, list_folder(desk.draft.folder).files
+    changes: dict[str, Path | None] = dict.fromkeys(now.keys() - then.keys())
+    for done, (name, path) in enumerate(then.items()):
+        progress(name, done, len(then))
+        if name not in now or sha256_of(now[name]) != sha256_of(path):
+            changes[name] = path
+    return changes
+
+
+def _described(ladder: Ladder, current: Mapping[str, bytes], changes: Changes) -> Content:
+    lines = []
+    for name, content in sorted(changes.items())[:MAX_DESCRIBED]:
+        if name in current and content is not None:
+            then = content.read_bytes() if isinstance(content, Path) else content
+            lines.append(line(place_of(ladder, file=name).words(ladder), "bold"))
+            lines.append(compared(current[name].decode(errors="replace"), then.decode(errors="replace"), 40))
+        else:
+            words = t("{name} is removed", name=name) if content is None else t("{name} is put back", name=name)
+            lines.append(line(words, "bold"))
+    if len(changes) > MAX_DESCRIBED:
+        lines.append(line(t("…and {n} more", n=len(changes) - MAX_DESCRIBED)))
+    return Content("\n").join(lines)
+
+
+def _restore(editor: Editor, changes: Changes, progress: Progress) -> None:
+    with editor.step():
+        for done, (name, content) in enumerate(changes.items()):
+            progress(name, done, len(changes))
+            editor.put(name, content)

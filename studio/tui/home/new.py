@@ -1,0 +1,53 @@
+"""Starting a ladder."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from studio.ladder.edit import fresh_id
+from studio.ladder.workspace import ladder_folders
+from studio.tui.fields import specs
+from studio.tui.fields.choices import choices_for
+from studio.tui.fields.help import example_of, label_of, meaning_of
+from studio.tui.shell.forms import Question, fill
+from studio.tui.shell.words import language, t
+
+if TYPE_CHECKING:
+    from studio.tui.app import StudioApp
+
+_ASKED = ("title", "role", "domain", "language")
+
+
+async def new_ladder(app: "StudioApp", root: Path) -> None:
+    """Ask for the setting, make the ladder and open it."""
+    from studio.review.new import start_ladder
+
+    by_key, domains = {spec.key: spec for spec in specs.SETTING}, app.policy.domains
+    questions = [
+        Question(
+            key,
+            label_of(spec),
+            language() if key == "language" else "",
+            t("e.g. {example}", example=example_of(spec, "good")),
+            meaning_of(spec),
+            () if spec.shape else choices_for(spec, domains, ()),
+            required=key == "title",
+        )
+        for key in _ASKED
+        for spec in [by_key[key]]
+    ]
+    help = t("The ladder's name in lists and results. It cannot be changed once it is sent.")
+    questions.append(Question("id", t("Id"), "", t("Leave empty to make one from the title"), help))
+    made = []
+
+    def start(answers: dict[str, str]) -> None:
+        # A Chinese title has no words for an id, and the person's handle keeps two authors' ids apart.
+        words = (
+            answers["title"]
+            if answers["title"].isascii()
+            else f"{app.session.me if app.session.has_team else ''} ladder"
+        )
+        id = answers["id"] or fresh_id(words, {folder.name for folder in ladder_folders(root)})
+        made.append(start_ladder(app.session, id, **{key: answers[key] for key in _ASKED}))
+
+    if await fill(app, t("New ladder"), questions, yes=t("Start writing"), check=start):
+        app.open_editor(made[0])

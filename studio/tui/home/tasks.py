@@ -1,0 +1,123 @@
+"""The inbox's rows, in the user's language, and what opening each one does."""
+
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING
+
+from textual.content import Content
+
+from studio.base.errors import StudioError
+from studio.ladder.workspace import ladder_folders
+from studio.review.inbox import Step, Task, inbox
+from studio.review.session import Session
+from studio.tui.home.stages import stage_name
+from studio.tui.shell.crash import explain
+from studio.tui.shell.rows import Row
+from studio.tui.shell.text import MUTED, Mark, line
+from studio.tui.shell.words import later, t
+
+if TYPE_CHECKING:
+    from studio.tui.app import StudioApp
+
+_STEPS = {
+    Step.SETTLE: later("Choose mine or theirs"),
+    Step.MEND: later("Look into a problem"),
+    Step.SEND: later("Get updates, to send it"),
+    Step.REVIEW: later("Review it"),
+    Step.FIX: later("Read the feedback and mend it"),
+    Step.ANSWER: later("Answer {people}"),
+    Step.ADMIT: later("Admit {people}"),
+    Step.REDRAW: later("Draw a new reviewer"),
+    Step.ASSIGN: later("Run the first gate"),
+    Step.PROMOTE: later("Publish it"),
+    Step.RELEASE: later("Make a release"),
+    Step.GET: later("Get its files"),
+    Step.WRITE: later("Finish it and send it"),
+    Step.WAIT_FOR_ADMISSION: later("Waiting to be admitted"),
+    Step.WAIT_FOR_GATE: later("Waiting for a maintainer"),
+    Step.WAIT_FOR_REVIEWERS: later("Waiting for {people}"),
+    Step.WAIT_FOR_REDRAW: later("Waiting for a new reviewer"),
+    Step.WAIT_FOR_AUTHORS: later("Waiting for {people}"),
+    Step.WAIT_FOR_PUBLISHING: later("Waiting to be published"),
+    Step.DONE: later("Nothing to do"),
+}
+_ON_THE_BOARD = (Step.MEND, Step.ADMIT, Step.REDRAW, Step.ASSIGN, Step.PROMOTE, Step.RELEASE)
+_STAGE_WIDTH, _STEP_WIDTH = 11, 29
+
+
+@dataclass(frozen=True)
+class Contents:
+    """What the inbox shows."""
+
+    rows: list[Row["str | Task"]] = field(default_factory=list)
+    """A task, or the id of a ladder that asks nothing of this person."""
+    who: str = ""
+    has_team: bool = False
+    trouble: Content | None = None
+
+
+def read_inbox(session: Session) -> Contents:
+    """This person's tasks in groups, then the other ladders. Drafts open even if the records do not."""
+    try:
+        return _contents(session, inbox(session), session.has_team)
+    except (StudioError, OSError) as error:
+        return replace(_contents(session, [], False), who="", trouble=Mark.BAD.before(line(explain(error))))
+
+
+def _contents(session: Session, tasks: list[Task], team: bool) -> Contents:
+    groups = {
+        t("Your turn"): [_row(task, team) for task in tasks if task.my_turn],
+        t("Waiting for others"): [
+            _row(task, team) for task in tasks if not task.my_turn and task.step is not Step.DONE
+        ],
+        t("Done"): [_row(task, team) for task in tasks if task.step is Step.DONE],
+    }
+    named = {task.ladder for task in tasks}
+    groups[t("Other ladders")] = [
+        Row(each.name, each.name) for each in ladder_folders(session.root) if each.name not in named
+    ]
+    rows: list[Row[str | Task]] = []
+    for title, group in groups.items():
+        rows += [*([Row(None, "")] if rows else []), Row(None, title), *group] if group else []
+    if not team:
+        return Contents(rows, t("no team"))
+    role = t("maintainer") if session.is_maintainer else "" if session.is_member else t("not admitted yet")
+    return Contents(rows, " · ".join(filter(None, [session.me, role])), has_team=True)
+
+
+def _row(task: Task, has_team: bool) -> Row[str | Task]:
+    step = t(_STEPS[task.step], people=", ".join(task.people)) if has_team else t("Write it")
+    mark = Mark.TURN if task.my_turn else Mark.GOOD if task.step is Step.DONE else Mark.WAITING
+    stage = line(stage_name(task.stage) if task.stage else "", MUTED).truncate(_STAGE_WIDTH, pad=True)
+    words = line(step, "$text-accent" if task.my_turn else MUTED).truncate(_STEP_WIDTH, ellipsis=True, pad=True)
+    name = task.title or task.ladder or t("The team")
+    detail = Content("  ").join(line(part) for part in (task.ladder, step, task.detail) if part)
+    return Row(task, mark.before(line(name)), stage + words, detail)
+
+
+async def open_task(app: "StudioApp", task: Task) -> None:
+    """Go to where a task's next step is taken."""
+    from studio.tui.home import updates
+    from studio.tui.home.welcome import show_fingerprint
+
+    session, id = app.session, task.ladder or ""
+    if task.step is Step.SETTLE:
+        await updates.settle_conflicts(app, id)
+    elif task.step is Step.SEND:
+        await updates.get_updates(app)
+    elif task.step is Step.WAIT_FOR_ADMISSION:
+        await show_fingerprint(app, session)
+    elif task.step in _ON_THE_BOARD:
+        open_board(app)
+    elif session.has_team and session.me in session.case(id).reviewers:
+        from studio.tui.reviewing.screen import ReviewScreen
+
+        app.push_screen(ReviewScreen(id))
+    else:
+        app.open_editor(await updates.working_folder(app, id))
+
+
+def open_board(app: "StudioApp") -> None:
+    """Show the team's ladders and people."""
+    from studio.tui.board.screen import BoardScreen
+
+    app.push_screen(BoardScreen())

@@ -1,0 +1,73 @@
+"""Getting the team's updates, and settling what two people changed at once."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from textual.content import Content
+
+from studio.base.text import decode
+from studio.review import folders
+from studio.review.merge import Conflict, Side, merged_text
+from studio.review.session import Session
+from studio.review.sync import sync
+from studio.tui.shell.dialogs import choose, tell
+from studio.tui.shell.jobs import run_job
+from studio.tui.shell.rows import Row
+from studio.tui.shell.text import MUTED, Mark, compared, plain
+from studio.tui.shell.words import t, tn
+
+if TYPE_CHECKING:
+    from studio.tui.app import StudioApp
+
+
+async def get_updates(app: "StudioApp") -> None:
+    """Send what waits and bring in the team's work."""
+    synced = await run_job(app, t("Getting updates"), lambda progress: sync(app.session, progress=progress))
+    said = [Mark.NOTE.before(t(note)) for note in synced.notes]
+    said += [Mark.WARNING.before(f"{problem.message} {problem.hint}") for problem in synced.problems]
+    if said:
+        await tell(app, t("Getting updates"), Content("\n").join(said))
+    changed = len(synced.changed)
+    app.notify(tn(changed, "{n} ladder was updated.", "{n} ladders were updated.") if changed else t("Up to date."))
+    await settle_conflicts(app)
+
+
+async def working_folder(app: "StudioApp", id: str) -> Path:
+    """A ladder's folder, fetched first if it is not on this computer."""
+    folder = app.session.folder(id)
+    return (
+        folder
+        if folder.is_dir()
+        else await run_job(app, t("Getting its files"), lambda _: folders.get(app.session, id))
+    )
+
+
+async def settle_conflicts(app: "StudioApp", id: str | None = None) -> None:
+    """Ask "mine or theirs" about each file that waits for it. What is put off stays in the inbox."""
+    session, title = app.session, t("Mine or theirs?")
+    for conflict in folders.conflicts(session, id):
+        difference = await run_job(app, title, lambda progress: _difference(session, conflict))  # noqa: B023
+        about = t(
+            "You and {name} both changed {file} in {ladder}.",
+            name=conflict.by,
+            file=conflict.file,
+            ladder=conflict.ladder,
+        )
+        kept = t("Changes that do not collide are kept from both. Both whole versions go to the folder 'kept'.")
+        rows: list[Row[Side]] = [Row("mine", t("Keep mine"), "−", kept), Row("theirs", t("Take theirs"), "+", kept)]
+        side = await choose(app, title, rows, text=Content.assemble(plain(about), "\n", difference))
+        if side is None:
+            return
+        await run_job(app, title, lambda progress: folders.settle(session, conflict, side))  # noqa: B023
+
+
+def _difference(session: Session, conflict: Conflict) -> Content:
+    """Just the lines that the choice decides, where the file is text."""
+    path = session.folder(conflict.ladder) / conflict.file
+    if conflict.theirs is None or not path.is_file():
+        return plain(t("You deleted it.") if conflict.theirs else t("They deleted it."), MUTED)
+    sides: tuple[Side, Side] = ("mine", "theirs")
+    mine, theirs = (merged_text(session.repository, path, conflict.base, conflict.theirs, side) for side in sides)
+    if mine is None or theirs is None:
+        return plain(t("The whole file is taken from one side."), MUTED)
+    return compared(decode(mine), decode(theirs), 6)

@@ -1,0 +1,201 @@
+"""The first run: joining a team, starting one, or practising."""
+
+import os
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from textual.app import ComposeResult
+from textual.containers import Vertical
+from textual.content import Content
+from textual.widgets import Static
+
+from studio.base.errors import BadInput, StudioError
+from studio.base.settings import save_setting
+from studio.ladder.workspace import find_workspace, require_name
+from studio.tui.shell.actions import action
+from studio.tui.shell.rows import Row, Rows
+from studio.tui.shell.screen import StudioScreen
+from studio.tui.shell.text import MUTED, Mark, plain
+from studio.tui.shell.words import later, t
+
+if TYPE_CHECKING:
+    from studio.review.session import Session
+    from studio.tui.app import StudioApp
+
+ABOUT = later(
+    "A ladder is five assignments from your own profession, each building on the one before. "
+    "You write them, with your own answers, and they test whether an AI agent learns on the job."
+)
+
+
+async def show_fingerprint(app: "StudioApp", session: "Session") -> None:
+    """Say what a newcomer has to tell a maintainer, and put it on the clipboard."""
+    from studio.tui.shell.dialogs import tell
+
+    app.copy_to_clipboard(session.fingerprint)
+    before = t("Tell a maintainer this fingerprint, by a channel on which they know that it is you:")
+    after = t("You can start writing now. Once they have admitted you, get updates, and you can send for review.")
+    await tell(
+        app, t("Waiting to be admitted"), Content.assemble(before, "\n\n", (session.fingerprint, "bold"), "\n\n", after)
+    )
+
+
+class WelcomeScreen(StudioScreen[None]):
+    """What to do when no workspace is open."""
+
+    DEFAULT_CSS = """
+    WelcomeScreen { align: center middle; }
+    WelcomeScreen > Vertical { width: 72; height: auto; }
+    WelcomeScreen Rows { margin: 1 0; }
+    WelcomeScreen #detail { height: 3; }
+    """
+
+    def body(self) -> ComposeResult:
+        self.set_header("Ladder Studio", t("Welcome"))
+        app, ladder = self.studio, self.studio.first_ladder
+        again: list[Row[Callable[[], object]]] = (
+            [Row(lambda: app.open_editor(ladder), t("Open {name}", name=ladder.name))] if ladder else []
+        )
+        self.rows: Rows[Callable[[], object]] = Rows(
+            [
+                *again,
+                Row(
+                    self.join, t("Join a team"), detail=t("You need the address that your team's maintainer gave you.")
+                ),
+                Row(
+                    self.practise,
+                    t("Try it with a practice team"),
+                    detail=t("Write, review and publish with fictional colleagues. Nothing leaves this computer."),
+                ),
+                Row(
+                    self.open_folder,
+                    t("Open a folder"),
+                    detail=t("A workspace or a single ladder that is already on this computer."),
+                ),
+                Row(
+                    self.start,
+                    t("Start a team, or work alone"),
+                    detail=t("You become its first maintainer. Others can join later."),
+                ),
+                Row(app.switch_language, "中文 / English"),
+            ]
+        )
+        self.detail = Static(plain(self.rows.rows[0].detail, MUTED), id="detail")
+        yield Vertical(Static(plain(t(ABOUT))), self.rows, self.detail)
+
+    def help_text(self) -> str:
+        return t(ABOUT)
+
+    def on_option_list_option_highlighted(self) -> None:
+        self.detail.update(plain(self.rows.rows[self.rows.highlighted or 0].detail, MUTED))
+
+    def on_option_list_option_selected(self) -> None:
+        self.choose()
+
+    @action("Choose", "enter", footer=True)
+    def choose(self) -> None:
+        if self.rows.current:
+            self.studio.attempt(self.rows.current)
+
+    @action("Back", "escape", when=lambda self: self.studio.root is not None)
+    def back(self) -> None:
+        self.dismiss(None)
+
+    def practise(self) -> object:
+        """Open the practice workspace."""
+        from studio.tui.practice.entry import start_practice
+
+        return start_practice(self.studio)
+
+    async def join(self) -> None:
+        """Get a team's workspace and ask to be admitted."""
+        from studio.review.start import join
+
+        def work(address: str, folder: Path, handle: str) -> "Session":
+            return join(address, folder, handle, home=self.studio.home)
+
+        await self._set_up(t("Join a team"), t("Your maintainer gives you this."), work, needs_address=True)
+
+    async def start(self) -> None:
+        """Make a new workspace."""
+        from studio.review.start import init
+
+        def work(address: str, folder: Path, handle: str) -> "Session":
+            return init(folder, handle, remote_url=address or None, home=self.studio.home)
+
+        help = t("Optional: an empty repository that the team will share. You can name one later.")
+        await self._set_up(t("Start a team, or work alone"), help, work, needs_address=False)
+
+    async def _set_up(
+        self, title: str, address_help: str, work: Callable[[str, Path, str], "Session"], *, needs_address: bool
+    ) -> None:
+        """Ask, and try. After a failure the form comes back as it was filled in, with the reason."""
+        from studio.tui.shell.forms import Question, fill
+        from studio.tui.shell.jobs import run_job
+
+        app, trouble = self.studio, Content()
+        said: dict[str, str] | None = {"address": "", "handle": "", "folder": "~/Ladders"}
+        while said:
+            questions = [
+                Question(
+                    "address",
+                    t("Team's address"),
+                    said["address"],
+                    t("e.g. {example}", example="git@example.org:team/exam.git"),
+                    address_help,
+                    required=needs_address,
+                ),
+                Question(
+                    "handle",
+                    t("Your handle"),
+                    said["handle"],
+                    t("e.g. {example}", example="ana"),
+                    t("Your short name in the team: lower-case letters, digits and hyphens."),
+                    required=True,
+                ),
+                Question(
+                    "folder",
+                    t("Folder"),
+                    said["folder"],
+                    "",
+                    t("A new folder on this computer, for the team's ladders."),
+                    required=True,
+                ),
+            ]
+            said = await fill(
+                app, title, questions, text=trouble, check=lambda said: require_name(said["handle"], "a handle")
+            )
+            if said:
+                address, folder, handle = said["address"], Path(os.path.expanduser(said["folder"])), said["handle"]
+                try:
+                    session = await run_job(app, title, lambda progress: work(address, folder, handle))  # noqa: B023
+                except StudioError as error:
+                    trouble = Mark.BAD(f"{t(error.message)} {t(error.hint)}")
+                    continue
+                self._open(session.root)
+                if not session.is_member:
+                    await show_fingerprint(app, session)
+                return
+
+    async def open_folder(self) -> None:
+        """Open a workspace or a bare ladder."""
+        from studio.tui.shell.files import pick_file
+
+        app = self.studio
+        if picked := await pick_file(app, t("Open a folder"), suffixes=["ladder.yaml"], folders=True):
+            folder = picked if picked.is_dir() else picked.parent
+            root, is_ladder = find_workspace(folder), (folder / "ladder.yaml").is_file()
+            if not root and not is_ladder:
+                raise BadInput(
+                    t("{name} is neither a workspace nor a ladder.", name=folder.name),
+                    t("Pick the folder that holds 'ladders', or one that holds ladder.yaml."),
+                )
+            self._open(root)
+            if is_ladder:
+                app.open_editor(folder)
+
+    def _open(self, root: Path | None) -> None:
+        if root:
+            save_setting("workspace", str(root))
+        self.studio.open_workspace(root, self.studio.home)

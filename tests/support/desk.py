@@ -1,0 +1,33 @@
+"""Fixtures for the tests of the inbox and the editor."""
+
+import pytest
+
+from studio.review.sync import sync
+from studio.tui.app import StudioApp
+from studio.tui.editing import desk
+from tests.support.team import Crew
+from tests.support.tui import drive
+
+
+@pytest.fixture(autouse=True)
+def short_pauses(monkeypatch):
+    """Saves follow each key at once, and outside edits are looked for only when a test says so."""
+    monkeypatch.setattr(desk, "PAUSE", 0.02)
+    monkeypatch.setattr(desk, "WATCH", 3600)
+
+
+@pytest.fixture(scope="module")
+def founded(tmp_path_factory):
+    crew = Crew.found(tmp_path_factory.mktemp("founded") / "team")
+    sync(crew.ana)
+    return crew
+
+
+@pytest.fixture
+def crew(founded, tmp_path):
+    return founded.copy(tmp_path / "team")
+
+
+def workbench(session, **options):
+    """The whole app, as one member of a crew."""
+    return drive(StudioApp(session.root, home=session.home), **options)
