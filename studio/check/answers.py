@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
 from studio.check.scope import Entry, Scope
+from studio.check.sieve import is_record, sieve
 from studio.check.words import fold, share, spaced, terms
 from studio.evidence.numbers import parse_number
 from studio.ladder.model import Check, listed
@@ -83,9 +84,31 @@ class Answer:
         about = terms(self.entry.criterion.target) - terms(self.text)
         return share(self.label, around) > 0.5 or len(about & around) >= max(2, len(about) / 3)
 
+    def touches(self, line: str) -> bool:
+        """Whether a remark, and not a row of data, has any word of the criterion beside the value."""
+        return not is_record(line) and bool(
+            (terms(self.entry.criterion.target) | self.label) & terms(line) - terms(self.text)
+        )
+
     def names_result(self, line: str) -> bool:
         """Whether a line holds the criterion's whole label, and that label is a result's, such as 'Week total'."""
         return bool(self.label) and self.label <= terms(line) and _WORKED_OUT.search(line) is not None
+
+    def announced_in(self, line: str) -> bool:
+        """Whether the number comes right after words such as 'the answer is'."""
+        cue = CALLS_IT_THE_ANSWER.search(line)
+        return cue is not None and not self.spellings.isdisjoint(
+            sieve(line[cue.end() : cue.end() + len(self.text) + 6])
+        )
+
+    def asserted_in(self, line: str) -> bool:
+        """Whether a sentence says that the thing asked for is this text, rather than offering it as a choice."""
+        if self.entry.criterion.check not in (Check.TEXT, Check.DATE) or re.search(
+            r"\b(?:or|if|whether)\b|或|如果|若", line
+        ):
+            return False
+        said, value = spaced(line), spaced(self.text)
+        return any(f" {verb}{value}" in said for verb in ("is", "was", "是")) and self.labels(line)
 
     def worded_in(self, line: str) -> bool:
         """Whether a line holds an answer that is words: a value as it stands, or most of what a judge is told."""

@@ -191,7 +191,10 @@ class LeakSearch:
     def _shows(self, file: File, line: str, answer: Answer, key_file: bool) -> bool:
         """Whether a number in plain sight is the answer given away, and not data."""
         if key_file or CALLS_IT_THE_ANSWER.search(line):
-            return (answer.rare or answer.labels(line)) and not (key_file and answer.looked_up_in(file.label))
+            plain = (
+                answer.rare or answer.labels(line) or answer.announced_in(line) or (key_file and _alone(answer, line))
+            )
+            return plain and not (key_file and answer.looked_up_in(file.label))
         if answer.looked_up_in(file.label):
             return False
         if is_record(line):
@@ -220,15 +223,16 @@ class LeakSearch:
             called = key_sheet or CALLS_IT_THE_ANSWER.search(line) is not None
             labelled = answer.labels(line) and not is_record(line)
             meant = answer.looked_up_in(file.label) or not untold(self._scopes[answer.entry.level - 1], pointers)
-            if (called and (answer.rare or labelled)) or (labelled and answer.worked_out and len(answer.text) > 1):
+            telling = answer.rare or (kind != "document property" and _alone(answer, line))
+            if (called and (telling or labelled)) or (labelled and answer.worked_out and len(answer.text) > 1):
                 self._sightings.append(_Sighting(file, where, None, answer))
-            elif (answer.rare or (labelled and len(answer.text) > 2)) and (answer.worked_out or not meant):
+            elif telling and len(answer.text) > 2 and (answer.worked_out or not meant):
                 self._sightings.append(_Sighting(file, where, None, answer, only_if_unseen=True))
         lines = fold(text).split("\n", 200)[:200] if self._worded and len(text) > 3 else []
         for line in lines:
             called = key_sheet or CALLS_IT_THE_ANSWER.search(line) is not None
             for answer in self._worded:
-                if answer.worded_in(line) and (called or not answer.entry.typed or answer.labels(line)):
+                if answer.worded_in(line) and (called or not answer.entry.typed or answer.touches(line)):
                     self._sightings.append(_Sighting(file, where, None, answer))
         if len(self._sightings) == before and "\n" in text:
             self._rows(file, where, text)
@@ -267,3 +271,8 @@ class LeakSearch:
             if fresh and answer.worked_out and answer.labels(line) and not answer.looked_up_in(file.name):  # noqa: SIM102
                 if not is_record(line):
                     self._sightings.append(_Sighting(file, where, offset, answer))
+
+
+def _alone(answer: Answer, line: str) -> bool:
+    """Whether a short number is the only one on its line, and so hardly there by chance."""
+    return len(answer.text) > 1 and sum(map(has_digit, tokens(line))) == 1 and not is_record(line)

@@ -13,6 +13,11 @@ _NEXT_DEMAND = re.compile(
     rf"(?:[,;]? and(?: it| also| then)*|[,;](?: it)?(?: also)?) (?=(?:{_VERBS}) (?!(?:are|is|were|of|and|or|in|for)\b))"
     r"|[,;]? and also |[,;] (?:and )?(?:additionally|in addition|furthermore|moreover),? "
 )
+_IS = re.compile(r"\b(?:is|are|has|have|equals|matches)\b(?! been)")
+_NEXT_CLAUSE = re.compile(rf"[,;]? and (?=(?:it|(?:the|its|each|every|all|no)(?: [\w'-]+){{1,3}}) {_IS.pattern})")
+_SUBORDINATE = re.compile(
+    r"\b(?:that|when|if|where|which|whose|between|both|because|unless|while|so|as|than|after|once|before)\b", re.I
+)
 _OPENS_WITH_DEMAND = re.compile(rf"\b(?:{_VERBS}|must|should)\b(?! (?:are|is|were)\b)", re.I)
 _REPORTED = re.compile(
     r"\b(?:states|says|notes|explains|concludes|mentions|warns|finds|argues|reports|believes) that\b", re.I
@@ -22,7 +27,7 @@ _CHINESE_VERBS = (
 )
 _NEXT_CHINESE_DEMAND = re.compile(
     rf"[，,；;]\s*(?:并且?|同时|此外|另外|以及|还)[，,]?(?=[要需应须还]{{0,2}}(?:是否)?(?:{_CHINESE_VERBS}))"
-    rf"|(?<![合兼吞])并且?(?=(?:{_CHINESE_VERBS})..)|[，,；;。]\s*(?:并且?|同时|以及|且)?(?=是否)"
+    rf"|(?<![合兼吞])(?<!{_CHINESE_VERBS})并且?(?=(?:{_CHINESE_VERBS})..)|[，,；;。]\s*(?:并且?|同时|以及|且)?(?=是否)|[，,；;]\s*(?:并且|而且|且)"
 )
 _JOINS = re.compile(r"[,;.(\n，；。（并]| and ")
 _ITEM_MARK = re.compile(r"^\s*(?:[-*•·]\s+|\(?\d{1,2}[.)）、]\s*(?!\d))")
@@ -72,7 +77,7 @@ _NEGATIONS = word_set("not no never without t cannot 不 未 没 无 非")
 def demands(text: str) -> list[str]:
     """The separate things that a criterion asks for. More than one means that it is bundled."""
     text = text.strip()
-    if len(text) < 16 or not _JOINS.search(text):
+    if len(text) < 12 or not _JOINS.search(text):
         return [text]
     masked = unquoted(text)
     parts = _listed(text, masked) or _joined(text, masked)
@@ -99,6 +104,8 @@ def _joined(text: str, masked: str) -> list[str]:
         nexts = _NEXT_CHINESE_DEMAND.finditer(masked)
         if joints := [found.span() for found in nexts if found.end() != masked.find("是否")]:
             return _cut(text, joints)
+    if clauses := _clauses(masked):
+        return _cut(text, clauses)
     opening = _OPENS_WITH_DEMAND.search(masked)
     if not opening:
         return []
@@ -112,6 +119,14 @@ def _joined(text: str, masked: str) -> list[str]:
     if joints:
         return _cut(text, joints)
     return [sentence for _, sentence in sentences(text) if _OPENS_WITH_DEMAND.search(" ".join(sentence.split()[:4]))]
+
+
+def _clauses(text: str) -> list[tuple[int, int]]:
+    """The joints between clauses that each have a subject: 'the total is right and the memo is signed'."""
+    # In a long sentence such clauses are mostly the steps of one procedure.
+    joints = list(_NEXT_CLAUSE.finditer(text)) if len(text) <= 160 else []
+    first = text[: joints[0].start()] if joints else ""
+    return [joint.span() for joint in joints] if _IS.search(first) and not _SUBORDINATE.search(first) else []
 
 
 def _cut(text: str, joints: list[tuple[int, int]]) -> list[str]:

@@ -14,6 +14,7 @@ def number(target, expected, label="Result", more=""):
 
 TOTAL = {"level-1/rubric.yaml": number("The bank total is right", "482,310.55", "Bank total")}
 RENT = {"level-1/rubric.yaml": number("The monthly rent is right", "4,275.50", "Rent")}
+VENDOR = "target: It names the vendor paid twice\nexpected: Alder Cycles\nevidence: a.txt\ncheck: text"
 CAUSE = {
     "level-1/rubric.yaml": "target: It gives the cause\nexpected: The courier invoice was paid twice\nevidence: memo.md"
 }
@@ -100,6 +101,11 @@ def test_a_leak_at_the_end_of_a_long_file_is_found_on_its_line(found):
     "files",
     [
         {**CAUSE, "level-1/inputs/a.xlsx": hiding.workbook(comment="Courier invoice paid twice!")},
+        {"level-1/rubric.yaml": VENDOR, "level-1/inputs/a.xlsx": hiding.workbook(comment="Alder Cycles, twice")},
+        {
+            "level-1/rubric.yaml": number("It is right", "1200"),
+            "level-1/inputs/a.xlsx": hiding.workbook(hidden_sheet=[[1200]]),
+        },
         {**CAUSE, "level-1/inputs/a.md": "# Notes\n<!-- the courier invoice was paid twice -->\n"},
         {
             "level-1/rubric.yaml": "target: It names the vendor\nexpected: Alder Cycles\nevidence: a.txt\ncheck: text",
@@ -118,6 +124,19 @@ def test_a_leak_at_the_end_of_a_long_file_is_found_on_its_line(found):
 )
 def test_words_tables_and_round_numbers_are_given_away_too(found, files):
     assert [each.rule for each in found(LEAKS, files)] == ["answer-in-inputs"]
+
+
+@pytest.mark.parametrize(
+    ("rubric", "brief", "told"),
+    [
+        (number("The crates are counted", "42"), "The answer is 42.", True),
+        (number("The crates are counted", "42"), "Write the answer: it is due in 42 days.", False),
+        (VENDOR, "The vendor who was paid twice is Alder Cycles.", True),
+        (VENDOR, "The vendor who was paid twice is Alder Cycles or Birch Parts.", False),
+    ],
+)
+def test_a_short_answer_in_the_brief_counts_only_when_it_is_announced(found, rubric, brief, told):
+    assert bool(found(LEAKS, {"level-1/rubric.yaml": rubric, "level-1/brief.md": brief})) is told
 
 
 def test_an_earlier_deliverable_holds_a_later_result(found):

@@ -12,6 +12,8 @@ from studio.check.phrasing import demands, taste_word, withholds_value
         ("Lists the risks, ranks them, and proposes a fix", ["Lists the risks, ranks them", "proposes a fix"]),
         ("It has (a) a title, (b) a date, (c) a signature", ["a title", "a date", "a signature"]),
         ("Rates:\n- North 4%\n- South 5%\n- West 6%", ["North 4%", "South 5%", "West 6%"]),
+        ("The total is 40 and the memo is signed", ["The total is 40", "the memo is signed"]),
+        ("报告附有三张图表，且不超过两页", ["报告附有三张图表", "不超过两页"]),
         ("Names the vendor. Gives the amount.", ["Names the vendor", "Gives the amount"]),
         ("报告指出了延误的原因，并提出补救的办法", ["报告指出了延误的原因", "提出补救的办法"]),
     ],
@@ -24,6 +26,7 @@ def test_a_bundle_is_split_into_its_demands(text, parts):
     "text",
     [
         "Gives the profit and loss for March",
+        "The gap is booked when the bank and the ledger are apart",
         "Names the vendor and reports of damage",
         "Names one of:\n- North office\n- South office\n- West office",
         "Compares equation (4) with equation (3) and equation (2)",

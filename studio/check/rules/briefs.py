@@ -98,7 +98,9 @@ _NOT_A_NAME = re.compile(r"[*<>{}\[\]%]|://|^www\.|^[/~]|YY|MM|NN|[Xx]{2}|(?:^|[
 _ONLY_AN_EXAMPLE = re.compile(
     r"(?:e\.g\.|for example|such as|like|say|no|not|例如|比如|如|不要|没有)[^.。\n]{0,25}$", re.I
 )
-_CHANGE = re.compile(r"\b(?:now|no longer|instead|from (?:now|this)|changed?|new|except)\b|改为|改成|不再|调整为|起")
+_CHANGE = re.compile(r"\b(?:no longer|instead|from this|changed?|now(?! on)|except)\b|改为|改成|不再|调整为")
+_STANDING = re.compile(r"\b(?:always|never|whenever|remember)\b|一律|始终|永远|每次|记住")
+_ANY_LESSON = terms("how rule rules way preference convention policy method earlier level learned 如何 规则 方法 偏好")
 _LIMIT = re.compile(
     r"(?:\b(?:over|under|above|below|than|exceeds?|exceeding|within|least"
     r"|most|limit of|threshold of)|超过|低于|高于|大于|小于)"
@@ -200,14 +202,16 @@ def _repeated_level(scope: Scope) -> Hit | None:
 def _repeated_rule(scope: Scope, link: Reuse) -> Hit | None:
     if link.kind in (None, ReuseKind.DATA) or not link.from_ or not 0 < link.from_ < scope.level.number:
         return None
-    lesson = terms(link.what)
-    taught = [said for _, _, said in _statements(scope.ladder.level(link.from_).brief) if len(said & lesson) >= 2]
+    lesson = terms(link.what) - _ANY_LESSON
+    taught = [said for _, _, said in _statements(scope.ladder.level(link.from_).brief) if len(said) >= 4]
     for offset, sentence, said in _statements(scope.level.brief):
-        if len(said & lesson) < 2 or _CHANGE.search(sentence.lower()):
+        shared, lowered = len(said & lesson), sentence.lower()
+        standing = link.kind is not ReuseKind.TOOL_SKILL and _STANDING.search(lowered)
+        on_subject = shared >= min(2, len(lesson) or 1) and shared >= 0.3 * len(lesson)
+        if not (on_subject or standing) or _CHANGE.search(lowered):
             continue
-        restated = len(lesson) >= 6 and share(lesson, said) >= 0.85
-        copied = any(len(each) >= 5 and share(each, said) >= 0.8 and share(said, each) >= 0.5 for each in taught)
-        if restated or (copied and share(lesson, said) >= 0.3):
+        restated = len(lesson) >= 5 and shared >= 0.85 * len(lesson)
+        if restated or any(share(each, said) >= 0.8 and share(said, each) >= 0.5 for each in taught):
             return REPEATED_RULE.hit(
                 scope.brief(offset),
                 f"'{shorten(sentence, 70)}' says again what the agent should remember from level {link.from_}.",

@@ -59,7 +59,9 @@ _MONTH = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
 _DATE = rf"(?:\d+\s*[-/.年月]\s*\d+|\d+(?:st|nd|rd|th)? (?:of )?{_MONTH}|{_MONTH}\.? \d)"
 _TODAY = re.compile(
     r"\b(?:(?:as (?:of|at)|until|up to|since|before|after|from|through|to|overdue|due|old|days) (?:today|right now)"
-    r"|today['’]s (?:date|\w+ (?:rate|price)|rate|price|clos)\w*|as of now|the current (?:date|time)\b|the system date"
+    r"|today['’]s (?:date|\w+ (?:rate|price)|rate|price|clos)\w*|(?:current"
+    r"|latest) (?:exchange rate|(?:stock|share|market"
+    r"|spot) price)s?(?! in| from| on)|as of now|the current (?:date|time)\b|the system date"
     r"|(?:last|past|next) \d+ days (?:from|before) now)"
     r"|(?:截至|截止到?|到|距|距离)(?:今天|今日|目前|现在)|(?:今天|今日|当前|系统)的?(?:日期|汇率|股价|收盘价)"
 )
@@ -78,7 +80,7 @@ _WEB = re.compile(
 _CHANCE = re.compile(r"\b(?:at random|randomly|random (?:sample|selection|subset|draw))\b|随机(?:抽|选|挑|取|生成)")
 _DENIED = re.compile(r"\b(?:not|never|no|don['’]t|without|cannot|instead of|rather than|was|were)\b|[不无勿]|禁止|已")
 _CUES = (
-    (DEPENDS_ON_TODAY, _TODAY, ("today", "now", "current", "system", "今", "目前", "现在", "当前", "系统")),
+    (DEPENDS_ON_TODAY, _TODAY, ("today", "now", "current", "latest", "system", "今", "目前", "现在", "当前", "系统")),
     (DEPENDS_ON_WEB, _WEB, ("online", "web", "internet", "http", "google", "live", "real-time", "网", "在线", "实时")),
     (DEPENDS_ON_CHANCE, _CHANCE, ("random", "随机")),
 )

@@ -173,14 +173,18 @@ def _in_title(scope: Scope, answer: Answer, title: str, numbers: set[bytes]) -> 
 def _in_brief(scope: Scope, answers: list[Answer]) -> Iterator[Hit]:
     brief = fold(scope.level.brief)
     numbers, cued = sieve(brief), CALLS_IT_THE_ANSWER.search(brief)
-    suspects = [each for each in answers if (not each.spellings.isdisjoint(numbers) if each.spellings else cued)]
+    suspects = [
+        each
+        for each in answers
+        if (not each.spellings.isdisjoint(numbers) if each.spellings else fold(each.text) in brief or cued)
+    ]
     for offset, sentence in sentences(scope.level.brief) if suspects else ():
         said = fold(sentence)
         here, called = sieve(said), CALLS_IT_THE_ANSWER.search(said) is not None
         told = [
             answer
             for answer in suspects
-            if (not answer.spellings.isdisjoint(here) if answer.spellings else called and answer.worded_in(said))
+            if (not answer.spellings.isdisjoint(here) if answer.spellings else answer.worded_in(said))
             and _tells(scope, answer, said, called)
         ]
         if told:
@@ -190,12 +194,12 @@ def _in_brief(scope: Scope, answers: list[Answer]) -> Iterator[Hit]:
 def _tells(scope: Scope, answer: Answer, sentence: str, called: bool) -> bool:
     own = answer.entry.level == scope.level.number
     if not answer.spellings:
-        return own
+        return own and (called or (answer.asserted_in(sentence) and not answer.entry.criterion.source))
     if not answer.spellings.isdisjoint(sieve(answer.entry.criterion.source or "")):
         return False
     if not answer.rare:
         weighty = called or (answer.worked_out and len(answer.text) >= 3 and not answer.looked_up_in())
-        return own and weighty and answer.labels(sentence)
+        return own and (answer.announced_in(sentence) or (weighty and answer.labels(sentence)))
     if called or answer.looked_up_in():
         return called
     return answer.worked_out or (answer.entry.typed and (own or answer.labels(sentence)))

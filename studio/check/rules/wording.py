@@ -138,7 +138,10 @@ def _worded(entry: Entry) -> Hit | None:
     criterion, expected = entry.criterion, "; ".join(entry.expected)
     if criterion.advisory or (entry.typed and not (criterion.check in _TEXT_CHECKS and " " in expected)):
         return None
-    for field, text, only_plain in (("expected", expected, False), ("target", criterion.target, bool(expected))):
+    for field, text, only_plain in (
+        ("expected", expected, False),
+        ("target", criterion.target, len(expected.encode()) > 6),
+    ):
         if not entry.typed and (word := taste_word(text, only_plain=only_plain)):
             return TASTE_WORD.hit(entry.at(field), f"'{word}' is a matter of taste.", f"“{word}”是主观判断。")
     if expected and not criterion.expected_from and withholds_value(criterion.target, expected):

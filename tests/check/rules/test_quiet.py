@@ -80,6 +80,14 @@ def test_good_work_is_left_alone(found, rule, files):
     [
         ("unknown-file", {BRIEF: "Use rates.csv.", "level-2/inputs/rates.csv": "a"}),
         ("unknown-file", {SPEC: "deliverables: [memo.md]", RUBRIC: "evidence: note.md, the findings"}),
+        (
+            "repeated-rule",
+            {
+                **dict.fromkeys([BRIEF, "level-2/brief.md"], "Always round amounts to whole dollars."),
+                "level-2/level.yaml": "reuses: [{from: 1, kind: user-context, what: What the owner likes}]",
+            },
+        ),
+        ("depends-on-today", {BRIEF: "Convert it at the current exchange rate."}),
         ("unstated-name", {**LABELLED, "level-2/inputs/form.csv": "Grand total,\n"}),
         ("too-precise", {RUBRIC: f"- {{expected: 96.124991, {TOTAL}, decimals: 6}}"}),
         ("placeholder", {BRIEF: "Close March.\nThe limit is [insert amount]."}),
