@@ -8,6 +8,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from studio.cli.main import main
+from tests.support.model_server import model_server  # noqa: F401
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, max_examples=60, suppress_health_check=list(HealthCheck)

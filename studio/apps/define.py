@@ -44,6 +44,11 @@ def load_apps(ladder: Ladder) -> dict[str, App]:
     return _load(stamp_of(app_files(ladder)))
 
 
+def table_name(file: str) -> str:
+    """The table that a seed file fills: 'Open items.xlsx' fills open_items."""
+    return re.sub(r"[\s-]+", "_", PurePosixPath(file).stem.strip().casefold())
+
+
 def read_spec(path: Path, file: str, model: type[M]) -> tuple[M, Parsed]:
     """One of an app's YAML files, which must be wholly right."""
     text = read_text(path)
@@ -89,7 +94,7 @@ def _app(name: str, files: dict[str, Path]) -> App:
 def _seeds_by_table(files: dict[str, Path], declared: set[str]) -> dict[str, dict[int, tuple[str, Path]]]:
     seeds: dict[str, dict[int, tuple[str, Path]]] = {}
     for file, path in files.items():
-        table = re.sub(r"[\s-]+", "_", PurePosixPath(file).stem.strip().casefold())
+        table = table_name(file)
         level = 0 if file.startswith("apps/") else int(file.partition("/")[0].removeprefix("level-"))
         if level and table not in seeds and table not in declared:
             hint = did_you_mean(table, {*seeds, *declared}) or "Name the file after one of the app's tables."

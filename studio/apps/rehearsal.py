@@ -28,12 +28,17 @@ class Rehearsal:
         return self
 
     def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        """Delete the scratch copy."""
         self._scratch.cleanup()
 
     def call(self, app: str, operation: str, arguments: object, *, record: bool) -> Reply:
-        """Make a call and, unless the app refuses it, add it to the level's calls.yaml if `record` is set."""
+        """Make a call and, if it changes the app and `record` is set, add it to the level's calls.yaml."""
+        before = self.state.changes
         reply = self.state.call(app, operation, arguments)
-        if record and isinstance(arguments, Mapping):
+        if record and self.state.changes > before and isinstance(arguments, Mapping):
             given = {name: as_text(value) for name, value in arguments.items()}
             with self.editor.step():
                 self.editor.set(calls_file(self.level), ("format",), 1)

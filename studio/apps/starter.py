@@ -1,9 +1,9 @@
 """Giving a ladder an app: a copy of a shipped starter, or the author's own tables."""
 
-from collections.abc import Iterable
+from collections.abc import Mapping
 from pathlib import Path
 
-from studio.apps.define import load_apps
+from studio.apps.define import load_apps, table_name
 from studio.base.errors import BadInput, Refused
 from studio.base.files import list_folder
 from studio.base.text import did_you_mean
@@ -24,17 +24,17 @@ def add_starter(editor: Editor, name: str) -> None:
         raise BadInput(f"There is no starter app '{name}'.", hint)
     if list_folder(editor.folder / "apps" / name).files:
         raise Refused(f"This ladder already has an app '{name}'.")
-    add_tables(editor, name, list_folder(_STARTERS / name).files.values())
+    editor.add_file(_STARTERS / name, "apps")
 
 
-def add_tables(editor: Editor, app: str, files: Iterable[Path], level: int | None = None) -> None:
-    """Add seed files to an app, which is made if need be, or rows for one level. Nothing is kept if they are wrong."""
+def add_tables(editor: Editor, app: str, tables: Mapping[str, Path], level: int | None = None) -> None:
+    """Give an app, which is made if need be, files by table: its seeds, or a level's rows. Wrong ones are not kept."""
     folder = f"{editor.ladder.level(level).name}/apps/{app}" if level else f"apps/{app}"
     with editor.step():
-        for file in files:
-            # A new seed takes the place of the table's old one, whichever format that had.
+        for table, file in tables.items():
+            # A new file takes the place of the table's old one, whichever format that had.
             for name in list_folder(editor.path(folder)).files:
-                if name != "app.yaml" and Path(name).stem.casefold() == file.stem.casefold():
+                if name != "app.yaml" and table_name(name) == table_name(table + file.suffix):
                     editor.remove_file(f"{folder}/{name}")
-            editor.add_file(file, folder)
+            editor.put(f"{folder}/{table}{file.suffix}", file)
         load_apps(editor.ladder)

@@ -27,6 +27,8 @@ class AppState:
     def __init__(self, ladder: Ladder, folder: Path) -> None:
         self.apps = load_apps(ladder)
         self.level = 0
+        self.changes = 0
+        """How many rows the calls so far have added, changed or deleted."""
         self._lock = threading.Lock()
         self._databases = {name: Database(app, folder / f"{name}.sqlite") for name, app in self.apps.items()}
         for database in self._databases.values():
@@ -80,7 +82,9 @@ class AppState:
         found = self.operation(app, operation)
         values = validated(arguments, found.schema)
         with self._lock, self._databases[app].call() as statements:
-            return found.perform(statements, values)
+            reply = found.perform(statements, values)
+            self.changes += statements.changed
+        return reply
 
     def replay(self, calls: Iterable[Call]) -> None:
         """Make recorded calls, stopping with `CallRefused` at the first that is turned down."""

@@ -2,8 +2,7 @@
 
 import argparse
 import sys
-import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
@@ -11,6 +10,7 @@ from typing import Any
 from studio.base.errors import Refused
 from studio.base.progress import Progress, silent
 from studio.base.text import printable, shorten
+from studio.base.text import table as table
 
 
 @dataclass(frozen=True)
@@ -20,6 +20,11 @@ class Reply:
     data: dict[str, Any]
     text: str
     status: int = 0
+
+
+def say(text: str) -> None:
+    """Print part of the result at once, for a command that shows its work as it goes."""
+    print(printable(text), flush=True)
 
 
 def notice(text: str) -> None:
@@ -57,17 +62,3 @@ def progress_line() -> Iterator[Progress]:
         yield show
     finally:
         print("\r\x1b[K", end="", file=sys.stderr, flush=True)
-
-
-def table(rows: Sequence[Sequence[object]]) -> str:
-    """Rows as aligned columns, with Chinese characters counted at their width on screen."""
-    cells = [[" ".join(printable(str(cell)).split()) for cell in row] for row in rows]
-    widths = [max(map(_width, column)) for column in zip(*cells, strict=True)]
-    return "\n".join(
-        "  ".join(cell + " " * (width - _width(cell)) for cell, width in zip(row, widths, strict=True)).rstrip()
-        for row in cells
-    )
-
-
-def _width(text: str) -> int:
-    return len(text) if text.isascii() else sum(1 + (unicodedata.east_asian_width(char) in "WF") for char in text)

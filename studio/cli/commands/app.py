@@ -1,7 +1,7 @@
 """Give a ladder an app, try its operations, or serve it over MCP.
 
 Calls are made on a copy of the state that the reference has reached in that level.
-With --record, a call that succeeds is added to the level's calls.yaml.
+With --record, a call that changes anything is added to the level's calls.yaml.
 
 Example:
   studio app add my-ladder tickets
@@ -40,7 +40,7 @@ def run(args: argparse.Namespace) -> Reply:
     editor = Editor(locate_ladder(args.ladder))
     if args.step == "add":
         if args.files:
-            add_tables(editor, args.name, args.files, args.level)
+            add_tables(editor, args.name, {file.stem: file for file in args.files}, args.level)
         else:
             add_starter(editor, args.name)
         return Reply({"app": args.name}, f"Added. See it with `studio app call {args.ladder} {args.name}`.")

@@ -1,0 +1,1 @@
+"""The practice workspace and the tour, both made by the same steps that a real team takes."""

@@ -1,0 +1,181 @@
+"""What the practice team does, step by step. Each step reports what the product's own functions gave back."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from itertools import cycle
+from pathlib import Path
+
+from studio.base.errors import Refused
+from studio.base.files import copy_tree, list_folder, remove
+from studio.base.places import shipped
+from studio.base.progress import Progress
+from studio.base.text import count
+from studio.demo.exercises import LAUNDRY, STALL, write_exercise
+from studio.demo.practice import AUTHOR, MAINTAINER, PEOPLE, REVIEWERS, Practice
+from studio.ladder.edit import Editor
+from studio.ladder.finding import Finding
+from studio.ladder.workspace import ladder_folders
+from studio.review.gate import Assignment, assign
+from studio.review.promote import promote
+from studio.review.reading import open_submission
+from studio.review.releases.make import release, release_folders
+from studio.review.session import Session
+from studio.review.status import gate_summary, status
+from studio.review.submit import submit
+from studio.review.sync import sync
+from studio.review.verdict import give_verdict
+from studio.review.verify import verify
+from studio.run.agents.choose import name_agent
+from studio.run.exam import run_exam
+from studio.run.plan import Entry, Options
+from studio.run.score import completion
+
+EXAMPLE = "month-end-close"
+RELEASE = "practice-1"
+WAIVER = "The practice team has no model."
+
+
+@dataclass(frozen=True)
+class Step:
+    """Something that one person did, and what came of it."""
+
+    who: str
+    did: str
+    command: str
+    results: list[str] = field(default_factory=list)
+    findings: list[Finding] = field(default_factory=list)
+    runs: list[Path] = field(default_factory=list)
+    """The runs that the step reports on."""
+
+
+def set_up(practice: Practice) -> Iterator[Step]:
+    """Make a practice workspace with a ladder at each stage, the example among them in its second round of review."""
+    practice.require_empty()
+    with _whole_or_nothing(practice.folder):
+        practice.found()
+        team = ", ".join(f"{person.handle} ({person.role})" for person in PEOPLE)
+        yield Step(MAINTAINER.handle, "starts a workspace and admits a fictional team", "init, join, team add", [team])
+        yield _other_work(practice)
+        yield from _first_gate(practice)
+        sync(practice.session(AUTHOR.handle))
+        practice.finish()
+
+
+def prepare(practice: Practice, progress: Progress) -> None:
+    """`set_up`, unless the folder holds a practice workspace already."""
+    if not practice.ready:
+        progress("Setting up the practice team", 0, 0)
+        for step in set_up(practice):
+            progress(f"{step.who} {step.did}", 0, 0)
+
+
+def tour(practice: Practice) -> Iterator[Step]:
+    """Make a practice workspace, and carry the example on to a release, runs and a report."""
+    yield from set_up(practice)
+    maintainer = practice.session(MAINTAINER.handle)
+    yield from _approve(practice, EXAMPLE)
+    digest = promote(maintainer, EXAMPLE).digest
+    yield Step(maintainer.me, "publishes exactly what was approved", f"promote {EXAMPLE}", [f"Content {digest[:12]}."])
+    release(maintainer, RELEASE)
+    author = practice.session(AUTHOR.handle)
+    sync(author)
+    yield Step(maintainer.me, "freezes a release under a signed tag", f"release {RELEASE}", [_verified(author)])
+    ladders = release_folders(maintainer, RELEASE)
+    entries = [Entry(folder, each.id, each.suite, each.digest) for each, folder in ladders.items()]
+    runs = []
+    for agent in ("reference", "idle"):
+        folder, run = run_exam(entries, Options(name_agent(agent), release=RELEASE), practice.folder / "runs" / agent)
+        runs.append(folder)
+        result = f"Completion {completion(run)[0]:.0%}."
+        yield Step(maintainer.me, f"examines the {agent} agent", f"run --release {RELEASE} --agent {agent}", [result])
+    yield Step(maintainer.me, "reports the results", "report runs/reference runs/idle", runs=runs)
+
+
+@contextmanager
+def _whole_or_nothing(folder: Path) -> Iterator[None]:
+    """The folder was empty, so a failure or a Ctrl-C may empty it again."""
+    try:
+        yield
+    except BaseException:
+        for entry in list(folder.iterdir()) if folder.exists() else ():
+            remove(entry)
+        raise
+
+
+def _other_work(practice: Practice) -> Step:
+    author, maintainer = practice.session(AUTHOR.handle), practice.session(MAINTAINER.handle)
+    writer = practice.session(REVIEWERS[0].handle)
+    write_exercise(writer, LAUNDRY, finished=True)
+    submit(writer, LAUNDRY.id, anyway=True)
+    _require(assign(maintainer, LAUNDRY.id, waive_audit=WAIVER), passed=True)
+    list(_approve(practice, LAUNDRY.id))
+    write_exercise(author, STALL, finished=False)
+    others = [folder for folder in ladder_folders(shipped("ladders").parent) if folder.name != EXAMPLE]
+    for folder, person in zip(others, cycle(REVIEWERS[1:]), strict=False):
+        session = practice.session(person.handle)
+        _take(session, folder.name, person.handle)
+        submit(session, folder.name, anyway=True)
+    sync(author)
+    stages = ", ".join(f"{row.id} ({row.stage})" for row in status(author))
+    return Step("The team", "has other work under way", "status", [stages])
+
+
+def _take(session: Session, id: str, handle: str) -> Editor:
+    """Copy a shipped example into someone's workspace, as their own."""
+    copy_tree(list_folder(shipped("ladders") / id).files, session.folder(id))
+    editor = Editor(session.folder(id))
+    editor.set("ladder.yaml", ("authors",), [handle])
+    return editor
+
+
+def _first_gate(practice: Practice) -> Iterator[Step]:
+    author, maintainer = practice.session(AUTHOR.handle), practice.session(MAINTAINER.handle)
+    editor = _take(author, EXAMPLE, AUTHOR.handle)
+    amount = next(item for item in editor.ladder.level(2).items() if item.criterion.decimals)
+    with editor.step():
+        editor.delete("level-1/rubric.yaml", (*next(editor.ladder.level(1).items()).path, "evidence"))
+        editor.set("level-2/rubric.yaml", (*amount.path[:2], "title"), f"Should come to {amount.criterion.expected}")
+    submit(author, EXAMPLE, anyway=True)
+    yield Step(author.me, "sends a draft that has two flaws", f"submit {EXAMPLE} --anyway")
+    returned = _require(assign(maintainer, EXAMPLE, waive_audit=WAIVER), passed=False)
+    said = [f"Returned: {gate_summary(returned.gate)}."]
+    yield Step(maintainer.me, "runs the first gate", f"assign {EXAMPLE}", said, returned.report.findings)
+    mended = editor.undo()
+    # The maintainer's gate is about to check and prove this same content, so the author's rehearsal is left out.
+    submit(author, EXAMPLE, anyway=True, note="Said where to look, and took the figure out of the title.")
+    yield Step(author.me, "mends it and sends it again", f"submit {EXAMPLE}", [f"Changed {' and '.join(mended)}."])
+    passed = _require(assign(maintainer, EXAMPLE, waive_audit=WAIVER), passed=True)
+    command = f'assign {EXAMPLE} --waive-audit "{WAIVER}"'
+    yield Step(maintainer.me, "runs the first gate and draws two reviewers", command, list(_gate_results(passed)))
+
+
+def _gate_results(assignment: Assignment) -> Iterator[str]:
+    yield gate_summary(assignment.gate)
+    if proof := assignment.report.proof:
+        damaged = count(sum(level.damaged for level in proof.levels), "damaged answer")
+        yield f"The proof graded the reference, doing nothing and {damaged}."
+        yield from dict.fromkeys(f"Not proved: {each.why}" for each in proof.unproved)
+    yield f"Drawn: {' and '.join(assignment.reviewers)}."
+
+
+def _approve(practice: Practice, id: str) -> Iterator[Step]:
+    for handle in practice.session(MAINTAINER.handle).case(id).reviewers:
+        reviewer = practice.session(handle)
+        sync(reviewer)
+        opened = open_submission(reviewer, id)
+        give_verdict(reviewer, id, approve=True, digest=opened.round.digest)
+        said = f"Signed for content {opened.round.digest[:12]}. Stage: {reviewer.case(id).stage}."
+        yield Step(handle, "approves", f"review {id} --approve", [said])
+
+
+def _verified(session: Session) -> str:
+    problems = verify(session, RELEASE).problems
+    return f"`studio verify` in another copy finds {count(len(problems), 'problem')}."
+
+
+def _require(assignment: Assignment, *, passed: bool) -> Assignment:
+    if assignment.gate.passed != passed:
+        found = "; ".join(finding.message for finding in assignment.report.findings[:3])
+        raise Refused(f"The first gate did not go as the demo expects: {gate_summary(assignment.gate)}.", found)
+    return assignment

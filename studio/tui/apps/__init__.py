@@ -1,0 +1,1 @@
+"""Setting up and working a ladder's apps."""

@@ -1,0 +1,216 @@
+"""A level's apps: their tables as the reference leaves them, their operations, and the calls recorded so far."""
+
+import json
+from dataclasses import dataclass
+from typing import Literal
+
+from textual.app import ComposeResult
+from textual.containers import Horizontal
+
+from studio.apps.calls import calls_file, reference_calls
+from studio.apps.errors import BadApp
+from studio.apps.model import Call
+from studio.apps.operations import Operation
+from studio.apps.rehearsal import Rehearsal
+from studio.evidence.document import Document, Section, Spot, sheet_of
+from studio.evidence.folder import APP, Folder
+from studio.ladder.edit import Editor
+from studio.tui.apps.setup import add_app, add_rows
+from studio.tui.shell.actions import action
+from studio.tui.shell.forms import Question, fill
+from studio.tui.shell.jobs import quietly
+from studio.tui.shell.rows import Row, Rows
+from studio.tui.shell.screen import StudioScreen
+from studio.tui.shell.text import line
+from studio.tui.shell.words import later, t, tn
+from studio.tui.viewer.view import DocumentView
+
+_HINTS = {"date": "2026-03-31", "number": "1200.50", "integer": later("a whole number")}
+
+
+@dataclass(frozen=True)
+class Part:
+    """One row of the list. A recorded call's name is its position."""
+
+    kind: Literal["table", "operation", "call"]
+    app: str
+    name: str
+
+
+class AppsScreen(StudioScreen[None]):
+    """Whatever the author does here by hand becomes what the reference does in this level."""
+
+    AUTO_FOCUS = "#parts"
+    DEFAULT_CSS = """
+    AppsScreen Horizontal, AppsScreen .pane { height: 1fr; max-height: 100%; }
+    AppsScreen #parts { width: 40%; max-width: 52; }
+    """
+
+    def __init__(self, editor: Editor, level: int) -> None:
+        super().__init__()
+        self.editor, self.level = editor, level
+        self.rehearsal: Rehearsal | None = None
+        self.calls: list[Call] = []
+        self.trouble = ""
+        self.parts: Rows[Part] = Rows(id="parts")
+        self.viewer = DocumentView()
+
+    def help_text(self) -> str:
+        return t(
+            "An app is a system that the agent works in, such as a ledger. Do this level's work here as the agent "
+            "should: each change is recorded as part of your answer. Then pick criteria from the tables."
+        )
+
+    def body(self) -> ComposeResult:
+        yield Horizontal(self.parts.add_class("pane"), self.viewer.add_class("pane"))
+
+    def on_mount(self) -> None:
+        self.studio.attempt(self.load)
+
+    def on_unmount(self) -> None:
+        if self.rehearsal:
+            self.rehearsal.close()
+
+    async def load(self) -> None:
+        """Replay the recorded calls on a fresh copy, and list what there is."""
+        self.on_unmount()
+        self.rehearsal, self.trouble = None, ""
+        try:
+            self.calls = reference_calls(self.editor.ladder.level(self.level))
+            self.rehearsal = await quietly(self, lambda: Rehearsal(self.editor, self.level))
+        except BadApp as error:
+            self.trouble = str(error)
+        rows: list[Row[Part]] = []
+        if self.rehearsal:
+            state = self.rehearsal.state
+            for app in state.unlocked:
+                rows.append(Row(None, app))
+                rows += [Row(Part("table", app, name), name, t("table")) for name in state.apps[app].tables]
+                rows += [
+                    Row(Part("operation", app, each.name), each.name) for each in state.operations() if each.app == app
+                ]
+        rows += [Row(None, t("Your answer"))] * bool(self.calls)
+        rows += [
+            Row(Part("call", call.app, str(at)), f"{at + 1} {call.operation}", call.app)
+            for at, call in enumerate(self.calls)
+        ]
+        self.parts.show(rows or [Row(None, t("No apps yet"))])
+        recorded = tn(len(self.calls), "{n} call recorded", "{n} calls recorded")
+        self.set_header(self.editor.ladder.meta.title, t("Level {n}", n=self.level), t("Apps"), state=recorded)
+        self.on_option_list_option_highlighted()
+
+    def _operation(self, part: Part) -> Operation:
+        assert self.rehearsal is not None
+        return self.rehearsal.state.operation(part.app, part.name)
+
+    def on_option_list_option_highlighted(self) -> None:
+        part = self.parts.current
+        self.viewer.border_title = line(part.app if part else "")
+        self.refresh_keys()
+        if self.trouble or part is None or self.rehearsal is None:
+            self.viewer.show_message(self.trouble or f"{self.help_text()}\n\n{t('Press Ctrl+N to add one.')}")
+        elif part.kind == "table":
+            self.viewer.show(Folder({}, self.rehearsal.state.databases).document(APP + part.app))
+            self.viewer.go_to(Spot(APP + part.app, part.name))
+        elif part.kind == "call":
+            self._show_rows([self.calls[int(part.name)].arguments])
+        else:
+            operation = self._operation(part)
+            self.viewer.show_message(
+                "\n".join([operation.about, *(f"• {each.label}  {each.help}" for each in _questions(operation))])
+            )
+
+    def _show_rows(self, rows: list[dict[str, object]] | list[dict[str, str]]) -> None:
+        if rows and rows[0]:
+            sheet = sheet_of("", [rows[0].keys(), *(row.values() for row in rows)], headed=True)
+            self.viewer.show(Document("", "table", sheets=(sheet,)))
+        else:
+            self.viewer.show(Document("", "text", sections=(Section(text=t("No rows.")),)))
+
+    def on_option_list_option_selected(self) -> None:
+        if self.parts.current and self.parts.current.kind == "operation":
+            self.studio.attempt(self.perform)
+        else:
+            self.viewer.body.focus()
+
+    @action(
+        "Do it",
+        "enter",
+        "Make this call. If it changes anything, it is recorded as part of your answer.",
+        footer=True,
+        when=lambda self: self.parts.has_focus and _is(self, "operation"),
+    )
+    async def perform(self) -> None:
+        part, rehearsal = self.parts.current, self.rehearsal
+        if part is None or rehearsal is None:
+            return
+        operation, replies = self._operation(part), []
+
+        def call(answers: dict[str, str]) -> None:
+            given = {name: value for name, value in answers.items() if value}
+            replies.append(rehearsal.call(part.app, part.name, given, record=True))
+
+        if questions := _questions(operation):
+            await fill(self.app, part.name, questions, text=operation.about, check=call)
+        else:
+            call({})
+        if replies:
+            await self.load()
+            reply = replies[0]
+            self._show_rows(reply.get("rows", [reply.get("row") or reply.get("deleted")]))
+
+    @action(
+        "Pick criteria",
+        "ctrl+k",
+        "Make criteria from this app's rows.",
+        footer=True,
+        when=lambda self: self.parts.current and self.rehearsal,
+    )
+    def pick(self) -> None:
+        from studio.tui.picking.entry import pick_from_answer
+
+        if part := self.parts.current:
+            pick_from_answer(self.app, self.editor, self.level, lambda: None, file=APP + part.app)
+
+    @action("Forget", "delete", "Take this call out of your answer.", footer=True, when=lambda self: _is(self, "call"))
+    async def forget(self) -> None:
+        if part := self.parts.current:
+            self.editor.delete(calls_file(self.editor.ladder.level(self.level)), ("calls", int(part.name)))
+            await self.load()
+
+    @action("Add an app", "ctrl+n", "Take a ready-made app, or make one from your own spreadsheets.", footer=True)
+    async def add(self) -> None:
+        await add_app(self.app, self.editor)
+        await self.load()
+
+    @action(
+        "Rows from a file",
+        "ctrl+o",
+        "Replace this table's rows, or add rows when this level begins.",
+        when=lambda self: _is(self, "table"),
+    )
+    async def rows_from_file(self) -> None:
+        if part := self.parts.current:
+            await add_rows(self.app, self.editor, self.level, part.app, part.name)
+            await self.load()
+
+    @action("Undo", "ctrl+z", "Take back the last change.", when=lambda self: self.editor.can_undo)
+    async def undo(self) -> None:
+        self.editor.undo()
+        await self.load()
+
+
+def _is(screen: AppsScreen, kind: str) -> bool:
+    return screen.parts.current is not None and screen.parts.current.kind == kind
+
+
+def _questions(operation: Operation) -> list[Question]:
+    questions = []
+    for name, schema in operation.schema["properties"].items():
+        required = name in operation.schema["required"]
+        values = schema.get("enum") or ([True, False] if schema["type"] == "boolean" else [])
+        texts = [value if isinstance(value, str) else json.dumps(value) for value in values]
+        choices = [Row("", t("(not set)"))] * bool(texts and not required) + [Row(text, text) for text in texts]
+        hint = t(_HINTS.get(schema.get("format") or schema["type"], ""))
+        questions.append(Question(name, name, "", hint, schema.get("description", ""), choices, required=required))
+    return questions

@@ -1,0 +1,148 @@
+"""A maintainer's steps, each with the questions that it needs."""
+
+from functools import partial
+from typing import TYPE_CHECKING
+
+from textual.content import Content
+
+from studio.base.progress import Progress
+from studio.base.settings import setting
+from studio.review import gate, members, promote
+from studio.review.feedback import Point
+from studio.review.releases.make import card_path, release
+from studio.review.store.records import Suite
+from studio.review.verify import verify
+from studio.tui.fields.choices import named
+from studio.tui.reviewing.detail import gate_lines, point_lines
+from studio.tui.shell.dialogs import choose, confirm, tell
+from studio.tui.shell.forms import Question, ask, fill
+from studio.tui.shell.jobs import run_job
+from studio.tui.shell.rows import Row
+from studio.tui.shell.text import Mark, plain
+from studio.tui.shell.words import later, t, tn
+
+if TYPE_CHECKING:
+    from studio.tui.app import StudioApp
+
+_SUITES = {
+    Suite.CAPABILITY: later("Capability"),
+    Suite.REGRESSION: later("Regression"),
+    Suite.HELD_OUT: later("Held out"),
+}
+
+
+async def assign(app: "StudioApp", ids: list[str]) -> None:
+    """Run the first gate, with an audit or a recorded waiver, and show how each ladder fared."""
+    title = t("Run the first gate")
+    if (audit := await _audit_choice(app, title)) is None:
+        return
+    model, waiver = audit
+
+    def run_gate(id: str, progress: Progress) -> gate.Assignment:
+        return gate.assign(app.session, id, model=model, waive_audit=waiver, progress=progress)
+
+    lines: list[Content] = []
+    try:
+        for id in ids:
+            done = await run_job(app, f"{title}: {id}", partial(run_gate, id))
+            drawn = t("{id} goes to {names}.", id=id, names=", ".join(done.reviewers))
+            lines.append(
+                Mark.GOOD(drawn) if done.gate.passed else Mark.BAD(t("{id} was returned to its author.", id=id))
+            )
+            lines += gate_lines(done.gate)
+            lines += [each for finding in done.report.findings[:20] for each in point_lines(Point(finding))]
+            lines.append(Content())
+    finally:
+        if lines:
+            await tell(app, title, Content("\n").join(lines[:-1]))
+
+
+async def _audit_choice(app: "StudioApp", title: str) -> tuple[str | None, str | None] | None:
+    """The auditing model, or else the reason for going without."""
+    rows = [
+        Row("model", t("Audit it with a model"), detail=t("It costs money, up to your spending cap.")),
+        Row("waive", t("Waive the audit"), detail=t("The reviewers see that it was waived, and why.")),
+    ]
+    auditor = setting("auditor") or ""
+    about = t("The rules and the proof always run. If all goes well, two reviewers are drawn.")
+    choice = await choose(app, title, rows, text=about, current="model" if auditor else "waive")
+    if choice == "model":
+        model = await ask(app, title, t("Which model? Its key is read from your environment."), value=auditor)
+        return (model, None) if model else None
+    waiver = choice and await ask(app, title, t("Why is the audit waived?"))
+    return (None, waiver) if waiver else None
+
+
+async def publish(app: "StudioApp", id: str) -> None:
+    """Promote an approved ladder."""
+    about = t("Both approvals are verified again, and exactly the approved version of {id} becomes the team's.", id=id)
+    if await confirm(app, t("Publish"), about, t("Publish")):
+        await run_job(app, t("Publish"), lambda progress: promote.promote(app.session, id))
+        app.notify(t("{id} is published.", id=id))
+
+
+async def redraw(app: "StudioApp", id: str, waiting_for: list[str]) -> None:
+    """Fill an empty seat, or replace a reviewer who has given no verdict."""
+    seats = [Row("", t("Only those who declined or left")), *(Row(handle, handle) for handle in waiting_for)]
+    questions = [Question("who", t("Replace"), choices=seats), Question("reason", t("Reason"), required=True)]
+    if answers := await fill(
+        app, t("Draw a new reviewer"), questions, text=t("The reason is recorded for all to see.")
+    ):
+        named_ones = [answers["who"]] if answers["who"] else []
+        pair = await run_job(
+            app, t("Draw a new reviewer"), lambda _: gate.redraw(app.session, id, answers["reason"], replace=named_ones)
+        )
+        app.notify(t("{id} goes to {names}.", id=id, names=", ".join(pair)))
+
+
+async def retire(app: "StudioApp", id: str) -> None:
+    """Take a published ladder out of later releases."""
+    if reason := await ask(
+        app, t("Retire"), t("Why should {id} be left out of later releases?", id=id), yes=t("Retire")
+    ):
+        await run_job(app, t("Retire"), lambda progress: promote.retire(app.session, id, reason))
+
+
+async def admit(app: "StudioApp", handle: str, fingerprint: str) -> None:
+    """Let someone in, once their fingerprint has been confirmed."""
+    about = t(
+        "Ask {name} for their fingerprint, by phone or in person. Admit them only if it is:\n{fingerprint}",
+        name=handle,
+        fingerprint=fingerprint,
+    )
+    question = Question("domain", t("Domain"), choices=[Row("", t("(not set)")), *named(app.policy.domains)])
+    if answers := await fill(app, t("Admit"), [question], text=about, yes=t("It matches: admit")):
+        domains = [answers["domain"]] if answers["domain"] else []
+        await run_job(app, t("Admit"), lambda _: members.admit(app.session, handle, key=fingerprint, domains=domains))
+
+
+async def make_release(app: "StudioApp", published: list[str]) -> None:
+    """Freeze every published ladder under a name. Suites carry over unless they are changed here."""
+    title = t("Make a release")
+    suites: dict[str, Suite] = {}
+    choices = [Row(suite, t(name)) for suite, name in _SUITES.items()]
+    about = t("A release freezes all published ladders. Choose one to change its suite.")
+    while True:
+        rows = [Row("", t("Go on")), *(Row(id, id, t(_SUITES[suites[id]]) if id in suites else "") for id in published)]
+        if (id := await choose(app, title, rows, text=about)) is None:
+            return
+        if not id:
+            break
+        if suite := await choose(app, id, choices):
+            suites[id] = suite
+    questions = [Question("name", t("Name"), placeholder="v1.0", required=True), Question("notes", t("Notes"), lines=3)]
+    if answers := await fill(
+        app, title, questions, text=t("A release cannot be changed afterwards."), yes=t("Release")
+    ):
+        made = await run_job(
+            app, title, lambda _: release(app.session, answers["name"], suites=suites, notes=answers["notes"])
+        )
+        await tell(app, title, t("Released. Its data card is {path}.", path=card_path(made.name)))
+
+
+async def verify_all(app: "StudioApp") -> None:
+    """Check every signature, approval and release again."""
+    result = await run_job(app, t("Verify"), lambda progress: verify(app.session))
+    lines = [Mark.BAD.before(f"{problem.message} {problem.hint}") for problem in result.problems]
+    lines = lines or [Mark.GOOD(tn(result.records, "{n} signed record holds.", "All {n} signed records hold."))]
+    await tell(app, t("Verify"), Content("\n").join([*lines, *([plain(result.offline)] if result.offline else [])]))

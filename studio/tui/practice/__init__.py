@@ -1,0 +1,1 @@
+"""The workbench on a practice team."""

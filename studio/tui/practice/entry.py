@@ -1,0 +1,63 @@
+"""Opening the practice workspace, and being another of its people."""
+
+from typing import TYPE_CHECKING
+
+from studio.base.progress import Progress
+from studio.demo.practice import AUTHOR, PEOPLE, Practice, Role, usual_folder
+from studio.demo.story import prepare
+from studio.review.inbox import inbox
+from studio.review.sync import sync
+from studio.tui.shell.dialogs import choose
+from studio.tui.shell.jobs import run_job
+from studio.tui.shell.rows import Row
+from studio.tui.shell.text import Mark
+from studio.tui.shell.words import later, t, tn
+
+if TYPE_CHECKING:
+    from studio.tui.app import StudioApp
+
+_ROLES = {
+    Role.AUTHOR: (later("Author"), later("Write a ladder, mend what is found, and send it for review.")),
+    Role.REVIEWER: (later("Reviewer"), later("Read a ladder that you were drawn for, comment, and give a verdict.")),
+    Role.MAINTAINER: (later("Maintainer"), later("Run the first gate, publish, release and run agents.")),
+}
+
+
+async def start_practice(app: "StudioApp") -> None:
+    """Make the person's practice workspace if they have none, and open it as the author."""
+    practice = Practice(usual_folder())
+    await run_job(app, t("Setting up the practice team"), lambda progress: prepare(practice, progress))
+    _become(app, practice, AUTHOR.handle)
+
+
+async def switch_role(app: "StudioApp") -> None:
+    """Bring everyone up to date, show who has something to do, and carry on as one of them."""
+    practice, title = Practice.of(app.session), t("Switch role")
+    turns = await run_job(app, title, lambda progress: _turns(practice, progress))
+    rows = [
+        Row(
+            person.handle,
+            f"{t(_ROLES[person.role][0])}: {person.handle}",
+            Mark.TURN(tn(number, "{n} thing to do", "{n} things to do")) if (number := turns[person.handle]) else "",
+            t(_ROLES[person.role][1]),
+        )
+        for person in PEOPLE
+    ]
+    about = t("These people are fictional. Each has their own key and their own copy of the workspace.")
+    if handle := await choose(app, title, rows, text=about, current=app.session.me):
+        _become(app, practice, handle)
+
+
+def _turns(practice: Practice, progress: Progress) -> dict[str, int]:
+    turns = {}
+    for done, person in enumerate(PEOPLE):
+        progress(t("Getting updates"), done, len(PEOPLE))
+        session = practice.session(person.handle)
+        sync(session)
+        turns[person.handle] = sum(task.my_turn for task in inbox(session))
+    return turns
+
+
+def _become(app: "StudioApp", practice: Practice, handle: str) -> None:
+    session = practice.session(handle)
+    app.open_workspace(session.root, session.home)

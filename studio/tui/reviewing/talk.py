@@ -1,0 +1,156 @@
+"""What a reviewer says: comments, replies, the verdict, and stepping back. Each is asked for, signed and sent."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+from textual.content import Content
+
+from studio.base.errors import Cancelled, StudioError
+from studio.base.text import shorten
+from studio.review import comments
+from studio.review.diff import shown
+from studio.review.exchange import Receipt
+from studio.review.verdict import decline, give_verdict
+from studio.review.walk import Stop
+from studio.tui.fields import specs
+from studio.tui.fields.help import label_of
+from studio.tui.reviewing.detail import title_of
+from studio.tui.reviewing.reading import Reading
+from studio.tui.shell.dialogs import choose
+from studio.tui.shell.forms import Question, fill
+from studio.tui.shell.jobs import run_job
+from studio.tui.shell.rows import Row
+from studio.tui.shell.text import Mark
+from studio.tui.shell.words import t, tn
+
+if TYPE_CHECKING:
+    from studio.tui.app import StudioApp
+
+Answers = dict[str, str]
+
+
+async def _say(
+    app: "StudioApp",
+    title: str,
+    questions: Callable[[Answers], list[Question]],
+    send: Callable[[Answers], Receipt[Any]],
+    *,
+    text: str = "",
+) -> bool:
+    """Ask, then send. If that is refused, the form comes back with the reason and all that was typed."""
+    answers: Answers | None = {}
+    lead: Content | str = text
+    while (answers := await fill(app, title, questions(answers or {}), text=lead, yes=t("Send"))) is not None:
+        given = answers
+        try:
+            receipt = await run_job(app, title, lambda progress: send(given))  # noqa: B023
+        except Cancelled:
+            raise
+        except StudioError as error:
+            lead = Mark.BAD(f"{t(error.message)} {t(error.hint)}")
+        else:
+            app.notify(t("Sent.") if receipt.sent else t("Saved here. It goes out when you next get updates."))
+            return True
+    return False
+
+
+async def comment_on(app: "StudioApp", reading: Reading, stop: Stop, quote: str = "") -> bool:
+    """Open a thread on a stop, on one of its fields, or on a sentence of its brief."""
+    record, fields = _record(reading, stop)
+    field = ""
+    if fields:
+        rows = [Row("", t("All of it"))]
+        rows += [Row(spec.key, label_of(spec), shorten(shown(record[spec.key]) or "", 44)) for spec in fields]
+        if (chosen := await choose(app, t("What is your comment about?"), rows)) is None:
+            return False
+        field = chosen
+    now = quote or (shown(record[field]) or "" if field else "")
+
+    def questions(typed: Answers) -> list[Question]:
+        hint = t("Change this to suggest an edit, which the author can take with one key.")
+        suggestion = Question("new", t("Suggest"), typed.get("new", now), help=hint, lines=4)
+        return [Question("text", t("Comment"), typed.get("text", ""), lines=5), *([suggestion] if now else [])]
+
+    def send(typed: Answers) -> Receipt[Any]:
+        suggest = typed["new"] if now and typed["new"] != now.strip() else None
+        text = (
+            f"“{shorten(quote, 200)}” {typed['text']}" if quote and suggest is None and typed["text"] else typed["text"]
+        )
+        place = stop.place.model_copy(update={"field": field or None})
+        return comments.comment(reading.session, reading.id, text, place=place, suggest=suggest, quote=quote)
+
+    return await _say(app, shorten(title_of(stop), 66), questions, send)
+
+
+def _record(reading: Reading, stop: Stop) -> tuple[dict[str, Any], list[specs.Spec]]:
+    """A stop's fields that have a value."""
+    if stop.item:
+        record, fields = stop.item.criterion.to_data(), specs.CRITERION
+    elif stop.name == "ladder.yaml":
+        record, fields = reading.ladder.meta.to_data(), specs.SETTING
+    elif stop.name == "level.yaml":
+        record, fields = reading.ladder.level(stop.level).spec.to_data(), specs.LEVEL
+    else:
+        return {}, []
+    return record, [spec for spec in fields if not spec.within and spec.key in record and spec.key != "id"]
+
+
+async def answer(app: "StudioApp", reading: Reading, stop: Stop) -> bool:
+    """Reply to one of a stop's threads, and close it or open it again."""
+    rows = [
+        Row(each, f"{each.opening.by}: {each.opening.text}", t("Resolved") * each.resolved) for each in stop.threads
+    ]
+    thread = stop.threads[0] if len(rows) == 1 else await choose(app, t("Reply"), rows)
+    if thread is None:
+        return False
+    states = [Row("open", t("Still open")), Row("resolved", t("Resolved"))]
+
+    def questions(typed: Answers) -> list[Question]:
+        state = typed.get("state", "resolved" if thread.resolved else "open")
+        return [
+            Question("text", t("Reply"), typed.get("text", ""), lines=4),
+            Question("state", t("State"), state, choices=states),
+        ]
+
+    def send(typed: Answers) -> Receipt[Any]:
+        resolved = typed["state"] == "resolved"
+        resolves = None if resolved == thread.resolved else resolved
+        return comments.reply(reading.session, reading.id, thread.id, typed["text"], resolves=resolves)
+
+    return await _say(app, t("Reply"), questions, send, text=f"{thread.last.by}: {shorten(thread.last.text, 200)}")
+
+
+async def decide(app: "StudioApp", reading: Reading, unread: int) -> bool:
+    """Approve exactly the content on the screen, or return it with a reason."""
+    choices = [Row("approve", t("Approve")), Row("return", t("Return it to the author"))]
+    mine = [each for each in reading.said.threads if each.opening.by == reading.me and not each.resolved]
+    notes = [
+        tn(unread, "{n} part is not marked as read.", "{n} parts are not marked as read.") * bool(unread),
+        tn(len(mine), "{n} comment of yours is open.", "{n} comments of yours are open.") * bool(mine),
+        t("You see the other reviewer's verdict once yours is in."),
+    ]
+
+    def questions(typed: Answers) -> list[Question]:
+        return [
+            Question("verdict", t("Verdict"), typed.get("verdict", ""), choices=choices, required=True),
+            Question("message", t("Reason"), typed.get("message", ""), help=t("Needed if you return it."), lines=5),
+        ]
+
+    def send(typed: Answers) -> Receipt[Any]:
+        approve = typed["verdict"] == "approve"
+        return give_verdict(
+            reading.session, reading.id, approve=approve, message=typed["message"], digest=reading.round.digest
+        )
+
+    return await _say(app, t("Your verdict"), questions, send, text=" ".join(filter(None, notes)))
+
+
+async def step_back(app: "StudioApp", reading: Reading) -> bool:
+    """Decline to review, with a reason that is recorded."""
+    return await _say(
+        app,
+        t("Decline"),
+        lambda typed: [Question("reason", t("Reason"), typed.get("reason", ""), lines=3, required=True)],
+        lambda typed: decline(reading.session, reading.id, typed["reason"]),
+        text=t("A maintainer will draw someone else. This cannot be taken back."),
+    )
