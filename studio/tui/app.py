@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     from studio.ladder.policy import Policy
     from studio.review.session import Session
 
+PRACTICE = ".practice"
 FLOWS = "flows"
 """The group of the workers that wait on the user, and not on work."""
 
@@ -38,17 +39,27 @@ def _at_home(app: "StudioApp") -> bool:
     return len(app.screen_stack) <= 2
 
 
+def _home_in(root: Path | None, home: Path | None) -> Path | None:
+    """Whose home to use. A practice workspace opens as its author, unless someone else is named."""
+    if root is None or home is not None or not (root / PRACTICE).is_dir():
+        return home
+    from studio.demo.practice import Practice
+
+    return Practice(root).session("ana").home
+
+
 class StudioApp(App[None]):
     """The workbench on a workspace (`root`), on one `ladder`, or with neither on the first run."""
 
     TITLE = "Ladder Studio"
     CSS_PATH = Path(__file__).parent / "shell" / "look.tcss"
     ENABLE_COMMAND_PALETTE = False
+    NOTIFICATION_TIMEOUT = 4
 
     def __init__(self, root: Path | None, *, home: Path | None = None, ladder: Path | None = None) -> None:
         super().__init__()
         use_language()
-        self.root, self.home, self.first_ladder = root, home, ladder
+        self.root, self.home, self.first_ladder = root, _home_in(root, home), ladder
         self.last_folder: Path | None = None
         self.keyboard = Keyboard(self, self._handle_typed)
         self.animation_level = "none"
@@ -76,6 +87,11 @@ class StudioApp(App[None]):
 
         return read_policy(self.root)
 
+    @property
+    def practising(self) -> bool:
+        """Whether the user is acting as one of the practice team's fictional people."""
+        return self.home is not None and PRACTICE in self.home.parts
+
     def first_screen(self) -> Screen[Any]:
         """The screen at the bottom of the stack."""
         from studio.tui.home.inbox import InboxScreen
@@ -92,7 +108,7 @@ class StudioApp(App[None]):
         """Close every screen and start again in this workspace, as the person whose home this is."""
         while len(self.screen_stack) > 1:
             self.pop_screen()
-        self.root, self.home = root, home
+        self.root, self.home = root, _home_in(root, home)
         self.__dict__.pop("session", None)
         self.push_screen(self.first_screen())
 
@@ -182,6 +198,14 @@ class StudioApp(App[None]):
         said = explain(error.error if isinstance(error, WorkerFailed) else error)
         error.__rich__ = lambda: Text(printable(str(said)))  # type: ignore[attr-defined]
         super()._handle_exception(error)
+
+    @action(
+        "Switch role", "f9", "Be another person of the practice team.", footer=True, when=lambda self: self.practising
+    )
+    async def switch_role(self) -> None:
+        from studio.tui.practice.entry import switch_role
+
+        await switch_role(self)
 
     @action("Help", "f1", "Explain this screen, the field under the cursor and the keys.", footer=True)
     async def explain_screen(self) -> None:

@@ -100,7 +100,6 @@ class EditorScreen(Desk):
                 if stays and step.place.path == ("inputs",)
                 else step.place
             )
-            self.app.notify(step.words)
         elif pressing and self.focused is not self.note_list:
             self.show_problems()
         else:

@@ -107,7 +107,7 @@ async def open_task(app: "StudioApp", task: Task) -> None:
     elif task.step is Step.WAIT_FOR_ADMISSION:
         await show_fingerprint(app, session)
     elif task.step in _ON_THE_BOARD:
-        open_board(app)
+        open_board(app, task.ladder or next(iter(task.people), None))
     elif session.has_team and session.me in session.case(id).reviewers:
         from studio.tui.reviewing.screen import ReviewScreen
 
@@ -116,8 +116,8 @@ async def open_task(app: "StudioApp", task: Task) -> None:
         app.open_editor(await updates.working_folder(app, id))
 
 
-def open_board(app: "StudioApp") -> None:
-    """Show the team's ladders and people."""
+def open_board(app: "StudioApp", at: str | None = None) -> None:
+    """Show the team's ladders and people, from the row of a ladder's id or a handle."""
     from studio.tui.board.screen import BoardScreen
 
-    app.push_screen(BoardScreen())
+    app.push_screen(BoardScreen(at=at))

@@ -84,6 +84,11 @@ class WelcomeScreen(StudioScreen[None]):
         self.detail = Static(plain(self.rows.rows[0].detail, MUTED), id="detail")
         yield Vertical(Static(plain(t(ABOUT))), self.rows, self.detail)
 
+    @property
+    def own_home(self) -> Path | None:
+        """The user's own home. A real team must never be joined with a fictional person's key."""
+        return None if self.studio.practising else self.studio.home
+
     def help_text(self) -> str:
         return t(ABOUT)
 
@@ -113,7 +118,7 @@ class WelcomeScreen(StudioScreen[None]):
         from studio.review.start import join
 
         def work(address: str, folder: Path, handle: str) -> "Session":
-            return join(address, folder, handle, home=self.studio.home)
+            return join(address, folder, handle, home=self.own_home)
 
         await self._set_up(t("Join a team"), t("Your maintainer gives you this."), work, needs_address=True)
 
@@ -122,7 +127,7 @@ class WelcomeScreen(StudioScreen[None]):
         from studio.review.start import init
 
         def work(address: str, folder: Path, handle: str) -> "Session":
-            return init(folder, handle, remote_url=address or None, home=self.studio.home)
+            return init(folder, handle, remote_url=address or None, home=self.own_home)
 
         help = t("Optional: an empty repository that the team will share. You can name one later.")
         await self._set_up(t("Start a team, or work alone"), help, work, needs_address=False)
@@ -198,4 +203,4 @@ class WelcomeScreen(StudioScreen[None]):
     def _open(self, root: Path | None) -> None:
         if root:
             save_setting("workspace", str(root))
-        self.studio.open_workspace(root, self.studio.home)
+        self.studio.open_workspace(root, self.own_home)

@@ -110,6 +110,29 @@ async def test_the_first_run_joins_a_team(crew, home):
     assert setting("workspace") == str(home / "Ladders")
 
 
+async def test_a_team_is_joined_with_ones_own_key_even_from_the_practice_team(crew, teamless, home):
+    async with drive(StudioApp(teamless, home=teamless / ".practice" / "ana")) as user:
+        await user.command("Another workspace")
+        await user.press("enter")
+        await user.paste(str(crew.remote))
+        await user.type("\ndee\n\n")
+        assert Session(home / "Ladders").fingerprint in user.text
+
+
+async def test_each_role_is_taken_to_its_own_screen(crew):
+    crew.submit()
+    sync(crew.maria)
+    async with workbench(crew.maria) as user:
+        await user.press("enter")
+        assert (type(user.app.screen).__name__, user.app.screen.at) == ("BoardScreen", "stall")
+    reviewer = crew[next(handle for handle in crew.assign().reviewers if handle != "maria")]
+    async with workbench(reviewer) as user:
+        await user.press("ctrl+u")
+        assert "Review it" in user.text
+        await user.press("enter")
+        assert type(user.app.screen).__name__ == "ReviewScreen"
+
+
 async def test_working_alone_in_chinese(home):
     async with drive(StudioApp(None)) as user:
         await user.press("end", "enter")

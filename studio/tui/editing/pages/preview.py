@@ -8,13 +8,10 @@ from textual.content import Content
 from textual.widgets import Static
 
 from studio.ladder.ladder import Ladder, Level
-from studio.ladder.model import Criterion, Locator, listed
 from studio.ladder.state import start_state
 from studio.tui.editing.pages.page import Page
 from studio.tui.editing.places import Tab
-from studio.tui.fields.choices import CHECKS
-from studio.tui.fields.help import label_of
-from studio.tui.fields.specs import CRITERION
+from studio.tui.fields.summary import criterion_summary
 from studio.tui.shell.text import MUTED, line, plain
 from studio.tui.shell.words import later, t
 
@@ -39,24 +36,11 @@ def _agent_sees(ladder: Ladder, level: Level) -> Iterable[Content]:
     yield from _part(t("After a failed try, the titles of failed sections"), [s.title for s in level.rubric.sections])
 
 
-def _criterion(criterion: Criterion) -> Content:
-    where = criterion.evidence
-    if isinstance(where, Locator):
-        record = criterion.to_data()
-        parts = [(spec, spec.value(record)) for spec in CRITERION if spec.within == "evidence"]
-        named = [f"{label_of(spec)} {spec.shape_in(record).write(value)}" for spec, value in parts if value]
-        where = ", ".join(filter(None, [where.file, *named]))
-    how = f"{t(CHECKS[criterion.check][0])}: {'; '.join(listed(criterion.expected))}"
-    return Content("\n").join(
-        [line(f"• {criterion.target}"), line(f"  {how}", "$text-success"), line(f"  {where}", MUTED)]
-    )
-
-
 def _grader_sees(level: Level) -> Iterable[Content]:
     yield from _part(t("The work handed in"), level.spec.deliverables)
     yield from _part(t("Your answer"), list(level.reference))
     for section in level.rubric.sections:
-        yield from _part(section.title, [_criterion(criterion) for criterion in section.criteria])
+        yield from _part(section.title, [criterion_summary(criterion) for criterion in section.criteria])
 
 
 class PreviewPage(Page):
