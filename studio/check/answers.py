@@ -51,11 +51,11 @@ class Answer:
     """Whether the number has so many digits that it is hardly ever there by chance."""
 
     @cached_property
-    def label(self) -> set[str]:
+    def label(self) -> frozenset[str]:
         """The terms under which the answer is handed in."""
         locator = self.entry.locator
         if not locator:
-            return set()
+            return frozenset()
         rows = [value for values in (locator.row or {}).values() for value in listed(values)[:1]]
         return terms(" ".join([*listed(locator.label)[:1], *rows, locator.key or ""]))
 

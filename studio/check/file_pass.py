@@ -8,6 +8,7 @@ from studio.check.answers import Answer
 from studio.check.contents import Batch, File, batches, read_contents
 from studio.check.doubts import Doubt, unanswered
 from studio.check.leak_search import LeakSearch
+from studio.check.originals import Originals
 from studio.check.rule import Hit
 from studio.check.rules import chance, evidence, files, privacy
 from studio.check.scope import Scope
@@ -22,7 +23,8 @@ def check_files(
     """What the files show, and the doubts that none of them answers. Only a few files are in memory at a time."""
     listing = list_folder(ladder.path)
     yield from files.check_names(listing, scopes)
-    leaks = LeakSearch(scopes, answers)
+    originals = Originals(scopes)
+    leaks = LeakSearch(scopes, answers, originals)
     sheets: dict[str, tuple[str, ...]] = {}
     signed: list[File] = []
     unsearched: list[File] = []
@@ -42,11 +44,9 @@ def check_files(
         if first.part in _SEEN_BY_AGENT:
             leaks.read_inputs(batch)
             doubts = unanswered(doubts, first.level or 1, "\n".join([batch.text, *_names_in(batch)]))
-        elif first.part == "reference":
-            leaks.read_reference(batch)
-            yield from _formulas(batch)
-        elif not first.part:
-            yield from _own_files(batch, leaks)
+        else:
+            originals.learn(batch)
+            yield from _unsteady(batch)
     yield from leaks.hits()
     yield from privacy.named_in(signed)
     yield from files.not_searched(unsearched)
@@ -78,15 +78,10 @@ def _damaged(batch: Batch, scope: Scope) -> Iterator[Hit]:
     return filter(None, (files.check_file(file, scope) for file in batch.files if file.content.fault))
 
 
-def _formulas(batch: Batch) -> Iterator[Hit]:
+def _unsteady(batch: Batch) -> Iterator[Hit]:
     for file in batch.files:
-        for call, cell in file.content.functions:
-            yield from chance.in_formula(call, file.at(), cell)
-
-
-def _own_files(batch: Batch, leaks: LeakSearch) -> Iterator[Hit]:
-    for file in batch.files:
-        if file.name in ("rubric.yaml", "solve.py", "solve.sh"):
-            leaks.learn_key(file)
-        if file.name in ("solve.py", "solve.sh"):
+        if file.part == "reference":
+            for call, cell in file.content.functions:
+                yield from chance.in_formula(call, file.at(), cell)
+        elif not file.part and file.name in ("solve.py", "solve.sh"):
             yield from chance.in_script(file.content.text, file.at())

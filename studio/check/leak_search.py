@@ -1,7 +1,5 @@
 """Searching inputs and earlier deliverables for every level's answers, in one pass over the files."""
 
-import filecmp
-import re
 from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
@@ -9,18 +7,15 @@ from typing import NamedTuple
 from studio.check.answers import ANSWER_CUES, CALLS_IT_THE_ANSWER, NAMED_AS_ANSWERS, Answer
 from studio.check.contents import BATCH_CHARACTERS, Batch, File
 from studio.check.doubts import untold
+from studio.check.originals import Originals, repositories
 from studio.check.rule import Hit, Words
-from studio.check.rules.leaks import ANSWER_GIVEN_LATER, COPIED_ANSWER, KEY_IN_INPUTS, given_away, rule_for
-from studio.check.rules.links import delivers
+from studio.check.rules.leaks import given_away
 from studio.check.scope import Scope
-from studio.check.sieve import is_record, lines_holding, rows_of, sieve
-from studio.check.words import fold, has_digit, tokens
-from studio.ladder.model import Check
+from studio.check.sieve import is_record, lines_holding, sieve
+from studio.check.words import fold, has_digit, spaced, tokens
 
-_MOST_LINES = 2000
-"""How many lines of a file that is named like an answer key are compared with answers that are words."""
-_SHORTEST_COPY = 20
-_REPOSITORY = re.compile(r"(?:^|/)\.git/|objects/pack/pack-|(?:^|/)packed-refs$|\.bundle$", re.M)
+_MOST_LINES = 300
+"""How many lines of a hidden text, or of a file that is named like a key, are compared with answers that are words."""
 _KINDS = {
     "hidden sheet": "隐藏工作表",
     "hidden row or column": "隐藏行列",
@@ -49,34 +44,19 @@ class _Sighting(NamedTuple):
 
 
 class LeakSearch:
-    """Is shown the references, then the inputs level by level, and says what the agent can see and should not."""
+    """Is shown the inputs level by level, and says what the agent can see and should not."""
 
-    def __init__(self, scopes: list[Scope], answers: list[Answer]) -> None:
+    def __init__(self, scopes: list[Scope], answers: list[Answer], originals: Originals) -> None:
+        self._originals = originals
         self._scopes = scopes
         self._worded = [answer for answer in answers if not answer.spellings]
         self._numbers: dict[bytes, list[Answer]] = {}
         for answer in answers:
             for spelling in answer.spellings:
                 self._numbers.setdefault(spelling, []).append(answer)
-        self._deliverables: list[File] = []
-        self._by_text: dict[str, list[File]] = {}
-        self._keys: dict[str, File] = {}
         self._in_sight: dict[Answer, int] = {}
         self._sightings: list[_Sighting] = []
         self._hits: list[Hit] = []
-
-    def learn_key(self, file: File) -> None:
-        """Take note of a rubric or a solve script, so as to know a copy of it."""
-        if len(text := file.content.text.strip()) >= _SHORTEST_COPY:
-            self._keys[text] = file
-
-    def read_reference(self, batch: Batch) -> None:
-        """Take note of a level's deliverables, which the levels above can see."""
-        for file in batch.files:
-            if file.level and not file.content.member and delivers(self._scopes[file.level - 1].level, file.name):
-                self._deliverables.append(file)
-                if len(text := file.content.text.strip()) >= _SHORTEST_COPY:
-                    self._by_text.setdefault(text, []).append(file)
 
     def read_inputs(self, batch: Batch) -> None:
         """Search some of a level's inputs."""
@@ -85,10 +65,10 @@ class LeakSearch:
         present = self._numbers.keys() & sieve(folded) if len(folded) < 4 * BATCH_CHARACTERS else True
         cued, named = any(cue in folded for cue in ANSWER_CUES), NAMED_AS_ANSWERS.search(names)
         telling = named or not self._numbers.keys().isdisjoint(sieve(names.replace(".", " .") + names))
-        exported = "expected" in folded or "期望" in folded
+        self._hits += repositories(batch)
         for file in batch.files:
-            if hits := [*self._copies(file), *self._key(file, exported)]:
-                self._hits += hits
+            if copy := self._originals.copied_in(file):
+                self._hits.append(copy)
                 continue
             key_file = bool(named and NAMED_AS_ANSWERS.search(fold(file.label)))
             if present or cued or key_file:
@@ -99,18 +79,14 @@ class LeakSearch:
                 self._in_hiding(file, kind, place, text)
             if telling:
                 self._in_name(file)
-        if _REPOSITORY.search(names):
-            file = next(file for file in batch.files if _REPOSITORY.search(fold(file.label)))
-            said = f"{file.label} is part of a repository, whose history may hold an answer."
-            self._hits.append(
-                KEY_IN_INPUTS.hit(file.at(), said, f"{file.label} 属于版本库，其历史里可能有答案。", sure=False)
-            )
 
     def hits(self) -> Iterator[Hit]:
         """Everything found, once all files have been shown."""
-        for file in self._deliverables:
-            self._hits += self._copies(file)
-            self._in_output(file)
+        for file in self._originals.deliverables:
+            if copy := self._originals.copied_in(file):
+                self._hits.append(copy)
+            else:
+                self._in_output(file)
         yield from self._hits
         grouped: dict[tuple[str, Words], list[_Sighting]] = {}
         for each in self._sightings:
@@ -118,49 +94,6 @@ class LeakSearch:
                 grouped.setdefault((each.file.file, each.where), []).append(each)
         for first, *others in grouped.values():
             yield from given_away(first.file.at(first.offset), first.where, (each.answer for each in (first, *others)))
-
-    def _copies(self, file: File) -> Iterator[Hit]:
-        content = file.content
-        originals = self._by_text.get(content.text.strip(), [])
-        if not content.text and content.fault in ("", "unsearched") and not content.member:
-            originals = [each for each in self._deliverables if filecmp.cmp(each.path, file.path, shallow=False)]
-        for original in originals:
-            level, own_work = original.level or 0, file.part == "reference"
-            if (own_work and level <= (file.level or 0)) or self._must_stay(original):
-                continue
-            # Two documents with the same words may differ in their formulas, pictures or looks.
-            sure = not own_work and (content.typed or filecmp.cmp(original.path, file.path, shallow=False))
-            if not sure and content.functions != original.content.functions:
-                continue
-            later = level < (file.level or 0)
-            en = f"{file.label} is the same as {original.name}, which level {level} asks for."
-            zh = f"{file.label} 与第 {level} 级要求提交的 {original.name} 相同。"
-            yield (ANSWER_GIVEN_LATER if later else COPIED_ANSWER).hit(file.at(), en, zh, sure=sure)
-            return
-
-    def _must_stay(self, deliverable: File) -> bool:
-        entries = self._scopes[(deliverable.level or 1) - 1].entries
-        return any(
-            e.criterion.check is Check.UNCHANGED and e.locator and e.locator.file == deliverable.name for e in entries
-        )
-
-    def _key(self, file: File, may_be_export: bool) -> Iterator[Hit]:
-        text = file.content.text
-        if key := self._keys.get(text.strip()):
-            yield KEY_IN_INPUTS.hit(
-                file.at(), f"{file.label} is a copy of {key.file}.", f"{file.label} 是 {key.file} 的副本。"
-            )
-        elif may_be_export and re.search("expected|期望", text[:2000], re.I):
-            for scope in self._scopes:
-                targets = [entry.criterion.target for entry in scope.entries if len(entry.criterion.target) > 8]
-                if sum(target in text for target in targets) >= max(2, len(targets) / 2):
-                    number = scope.level.number
-                    en, zh = (
-                        f"{file.label} holds level {number}'s checklist.",
-                        f"{file.label} 含有第 {number} 级的检查清单。",
-                    )
-                    yield KEY_IN_INPUTS.hit(file.at(), en, zh)
-                    return
 
     def _numbered(self, text: str, *, rounded: bool = False) -> Iterator[tuple[int, str, Answer]]:
         """Each answer that is a number in a text, with its line and that line's offset."""
@@ -176,7 +109,7 @@ class LeakSearch:
                 self._sightings.append(_Sighting(file, where, offset, answer))
         folded = fold(text) if self._worded else ""
         if key_file:
-            lines = folded.split("\n", _MOST_LINES)[:_MOST_LINES]
+            lines = _first_lines(folded)
         else:
             cues = islice(CALLS_IT_THE_ANSWER.finditer(folded), 20) if any(cue in folded for cue in ANSWER_CUES) else ()
             lines = [folded[cue.start() : cue.start() + 300].partition("\n")[0] for cue in cues]
@@ -209,16 +142,13 @@ class LeakSearch:
         scope = self._scopes[max(file.level or 1, answer.entry.level) - 1]
         words = [word for word in tokens(file.label.rpartition("/")[2].rpartition(".")[0]) if not has_digit(word)]
         name = " ".join(words).removesuffix("s")
-        return not untold(scope, [name or file.label]) or name.replace(" ", "") in fold(
-            answer.entry.criterion.target
-        ).replace(" ", "")
+        return not untold(scope, [name or file.label]) or name in spaced(answer.entry.criterion.target)
 
     def _in_hiding(self, file: File, kind: str, place: str, text: str) -> None:
         named = f" ({place})" if place else ""
-        where = Words(f"A {kind}{named} in {file.label}", f"{file.label} 的{_KINDS.get(kind, kind)}{named}")
+        where = Words(f"{file.label}, in its {kind}{named},", f"{file.label} 的{_KINDS.get(kind, kind)}{named}")
         key_sheet = NAMED_AS_ANSWERS.search(fold(place)) is not None
         pointers = [*_POINTS_AT.get(kind.split()[0], ()), *([place] if kind == "hidden sheet" else [])]
-        before = len(self._sightings)
         for _, line, answer in self._numbered(text, rounded=True):
             called = key_sheet or CALLS_IT_THE_ANSWER.search(line) is not None
             labelled = answer.labels(line) and not is_record(line)
@@ -228,28 +158,19 @@ class LeakSearch:
                 self._sightings.append(_Sighting(file, where, None, answer))
             elif telling and len(answer.text) > 2 and (answer.worked_out or not meant):
                 self._sightings.append(_Sighting(file, where, None, answer, only_if_unseen=True))
-        lines = fold(text).split("\n", 200)[:200] if self._worded and len(text) > 3 else []
+        lines = _first_lines(text) if self._worded else []
         for line in lines:
             called = key_sheet or CALLS_IT_THE_ANSWER.search(line) is not None
             for answer in self._worded:
                 if answer.worded_in(line) and (called or not answer.entry.typed or answer.touches(line)):
                     self._sightings.append(_Sighting(file, where, None, answer))
-        if len(self._sightings) == before and "\n" in text:
+        if "\n" in text:
             self._rows(file, where, text)
 
     def _rows(self, file: File, where: Words, text: str) -> None:
-        """A deliverable's table, whose values are in the reference and in no criterion."""
-        if self._sightings and self._sightings[-1].file is file:
-            return
-        held = rows_of(text)
-        for deliverable in self._deliverables:
-            rows = rows_of(deliverable.content.text)
-            if len(rows & held) >= max(3, min(len(rows), len(held)) * 0.8):
-                level = deliverable.level or 0
-                en = f"{where.en} holds rows of {deliverable.name}, which level {level} asks for."
-                zh = f"{where.zh}里有第 {level} 级要求提交的 {deliverable.name} 的内容。"
-                self._hits.append(rule_for(file.at(), level).hit(file.at(), en, zh))
-                return
+        """Look for a whole table, unless the file has already shown a value."""
+        if not self._sightings or self._sightings[-1].file is not file:
+            self._hits += filter(None, [self._originals.rows_in(file, where, text)])
 
     def _in_name(self, file: File) -> None:
         name = fold(file.label.rpartition(".")[0] or file.label)
@@ -262,17 +183,19 @@ class LeakSearch:
     def _in_output(self, file: File) -> None:
         """An earlier deliverable may well carry a value upward, but not a result that only a later level asks for."""
         level, where = file.level or 0, Words(f"Your own {file.name}", f"你的答案 {file.name} ")
-        if any(hit.place.file == file.file for hit in self._hits):
-            return
         seen = list(self._numbered(file.content.text))
         carried = {answer.spellings for _, _, answer in seen if answer.entry.level <= level}
         for offset, line, answer in seen:
             fresh = answer.entry.level > level and answer.rare and answer.spellings not in carried
-            if fresh and answer.worked_out and answer.labels(line) and not answer.looked_up_in(file.name):  # noqa: SIM102
-                if not is_record(line):
-                    self._sightings.append(_Sighting(file, where, offset, answer))
+            result = answer.worked_out and answer.labels(line) and not is_record(line)
+            if fresh and result and not answer.looked_up_in(file.name):
+                self._sightings.append(_Sighting(file, where, offset, answer))
 
 
 def _alone(answer: Answer, line: str) -> bool:
     """Whether a short number is the only one on its line, and so hardly there by chance."""
     return len(answer.text) > 1 and sum(map(has_digit, tokens(line))) == 1 and not is_record(line)
+
+
+def _first_lines(text: str) -> list[str]:
+    return [fold(line[:2000]) for line in text.split("\n", _MOST_LINES)[:_MOST_LINES] if len(line) > 2]

@@ -1,7 +1,7 @@
 """One level as the rules see it. What several rules need is worked out once."""
 
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property
 from typing import NamedTuple
 
 from studio.base.files import Tree
@@ -11,8 +11,6 @@ from studio.ladder.finding import FieldPath
 from studio.ladder.ladder import Ladder, Level
 from studio.ladder.model import Criterion, Locator, listed
 from studio.ladder.state import answered, start_state
-
-_spaced_once = lru_cache(maxsize=128)(spaced)
 
 
 class Entry(NamedTuple):
@@ -70,7 +68,7 @@ class Scope:
     @cached_property
     def told(self) -> str:
         """The briefs up to here, as `words.spaced` gives them."""
-        return "".join(_spaced_once(level.prompt) for level in self.so_far)
+        return "".join(spaced(level.prompt) for level in self.so_far)
 
     @cached_property
     def knowable(self) -> str:

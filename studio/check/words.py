@@ -77,6 +77,7 @@ def tokens(text: str) -> list[str]:
     return (_ENGLISH_TOKEN if text.isascii() else _TOKEN).findall(fold(text))
 
 
+@lru_cache(maxsize=1024)
 def spaced(text: str) -> str:
     """The tokens with a space around each, so that `in` finds whole words whatever the punctuation was."""
     return f" {' '.join(tokens(text))} "
@@ -88,7 +89,8 @@ def stem(word: str) -> str:
     return _ENDING.sub("", word)
 
 
-def terms(text: str) -> set[str]:
+@lru_cache(maxsize=1024)
+def terms(text: str) -> frozenset[str]:
     """What a text is about: its English stems and its pairs of Chinese characters."""
     found = set()
     for word in _WORD_OR_RUN.findall(fold(text)):
@@ -97,7 +99,7 @@ def terms(text: str) -> set[str]:
                 found.add(stem(word))
         else:
             found.update(run[at : at + 2] for run in _SMALL_CHINESE.split(word) for at in range(len(run) - 1))
-    return found
+    return frozenset(found)
 
 
 @lru_cache(maxsize=32)
@@ -113,7 +115,7 @@ def shingles(text: str) -> frozenset[int]:
     return frozenset(map(hash, zip(words, words[1:], words[2:], strict=False)))
 
 
-def share(part: set[str], whole: set[str]) -> float:
+def share(part: frozenset[str], whole: frozenset[str]) -> float:
     """How much of one set lies in another, from 0 to 1."""
     return len(part & whole) / len(part) if part else 0.0
 

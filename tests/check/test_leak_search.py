@@ -85,7 +85,7 @@ def test_a_number_is_known_however_it_is_written(found, line, encoding):
 
 def test_an_unrounded_result_on_a_hidden_sheet_is_known_and_the_sheet_is_named(found):
     (finding,) = found(LEAKS, {**TOTAL, "level-1/inputs/a.xlsx": hiding.workbook(hidden_sheet=[[482310.5481]])})
-    assert "hidden sheet (Sheet2)" in finding.message
+    assert "a.xlsx, in its hidden sheet (Sheet2), holds 482,310.55" in finding.message
 
 
 def test_a_leak_at_the_end_of_a_long_file_is_found_on_its_line(found):

@@ -221,7 +221,7 @@ def _repeated_rule(scope: Scope, link: Reuse) -> Hit | None:
 
 
 @lru_cache(maxsize=32)
-def _statements(brief: str) -> list[tuple[int, str, set[str]]]:
+def _statements(brief: str) -> list[tuple[int, str, frozenset[str]]]:
     return [(offset, sentence, terms(sentence)) for offset, sentence in sentences(brief)]
 
 

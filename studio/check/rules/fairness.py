@@ -335,6 +335,6 @@ def _exclusion(scope: Scope, entry: Entry, said: str) -> Iterator[Doubt]:
         yield Doubt(hit, phrases)
 
 
-def _taught(scope: Scope, subject: set[str]) -> bool:
+def _taught(scope: Scope, subject: frozenset[str]) -> bool:
     """Whether one of the level's links says that this was learnt below."""
     return any(share(subject, terms(link.what)) > 0.6 for link in scope.level.spec.reuses)

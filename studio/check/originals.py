@@ -1,0 +1,119 @@
+"""The files that the agent must not be given, and recognising a copy of one."""
+
+import filecmp
+import re
+from collections.abc import Iterator
+
+from studio.check.contents import Batch, File
+from studio.check.rule import Hit, Words
+from studio.check.rules.leaks import ANSWER_GIVEN_LATER, COPIED_ANSWER, KEY_IN_INPUTS, rule_for
+from studio.check.rules.links import delivers
+from studio.check.scope import Scope
+from studio.check.sieve import rows_of
+from studio.ladder.model import Check
+
+_SHORTEST_COPY = 20
+_KEYS = ("rubric.yaml", "solve.py", "solve.sh")
+_HEADED_EXPECTED = re.compile("[Ee]xpected|EXPECTED|期望")
+_REPOSITORY = re.compile(r"(?:^|/)\.git/|objects/pack/pack-|(?:^|/)packed-refs$|\.bundle$", re.M)
+
+
+class Originals:
+    """A ladder's checklists, solve scripts and reference deliverables."""
+
+    def __init__(self, scopes: list[Scope]) -> None:
+        self._scopes = scopes
+        self.deliverables: list[File] = []
+        self._by_text: dict[str, list[File]] = {}
+        self._keys: dict[str, File] = {}
+
+    def learn(self, batch: Batch) -> None:
+        """Take note of those among some of the files that the agent does not see."""
+        for file in batch.files:
+            if not file.level or file.content.member:
+                continue
+            text = file.content.text.strip()
+            if file.part == "reference" and delivers(self._scopes[file.level - 1].level, file.name):
+                self.deliverables.append(file)
+                if len(text) >= _SHORTEST_COPY:
+                    self._by_text.setdefault(text, []).append(file)
+            elif not file.part and file.name in _KEYS and len(text) >= _SHORTEST_COPY:
+                self._keys[text] = file
+
+    def copied_in(self, file: File) -> Hit | None:
+        """The finding for an input, or a lower level's deliverable, that is one of them."""
+        if file.part == "reference":
+            return self._deliverable(file)
+        return self._deliverable(file) or self._key(file)
+
+    def rows_in(self, file: File, where: Words, text: str) -> Hit | None:
+        """The finding for a text that holds a deliverable's table, whose values may be in no criterion."""
+        held = rows_of(text)
+        for original in self.deliverables if len(held) >= 3 else ():
+            rows = rows_of(original.content.text)
+            if len(rows & held) >= max(3, min(len(rows), len(held)) * 0.8):
+                return rule_for(file.at(), original.level or 0).hit(
+                    file.at(),
+                    f"{where.en} holds rows of {original.name}, which level {original.level} asks for.",
+                    f"{where.zh}里有第 {original.level} 级要求提交的 {original.name} 的内容。",
+                )
+        return None
+
+    def _deliverable(self, file: File) -> Hit | None:
+        content, own_work = file.content, file.part == "reference"
+        originals = self._by_text.get(content.text.strip(), [])
+        if not content.text and content.fault in ("", "unsearched") and not content.member:
+            originals = [each for each in self.deliverables if _same_bytes(each, file)]
+        for original in originals:
+            levels_up = (original.level or 0) - (file.level or 0)
+            if (own_work and levels_up <= 0) or self._must_stay(original):
+                continue
+            # Two documents with the same words may differ in their formulas, pictures or looks.
+            same = content.typed or _same_bytes(original, file)
+            if same or content.functions == original.content.functions:
+                return (ANSWER_GIVEN_LATER if levels_up < 0 else COPIED_ANSWER).hit(
+                    file.at(),
+                    f"{file.label} is the same as {original.name}, which level {original.level} asks for.",
+                    f"{file.label} 与第 {original.level} 级要求提交的 {original.name} 相同。",
+                    sure=same and not own_work,
+                )
+        return None
+
+    def _must_stay(self, deliverable: File) -> bool:
+        kept = (e for e in self._scopes[(deliverable.level or 1) - 1].entries if e.criterion.check is Check.UNCHANGED)
+        return any(entry.locator and entry.locator.file == deliverable.name for entry in kept)
+
+    def _key(self, file: File) -> Hit | None:
+        text = file.content.text
+        if key := self._keys.get(text.strip()):
+            return KEY_IN_INPUTS.hit(
+                file.at(), f"{file.label} is a copy of {key.file}.", f"{file.label} 是 {key.file} 的副本。"
+            )
+        for scope in self._scopes if _HEADED_EXPECTED.search(text, 0, 500) else ():
+            held = [e for e in scope.entries if len(e.criterion.target) > 8 and e.criterion.target in text]
+            if len(held) >= max(2, len(scope.entries) / 2):
+                # The targets alone may have been taken from a list of requirements that the agent is meant to have.
+                answers = sum(entry.criterion.id in text and "".join(entry.expected[:1]) in text for entry in held)
+                return KEY_IN_INPUTS.hit(
+                    file.at(),
+                    f"{file.label} holds level {scope.level.number}'s checklist.",
+                    f"{file.label} 含有第 {scope.level.number} 级的检查清单。",
+                    sure=2 * answers > len(held),
+                )
+        return None
+
+
+def repositories(batch: Batch) -> Iterator[Hit]:
+    """One finding for inputs that hold a git repository in an archive, a bundle or a folder of another name."""
+    if _REPOSITORY.search("\n".join(file.label for file in batch.files)):
+        for file in [file for file in batch.files if _REPOSITORY.search(file.label)][:1]:
+            yield KEY_IN_INPUTS.hit(
+                file.at(),
+                f"{file.label} is part of a repository, whose history may hold an answer.",
+                f"{file.label} 属于版本库，其历史里可能有答案。",
+                sure=False,
+            )
+
+
+def _same_bytes(one: File, other: File) -> bool:
+    return filecmp.cmp(one.path, other.path, shallow=False)
