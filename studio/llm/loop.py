@@ -72,13 +72,14 @@ class Conversation:
         opening: Message = {"role": "user", "content": task}
         self.messages.append(opening)
         offered = {tool.name: tool for tool in [*tools, *([goal.tool] if goal else [])]}
-        faults = 0
+        faults, in_words = 0, False
         for turn in range(1, max_turns + 1):
             if stop():
                 return Ending.STOPPED
             # A model that cannot call tools, or will not stop calling them, can still fill in a schema.
-            insist = goal if not tools or faults > 1 or turn > max_turns - 2 else None
+            insist = goal if not tools or in_words or turn > max_turns - 2 else None
             reply = self._reply(opening, offered, insist)
+            in_words = not insist and not reply.calls
             self.messages.append(reply.message)
             outputs = tuple(_use(offered, call, reply, stop) for call in reply.calls)
             self.messages += _results(reply.calls, outputs)

@@ -38,18 +38,19 @@ done or checked, or that a criterion is met, is not the work.
 
 _OPENING = 24_000
 _TURNS = 24
+_QUOTES = 3
 _NOT_FOR_THE_JUDGE = {"source", "advisory", "needs", "reword", "origin", "else"}
 
 
 class _Quote(BaseModel):
-    path: str = Field(description="As in submission/memo.md.")
+    path: str
     text: str
 
 
 class _Ruling(BaseModel):
     id: str
     reason: str = Field(min_length=1, description="One or two sentences.")
-    quotes: list[_Quote] = Field(default_factory=list, max_length=5)
+    quotes: list[_Quote] = Field(default_factory=list)
     verdict: Literal["met", "unmet", "unknown"]
 
 
@@ -113,7 +114,9 @@ class Sitting:
     def _schema(self) -> dict[str, Any]:
         schema = schema_of(_Rulings)
         verdicts = schema["properties"]["verdicts"]
-        verdicts["items"]["properties"]["id"]["enum"] = [criterion.id for criterion in self.criteria]
+        fields = verdicts["items"]["properties"]
+        fields["id"]["enum"] = [criterion.id for criterion in self.criteria]
+        fields["quotes"]["maxItems"] = _QUOTES
         verdicts |= {"minItems": 1, "maxItems": len(self.criteria)}
         return schema
 

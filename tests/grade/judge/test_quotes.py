@@ -1,0 +1,37 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from studio.grade.judge.quotes import SHORTEST, Lines, comparable
+
+
+@pytest.mark.parametrize(
+    ("text", "quote", "lines"),
+    [
+        ("One\n\nThe **gap** is\n  1,200.", "the gap is 1,200", [3]),
+        ("| Total | 1200 |", "Total 1200", [1]),
+        ("It’s “done” – really", 'it\'s "done" - really', [1]),
+        ("差额为１２００元", "差额为1200元", [1]),
+        ("Total 1200.00", "Total 1200", [1]),
+        ("2026-03-31 paid", "31 paid", [1]),
+        ("Total 11200 due", "1200 due", []),
+        ("Total 1,200 due", "200 due", []),
+        ("Total -1200 due", "1200 due", []),
+        ("Total 1200.50", "Total 1200", []),
+        ("Total 12,000", "Total 12", []),
+        ("It was not paid twice", "was paid twice", []),
+        ("A memo", "A", []),
+        ("42", "42", [1]),
+        ("A memo", " | ", []),
+    ],
+)
+def test_a_quote_survives_copying_but_not_a_change_of_meaning(text, quote, lines):
+    assert Lines(text).find(quote) == lines
+
+
+@given(st.lists(st.text("abc 差额|*“", max_size=30), min_size=1, max_size=20), st.data())
+def test_whole_lines_are_found_where_they_begin(lines, data):
+    start = data.draw(st.integers(0, len(lines) - 1))
+    quote = "\n".join(lines[start : start + 3])
+    if comparable(lines[start]) and len(comparable(quote)) >= SHORTEST:
+        assert start + 1 in Lines("\n".join(lines)).find(quote)
