@@ -18,7 +18,7 @@ from studio.review.diff import shown
 from studio.review.exchange import Receipt
 from studio.review.session import Session
 from studio.review.state.case import Case, Round
-from studio.review.store.records import Comment, Place, Suggestion
+from studio.review.store.records import MAX_TEXT, Comment, Place, Suggestion
 
 _MODELS: dict[str, type[Model]] = {"ladder.yaml": LadderMeta, "level.yaml": LevelSpec}
 
@@ -97,7 +97,9 @@ def comment(
         if suggest is not None:
             editor = Editor(folder)
             old = shown(editor.get(place.file or "", path)) or "" if place.field else quote
-            suggestion = Suggestion.model_construct(old=old, new=suggest)
+            if max(len(old), len(suggest)) > MAX_TEXT:
+                raise BadInput(f"A suggested edit may have {MAX_TEXT:,} characters.", "Suggest it in parts.")
+            suggestion = Suggestion(old=old, new=suggest)
             _edited(editor, place, suggestion)
         fields = {"answers": round.submission.id, "text": text, "place": place, "suggestion": suggestion}
         return round, fields

@@ -60,10 +60,9 @@ def draw_pair(
 
 
 def empty_seats(team: Team, case: Case) -> list[str]:
-    """The drawn reviewers whose verdict cannot come: they declined, left the team or have a new conflict."""
+    """The drawn reviewers who must be replaced: they declined, left without a verdict or have a new conflict."""
     round = case.round
     if round is None or round.draw is None:
         return []
-    out = barred(team, case)
-    gone = [handle for handle in round.waiting_for if handle in out or handle not in team.active]
-    return sorted({*gone, *round.declined.intersection(round.draw.reviewers)})
+    out, left = barred(team, case), set(round.waiting_for) - team.active.keys()
+    return [handle for handle in round.draw.reviewers if handle in out or handle in left or handle in round.declined]

@@ -1,5 +1,6 @@
 """Getting records to the team: through an outbox where that may wait, or at once and atomically where it may not."""
 
+import os
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any, Generic
@@ -32,12 +33,21 @@ class Receipt(Generic[R]):
         return not self.waiting
 
 
+def fetch(session: Session, *, tidy: bool = False) -> None:
+    """Bring in the team's news. A repository that holds another workspace is refused, so nothing is sent there."""
+    remote.fetch(session.repository, tidy=tidy)
+    main = session.ledger().tips.shared.get(MAIN)
+    if main and not session.repository.is_ancestor(session.workspace, main):
+        hint = "If the address is wrong, change it with `studio sync --remote ADDRESS`. Otherwise tell a maintainer."
+        raise Refused("The team repository holds another workspace, or its history was replaced.", hint)
+
+
 def try_fetch(session: Session) -> str:
     """Bring in the team's news if that is possible, or say why not."""
     if not session.remote:
         return "This workspace has no team repository yet. Name one with `studio sync --remote ADDRESS`."
     try:
-        remote.fetch(session.repository)
+        fetch(session)
     except remote.Unreachable as error:
         return error.message
     return ""
@@ -46,7 +56,7 @@ def try_fetch(session: Session) -> str:
 def go_online(session: Session) -> Ledger:
     """Exchange everything with the team repository, if there is one, for a step that must know the latest."""
     if session.remote:
-        remote.fetch(session.repository)
+        fetch(session)
         send(session)
     return session.ledger()
 
@@ -120,7 +130,7 @@ def publish(session: Session, build: Callable[[Ledger], Mapping[str, str]]) -> N
             if not session.remote:
                 session.repository.set_refs({UNSENT + name: id for name, id in commits.items()})
                 return
-            if not commits or not remote.push(session.repository, commits, together=True):
+            if not commits or not _push(session, commits, together=True):
                 return
 
 
@@ -129,7 +139,7 @@ def send(session: Session) -> dict[str, str]:
     overtaken: dict[str, str] = {}
     for attempt in remote.attempts():
         if attempt:
-            remote.fetch(session.repository)
+            fetch(session)
         ledger = session.ledger()
         commits = {}
         for branch in ledger.tips.unsent:
@@ -142,9 +152,14 @@ def send(session: Session) -> dict[str, str]:
             session.repository.set_refs({UNSENT + branch: None})
             overtaken |= {branch.removeprefix("ladder/"): why} if why else {}
         _upload(session, ledger, {id for branch in commits if (id := ladder_of(branch))})
-        if not commits or not remote.push(session.repository, commits):
+        if not commits or not _push(session, commits):
             break
     return overtaken
+
+
+def _push(session: Session, commits: Mapping[str, str], *, together: bool = False) -> set[str]:
+    # A repository in a folder is served by our own child process, and killing that would leave it locked for everyone.
+    return remote.push(session.repository, commits, together=together, detach=os.path.isdir(session.remote))
 
 
 def _overtaken(ledger: Ledger, branch: str) -> str | None:
@@ -166,11 +181,7 @@ def _caught_up(session: Session, ledger: Ledger, branch: str) -> str | None:
     if theirs is None or repository.is_ancestor(theirs, mine):
         return mine
     if branch == MAIN:
-        if repository.is_ancestor(mine, theirs):
-            return None
-        raise Refused(
-            f"{session.remote} holds another workspace.", "Name an empty one: `studio sync --remote ADDRESS`."
-        )
+        return None
     id = ladder_of(branch)
     folder = f"{RECORDS}/{id}" if id else JOINS
     trees = repository.trees([f"{mine}:{folder}", f"{theirs}:{folder}", f"{mine}:ladders"])

@@ -1,6 +1,5 @@
 """Keeping the working folders up to date, without git's branch or index, and without losing an edit."""
 
-import os
 import shutil
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
@@ -13,17 +12,14 @@ from studio.base.errors import BadInput, Refused, StudioError
 from studio.base.files import list_folder, write_atomic
 from studio.ladder.digest import digest_of_folder
 from studio.ladder.model import LadderMeta
-from studio.ladder.typed import read_model, read_text
+from studio.ladder.typed import read_model
 from studio.review import merge
 from studio.review.merge import Conflict, Side
+from studio.review.mirror import update_review_folder
 from studio.review.session import Session, now
 from studio.review.state.case import Case
-from studio.review.store.branches import CHARTERS, MAIN, RECORDS, RELEASES
-from studio.review.store.content import BadContent, fetch_large, is_safe, manifests_of, write_files
+from studio.review.store.content import fetch_large, manifest_of, signed_manifest, write_files
 from studio.review.store.records import Version
-
-SETTINGS = ("policy.yaml", "audit-questions.yaml")
-SIGNERS = "review/allowed_signers"
 
 
 class Memory(BaseModel, defer_build=True):
@@ -115,9 +111,9 @@ def get(session: Session, id: str) -> Path:
         if not folder.exists():
             remember(session, id, Memory())
         take_in(session, case, wanted)
-        if not recall(session, id).holds:
+        if case.rounds and not came_from(session, case):
             raise Refused(f"ladders/{id} holds another ladder with the same id.", "Rename that folder first.")
-        latest = manifests_of(session.repository, [wanted[-1].tree])[wanted[-1].tree]
+        latest = manifest_of(session.repository, wanted[-1].tree)
         here = list_folder(folder).files
         pointers = {here[name]: file for name, file in latest.large.items() if merge.is_pointer(here.get(name), file)}
         if pointers:
@@ -142,27 +138,33 @@ def _wanted(session: Session, case: Case, me: str) -> list[Version]:
 def take_in(session: Session, case: Case, wanted: Sequence[Version]) -> bool:
     """Merge the versions that a working folder lacks, up to the first conflict. Says whether there were any."""
     versions, folder, memory = versions_of(case), session.folder(case.id), recall(session, case.id)
-    if not memory.holds & versions.keys() and list_folder(folder).files:
-        memory.holds |= _recognise(session, case, versions)
-        if memory.holds & versions.keys():
+    if wanted and all(version.id in memory.holds for version in wanted):
+        return False
+    if list_folder(folder).files:
+        if not memory.holds & versions.keys():
+            memory.holds |= _recognise(session, case, versions)
             remember(session, case.id, memory)
-        elif case.rounds and session.me not in case.authors:
+        if case.rounds and session.me not in case.authors and not came_from(session, case):
             return False
-    lacking = newest(versions, {version.id for version in wanted} - lineage(versions, memory.holds))
     merged = False
-    for version in lacking:
+    for version in newest(versions, {version.id for version in wanted} - lineage(versions, memory.holds)):
         if memory.conflicts:
             break
         common = newest(versions, lineage(versions, memory.holds) & lineage(versions, [version.id]))
-        manifests = manifests_of(session.repository, [version.tree, *(each.tree for each in common[-1:])])
-        if manifests[version.tree].digest != version.digest:
-            raise BadContent(f"The files that {version.by} sent are not the ones that they signed.")
-        base = manifests[common[-1].tree] if common else None
-        memory.conflicts = merge.merge_into(session.repository, folder, base, manifests[version.tree], version.by)
-        memory.holds.add(version.id)
-        remember(session, case.id, memory)
-        merged = True
+        # One whose files are missing, or are not the signed ones, has no edits to take.
+        if theirs := signed_manifest(session.repository, version):
+            base = signed_manifest(session.repository, common[-1]) if common else None
+            memory.conflicts = merge.merge_into(session.repository, folder, base, theirs, version.by)
+            memory.holds.add(version.id)
+            remember(session, case.id, memory)
+            merged = True
     return merged
+
+
+def came_from(session: Session, case: Case) -> bool:
+    """Whether the working folder descends from one of a ladder's submissions, and does not merely share its id."""
+    held = lineage(versions_of(case), recall(session, case.id).holds)
+    return any(round.submission.id in held for round in case.rounds)
 
 
 def _recognise(session: Session, case: Case, versions: dict[str, Version]) -> set[str]:
@@ -205,24 +207,3 @@ def settle(session: Session, conflict: Conflict, side: Side) -> Path:
         memory.conflicts.remove(conflict)
         remember(session, conflict.ladder, memory)
     return kept
-
-
-def update_review_folder(session: Session) -> None:
-    """Copy the signed settings and the published records into review/. An edit of the settings is left alone."""
-    ledger, repository = session.ledger(), session.repository
-    for name, text in ledger.team.files.items():
-        path = session.root / "review" / name
-        current = read_text(path) if path.exists() else None
-        if current != text and (current is None or any(team.files.get(name) == current for team in ledger.history)):
-            write_atomic(path, text)
-    mark, tip = session.local / "copied", ledger.tips.latest(MAIN)
-    last = mark.read_text(encoding="ascii") if mark.exists() else session.workspace
-    if tip is None or tip == last:
-        return
-    diff = ("diff-tree", "-r", "-z", "--name-only", "--no-renames", "--diff-filter=AM", last, tip, "--")
-    names = os.fsdecode(repository.run(*diff, CHARTERS, RECORDS, RELEASES, SIGNERS, check=False).out).split("\0")
-    new = [name for name in names if is_safe(name) and "\n" not in name]
-    new = [name for name in new if name == SIGNERS or merge.is_free(session.root, name)]
-    for source, data in repository.read(f"{tip}:{name}" for name in new).items():
-        write_atomic(session.root / source.partition(":")[2], data, durable=False)
-    write_atomic(mark, tip, durable=False)

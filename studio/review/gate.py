@@ -85,7 +85,7 @@ def redraw(session: Session, id: str, reason: str, *, replace: list[str] | None 
     def build(ledger: Ledger) -> dict[str, str]:
         case, round = _gateable(session, ledger, id, Fault.SECOND_DRAW)
         draws = standing(round.all(Draw))
-        if round.stage is not Stage.IN_REVIEW:
+        if round.stage not in (Stage.IN_REVIEW, Stage.APPROVED):
             raise Refused(f"{id} is not in review, so there is nobody to replace.", "See `studio status`.")
         for handle in named - {handle for draw in round.all(Draw) for handle in draw.reviewers}:
             raise Refused(f"{handle} was not drawn for {id}.", f"Its reviewers are {' and '.join(round.reviewers)}.")

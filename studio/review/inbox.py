@@ -148,7 +148,7 @@ class _View:
         if row.stage is Stage.SUBMITTED and may_gate:
             yield Step.ASSIGN, [], ""
         elif (
-            row.stage is Stage.IN_REVIEW
+            row.stage in (Stage.IN_REVIEW, Stage.APPROVED)
             and may_gate
             and (len(row.reviewers) < 2 or empty_seats(self.ledger.team, case))
         ):

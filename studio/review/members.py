@@ -6,14 +6,13 @@ from typing import Any
 from studio.base.errors import BadInput, Refused
 from studio.base.text import did_you_mean
 from studio.ladder.policy import read_policy
-from studio.ladder.typed import read_text
 from studio.review import exchange
-from studio.review.folders import SETTINGS, SIGNERS, update_review_folder
+from studio.review.mirror import SIGNERS, edited_settings, update_review_folder
 from studio.review.session import Session
 from studio.review.state.ledger import Ledger
-from studio.review.state.team import Team
+from studio.review.state.team import Team, takes_a_right
 from studio.review.store.branches import CHARTERS, MAIN
-from studio.review.store.records import Charter, JoinRequest, Member, Record
+from studio.review.store.records import Charter, JoinRequest, Member
 from studio.review.store.signing import fingerprint
 
 
@@ -49,7 +48,7 @@ def remove(session: Session, handle: str, *, key: str | None = None, void: Seque
     def change(ledger: Ledger) -> tuple[str, Member]:
         old = _member(ledger.team, handle)
         keys = [each for each in old.keys if key and fingerprint(each) != key]
-        if key and not any(key == fingerprint(each) for t in ledger.history for each in _keys(t, handle)):
+        if key and not any(key == fingerprint(each) for t in ledger.history.teams for each in _keys(t, handle)):
             raise BadInput(f"{handle} has no key {key}.", "`studio team list` shows the fingerprints.")
         summary = f"Remove a key of {handle}" if keys else f"Remove {handle}"
         return summary, old.model_copy(update={"keys": keys, "maintainer": old.maintainer and bool(keys)})
@@ -70,7 +69,7 @@ def update(
     def change(ledger: Ledger) -> tuple[str, Member]:
         old = _member(ledger.team, handle)
         if not old.keys:
-            raise Refused(f"{handle} was removed from the team.", "They can ask to join again with a new key.")
+            raise Refused(f"{handle} was removed from the team.", "They can ask to join again.")
         new = {
             "domains": old.domains if domains is None else _domains(ledger.team, domains),
             "conflicts": old.conflicts if conflicts is None else [_member(ledger.team, c).handle for c in conflicts],
@@ -88,20 +87,21 @@ def sign_settings(session: Session) -> list[str]:
     # Reading them refuses a file that the gates could not use.
     read_policy(session.root)
     read_questions(session.root)
-    texts = {name: text for name in SETTINGS if isinstance(text := read_text(session.root / "review" / name), str)}
     changed: dict[str, str] = {}
 
     def build(ledger: Ledger) -> dict[str, str]:
         session.require_maintainer("change the policy")
         changed.clear()
-        for name, text in texts.items():
-            # A file that nobody edited, and that is merely behind, must not undo another maintainer's change.
-            if text not in (ledger.team.files.get(name), taken.get(name)):
-                changed[name] = text
+        for name, text, base in edited_settings(session):
+            if base != ledger.team.files.get(name):
+                hint = "Move your file aside, get updates with `studio sync`, and make your edit again."
+                raise Refused(f"Another maintainer changed review/{name} while you were editing it.", hint)
+            changed[name] = text
         return _charter(session, ledger, summary=f"Change {' and '.join(changed)}", files=changed) if changed else {}
 
-    taken = session.ledger().team.files
-    exchange.publish(session, build)
+    with session.writing():
+        exchange.publish(session, build)
+        update_review_folder(session)
     return list(changed)
 
 
@@ -120,16 +120,14 @@ def _change_member(
         session.require_maintainer("change the team")
         summary, member = change(ledger)
         old = ledger.team.members.get(handle)
-        if member == old:
+        if member == old and not void:
             return {}
         if not any(each.maintainer for each in {**ledger.team.members, handle: member}.values()):
             raise Refused(
                 f"{handle} is the last maintainer.", "First name another: `studio team set HANDLE --maintainer`."
             )
-        loses = old and (set(old.keys) - set(member.keys) or old.maintainer > member.maintainer)
-        return _charter(
-            session, ledger, summary=summary, members=[member], keeps=_kept(ledger, handle, void) if loses else []
-        )
+        keeps = _kept(ledger, member, void) if old and takes_a_right(old, member) else []
+        return _charter(session, ledger, summary=summary, members=[member], keeps=keeps)
 
     exchange.publish(session, build)
     with session.writing():
@@ -137,14 +135,15 @@ def _change_member(
     return session.team.members[handle]
 
 
-def _kept(ledger: Ledger, handle: str, void: Sequence[str]) -> list[str]:
-    records: list[Record] = [*ledger.releases.values()]
-    records += [event for case in ledger.cases() for event in (*case.events, *case.drafts)]
-    ids = [record.id for record in records if record.by == handle]
+def _kept(ledger: Ledger, member: Member, void: Sequence[str]) -> list[str]:
+    files = [*ledger.main_files, *(filed for case in ledger.cases() for filed in ledger.files(case.id))]
+    signed = (filed.record for filed in files if filed.record and not isinstance(filed.record, Charter))
+    records = [each for each in signed if each.by == member.handle and not ledger.history.objection(each)]
     for start in void:
-        if len(start) < 8 or not any(id.startswith(start) for id in ids):
-            raise BadInput(f"{handle} signed no record {start}.", "Give at least 8 characters of a record's id.")
-    return [id for id in ids if not id.startswith(tuple(void))]
+        if len(start) < 8 or not any(each.id.startswith(start) and each.key not in member.keys for each in records):
+            hint = "Give at least 8 characters of the id of a record that counts and that a removed key signed."
+            raise BadInput(f"{member.handle} has no record {start} to void.", hint)
+    return sorted({each.id for each in records if not each.id.startswith(tuple(void))})
 
 
 def _charter(session: Session, ledger: Ledger, **fields: Any) -> dict[str, str]:
@@ -153,7 +152,7 @@ def _charter(session: Session, ledger: Ledger, **fields: Any) -> dict[str, str]:
     store = session.repository.file
     changes = {
         f"{CHARTERS}/{charter.file_name}": entry,
-        SIGNERS: store(allowed_signers([*ledger.history, ledger.team.after(charter)])),
+        SIGNERS: store(allowed_signers([*ledger.history.teams, ledger.team.after(charter)])),
         **{f"review/{name}": store(text) for name, text in charter.files.items()},
     }
     return {MAIN: exchange.commit_on(session, ledger, MAIN, changes, charter.summary)}

@@ -4,13 +4,14 @@ from collections.abc import Mapping
 
 from studio.base.errors import BadInput, Refused
 from studio.review import exchange
+from studio.review.draw import empty_seats
 from studio.review.folders import update_folders
 from studio.review.report import read_report
 from studio.review.session import Session
 from studio.review.state.case import Case, Stage
 from studio.review.state.ledger import Ledger
 from studio.review.store.branches import MAIN
-from studio.review.store.content import BadContent, fetch_large, manifest_of
+from studio.review.store.content import BadContent, fetch_large, signed_manifest
 from studio.review.store.git import FOLDER, Entry
 from studio.review.store.records import Promotion, Retirement
 
@@ -28,11 +29,12 @@ def promote(session: Session, id: str) -> Promotion:
         _require_approved(seen)
         case = ledger.case(id)
         round = case.require_round()
+        for handle in empty_seats(ledger.team, case):
+            raise Refused(f"{handle} has a conflict with an author of {id}.", f"Replace them: `studio redraw {id}`.")
         assert round.draw is not None and round.gate is not None
         read_report(session, round.gate)
-        manifest = manifest_of(session.repository, round.submission.tree)
-        if manifest.digest != round.digest:
-            raise BadContent(f"The stored files of {id} are not the ones that were approved.")
+        if (manifest := signed_manifest(session.repository, round.submission)) is None:
+            raise BadContent(f"The stored files of {id} are missing, or are not the ones that were approved.")
         fetch_large(session.repository, manifest)
         evidence = [event.id for event in case.events]
         _, filed = exchange.sign_event(session, case, round, Promotion, answers=round.draw.id, cites=evidence)

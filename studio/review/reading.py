@@ -13,6 +13,7 @@ from studio.ladder.read import read_ladder
 from studio.review.diff import ORDER, SECTIONS, Change, changes_between
 from studio.review.session import Session
 from studio.review.state.case import Case, Round
+from studio.review.store.content import BadContent
 from studio.review.store.records import Place, Submission
 
 
@@ -42,15 +43,23 @@ def open_submission(session: Session, id: str, number: int | None = None) -> Ope
     ladder = read_ladder(session.stored(round.submission))
     earlier = [each for each in case.rounds if each.number < round.number]
     since = next(reversed([each for each in earlier if session.me in each.verdicts] or earlier), None)
-    changes = changes_between(session.repository, since.submission, round.submission) if since else []
+    changes = _changes(session, since.submission, round.submission) if since else None
     memory = _recall(session, id)
     if round is case.round and (memory.shown is None or memory.shown.digest != round.digest):
-        if memory.shown and memory.read:
-            news = changes_between(session.repository, memory.shown, round.submission)
-            memory.read = {place for place in memory.read if not any(touches(each, place) for each in news)}
+        news = _changes(session, memory.shown, round.submission) if memory.shown and memory.read else None
+        unchanged = (place for place in memory.read if not any(touches(each, place) for each in news or []))
+        memory.read = set() if news is None else set(unchanged)
         memory.shown = round.submission
         _remember(session, id, memory)
-    return Opened(case, round, ladder, since, changes)
+    return Opened(case, round, ladder, None if changes is None else since, changes or [])
+
+
+def _changes(session: Session, old: Submission, new: Submission) -> list[Change] | None:
+    """None if the old files cannot be had, so that everything must be read."""
+    try:
+        return changes_between(session.repository, old, new)
+    except BadContent:
+        return None
 
 
 def touches(change: Change, place: Place) -> bool:

@@ -138,8 +138,10 @@ class Session:
             return
         if not self.me:
             raise Refused("You have not joined this team.", "Ask to with `studio join ADDRESS FOLDER --as HANDLE`.")
-        if any(team.owner(self.key.public) for team in self.ledger().history):
-            raise Refused("Your key was removed from the team.", "Ask a maintainer about it.")
+        if self.ledger().history.was_removed(self.key.public):
+            raise Refused(
+                "Your key was removed from the team.", "To come back, run `studio join` again and tell a maintainer."
+            )
         hint = (
             f"Ask a maintainer to run `studio team add {self.me}`, and tell them your fingerprint: {self.fingerprint}"
         )
@@ -207,7 +209,7 @@ class Session:
             for name in ("studio", "remotes/origin", "tags/release")
             for path in (git / "refs" / name).rglob("*.lock")
         ]
-        for path in (*ours, git / "packed-refs.lock", git / "packed-refs.new"):
+        for path in (*ours, git / "packed-refs.lock", git / "packed-refs.new", git / "config.lock"):
             path.unlink(missing_ok=True)
 
 

@@ -12,8 +12,9 @@ from studio.base.files import is_litter, write_atomic
 from studio.base.places import shipped, studio_home
 from studio.ladder.workspace import require_name
 from studio.review import exchange
-from studio.review.folders import SETTINGS, SIGNERS, update_folders
+from studio.review.folders import update_folders
 from studio.review.members import allowed_signers
+from studio.review.mirror import SETTINGS, SIGNERS
 from studio.review.session import Session, now
 from studio.review.state.team import Team
 from studio.review.store import remote

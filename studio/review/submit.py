@@ -108,7 +108,7 @@ def _ready(session: Session, id: str) -> Case:
         is_author = session.me in case.authors
         if is_author or session.is_maintainer:
             folders.take_in(session, case, standing([each.submission for each in case.rounds]))
-        if not is_author and not (session.is_maintainer and folders.recall(session, id).holds):
+        if not is_author and not (session.is_maintainer and folders.came_from(session, case)):
             hint = (
                 "If yours is another ladder, rename its folder. To work on theirs, ask them to list you as an author."
             )

@@ -10,8 +10,7 @@ from studio.review.promote import records_of
 from studio.review.session import Session
 from studio.review.state.ledger import Ledger
 from studio.review.state.problem import Problem
-from studio.review.store import remote
-from studio.review.store.branches import MAIN
+from studio.review.store.branches import MAIN, Source
 from studio.review.store.git import FOLDER, Entry
 
 
@@ -32,7 +31,7 @@ def sync(session: Session, *, restore: bool = False, progress: Progress = silent
         notes = [] if session.remote else [exchange.try_fetch(session)]
         if session.remote:
             progress("Getting updates", 0, 0)
-            remote.fetch(session.repository, tidy=True)
+            exchange.fetch(session, tidy=True)
             progress("Sending what was waiting", 0, 0)
             notes += exchange.send(session).values()
         if restore:
@@ -60,7 +59,7 @@ def _restoration(session: Session, ledger: Ledger) -> dict[str, str]:
             if round and any(branch == held for filed in lost for _, held in filed.found):
                 changes.setdefault(branch, {})[f"ladders/{case.id}"] = Entry(FOLDER, round.submission.tree)
     for filed in gone:
-        for _, branch in filed.found:
+        for branch in {branch for source, branch in filed.found if source is Source.HELD}:
             changes.setdefault(branch, {})[filed.path] = filed.entry
     message = "Put back deleted records"
     return {branch: exchange.commit_on(session, ledger, branch, each, message) for branch, each in changes.items()}

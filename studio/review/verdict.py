@@ -4,6 +4,7 @@ from typing import Any
 
 from studio.base.errors import BadInput, Refused
 from studio.review import exchange
+from studio.review.draw import barred
 from studio.review.exchange import Receipt
 from studio.review.reading import last_shown
 from studio.review.session import Session
@@ -20,6 +21,8 @@ def give_verdict(
 
     def compose(case: Case) -> tuple[Round, dict[str, Any]]:
         round, draw = _seat(session, case)
+        if why := barred(session.team, case).get(session.me):
+            raise Refused(f"You cannot review {id}: {session.me} {why}.", "A maintainer will draw someone else.")
         if (digest or last_shown(session, id) or round.digest) != round.digest:
             raise Refused(f"{id} has changed since you read it.", f"See what is new first: `studio review {id}`.")
         mine = standing([verdict for verdict in round.all(Verdict) if verdict.by == session.me])

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 from studio.base.errors import Refused
 from studio.review import exchange
-from studio.review.folders import SETTINGS, SIGNERS
 from studio.review.members import allowed_signers
+from studio.review.mirror import SETTINGS, SIGNERS
 from studio.review.releases.changes import round_of
 from studio.review.releases.make import card_path, tag_start
 from studio.review.session import Session
@@ -91,7 +91,7 @@ def main_problems(ledger: Ledger, ids: Iterable[str] | None = None) -> Iterator[
     """Whatever is on main without a signature behind it: settings, and all ladders or some."""
     tip = ledger.tips.latest(MAIN)
     signed = {f"review/{name}": ledger.team.files.get(name) for name in SETTINGS}
-    signed[SIGNERS] = allowed_signers(ledger.history)
+    signed[SIGNERS] = allowed_signers(ledger.history.teams)
     stored = ledger.repository.read(f"{tip}:{path}" for path in signed)
     for path, text in signed.items():
         if stored.get(f"{tip}:{path}") != (None if text is None else text.encode()):

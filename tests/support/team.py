@@ -4,7 +4,8 @@ import shutil
 import subprocess
 from pathlib import Path
 
-from studio.review import gate, members, promote, start, submit, verdict
+from studio.ladder.render import render
+from studio.review import exchange, gate, members, promote, start, submit, verdict
 from studio.review.session import Session
 from studio.review.store.branches import RECORDS
 from tests.support.ladders import small_ladder
@@ -66,7 +67,7 @@ class Crew:
         return session
 
     def write(self, id="stall", by="ana", **options):
-        return small_ladder(self[by].folder(id), **{"authors": (by,), **options})
+        return small_ladder(self[by].folder(id), **{"authors": (by,), "levels": self[by].policy.levels, **options})
 
     def submit(self, id="stall", by="ana", **options):
         if options or not self[by].folder(id).exists():
@@ -85,6 +86,16 @@ class Crew:
         self.submit(id, by, **options)
         self.approve(id)
         return promote.promote(self.maria, id)
+
+    def set_policy(self, **fields):
+        path = self.maria.root / "review" / "policy.yaml"
+        path.write_text(render({**self.maria.policy.model_dump(), **fields}), "utf-8")
+        members.sign_settings(self.maria)
+
+    def case(self, id="stall", by="maria"):
+        """A ladder's case after getting updates."""
+        exchange.fetch(self[by])
+        return self[by].case(id)
 
     def meddle(self, branch, changes, by="maria"):
         """Put files on a shared branch (None deletes one) without the product's checks."""

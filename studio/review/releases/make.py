@@ -9,7 +9,7 @@ from pathlib import Path
 from studio.base.errors import BadInput, Refused
 from studio.base.text import did_you_mean
 from studio.review import exchange
-from studio.review.folders import update_review_folder
+from studio.review.mirror import update_review_folder
 from studio.review.releases.card import data_card
 from studio.review.releases.changes import changes_since, round_of
 from studio.review.session import Session

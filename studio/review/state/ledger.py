@@ -45,8 +45,9 @@ class Filed:
 
     @property
     def gone(self) -> bool:
-        """Whether the team repository had it once and no longer does."""
-        return all(source is Source.HELD for source, _ in self.found)
+        """Whether the team repository had it once and no longer does. What was on main must stay on main."""
+        sources = [source for source, branch in self.found if branch == MAIN] or [source for source, _ in self.found]
+        return all(source is Source.HELD for source in sources)
 
     @property
     def unsent(self) -> bool:
@@ -122,10 +123,9 @@ class Ledger:
     def join_requests(self) -> list[JoinRequest]:
         """The keys that wait to be admitted."""
         tips = [tip for tip in self.tips if tip[1].startswith("join/") and tip[0] is not Source.HELD]
-        known = {key for team in self.history for member in team.members.values() for key in member.keys}
         records = (filed.record for filed in self._read({JOINS: tips})[JOINS])
-        asking = (each for each in records if isinstance(each, JoinRequest) and each.workspace == self.workspace)
-        return list({(each.by, each.key): each for each in asking if each.key not in known}.values())
+        asking = (each for each in records if isinstance(each, JoinRequest) and self.history.is_waiting(each))
+        return list({(each.by, each.key): each for each in asking}.values())
 
     @cached_property
     def workspace_problems(self) -> list[Problem]:
@@ -169,7 +169,7 @@ class Ledger:
         tips = {id: tip for id in new if (tip := self.tips.latest(f"ladder/{id}"))}
         found = self._read({f"{RECORDS}/{id}": self._branches.get(id, []) for id in new}, tips.values())
         for id in new:
-            self._files[id] = found[f"{RECORDS}/{id}"]
+            self._files[id] = _in_place(found[f"{RECORDS}/{id}"])
             case = self._count(id, self._files[id])
             if id in tips:
                 case.problems += self._alterations(case, tips[id])
@@ -302,6 +302,14 @@ class Ledger:
         newer = self._is_newer(filed, self.team)
         message = f"{filed.path} does not count: {filed.unreadable}."
         return Problem(Fault.NEWER if newer else Fault.IGNORED, ladder, message, blocks=newer)
+
+
+def _in_place(files: Sequence[Filed]) -> list[Filed]:
+    """A backup's branch may be deleted, so no other record is read from one."""
+    for filed in files:
+        if not isinstance(filed.record, Draft):
+            filed.found = [place for place in filed.found if not place[1].startswith("draft/")]
+    return [filed for filed in files if filed.found]
 
 
 def _deleted(record: Record, ladder: str | None) -> Problem:

@@ -1,12 +1,11 @@
 """The team and the policy after each charter, and who may sign what."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 
 from studio.ladder.policy import Policy
 from studio.ladder.typed import strict_model
-from studio.review.store.records import Charter, Draw, Gate, Member, Promotion, Record, Release, Retirement
+from studio.review.store.records import Charter, Draw, Gate, JoinRequest, Member, Promotion, Record, Release, Retirement
 from studio.review.store.signing import fingerprint
 
 _FOR_MAINTAINERS = (Charter, Gate, Draw, Promotion, Retirement, Release)
@@ -67,35 +66,67 @@ class History:
 
     def __init__(self, workspace: str, first: Charter) -> None:
         self.workspace = workspace
-        self.team = Team().after(first)
         self.charters = [first]
-        self._states = {first.id: self.team}
-        self._kept: set[str] = set()
+        self.teams = [Team().after(first)]
+        self._number = {first.id: 0}
+        self._key_lost: dict[str, int] = {}
+        self._role_lost: dict[str, int] = {}
+        self._kept: dict[str, set[str]] = {}
 
-    def __iter__(self) -> Iterator[Team]:
-        return iter(self._states.values())
+    @property
+    def team(self) -> Team:
+        """The latest state."""
+        return self.teams[-1]
 
     def extend(self, charter: Charter) -> bool:
         """Take a charter as the next one, if it follows the last and a maintainer of the last signed it."""
         if charter.charter != self.team.charter or self.objection(charter):
             return False
-        self.team = self._states[charter.id] = self.team.after(charter)
+        number = self._number[charter.id] = len(self.teams)
+        for member in charter.members:
+            old = self.team.members.get(member.handle, member)
+            self._key_lost |= dict.fromkeys(set(old.keys) - set(member.keys), number)
+            if old.maintainer and not member.maintainer:
+                self._role_lost[member.handle] = number
+            if takes_a_right(old, member):
+                self._kept[member.handle] = set(charter.keeps)
+        self.teams.append(self.team.after(charter))
         self.charters.append(charter)
-        self._kept.update(charter.keeps)
         return True
 
     def at(self, record: Record) -> Team:
         """The team as a record's signer knew it."""
-        return self._states[record.charter or ""]
+        return self.teams[self._number[record.charter or ""]]
 
     def may_gate_own(self, team: Team, submission: Record) -> bool:
         """Whether the policy lets an author gate. It must have when they sent it too, or an old charter would serve."""
         return team.policy.authors_may_gate and self.at(submission).policy.authors_may_gate
 
+    def was_removed(self, key: str) -> bool:
+        """Whether a key was ever taken out of the team."""
+        return key in self._key_lost
+
+    def is_waiting(self, request: JoinRequest) -> bool:
+        """Whether a request is still open. A key that was removed must ask again."""
+        known = self._number.get(request.charter or "", 0)
+        ours = request.workspace == self.workspace
+        return ours and self.team.owner(request.key) is None and known >= self._key_lost.get(request.key, 0)
+
     def objection(self, record: Record) -> str | None:
-        """Why a record is not its signer's to make. They need the right then, and now unless the record was kept."""
+        """Why a record is not its signer's to make. They must have had the right ever since, unless it was kept."""
         if record.workspace != self.workspace:
             return "it was signed for another workspace"
-        if record.charter not in self._states:
+        if record.charter not in self._number:
             return "it rests on a change of team that is missing or that no maintainer signed"
-        return self.at(record).objection(record) or (None if record.id in self._kept else self.team.objection(record))
+        if why := self.at(record).objection(record):
+            return why
+        role_lost = self._role_lost.get(record.by, 0) if isinstance(record, _FOR_MAINTAINERS) else 0
+        lost_since = max(role_lost, self._key_lost.get(record.key, 0)) > self._number[record.charter]
+        if lost_since and record.id not in self._kept.get(record.by, ()):
+            return self.team.objection(record) or f"it was not kept when {record.by} lost the right to sign it"
+        return None
+
+
+def takes_a_right(old: Member, new: Member) -> bool:
+    """Whether a change of someone's entry must list the records of theirs that still count."""
+    return not new.keys or not set(old.keys) <= set(new.keys) or (old.maintainer and not new.maintainer)

@@ -16,6 +16,7 @@ from studio.base.files import is_litter, list_folder, sha256_of, stays_inside
 from studio.ladder.digest import digest_of_folder, digest_of_hashes
 from studio.review.store import large
 from studio.review.store.git import FILE, Entry, Repository
+from studio.review.store.records import Version
 
 MAX_FILES = 200_000
 
@@ -89,6 +90,15 @@ def is_safe(name: str) -> bool:
 def manifest_of(repository: Repository, tree: str) -> Manifest:
     """Hash a stored ladder. No large file is downloaded: its pointer gives its hash."""
     return manifests_of(repository, [tree])[tree]
+
+
+def signed_manifest(repository: Repository, version: Version) -> Manifest | None:
+    """A submission's or a backup's files, if they are there and are the ones that it signed."""
+    try:
+        manifest = manifest_of(repository, version.tree)
+    except BadContent:
+        return None
+    return manifest if manifest.digest == version.digest else None
 
 
 def manifests_of(repository: Repository, trees: list[str]) -> dict[str, Manifest]:

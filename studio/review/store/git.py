@@ -2,6 +2,7 @@
 
 import io
 import os
+import re
 import tempfile
 import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -16,8 +17,16 @@ MAX_OBJECT_BYTES = 32 * 2**20
 """The largest record, tree or commit that is read into memory."""
 
 FILE, FOLDER = "100644", "40000"
+_TREE_ENTRY = re.compile(rb"0*([0-7]{1,6}) ([^\0]+)\0(.{20})", re.DOTALL)
 
-_OPTIONS = ("-c", "http.lowSpeedLimit=1", "-c", "http.lowSpeedTime=60", "--no-replace-objects")
+_SETTINGS = (
+    "http.lowSpeedLimit=1",
+    "http.lowSpeedTime=60",
+    "log.showSignature=false",
+    "log.follow=false",
+    "color.ui=never",
+)
+_OPTIONS = ("--no-replace-objects", *(word for setting in _SETTINGS for word in ("-c", setting)))
 # A password prompt would hang a script and tear the TUI's screen.
 _ENVIRONMENT = {"GIT_TERMINAL_PROMPT": "0"}
 
@@ -39,7 +48,7 @@ class Ran:
 
 
 @contextmanager
-def _started(folder: Path, arguments: Sequence[str], stdin: bytes = b"") -> Iterator[Any]:
+def _started(folder: Path, arguments: Sequence[str], stdin: bytes = b"", detach: bool = False) -> Iterator[Any]:
     try:
         from git.cmd import Git
     except ImportError as error:
@@ -51,14 +60,14 @@ def _started(folder: Path, arguments: Sequence[str], stdin: bytes = b"") -> Iter
         git: Any = Git(folder)
         command = [git.GIT_PYTHON_GIT_EXECUTABLE, *_OPTIONS, *arguments]
         # Dropping the wrapper stops the process, so it is held until the caller is done.
-        wrapper = git.execute(command, istream=source, as_process=True, env=_ENVIRONMENT)
+        wrapper = git.execute(command, istream=source, as_process=True, env=_ENVIRONMENT, start_new_session=detach)
         with wrapper.proc as process:
             yield process
 
 
-def run_git(folder: Path, *arguments: str, stdin: bytes = b"", check: bool = True) -> Ran:
-    """Run git in a folder. A failure is an error unless `check` is off."""
-    with _started(folder, arguments, stdin) as process:
+def run_git(folder: Path, *arguments: str, stdin: bytes = b"", check: bool = True, detach: bool = False) -> Ran:
+    """Run git in a folder. A failure is an error unless `check` is off. With `detach`, git outlives a kill of ours."""
+    with _started(folder, arguments, stdin, detach) as process:
         out, error = process.communicate()
     ran = Ran(process.returncode, out, error.decode(errors="replace").strip())
     if check and ran.status:
@@ -78,9 +87,9 @@ class Repository:
             self.git_folder = folder / os.fsdecode(self.run("rev-parse", "--git-common-dir").out.strip())
         self._trees: dict[str, dict[str, Entry]] = {}
 
-    def run(self, *arguments: str, stdin: bytes = b"", check: bool = True) -> Ran:
+    def run(self, *arguments: str, stdin: bytes = b"", check: bool = True, detach: bool = False) -> Ran:
         """Run a git command on this repository."""
-        return run_git(self.folder, *self._location, *arguments, stdin=stdin, check=check)
+        return run_git(self.folder, *self._location, *arguments, stdin=stdin, check=check, detach=detach)
 
     def setting(self, name: str) -> str:
         """A value of git's configuration, or ''."""
@@ -212,12 +221,13 @@ def _pieces(stream: IO[bytes], size: int) -> Iterator[bytes]:
 
 
 def _parse_tree(data: bytes) -> dict[str, Entry]:
-    from git.objects.fun import tree_entries_from_data
-
-    try:
-        return {name: Entry(f"{mode:o}", id.hex()) for id, mode, name in tree_entries_from_data(data)}
-    except IndexError:
-        return {}
+    """GitPython's parser refuses a whole tree for one bad name, with which anyone could hide the records beside it."""
+    entries, at = {}, 0
+    while found := _TREE_ENTRY.match(data, at):
+        mode, name, id = found.groups()
+        entries[name.decode(errors="surrogateescape")] = Entry(mode.decode(), id.hex())
+        at = found.end()
+    return entries
 
 
 def _tree_bytes(entries: Mapping[str, Entry]) -> bytes:

@@ -2,18 +2,19 @@
 
 import os
 import random
+import re
 import time
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from studio.base.errors import BadInput, Refused, Unfinished
 from studio.base.text import shorten
-from studio.review.store import branches
 from studio.review.store.branches import LOST, MAIN, SEEN, SHARED, SHARED_TAGS, TAGS, UNSENT, evidence_folders, under
 from studio.review.store.git import Repository
 
 ATTEMPTS = 40
 MOVED = "was moved by someone else meanwhile"
+_LOCK = re.compile(r"Unable to create '(.+\.lock)'")
 _MANY_REFS = 200
 
 
@@ -90,24 +91,35 @@ def earlier_holders(
             for folder in evidence_folders(branch)
         ):
             yield branch, before
-    tips = {id: branch for branch, id in new.items() if id}
-    if tips:
-        log = ("log", "--reverse", "--topo-order", "-m", "--full-history", "--no-renames", "--diff-filter=DMT", "-s")
-        revisions = "\n".join([*tips, *(f"^{before}" for _, before, _ in pairs)]) + "\n"
-        folders = (branches.CHARTERS, branches.RECORDS, branches.RELEASES)
-        out = repository.run(
-            *log, "--source", "--format=%S %P", "--stdin", "--", *folders, stdin=revisions.encode()
-        ).out
-        for source, *parents in map(str.split, filter(None, out.decode().splitlines())):
-            yield from ((tips[source], parent) for parent in parents)
+    others = {id: branch for branch, id in new.items() if id and branch != MAIN}
+    yield from _dropped_on_the_way(repository, others, [before for _, before, _ in pairs])
+    # Main is walked alone, or a commit that another branch shares with it would be put down to that branch.
+    if tip := new.get(MAIN):
+        yield from _dropped_on_the_way(repository, {tip: MAIN}, [old[MAIN]] if MAIN in old else [])
 
 
-def push(repository: Repository, commits: Mapping[str, str], *, together: bool = False) -> set[str]:
+def _dropped_on_the_way(repository: Repository, tips: Mapping[str, str], known: list[str]) -> Iterator[tuple[str, str]]:
+    if not tips:
+        return
+    log = ("log", "--reverse", "--topo-order", "-m", "--full-history", "--no-renames", "--diff-filter=DMT", "-s")
+    revisions = "".join(f"{name}\n" for name in (*tips, *(f"^{id}" for id in known))).encode()
+    out = repository.run(
+        *log, "--source", "--format=%S %P", "--stdin", "--", *evidence_folders(MAIN), stdin=revisions
+    ).out
+    for source, *parents in map(str.split, filter(None, out.decode().splitlines())):
+        yield from ((tips[source], parent) for parent in parents)
+
+
+def push(
+    repository: Repository, commits: Mapping[str, str], *, together: bool = False, detach: bool = False
+) -> set[str]:
     """Move branches (or full `refs/tags/…`) forward, all or none if `together`. Gives those that someone beat us to."""
     names = {name if name.startswith(TAGS) else f"refs/heads/{name}": name for name in commits}
     options = ["--porcelain", "--no-follow-tags", "--no-signed", "--recurse-submodules=no"]
     specs = [f"{commits[name]}:{ref}" for ref, name in names.items()]
-    ran = repository.run("push", *options, *(["--atomic"] if together else []), "origin", *specs, check=False)
+    ran = repository.run(
+        "push", *options, *(["--atomic"] if together else []), "origin", *specs, check=False, detach=detach
+    )
     rows = [line.split("\t") for line in ran.out.decode(errors="replace").splitlines() if line.count("\t") == 2]
     if not rows:
         raise Unreachable(ran.error)
@@ -121,11 +133,20 @@ def push(repository: Repository, commits: Mapping[str, str], *, together: bool =
     repository.set_refs(changes)
     said = [line.removeprefix("remote:").strip() for line in ran.error.splitlines() if line.startswith("remote:")]
     for why in failed.values():
+        if (lock := _LOCK.search(ran.error)) and _is_stale(Path(lock[1])):
+            raise Unfinished(f"The team repository is locked by {lock[1]}.", "If nobody is using it, delete that file.")
         if why.startswith("[remote failure]"):
             raise Unreachable(ran.error)
         if why.startswith("[remote rejected]") and not _is_race(why, ran.error):
             raise Refused(f"The team repository refused this: {' '.join(said) or why}", "Tell a maintainer.")
     return set(failed)
+
+
+def _is_stale(lock: Path) -> bool:
+    try:
+        return time.time() - lock.stat().st_mtime > 60
+    except OSError:
+        return False
 
 
 def _is_race(why: str, error: str) -> bool:

@@ -1,0 +1,54 @@
+"""Our keys and signatures against OpenSSH's, and against damage."""
+
+import os
+import shutil
+import subprocess
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from studio.base.errors import BadInput
+from studio.review.store.signing import fingerprint, key_file, load_key, split_signed
+from tests.support.needs import need
+
+
+def keygen(*args, stdin=b""):
+    need(shutil.which("ssh-keygen"), "needs ssh-keygen")
+    return subprocess.run(["ssh-keygen", *map(str, args)], input=stdin, capture_output=True)
+
+
+def test_ssh_keygen_accepts_our_key_and_signature(home):
+    key = load_key(home)
+    (home / "signers").write_text(f"ana {key.public}\n")
+    (home / "sig").write_bytes(key.sign(b"the text\n", "ladder-studio"))
+    verify = ("-Y", "verify", "-f", home / "signers", "-I", "ana", "-n", "ladder-studio", "-s", home / "sig")
+    assert fingerprint(key.public) in keygen(*verify, stdin=b"the text\n").stdout.decode()
+    assert keygen(*verify, stdin=b"another text\n").returncode != 0
+    assert keygen("-y", "-f", key_file(home)).stdout.decode().split() == key.public.split()
+
+
+def test_we_accept_ssh_keygens_key_and_signature(home):
+    keygen("-q", "-t", "ed25519", "-N", "", "-f", key_file(home))
+    signature = keygen("-Y", "sign", "-f", key_file(home), "-n", "git", stdin=b"the text\n").stdout
+    assert split_signed(b"the text\n" + signature, "git") == (b"the text\n", load_key(home).public)
+    assert split_signed(b"the text\n" + signature, "ladder-studio")[1] is None
+
+
+@given(st.binary(max_size=40), st.integers(0, 10**6), st.integers(1, 255))
+def test_a_changed_byte_never_signs_other_text_or_names_another_key(home, message, place, flip):
+    key = load_key(home)
+    data = bytearray(message + key.sign(message, "n"))
+    assert split_signed(bytes(data), "n") == (message, key.public)
+    data[place % len(data)] ^= flip
+    text, signer = split_signed(bytes(data), "n")
+    assert signer is None or (text, signer) == (message, key.public)
+
+
+def test_the_key_is_private_and_a_damaged_one_is_never_replaced(home):
+    assert load_key(home).public == load_key(home).public
+    assert os.name == "nt" or key_file(home).stat().st_mode & 0o077 == 0
+    key_file(home).write_bytes(b"oops")
+    with pytest.raises(BadInput, match="not an Ed25519 key"):
+        load_key(home)
+    assert key_file(home).read_bytes() == b"oops"
