@@ -21,11 +21,11 @@ def check_files(
     ladder: Ladder, scopes: list[Scope], answers: list[Answer], doubts: list[Doubt], *, cached: bool
 ) -> Iterator[Hit]:
     """What the files show, and the doubts that none of them answers. Only a few files are in memory at a time."""
-    listing = list_folder(ladder.path)
+    listing = list_folder(ladder.path.resolve())
     yield from files.check_names(listing, scopes)
     originals = Originals(scopes)
     leaks = LeakSearch(scopes, answers, originals)
-    sheets: dict[str, tuple[str, ...]] = {}
+    sheets: dict[Path, tuple[str, ...]] = {}
     signed: list[File] = []
     unsearched: list[File] = []
     for batch in batches(_read(listing.files, cached)):
@@ -34,7 +34,8 @@ def check_files(
         for file in batch.files:
             content = file.content
             if content.sheets:
-                sheets[str(file.path)] = sheets.get(str(file.path), ()) + content.sheets
+                path = ladder.path / file.file
+                sheets[path] = sheets.get(path, ()) + content.sheets
             if content.metadata and privacy.names_someone(file, ladder.meta.authors):
                 signed.append(file._replace(content=content._replace(text="", hidden=())))
             if content.fault == "unsearched" and file.part == "inputs":
@@ -62,7 +63,7 @@ def _read(tree: dict[str, Path], cached: bool) -> Iterator[File]:
     for file, path in tree.items():
         top, _, inner = file.partition("/")
         level = levels[top] if top in levels else levels.setdefault(top, files.level_of(top))
-        part, _, name = inner.partition("/") if level else (top, "", inner)
+        part, _, name = inner.partition("/") if level else ("apps" if top == "apps" else "", "", inner or top)
         placed.append((file, path, level, part if name else "", name or part))
     for file, path, level, part, name in sorted(placed, key=lambda each: (each[3] in _SEEN_BY_AGENT, each[2] or 0)):
         if level or part == "apps" or not file.startswith("."):

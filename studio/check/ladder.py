@@ -114,6 +114,7 @@ def findings_from(
 def _quick_hits(scope: Scope, answers: list[Answer]) -> Iterator[Hit]:
     if blank := level.blank(scope):
         yield blank
+    if blank or any(problem.file == scope.level.name for problem in scope.level.problems):
         return
     hits = [*(hit for module in _QUICK for hit in module.check(scope)), *leaks.check(scope, answers)]
     yield from (hit for hit in hits if not scope.unread(hit.place))

@@ -71,17 +71,27 @@ def _results(jobs: list[_Job], processes: int) -> Iterator[list[dict[str, Any]]]
         yield from map(_check, jobs)
         return
     import multiprocessing
-    import signal
+    import tempfile
     from concurrent.futures import ProcessPoolExecutor
 
     # The first is done here, so that forked processes start with the models built and the rules loaded.
     yield _check(jobs[0])
     context = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
-    pool = ProcessPoolExecutor(processes, context, signal.signal, (signal.SIGINT, signal.SIG_IGN))
-    try:
-        yield from pool.map(_check, jobs[1:], chunksize=2)
-    finally:
-        pool.shutdown(cancel_futures=True)
+    with tempfile.TemporaryDirectory(prefix="studio-check-") as scratch:
+        pool = ProcessPoolExecutor(processes, context, _start_worker, (scratch,))
+        try:
+            yield from pool.map(_check, jobs[1:], chunksize=2)
+        finally:
+            pool.shutdown(cancel_futures=True)
+
+
+def _start_worker(scratch: str) -> None:
+    """Leave Ctrl-C to the parent, and tidying too: a worker ends without running its finalizers."""
+    import signal
+    import tempfile
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    tempfile.tempdir = scratch
 
 
 def _check(job: _Job) -> list[dict[str, Any]]:

@@ -1,3 +1,4 @@
+import shutil
 from dataclasses import replace
 
 from hypothesis import given, settings
@@ -7,7 +8,7 @@ from studio.check.ladder import check_ladder, check_level
 from studio.check.settle import set_aside_for, settle
 from studio.ladder.create import new_ladder
 from studio.ladder.edit import Editor
-from studio.ladder.finding import Finding, Severity
+from studio.ladder.finding import Finding, Severity, errors_in
 from studio.ladder.model import Check, Criterion, Locator, Rubric, Section
 from studio.ladder.policy import Policy
 from studio.ladder.read import read_ladder
@@ -62,6 +63,17 @@ def test_a_syntax_error_hides_nothing_else_and_causes_nothing_else(tmp_path):
         (2, "yaml-syntax"),
         (3, "missing-brief"),
     ]
+
+
+def test_a_level_with_no_folder_is_one_error(tmp_path):
+    folder = small_ladder(tmp_path / "stall")
+    shutil.rmtree(folder / "level-3")
+    assert [(each.level, each.rule) for each in errors_in(checked(Editor(folder)))] == [(3, "missing-file")]
+
+
+def test_a_ladder_that_is_reached_through_a_link_has_its_files_checked(tmp_path):
+    (tmp_path / "stall").symlink_to(small_ladder(tmp_path / "real", files={"level-1/inputs/empty.csv": ""}))
+    assert rules(check_ladder(read_ladder(tmp_path / "stall"), Policy())) == ["empty-file"]
 
 
 def test_a_refused_value_is_not_also_reported_as_missing(tmp_path):

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping
 from functools import lru_cache
+from pathlib import Path
 
 from studio.base.files import Tree, stays_inside
 from studio.check.doubts import Doubt, untold
@@ -168,14 +169,14 @@ def _file(scope: Scope, entry: Entry, field: str, locator: Locator) -> Hit | Non
     )
 
 
-def check_sheets(scope: Scope, sheets: Mapping[str, tuple[str, ...]]) -> Iterator[Hit]:
-    """Sheets that are named and not there. `sheets` gives those of each workbook, by its real path."""
+def check_sheets(scope: Scope, sheets: Mapping[Path, tuple[str, ...]]) -> Iterator[Hit]:
+    """Sheets that are named and not there. `sheets` gives those of each workbook, by its path."""
     known = {
         spaced(name)
         for level in scope.so_far
         for tree in (level.inputs, level.reference)
         for path in tree.values()
-        for name in sheets.get(str(path), ())
+        for name in sheets.get(path, ())
     }
     if not known:
         return
@@ -183,7 +184,7 @@ def check_sheets(scope: Scope, sheets: Mapping[str, tuple[str, ...]]) -> Iterato
         locator = entry.locator
         if locator and locator.sheet and locator.file and entry.criterion.check is not Check.ABSENT:
             tree = _tree_at(scope, locator)
-            held = [name for file in matching(locator.file, tree)[:1] for name in sheets.get(str(tree[file]), ())]
+            held = [name for file in matching(locator.file, tree)[:1] for name in sheets.get(tree[file], ())]
             if held and not any(best_closeness(listed(locator.sheet), name) for name in held):
                 wanted = listed(locator.sheet)[0]
                 yield UNKNOWN_SHEET.hit(

@@ -108,7 +108,7 @@ def _linked_file(scope: Scope, field: tuple[str | int, ...], link: Reuse, source
     place, handed_in = scope.spec(*field), source.spec.deliverables
     if outside := escaping(place, name):
         yield outside
-    elif source.sources["level.yaml"].broken:
+    elif any(problem.file in (source.name, f"{source.name}/level.yaml") for problem in source.problems):
         return
     elif link.kind is ReuseKind.DATA and not delivers(source, name):
         yield BAD_LINK.hit(
