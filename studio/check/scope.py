@@ -1,5 +1,7 @@
 """One level as the rules see it. What several rules need is worked out once."""
 
+import re
+from bisect import bisect_left
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -86,6 +88,10 @@ class Scope:
     def _refused(self) -> set[tuple[str | None, FieldPath]]:
         return {(problem.file, problem.field) for problem in self.level.problems}
 
+    @cached_property
+    def _line_ends(self) -> list[int]:
+        return [found.start() for found in re.finditer("\n", self.level.brief)]
+
     def unread(self, place: Place) -> bool:
         """Whether the reader already refused this value or what holds it, so that it only looks missing."""
         return any((place.file, place.field[:size]) in self._refused for size in range(len(place.field) + 1))
@@ -104,7 +110,7 @@ class Scope:
 
     def brief(self, offset: int = 0) -> Place:
         """The line of the brief that holds the character at an offset."""
-        line = self.level.brief.count("\n", 0, offset) + 1
+        line = bisect_left(self._line_ends, offset) + 1
         return Place(f"{self.level.name}/brief.md", (), self.level.number, line=line)
 
     def file(self, name: str, line: int | None = None) -> Place:

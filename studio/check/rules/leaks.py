@@ -188,6 +188,7 @@ def _in_brief(scope: Scope, answers: list[Answer]) -> Iterator[Hit]:
             and _tells(scope, answer, said, called)
         ]
         if told:
+            suspects = [answer for answer in suspects if answer not in told]
             yield from given_away(scope.brief(offset), Words("The brief", "任务说明"), told, in_brief=True)
 
 
