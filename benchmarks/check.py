@@ -1,6 +1,7 @@
 """`studio check` beside `harbor lint`, and at ten times the size.
 
-Harbor's tasks have the ladders' five briefs, a test and a solution for each step, and none of the input files.
+Harbor's tasks have the ladders' five briefs, and a test and a solution for each step. Harbor takes much longer when
+they hold the ladders' inputs too, so it is timed both ways.
 """
 
 import shutil
@@ -14,12 +15,13 @@ from benchmarks.generate import Shape, generate_heavy, generate_ladder, generate
 from benchmarks.timing import STUDIO, Cost, Timing, peer_program, time_process
 from studio.base.places import shipped
 
+_FULL, _BARE = "harbor lint, the same inputs", "harbor lint, no inputs"
 _SHAPE = Shape(judged=0.6)
 """As in real rubrics, most criteria are prose for a judge, which gives the wording rules the most to do."""
 
 
 def measure(scratch: Path, quick: bool) -> list[Timing]:
-    runs, size = (1, 12) if quick else (5, 120)
+    runs, size = 1 if quick else 5, 120
     home = scratch / "home"
 
     def check(root: Path, *ladders: Path, runs: int = runs, change: Path | None = None) -> Cost:
@@ -36,23 +38,29 @@ def measure(scratch: Path, quick: bool) -> list[Timing]:
 
     def lint(tasks: list[Path]) -> Cost | None:
         harbor = peer_program("harbor")
-        return harbor and time_process([harbor, "lint", *tasks], home=scratch, runs=runs)
+        return harbor and time_process([harbor, "lint", *tasks], home=scratch, runs=runs, statuses=(0, 1))
 
     def rubric(folder: Path) -> Path:
         return folder / "level-3" / "rubric.yaml"
 
     root = scratch / "workspace"
     folders = generate_workspace(root, size, shape=_SHAPE)
-    tasks = [_harbor_task(folder, scratch / "tasks" / folder.name) for folder in folders]
-    lint_all, lint_one = lint(tasks), lint(tasks[:1])
     single = generate_ladder(scratch / "single", shape=_SHAPE)
     example = shutil.copytree(shipped("ladders") / "month-end-close", scratch / "month-end-close")
+    tasks = [_harbor_task(folder, scratch / "tasks" / folder.name) for folder in folders]
+    bare, bare_one = lint(tasks), lint(tasks[:1])
+    for folder, task in zip(folders, tasks, strict=True):
+        for inputs in folder.glob("level-*/inputs"):
+            shutil.copytree(inputs, task / "steps" / inputs.parent.name / "workdir")
+    full = lint(tasks)
     cold, changed = check(root), check(root, change=rubric(folders[0]))
     timings = [
-        Timing(f"check, {size} ladders, no cache", cold, "harbor lint", lint_all, 1 / 2),
-        Timing(f"check, {size} ladders, one file changed", changed, "harbor lint", lint_all, 1 / 10),
-        Timing("check, one ladder, no cache", check(scratch, single), "harbor lint", lint_one, 1 / 2),
-        Timing("check, the finance example, no cache", check(scratch, example), "harbor lint", lint_one, 1 / 2),
+        Timing(f"check, {size} ladders, no cache", cold, _FULL, full, 1 / 2),
+        Timing(f"check, {size} ladders, no cache", cold, _BARE, bare, 1 / 2),
+        Timing(f"check, {size} ladders, one file changed", changed, _FULL, full, 1 / 10),
+        Timing(f"check, {size} ladders, one file changed", changed, _BARE, bare, 1 / 10),
+        Timing("check, one ladder, no cache", check(scratch, single), _BARE, bare_one, 1 / 2),
+        Timing("check, the finance example, no cache", check(scratch, example), _BARE, bare_one, 1 / 2),
         Timing("check_level, 200 criteria, after an edit", _keystroke(single), most_seconds=0.05),
     ]
     if quick:
@@ -65,8 +73,8 @@ def measure(scratch: Path, quick: bool) -> list[Timing]:
         Timing(
             f"check, {size} ladders with a workbook a level, no cache",
             check(scratch / "workbooks"),
-            "harbor lint",
-            lint_all,
+            _FULL,
+            full,
         ),
         Timing("check, 1,200 ladders, no cache", check(scratch / "large", runs=1), most_seconds=12 * cold.seconds),
         Timing(
