@@ -3,8 +3,12 @@
 from enum import StrEnum
 from typing import Literal
 
+from studio.evidence.document import Spot
+from studio.evidence.folder import APP
 from studio.ladder.finding import Finding, errors_in
 from studio.ladder.model import Model, ReuseKind, about
+
+Needs = Literal["sandbox", "judge", "person", "budget", "script", "format", "repair"]
 
 
 class Unproved(Model):
@@ -12,8 +16,9 @@ class Unproved(Model):
 
     what: str = about("The claim that was not tested.", "")
     why: str = about("What was missing, and how to get it.", "")
-    needs: Literal["sandbox", "judge", "person", "budget", "format", "repair"] = about(
-        "What it waits for: a sandbox, a judge, a person, a larger budget, a readable format or a mended ladder.",
+    needs: Needs = about(
+        "What it waits for: a sandbox, a judge, a person, a larger budget, a solve script, a readable format or a "
+        "mended ladder.",
         "repair",
     )
     level: int | None = about("The level that it is about.")
@@ -60,12 +65,21 @@ class Part(Model):
         "A whole file, a table's row, one value, a passage of text, or one change to an app.", "file"
     )
     sheet: str | None = about("The sheet, table or section that it is in.")
-    row: int | None = about("Its row in the sheet or table, from 1.")
+    row: int | None = about("Its row in the sheet or table, or its line in the section, from 1.")
     column: int | None = about("Its column in the sheet or table, from 1.")
+    section: int | None = about("In running text: the index of its section, from 0.")
+    key: list[str | int] | None = about("Its path in JSON, YAML or XML.")
     label: str = about("The part in words, such as 'Summary, B4 (Bank total)'.", "")
     guard: Guard = about("Whether damage to it is noticed.", Guard.UNGUARDED)
     criteria: list[str] = about("The ids of the criteria that notice.", [])
     missed: list[str] = about("The kinds of damage that no criterion noticed.", [])
+
+    @property
+    def spot(self) -> Spot:
+        """Its place as evidence. In running text, the row is the line."""
+        row, column = (None if index is None else index - 1 for index in (self.row, self.column))
+        file, sheet = APP * (self.kind == "app") + self.file, self.sheet if self.section is None else None
+        return Spot(file, sheet, row, column, self.section, tuple(self.key) if self.key else None)
 
 
 class LinkState(StrEnum):

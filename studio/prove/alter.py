@@ -1,0 +1,154 @@
+"""Changed copies of a whole document: emptied, wrong throughout, or with something put in."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from typing import Any
+
+from studio.evidence.dates import dates_in
+from studio.evidence.document import Cell, Document, KeyPath, Row, Section, Sheet, Spot, cell_of
+from studio.evidence.numbers import numbers_in
+from studio.evidence.tables import tables_in
+from studio.prove.harm import far_off, is_figure, number_in
+
+Change = Callable[[Cell], Cell]
+
+_AMOUNT = re.compile(r"\D*(?:\d+[.,]\d.*|(?!(?:19|20)\d\d\D*$)\d{3,}\D*)|.*[$€£¥%万亿].*")
+_IN_A_NAME = re.compile(r"[A-Za-z#][-/_]?$")
+
+
+def amounts_in(text: str) -> Iterator[tuple[int, int]]:
+    """Where running text gives an amount. Dates, years, small counts and the digits in a code are not amounts."""
+    lowered = text.lower()
+    if len(lowered) != len(text) or not any(map(str.isdigit, text)):
+        return
+    dates = [range(start, end) for _, start, end in dates_in(lowered)]
+    for start, end in dict.fromkeys((found.start, found.end) for found in numbers_in(lowered)):
+        start, end = start + (text[start] == "("), end - (text[end - 1] == ")")
+        named = _IN_A_NAME.search(text, max(start - 2, 0), start) or any(start in span for span in dates)
+        if not named and _AMOUNT.fullmatch(text[start:end]) and number_in(Cell(text[start:end])) is not None:
+            yield start, end
+
+
+def with_amounts(document: Document, change: Change) -> Document:
+    """A copy in which every amount in the running text has been through `change`."""
+
+    def rewritten(text: str) -> str:
+        pieces, done = [], 0
+        for start, end in amounts_in(text):
+            pieces += [text[done:start], change(Cell(text[start:end])).text]
+            done = end
+        return "".join([*pieces, text[done:]])
+
+    return replace(document, sections=tuple(each._replace(text=rewritten(each.text)) for each in document.sections))
+
+
+def with_leaves(data: Any, change: Change) -> Any:
+    """Nested data in which every value has been through `change`."""
+    if isinstance(data, dict):
+        return {key: with_leaves(value, change) for key, value in data.items()}
+    if isinstance(data, list):
+        return [with_leaves(value, change) for value in data]
+    cell = cell_of(data)
+    changed = cell if cell.blank else change(cell)
+    return data if changed == cell else plain(changed)
+
+
+def plain(cell: Cell) -> Any:
+    """A cell as a value in nested data or a database."""
+    return cell.value if isinstance(cell.value, int | float) else cell.text or None
+
+
+def with_value(data: Any, path: KeyPath, make: Callable[[Any], Any]) -> Any:
+    """Nested data with what is at a path remade, sharing the rest."""
+    if not path:
+        return make(data)
+    copy = data.copy()
+    copy[path[0]] = with_value(data[path[0]], path[1:], make)
+    return copy
+
+
+def with_rows(sheet: Sheet, rows: Sequence[Row]) -> Sheet:
+    """A sheet with other rows, which the marks that went by position no longer fit."""
+    return replace(sheet, rows=tuple(rows), hidden_rows=frozenset())
+
+
+def with_rows_added(sheet: Sheet, at: int, rows: Sequence[Row], dropping: int = 0) -> Sheet:
+    """A sheet with rows put in before the row `at`, in the place of `dropping` rows."""
+    step = len(rows) - dropping
+    merged = tuple(
+        (top + step * (top > at), a, bottom + step * (bottom >= at), b) for top, a, bottom, b in sheet.merged
+    )
+    return replace(with_rows(sheet, [*sheet.rows[:at], *rows, *sheet.rows[at + dropping :]]), merged=merged)
+
+
+def with_text(document: Document, index: int, text: str) -> Document:
+    """A copy with other text in one section."""
+    sections = list(document.sections)
+    sections[index] = sections[index]._replace(text=text)
+    return replace(document, sections=tuple(sections))
+
+
+def with_words(document: Document, spot: Spot, words: str) -> Document:
+    """A copy with words added at a place: to its cell or value, or else at the end of its section, sheet or file."""
+    if spot.key or document.data is not None:
+        return replace(document, data=with_value(document.data, spot.key or (), lambda old: _followed_by(old, words)))
+    if spot.section is not None or (document.sections and spot.sheet is None):
+        index = len(document.sections) - 1 if spot.section is None else spot.section
+        return with_text(document, index, f"{document.sections[index].text}\n{words}")
+    sheet = next((sheet for sheet in document.sheets if spot.sheet in (None, sheet.name)), None)
+    if sheet is None:
+        return document
+    if spot.row is None or spot.column is None:
+        return document.with_sheet(with_rows_added(sheet, len(sheet.rows), [(Cell(words),)]))
+    longer = Cell(f"{sheet.cell(spot.row, spot.column).text}, {words}")
+    return document.with_sheet(sheet.with_cell(spot.row, spot.column, longer))
+
+
+def _followed_by(data: Any, words: str) -> Any:
+    if isinstance(data, dict):
+        return {**data, "note": words}
+    return [*data, words] if isinstance(data, list) else f"{data}, {words}"
+
+
+def miscounted(document: Document) -> Document:
+    """The same answer with every figure wrong, but for headers and the column that names each row."""
+
+    def change(cell: Cell) -> Cell:
+        return far_off(cell) if is_figure(cell) else cell
+
+    def spoilt(sheet: Sheet) -> Sheet:
+        tables = [table for table in tables_in(sheet) if table.headers]
+        headers = {table.header_row for table in tables}
+        names = {min(table.headers) for table in tables if len(table.headers) > 1}
+        rows = (
+            row if r in headers else tuple(cell if c in names else change(cell) for c, cell in enumerate(row))
+            for r, row in enumerate(sheet.rows)
+        )
+        return replace(sheet, rows=tuple(rows))
+
+    changed = with_amounts(document, far_off)
+    return replace(changed, sheets=tuple(map(spoilt, document.sheets)), data=with_leaves(document.data, change))
+
+
+def emptied(document: Document, words: str = "n/a", keep: Callable[[str], object] = lambda text: False) -> Document:
+    """A copy with its sheets, headers, headings and keys, and only `words` for content. `keep` spares some text."""
+
+    def bare(sheet: Sheet) -> Sheet:
+        headers = {table.header_row for table in tables_in(sheet)}
+        rows = [row for r, row in enumerate(sheet.rows) if r in headers or any(keep(cell.text) for cell in row)]
+        filler = [] if sheet.headed or document.sections else [(), (Cell(words),)]
+        return replace(with_rows(sheet, [*rows, *filler]), merged=())
+
+    def spared(section: Section) -> Section:
+        return section._replace(text="\n".join([*filter(keep, section.text.splitlines()), words]))
+
+    data = with_leaves(document.data, lambda cell: cell if keep(cell.text) else Cell())
+    return replace(
+        document,
+        sheets=tuple(map(bare, document.sheets)),
+        sections=tuple(map(spared, document.sections)),
+        data=[] if isinstance(data, list) else data,
+        pictures=(),
+        members=(),
+    )

@@ -1,0 +1,267 @@
+"""One level on the test bench: grading answers other than the reference, and keeping what that showed."""
+
+import time
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+
+from studio.base.text import count
+from studio.check.rule import Hit, Place
+from studio.check.scope import Entry, Scope
+from studio.evidence.document import Document, Spot
+from studio.evidence.errors import EvidenceError
+from studio.evidence.folder import APP, Folder
+from studio.grade.level import Grader
+from studio.grade.verdict import CriterionGrade, Verdict, Waits
+from studio.ladder.ladder import Level
+from studio.ladder.model import Criterion
+from studio.ladder.state import matching
+from studio.prove.proof import Needs, Unproved
+from studio.prove.saving import can_save
+from studio.prove.stage import Run, Stage
+
+JUDGED_ANSWERS = 12
+"""How many answers to one level the judge is shown, unless the caller says otherwise."""
+COMMAND_ANSWERS, COMMAND_SECONDS = 40, 120.0
+"""How many answers to one level its commands are run on, and for how long in all."""
+
+
+@dataclass(eq=False)
+class Watch:
+    """A criterion, what it reads, and what it has caught."""
+
+    entry: Entry
+    grade: CriterionGrade
+    """Its verdict on the reference."""
+    files: set[str] | None
+    """What it reads, or nothing if that may be anything."""
+    spots: Sequence[Spot]
+    command: bool
+    caught: int = 0
+    example: str = ""
+    asked: int = 0
+    """How many wrong answers got a verdict from it."""
+
+    @property
+    def criterion(self) -> Criterion:
+        return self.entry.criterion
+
+    @property
+    def sound(self) -> bool:
+        """Whether the reference meets it. Otherwise its verdict on a wrong answer shows nothing."""
+        return self.grade.verdict is Verdict.MET
+
+    @cached_property
+    def quick(self) -> bool:
+        """Whether code decides it in memory."""
+        return self.sound and self.grade.by.kind == "check" and not self.command
+
+    @cached_property
+    def _sheets(self) -> dict[str, set[str | None]]:
+        sheets: dict[str, set[str | None]] = {}
+        for spot in self.spots:
+            sheets.setdefault(spot.file, set()).add(spot.sheet)
+        return sheets
+
+    def reads(self, name: str, sheet: str | None = None) -> bool:
+        """Whether a change to a file, or to one of its sheets, could change the verdict."""
+        if self.files is None:
+            return True
+        if name not in self.files:
+            return any(matching(pattern, [name]) for pattern in self.files)
+        return sheet is None or not self._sheets.get(name, {None}).isdisjoint((sheet, None))
+
+
+@dataclass(frozen=True)
+class Result:
+    """What the criteria that gate made of one answer."""
+
+    failed: dict[Watch, CriterionGrade] = field(default_factory=dict)
+    undecided: Sequence[Watch] = ()
+
+    @property
+    def passes(self) -> bool:
+        """Whether it certainly passes."""
+        return not self.failed and not self.undecided
+
+
+class Bench:
+    """A level whose reference has been graded, and the proof's notes on it."""
+
+    def __init__(self, stage: Stage, level: Level, judged_answers: int) -> None:
+        self.stage, self.level, self.scope = stage, level, Scope(stage.ladder, level)
+        self.grader = Grader(stage.ladder, level.number, judge=stage.judge, sandbox=stage.sandbox, parses=stage.parses)
+        self.reference, self.start = self.grader.reference, self.grader.start
+        self.hits: list[Hit] = []
+        self.unproved: list[Unproved] = []
+        self.shown: list[str] = []
+        self.damaged = 0
+        self.refused = 0
+        """How many answers the judge or the commands were not shown, because their budget was spent."""
+        self.judged_answers = judged_answers
+        self._left = {False: judged_answers, True: COMMAND_ANSWERS}
+        self._command_seconds = 0.0
+        self.watches = [self._watch(entry) for entry in self.scope.entries]
+        for watch, grade in self._ask([w for w in self.watches if self._for_judge(w.grade)], self.reference).items():
+            watch.grade = grade
+
+    def _watch(self, entry: Entry) -> Watch:
+        spots: list[Spot] = []
+        grade = self.grader.criterion(entry.criterion, self.reference, spots)
+        files = self.grader.files(entry.criterion, self.reference)
+        command = files is None and entry.typed
+        if files is None and not command:
+            words = f"{entry.criterion.evidence} {entry.criterion.expected_from}"
+            names = (name for name in (*self.reference.tree, *self.level.spec.deliverables) if name in words)
+            files = {*names, *(APP + app for app in self.reference.apps if app in words)} or None
+        return Watch(entry, grade, files, list(dict.fromkeys(spots)), command)
+
+    @cached_property
+    def deliverables(self) -> list[str]:
+        """The files that the reference hands in."""
+        return list(
+            dict.fromkeys(name for each in self.level.spec.deliverables for name in self.reference.fitting(each))
+        )
+
+    @cached_property
+    def changed_apps(self) -> list[str]:
+        """The apps in which the reference does something, under their names as evidence."""
+        names = (APP + app for app in self.reference.apps)
+        return [name for name in names if document_in(self.reference, name) != document_in(self.start, name)]
+
+    def place(self, name: str) -> Place:
+        """Where a finding about a part of the answer points."""
+        if name.startswith(APP):
+            return self.scope.file("calls.yaml") if name in self.changed_apps else self.scope.rubric()
+        wanted = (at for at, each in enumerate(self.level.spec.deliverables) if name in self.reference.fitting(each))
+        if name in self.level.reference:
+            return self.scope.file(f"reference/{name}")
+        return next((self.scope.spec("deliverables", at) for at in wanted), self.scope.rubric())
+
+    def cannot_prove(self, what: str, why: str, needs: Needs, watches: Iterable[Watch] = ()) -> None:
+        """Note a proof that could not run."""
+        ids = [watch.criterion.id for watch in watches]
+        self.unproved.append(Unproved(what=what, why=why, needs=needs, level=self.level.number, criteria=ids))
+
+    def left_open(self, what: str, undecided: Sequence[Watch]) -> None:
+        """Note a proof that ran, and that some criteria could not settle."""
+        needs: Needs = "budget" if undecided[0].sound and not undecided[0].quick else needs_of(undecided[0].grade)
+        self.cannot_prove(
+            what, f"{count(len(undecided), 'criterion', 'criteria')} could not be decided.", needs, undecided
+        )
+
+    def unmet_in(self, run: Run) -> dict[Watch, CriterionGrade]:
+        """The criteria that a climb's answer fails, of those that gate and that the reference does not fail."""
+        return {
+            watch: grade
+            for watch, grade in zip(self.watches, run.grades, strict=False)
+            if grade.verdict is Verdict.UNMET and not grade.advisory and watch.grade.verdict is not Verdict.UNMET
+        }
+
+    def glance(self, document: Document, watches: Iterable[Watch], damage: str) -> Result:
+        """What some quick criteria make of the reference with one document damaged."""
+        folder = self.reference.replacing(document.name, document)
+        self.damaged += 1
+        return _tally({watch: self.grader.criterion(watch.criterion, folder) for watch in watches}, damage)
+
+    def examine(
+        self, folder: Folder, changed: Collection[str] | None = None, *, damage: str = "", costly: bool | None = None
+    ) -> Result:
+        """Grade an answer that differs from the reference in the files `changed`, by default in any.
+
+        Commands and the judge are asked when `costly`; by default, only if nothing else has failed. A criterion that
+        fails has caught the `damage`, if one is named.
+        """
+        watches = [w for w in self.watches if changed is None or any(w.reads(name) for name in changed)]
+        grades = {
+            watch: _UNDECIDED
+            if watch.command or watch.grade.verdict is Verdict.UNMET
+            else self.grader.criterion(watch.criterion, folder)
+            for watch in watches
+        }
+        self.damaged += bool(damage and watches)
+        if costly or (costly is None and not _tally(grades, "").failed):
+            grades |= self._ask([w for w in watches if w.sound and w.command], folder)
+            grades |= self._ask([w for w in watches if w.sound and self._for_judge(grades[w])], folder)
+        return _tally(grades, damage)
+
+    def _for_judge(self, grade: CriterionGrade) -> bool:
+        return grade.waits is Waits.JUDGE and self.stage.judge is not None
+
+    def _ask(self, watches: Sequence[Watch], folder: Folder) -> dict[Watch, CriterionGrade]:
+        """Commands' verdicts, or else the judge's, while their budget lasts."""
+        if not watches:
+            return {}
+        command = watches[0].command
+        if not self._left[command] or (command and self._command_seconds > COMMAND_SECONDS):
+            self.refused += 1
+            return {}
+        if command and not all(map(can_save, folder.replaced.values())):
+            return {}
+        self._left[command] -= 1
+        began = time.monotonic()
+        grades = self.grader.criteria([watch.criterion for watch in watches], self.on_disk(folder))
+        self._command_seconds += (time.monotonic() - began) * command
+        return dict(zip(watches, grades, strict=True))
+
+    def on_disk(self, folder: Folder) -> Folder:
+        """A folder whose damaged documents are real files, where their format can be written."""
+        tree, apps, unsaved = dict(folder.tree), dict(folder.apps), {}
+        for name, document in folder.replaced.items():
+            original = self.reference.path(name) or self.start.path(name)
+            if original and can_save(document):
+                files = apps if name.startswith(APP) else tree
+                files[name.removeprefix(APP)] = self.stage.saved(document, original)
+            else:
+                unsaved[name] = document
+        real = self.stage.folder(tree, apps)
+        for name, document in unsaved.items():
+            real = real.replacing(name, document)
+        return real
+
+    def with_files(self, files: dict[str, Path], base: Folder | None = None) -> Folder:
+        """The reference, or another folder, with some real files laid over it."""
+        base = base or self.reference
+        return self.stage.folder({**base.tree, **files}, base.apps)
+
+
+def working_files(grader: Grader) -> list[str]:
+    """What the reference leaves in the folder that nobody asked for and no typed criterion reads."""
+    level, reference = grader.level, grader.reference
+    named = {name for each in level.spec.deliverables for name in reference.fitting(each)}
+    named.update(name for criterion in level.criteria for name in grader.files(criterion, reference) or ())
+    return [name for name in level.reference if name not in named]
+
+
+def document_in(folder: Folder, name: str) -> Document | None:
+    """What a file holds, if it is there and can be read."""
+    try:
+        return folder.document(name)
+    except EvidenceError:
+        return None
+
+
+def needs_of(grade: CriterionGrade) -> Needs:
+    """What an unknown verdict waits for."""
+    needs: dict[Waits | None, Needs] = {Waits.JUDGE: "judge", Waits.PERSON: "person", Waits.SANDBOX: "sandbox"}
+    return needs.get(grade.waits, "repair")
+
+
+_UNDECIDED = CriterionGrade(id="", verdict=Verdict.UNKNOWN, reason="")
+
+
+def _tally(grades: dict[Watch, CriterionGrade], damage: str) -> Result:
+    failed, undecided = {}, []
+    for watch, grade in grades.items():
+        watch.asked += bool(damage) and grade.verdict is not Verdict.UNKNOWN
+        if grade.verdict is Verdict.UNMET and damage and watch.sound:
+            watch.caught += 1
+            watch.example = watch.example or damage
+        if watch.criterion.advisory:
+            continue
+        if grade.verdict is Verdict.UNMET:
+            failed[watch] = grade
+        elif grade.verdict is Verdict.UNKNOWN:
+            undecided.append(watch)
+    return Result(failed, undecided)

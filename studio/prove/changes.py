@@ -1,0 +1,67 @@
+"""An app's state as pieces: each change that the reference made, and the records that an agent could harm beside it."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+from itertools import islice
+
+from studio.apps.app import App
+from studio.evidence.document import Cell, Document, Row, Spot
+from studio.ladder.model import listed
+from studio.prove.alter import with_rows
+from studio.prove.parts import Anatomy, Piece
+
+_MOST_CHANGES = 200
+
+
+def app_pieces(app: App, anatomy: Anatomy, before: Document) -> Iterator[Piece]:
+    """The pieces of the tables that changed. What no operation could alter is left out."""
+    document = anatomy.document
+    for sheet in (sheet for sheet in document.sheets if sheet.name in app.tables):
+        table, columns = app.tables[sheet.name], [cell.text for cell in sheet.rows[0]]
+        key = columns.index(table.key)
+        old = {row[key]: row for row in before.sheet(sheet.name).rows[1:]}
+        new = {row[key]: row for row in sheet.rows[1:]}
+        changed = [each for each in {**new, **old} if old.get(each) != new.get(each)]
+        if len(changed) > _MOST_CHANGES:
+            anatomy.sampled.append((Spot(document.name, sheet.name), _MOST_CHANGES, len(changed)))
+        places = {row[key]: r for r, row in enumerate(sheet.rows) if r}
+        for each in islice(changed, _MOST_CHANGES):
+            verb = "added" if each not in old else "changed" if each in new else "deleted"
+            spot, undo = (
+                Spot(document.name, sheet.name, places.get(each)),
+                partial(_undone, sheet.name, key, each, old.get(each)),
+            )
+            anatomy.pinned = [*anatomy.pinned, spot]
+            yield Piece(spot, "row", f"{table.key} {each.text}, {verb}", undo, figure=True)
+        for piece in anatomy.of_sheet(sheet) if changed else ():
+            row, column = sheet.rows[piece.spot.row or 0], piece.spot.column
+            earlier = old.get(row[key])
+            if column is None:
+                wanted = earlier == row and _can(app, sheet.name, "delete")
+            elif earlier and earlier[column] == row[column]:
+                wanted = column != key and _can(app, sheet.name, "update", columns[column])
+                piece = replace(piece, kept=True)
+            else:
+                wanted = column != key or not table.numbered
+            yield from [piece] * wanted
+
+
+def _undone(sheet: str, key: int, which: Cell, old: Row | None, document: Document, _: Cell) -> Document:
+    header, *rows = document.sheet(sheet).rows
+    by_key = {**{row[key]: row for row in rows}, which: old}
+    return document.with_sheet(with_rows(document.sheet(sheet), [header, *filter(None, by_key.values())]))
+
+
+def _can(app: App, table: str, verb: str, column: str = "") -> bool:
+    """Whether the agent has an operation that deletes a table's rows, or updates one of its columns."""
+    allowed = app.tables[table].spec.allow
+    name = rf"\W+{re.escape(table)}\W"
+    sql = (
+        rf"delete\s+from{name}"
+        if verb == "delete"
+        else rf"update{name}+set\b((?!\bwhere\b).)*\b{re.escape(column)}\W*="
+    )
+    statements = (statement for operation in app.spec.operations.values() for statement in listed(operation.sql))
+    return allowed is None or verb in allowed or any(re.search(sql, f"{each} ", re.I | re.S) for each in statements)

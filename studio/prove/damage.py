@@ -1,0 +1,193 @@
+"""Damaging the reference, whole and piece by piece, to map what the checklist guards."""
+
+from collections.abc import Hashable, Iterable, Iterator
+from dataclasses import dataclass, field
+
+from studio.evidence.document import BLANK, Cell, Document
+from studio.evidence.folder import APP
+from studio.prove.alter import emptied, miscounted
+from studio.prove.bench import Bench, Result, Watch, document_in, working_files
+from studio.prove.harm import Harm, far_off, number_in, wrong_values
+from studio.prove.parts import Anatomy, Piece
+from studio.prove.proof import Guard, Part
+
+
+@dataclass
+class Probe:
+    """One piece, and what came of damaging it."""
+
+    piece: Piece
+    noticed_by: dict[Watch, None] = field(default_factory=dict)
+    missed: dict[Harm, Cell] = field(default_factory=dict)
+    """Each damage that passed, with the wrong value."""
+    doubtful: bool = False
+    """Whether a criterion that did not run might notice what the others missed."""
+
+    @property
+    def plain_misses(self) -> list[Harm]:
+        """What passed although no tolerance could excuse it. A blank does for a zero, and words may trade places."""
+        excused = [Harm.BLANK] * (number_in(self.piece.cell) == 0) + [Harm.SWAP] * (not self.piece.figure)
+        return [harm for harm in self.missed if harm.plain and harm not in excused]
+
+    @property
+    def guard(self) -> Guard:
+        if self.noticed_by and not self.plain_misses:
+            return Guard.GUARDED
+        return Guard.UNKNOWN if self.doubtful else Guard.PARTLY if self.noticed_by else Guard.UNGUARDED
+
+    @property
+    def exposed(self) -> bool:
+        """Whether it can certainly be wrong in an answer that passes."""
+        return self.guard in (Guard.PARTLY, Guard.UNGUARDED)
+
+
+@dataclass
+class Survey:
+    """What the checklist notices of one file or app."""
+
+    name: str
+    document: Document | None
+    dropped: Result
+    emptied: Result
+    probes: list[Probe] = field(default_factory=list)
+
+    @property
+    def hollow(self) -> bool:
+        """Whether it may hold nothing at all."""
+        return self.dropped.passes or self.emptied.passes
+
+    def parts(self) -> Iterator[Part]:
+        """Its entries on the coverage map."""
+        file, app = self.name.removeprefix(APP), self.name.startswith(APP)
+        results = {Harm.DROPPED: self.dropped, Harm.EMPTIED: self.emptied}
+        guard = Guard.UNGUARDED if self.dropped.passes else Guard.PARTLY if self.emptied.passes else Guard.GUARDED
+        yield Part(
+            file=file,
+            kind="app" if app else "file",
+            label=file,
+            guard=guard if all(result.passes or result.failed for result in results.values()) else Guard.UNKNOWN,
+            criteria=[watch.criterion.id for watch in self.dropped.failed],
+            missed=[harm for harm, result in results.items() if result.passes],
+        )
+        for probe in self.probes:
+            spot = probe.piece.spot
+            heading = self.document.sections[spot.section].heading if self.document and spot.section is not None else ""
+            yield Part(
+                file=file,
+                kind="app" if app else probe.piece.kind,
+                sheet=(heading or None) if spot.sheet is None else spot.sheet,
+                section=spot.section,
+                row=None if spot.row is None else spot.row + 1,
+                column=None if spot.column is None else spot.column + 1,
+                key=list(spot.key) if spot.key else None,
+                label=str(probe.piece),
+                guard=probe.guard,
+                criteria=[watch.criterion.id for watch in probe.noticed_by],
+                missed=list(probe.missed),
+            )
+
+
+def damage_whole(bench: Bench) -> dict[str, Survey]:
+    """Drop and empty each deliverable, and undo all that was done in each app."""
+    working = set(working_files(bench.grader))
+    graded = [name for name in bench.level.reference if name not in working]
+    surveys = {}
+    for name in dict.fromkeys([*bench.deliverables, *graded, *bench.changed_apps]):
+        document = document_in(bench.reference, name)
+        undone = document_in(bench.start, name) if name.startswith(APP) else None
+        # Anything fails without its file, so that is not counted as a catch.
+        dropped = bench.examine(
+            bench.reference.replacing(name, undone), [name], damage=f"{name}: nothing done" if undone else ""
+        )
+        bench.damaged += not undone
+        if document:
+            hollow = bench.reference.replacing(name, emptied(document))
+            wrong = bench.reference.replacing(name, miscounted(document))
+            if wrong.replaced[name] != document:
+                bench.examine(wrong, [name], damage=f"{name}: every figure wrong", costly=True)
+        else:
+            hollow = bench.with_files({name: bench.stage.written(b"n/a")})
+        result = bench.examine(hollow, [name], damage=f"{name}: emptied", costly=True)
+        surveys[name] = Survey(name, document, dropped, result)
+    return surveys
+
+
+def damage_pieces(bench: Bench, survey: Survey) -> None:
+    """Damage each row, value and passage of a file in turn."""
+    name, document = survey.name, survey.document
+    if document is None:
+        if not survey.hollow:
+            bench.cannot_prove(f"Damage inside {name} is noticed", "Its format cannot be read.", "format")
+        return
+    watches = [watch for watch in bench.watches if watch.reads(name)]
+    before = document_in(bench.start, name) if name in bench.start.tree or name.startswith(APP) else None
+    anatomy = Anatomy(
+        document, [watch.spots[0] for watch in watches if watch.spots and watch.spots[0].file == name], before
+    )
+    prober = _Prober(bench, document, watches)
+    survey.probes = [prober.probe(piece) for piece in _pieces(bench, anatomy)]
+    for where, taken, total in anatomy.sampled:
+        bench.cannot_prove(
+            f"Damage to every part of {where} is noticed", f"{taken:,} of {total:,} were tried.", "budget"
+        )
+
+
+def _pieces(bench: Bench, anatomy: Anatomy) -> Iterable[Piece]:
+    if not anatomy.document.name.startswith(APP) or anatomy.before is None:
+        return anatomy.pieces()
+    from studio.apps.define import load_apps
+    from studio.prove.changes import app_pieces
+
+    return app_pieces(load_apps(bench.stage.ladder)[anatomy.document.name.removeprefix(APP)], anatomy, anatomy.before)
+
+
+@dataclass
+class _Prober:
+    bench: Bench
+    document: Document
+    watches: list[Watch]
+    settled: set[Hashable] = field(default_factory=set)
+    """Columns in which some criteria noticed every damage to one value. They need only notice the least in another."""
+
+    def probe(self, piece: Piece) -> Probe:
+        probe = Probe(piece)
+        quick = [watch for watch in self.watches if watch.quick and watch.reads(piece.spot.file, piece.spot.sheet)]
+        harms = wrong_values(piece.cell) if piece.kind == "value" else [(Harm.DROPPED, BLANK)]
+        key = None
+        for harm, wrong in harms:
+            if quick:
+                self._try(probe, harm, wrong, piece.put(self.document, wrong), quick)
+            else:
+                probe.missed[harm] = wrong
+            key = key or (piece.like, *probe.noticed_by)
+            if piece.like and key in self.settled and not probe.missed:
+                return probe
+        if probe.guard is Guard.GUARDED and (swapped := piece.swap()):
+            self._try(probe, Harm.SWAP, BLANK, swapped, quick)
+        if probe.noticed_by and not probe.missed:
+            self.settled.add(key)
+        if probe.guard is not Guard.GUARDED:
+            self._ask_the_rest(probe)
+        return probe
+
+    def _try(self, probe: Probe, harm: Harm, wrong: Cell, damaged: Document, quick: list[Watch]) -> None:
+        result = self.bench.glance(damaged, quick, f"{probe.piece}: {harm}")
+        probe.noticed_by.update(dict.fromkeys(result.failed))
+        probe.doubtful |= bool(result.undecided and not result.failed)
+        if result.passes:
+            probe.missed[harm] = wrong
+
+    def _ask_the_rest(self, probe: Probe) -> None:
+        """Commands and the judge are shown one plain damage to a figure that the quick criteria let through."""
+        others = [watch for watch in self.watches if not watch.quick and not watch.criterion.advisory]
+        piece = probe.piece
+        if not others:
+            return
+        probe.doubtful = True
+        if piece.figure and not probe.noticed_by and any(watch.sound for watch in others):
+            damaged = piece.put(self.document, far_off(piece.cell))
+            folder = self.bench.reference.replacing(damaged.name, damaged)
+            result = self.bench.examine(folder, [damaged.name], damage=f"{piece}: wrong")
+            probe.doubtful = not result.passes
+            if result.failed:
+                probe.noticed_by, probe.missed = dict.fromkeys(result.failed), {}

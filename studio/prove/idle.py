@@ -1,0 +1,68 @@
+"""No work, no pass: doing nothing fails, and so does handing in an input or an earlier answer under a new name."""
+
+from pathlib import Path, PurePosixPath
+
+from studio.check.rule import some
+from studio.prove import rules
+from studio.prove.bench import Bench
+
+_MOST_COPIES = 8
+
+
+def prove_idle(bench: Bench) -> bool:
+    """Says whether the level takes any work. If not, every other wrong answer passes too, and is not worth a word."""
+    result = bench.examine(bench.start)
+    if result.passes:
+        read = {name for watch in bench.watches for name in watch.files or ()}
+        carried = sorted(name for name in read if name in bench.start.tree and name not in bench.level.inputs)
+        en = f" The levels below already left {some(carried)}." if carried else ""
+        zh = f"前面的级别已经留下了 {some(carried)}。" if carried else ""
+        bench.hits.append(
+            rules.PASSES_IDLE.hit(
+                bench.scope.rubric(),
+                f"An agent that does nothing meets every criterion.{en}",
+                f"什么都不做的智能体也能满足所有评分项。{zh}",
+            )
+        )
+    elif result.failed:
+        bench.shown.append("Doing nothing fails.")
+    else:
+        bench.left_open("Doing nothing fails", result.undecided)
+    return not result.passes
+
+
+def prove_copies(bench: Bench, ungraded: set[str]) -> None:
+    """No file that is already in the folder passes as a deliverable. Those that are `ungraded` were reported."""
+    passing: dict[str, str] = {}
+    tried = refused = 0
+    for name in (name for name in bench.deliverables if name in bench.level.reference and name not in ungraded):
+        for at, source in enumerate(_candidates(bench, name)):
+            # The judge's budget goes to the likeliest copy alone.
+            folder = bench.with_files({name: bench.start.tree[source]})
+            result = bench.examine(folder, [name], damage=f"{source} handed in as {name}", costly=False if at else None)
+            tried, refused = tried + 1, refused + bool(result.failed)
+            if result.passes:
+                passing[name] = source
+                break
+    copies: dict[str, Path] = {name: bench.start.tree[source] for name, source in passing.items()}
+    enough = bool(passing) and bench.examine(bench.with_files(copies, bench.start)).passes
+    for name, source in passing.items():
+        en = (
+            f"{name} passes as it was when the level began."
+            if source == name
+            else f"A copy of {source} passes as {name}."
+        )
+        zh = f"{name} 保持这一级开始时的原样也能通过。" if source == name else f"把 {source} 复制成 {name} 就能通过。"
+        bench.hits.append(rules.PASSES_WITH_COPY.hit(bench.place(name), en, zh, sure=enough))
+    if tried and refused == tried:
+        bench.shown.append("Handing in an input or an earlier answer fails.")
+
+
+def _candidates(bench: Bench, name: str) -> list[str]:
+    """Files of the same type: the deliverable's own earlier state, the last answer, then inputs, newest first."""
+    levels, start = bench.scope.so_far[::-1], bench.start.tree
+    order = [name, *(levels[1].reference if levels[1:] else ())]
+    order += [each for level in levels for files in (level.inputs, level.reference) for each in files]
+    suffix = PurePosixPath(name).suffix.lower()
+    alike = (each for each in dict.fromkeys(order) if each in start and PurePosixPath(each).suffix.lower() == suffix)
+    return list(alike)[:_MOST_COPIES]

@@ -1,0 +1,176 @@
+"""The links between levels are real: what a level says that it reuses is guarded, needed, and all that it needs."""
+
+import filecmp
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from studio.check.rule import Place, some
+from studio.check.rules.links import delivers
+from studio.ladder.model import Reuse, ReuseKind
+from studio.ladder.state import matching
+from studio.prove import rules
+from studio.prove.alter import emptied, miscounted
+from studio.prove.bench import Bench, document_in
+from studio.prove.damage import Survey
+from studio.prove.parts import is_code
+from studio.prove.proof import LinkProof, LinkState
+from studio.prove.saving import can_save
+from studio.prove.scripts import differences, fails, patience, rerun
+from studio.prove.stage import Handing, Run, Script
+
+_MOST_FILES = 12
+Tested = tuple[LinkState, str]
+
+
+@dataclass(frozen=True)
+class Links:
+    """One level's links under test."""
+
+    bench: Bench
+    below: Sequence[Bench]
+    surveys: Mapping[int, Mapping[str, Survey]]
+    solved: Run | None
+    """Its solve script's run on the reference's state, if that passed."""
+
+    def prove(self) -> list[LinkProof]:
+        """Each declared link's state."""
+        return [
+            LinkProof(index=index, source=link.from_, kind=link.kind, state=state, detail=detail)
+            for index, link in enumerate(self.bench.level.spec.reuses)
+            for state, detail in [self._link(index, link)]
+        ]
+
+    def undeclared(self) -> list[str]:
+        """Earlier work that the solve script needs and no link names."""
+        declared = {name for link in self.bench.level.spec.reuses for name in self._files(link)}
+        made = {name: each.level for each in self.below for name in each.level.reference}
+        start = self.bench.start.tree
+        others = [
+            name for name, level in made.items() if name not in declared and start.get(name) == level.reference[name]
+        ]
+        if not self.solved or not others or self._state(self._run(without=others)) is not LinkState.USED:
+            return []
+        used = [name for name in others[-_MOST_FILES:] if self._file(name)[0] is LinkState.USED]
+        for number in sorted({made[name].number for name in used}):
+            names = some(name for name in used if made[name].number == number)
+            self.bench.hits.append(
+                rules.UNDECLARED_USE.hit(
+                    self.bench.scope.spec("reuses"),
+                    f"The solve script needs {names} from level {number}, and no link says so.",
+                    f"求解脚本需要第 {number} 级的 {names}，但没有链接写明这一点。",
+                )
+            )
+        return used
+
+    def _source(self, link: Reuse) -> Bench | None:
+        return next((each for each in self.below if each.level.number == link.from_), None)
+
+    def _files(self, link: Reuse) -> list[str]:
+        """What a link stands for in the folder. A tool link that names nothing means the programs left there."""
+        source, start = self._source(link), self.bench.start
+        if link.files or source is None or link.kind is not ReuseKind.TOOL_SKILL:
+            return list(dict.fromkeys(name for each in link.files for name in matching(each, start.tree)))
+        return [name for name in source.level.reference if (each := document_in(start, name)) and is_code(each)]
+
+    def _link(self, index: int, link: Reuse) -> Tested:
+        source, place = self._source(link), self.bench.scope.spec("reuses", index)
+        if source is None:
+            return LinkState.UNTESTED, "It names no earlier level."
+        if link.kind is ReuseKind.DATA and (fault := next(self._faults(place, link, source), None)):
+            return LinkState.UNTESTED, fault
+        files, in_apps = self._files(link), link.kind is ReuseKind.DATA and not link.files and source.changed_apps
+        if not files and not in_apps:
+            return LinkState.UNTESTED, "It names no file to alter. Pilot runs with and without memory can test it."
+        if not self.solved:
+            return LinkState.UNTESTED, "The level has no solve script that ran and passed."
+        if in_apps:
+            tests = {some(source.changed_apps): self._apps(source)}
+        elif link.files:
+            tests = {name: self._file(name) for name in files[:_MOST_FILES]}
+        else:
+            tests = {some(files): (self._state(self._run(without=files)), f"{some(files)} taken away")}
+        return self._conclude(place, link, tests)
+
+    def _conclude(self, place: Place, link: Reuse, tests: dict[str, Tested]) -> Tested:
+        by_state = {state: [name for name, test in tests.items() if test[0] is state] for state in LinkState}
+        unused, used = by_state[LinkState.UNUSED], by_state[LinkState.USED]
+        if unused and link.kind is not ReuseKind.DATA and not link.files:
+            return LinkState.UNTESTED, f"The solve script does without {some(unused)}, but a skill need not be a file."
+        if unused:
+            self.bench.hits.append(
+                rules.FAKE_LINK.hit(
+                    place,
+                    f"The solve script still passes with {tests[unused[0]][1]}.",
+                    f"改动或拿走 {some(unused)} 之后，求解脚本仍能通过。",
+                    sure=link.kind is ReuseKind.DATA and not used,
+                )
+            )
+        if used:
+            return LinkState.USED, f"The solve script fails with {tests[used[0]][1]}."
+        if by_state[LinkState.UNTESTED]:
+            return LinkState.UNTESTED, "The script's answer changed, and code alone could not say that it was wrong."
+        return LinkState.UNUSED, f"The solve script passes with {tests[unused[0]][1]}."
+
+    def _faults(self, place: Place, link: Reuse, source: Bench) -> Iterator[str]:
+        """Report what makes a data link unreal whatever any script does."""
+        number, levels = source.level.number, self.bench.scope.so_far[source.level.number :]
+        for wanted in link.files:
+            if not delivers(source.level, wanted) or not matching(wanted, self.bench.start.tree):
+                en = f"{wanted} is not a deliverable of level {number} that is still in the folder."
+                self.bench.hits.append(
+                    rules.FAKE_LINK.hit(place, en, f"{wanted} 不是仍留在文件夹里的第 {number} 级交付物。")
+                )
+                yield en
+        for name in self._files(link):
+            own = source.reference.tree.get(name)
+            for level, twin in ((each, twin) for each in levels for twin in _twins(name, own, each.inputs)):
+                en = f"Level {level.number}'s input {twin} supplies {name} again, so the agent's own is not needed."
+                zh = f"第 {level.number} 级的输入文件 {twin} 又提供了 {name}，智能体自己做的那份就用不上了。"
+                self.bench.hits.append(rules.FAKE_LINK.hit(place, en, zh))
+                yield en
+            if (survey := self.surveys.get(number, {}).get(name)) and survey.hollow:
+                en = f"Level {number} passes with nothing in {name}."
+                self.bench.hits.append(
+                    rules.UNGUARDED_LINK.hit(place, en, f"{name} 里什么都没有也能通过第 {number} 级。")
+                )
+                yield en
+
+    def _file(self, name: str) -> Tested:
+        """Alter an earlier file: its figures first, and only then the rest."""
+        stage, original = self.bench.stage, self.bench.start.tree[name]
+        document = document_in(self.bench.start, name)
+        if document is None or is_code(document) or not can_save(document):
+            return self._state(self._run(instead={name: stage.written(b"")})), f"{name} emptied"
+        for how, altered in (("given wrong figures", miscounted(document)), ("emptied", emptied(document))):
+            if altered != document:
+                state = self._state(self._run(instead={name: stage.saved(altered, original)}))
+                if state is not LinkState.UNUSED:
+                    return state, f"{name} {how}"
+        return LinkState.UNUSED, f"{name} given wrong figures, and with it emptied"
+
+    def _apps(self, source: Bench) -> Tested:
+        number = self.bench.level.number
+        climbed = self.bench.stage.climb(
+            source.level.number, number, {source.level.number: Handing(source.level.reference, None), number: Script()}
+        )
+        return self._state(climbed.runs.get(number)), f"level {source.level.number}'s work in the apps undone"
+
+    def _run(self, instead: dict[str, Path] | None = None, without: Sequence[str] = ()) -> Run | None:
+        seconds = patience(self.solved) if self.solved else 0.0
+        return rerun(self.bench, Script(instead or {}, without, self.bench.start.tree, seconds))
+
+    def _state(self, run: Run | None) -> LinkState:
+        if run is None or self.solved is None:
+            return LinkState.UNTESTED
+        if fails(self.bench, run):
+            return LinkState.USED
+        if not run.undecided or not differences(self.bench, self.solved.answer, run.answer):
+            return LinkState.UNUSED
+        result = self.bench.examine(run.answer)
+        return LinkState.USED if result.failed else LinkState.UNUSED if result.passes else LinkState.UNTESTED
+
+
+def _twins(name: str, own: Path | None, inputs: Mapping[str, Path]) -> Iterator[str]:
+    """The inputs that have a file's name, or its very bytes."""
+    return (each for each, path in inputs.items() if each == name or (own and filecmp.cmp(own, path, shallow=False)))

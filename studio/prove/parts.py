@@ -1,0 +1,179 @@
+"""Taking a document apart into the rows, values and passages that can be damaged one at a time."""
+
+import random
+from collections import defaultdict
+from collections.abc import Callable, Collection, Hashable, Iterator
+from dataclasses import dataclass, field, replace
+from functools import partial
+from typing import Literal
+
+from studio.base.text import shorten
+from studio.evidence.data import walk
+from studio.evidence.document import BLANK, Cell, Document, KeyPath, Sheet, Spot, cell_of
+from studio.evidence.folder import APP
+from studio.evidence.tables import Table, tables_in
+from studio.prove.alter import amounts_in, plain, with_amounts, with_rows_added, with_text, with_value
+from studio.prove.harm import far_apart, is_figure, number_in
+
+_EFFORT = 400_000
+"""The cells that the grader may have to read again for one sheet, since each damage costs about the sheet's size."""
+_FEWEST, _MOST = 3, 400
+
+
+@dataclass(frozen=True)
+class Piece:
+    """A part of an answer."""
+
+    spot: Spot
+    kind: Literal["row", "value", "passage"]
+    name: str
+    """Its row's label and its header, or its first words."""
+    put: Callable[[Document, Cell], Document]
+    """Puts another value in its place. A row or a passage is dropped, whatever the value."""
+    cell: Cell = BLANK
+    figure: bool = False
+    """Whether it has one right value, so that leaving it unguarded is worth a warning."""
+    like: Hashable = None
+    """Shared by the values of a column that the same damage applies to."""
+    swap: Callable[[], Document | None] = lambda: None
+    """The document in which it has traded places with another value of its column."""
+    kept: bool = False
+    """Whether it was there, just so, when the level began."""
+
+    def __str__(self) -> str:
+        return (f"{self.spot} ({self.name})" if self.name else str(self.spot)).removeprefix(APP)
+
+
+@dataclass
+class Anatomy:
+    """A document's pieces. Of a long table, list or text, only a fixed sample is taken."""
+
+    document: Document
+    pinned: Collection[Spot] = ()
+    """Places that are always in the sample."""
+    before: Document | None = None
+    """The same file as the level began, if it was there."""
+    sampled: list[tuple[Spot, int, int]] = field(default_factory=list)
+    """Each place that was only sampled, with how many of how many."""
+
+    def pieces(self) -> Iterator[Piece]:
+        """Every piece, in the document's order."""
+        for sheet in self.document.sheets:
+            yield from self.of_sheet(sheet)
+        yield from self._of_prose()
+        yield from self._of_data()
+
+    def of_sheet(self, sheet: Sheet) -> Iterator[Piece]:
+        """The rows and values of one sheet."""
+        name, tables = self.document.name, tables_in(sheet)
+        pinned = {(spot.row, spot.column) for spot in self.pinned if spot.sheet == sheet.name}
+        owners = defaultdict(list)
+        for table in tables:
+            for r in (*table.rows, *table.totals):
+                owners[r].append(table)
+        headers, pinned_rows = {table.header_row for table in tables}, {r for r, _ in pinned}
+        old = {
+            row for each in (self.before.sheets if self.before else ()) if each.name == sheet.name for row in each.rows
+        }
+        rows = [r for r in range(len(sheet.rows)) if r not in headers or r in pinned_rows]
+        always = [at for at, r in enumerate(rows) if r in pinned_rows]
+        for at in self._sample(Spot(name, sheet.name), len(rows), len(sheet.rows) * sheet.width**2, always):
+            r = rows[at]
+            label, kept = next((cell.text for cell in sheet.rows[r] if not cell.blank), ""), sheet.rows[r] in old
+            if owners[r]:
+                drop = partial(_without_row, sheet.name, r)
+                yield Piece(Spot(name, sheet.name, r), "row", shorten(label, 30), drop, figure=True, kept=kept)
+            for c, cell in enumerate(sheet.rows[r]):
+                owner = next((table for table in owners[r] if c in table.headers), None)
+                # Outside a table, words are titles and labels, unless a criterion says otherwise.
+                if not cell.blank and not cell.problem and (owner or (r, c) in pinned or is_figure(cell)):
+                    yield self._cell(sheet, r, c, owner, label, kept)
+
+    def _sample(self, where: Spot, total: int, cost: int, always: Collection[int]) -> list[int]:
+        room = min(max(_EFFORT // max(cost, 1), _FEWEST), _MOST)
+        if total <= room:
+            return list(range(total))
+        chosen = sorted({0, total - 1, *random.Random(total).sample(range(total), room - 2), *always})
+        self.sampled.append((where, len(chosen), total))
+        return chosen
+
+    def _cell(self, sheet: Sheet, row: int, column: int, table: Table | None, label: str, kept: bool) -> Piece:
+        cell, document = sheet.cell(row, column), self.document
+
+        def swap() -> Document | None:
+            # Swapping the names of two rows, or the items of a plain list, may only reorder them.
+            records = table.rows if table and row in table.rows and column != min(table.headers) else ()
+            partner = next((r for r in records if far_apart(cell, sheet.cell(r, column))), None)
+            if partner is None:
+                return None
+            changed = sheet.with_cell(row, column, sheet.cell(partner, column)).with_cell(partner, column, cell)
+            return document.with_sheet(changed)
+
+        words = [label if label != cell.text else "", table.headers[column] if table else ""]
+        name, figure = ", ".join(shorten(word, 30) for word in words if word), is_figure(cell)
+        like, put = (sheet.name, column, figure, number_in(cell) == 0), partial(_with_cell, sheet.name, row, column)
+        return Piece(Spot(document.name, sheet.name, row, column), "value", name, put, cell, figure, like, swap, kept)
+
+    def _of_prose(self) -> Iterator[Piece]:
+        document = self.document
+        split = [section.text.split("\n") for section in document.sections]
+        lines = [(index, at) for index, texts in enumerate(split) for at, line in enumerate(texts) if line.strip()]
+        size = sum(len(section.text) for section in document.sections)
+        old = {line for section in (self.before.sections if self.before else ()) for line in section.text.split("\n")}
+        seen = set()
+        for index, at in (lines[n] for n in self._sample(Spot(document.name), len(lines), size // 5, ())):
+            spot, line = Spot(document.name, row=at, section=index), split[index][at]
+            yield Piece(spot, "passage", shorten(line, 40), partial(_without_line, index, at), kept=line in old)
+            for start, end in () if is_code(document) else amounts_in(line):
+                if (amount := Cell(line[start:end])) not in seen:
+                    seen.add(amount)
+                    put = partial(_with_amount, amount)
+                    yield Piece(spot, "value", amount.text, put, amount, figure=True, kept=line in old)
+
+    def _of_data(self) -> Iterator[Piece]:
+        name = self.document.name
+        nodes = [
+            (path, value)
+            for path, value in walk(self.document.data)
+            if path and (isinstance(path[-1], int) or not (value is None or isinstance(value, dict | list)))
+        ]
+        pinned, old = {spot.key for spot in self.pinned}, dict(walk(self.before.data)) if self.before else {}
+        always = [at for at, (path, _) in enumerate(nodes) if path in pinned]
+        for path, value in (nodes[at] for at in self._sample(Spot(name), len(nodes), len(nodes), always)):
+            spot, record, kept = Spot(name, key=path), isinstance(value, dict | list), old.get(path) == value
+            if isinstance(index := path[-1], int):
+                yield Piece(spot, "row", "", partial(_without_item, path[:-1], index), figure=record, kept=kept)
+            if not record and not (cell := cell_of(value)).blank:
+                like = (*(step for step in path if isinstance(step, str)), number_in(cell) == 0)
+                yield Piece(spot, "value", "", partial(_with_leaf, path), cell, is_figure(cell), like, kept=kept)
+
+
+def is_code(document: Document) -> bool:
+    """Whether a document is a program or the like, whose numbers are not statements."""
+    return document.kind == "text" and not document.name.lower().endswith((".txt", ".text", ".rst", ".log"))
+
+
+def _with_cell(sheet: str, row: int, column: int, document: Document, cell: Cell) -> Document:
+    return document.with_sheet(document.sheet(sheet).with_cell(row, column, cell))
+
+
+def _without_row(sheet: str, row: int, document: Document, _: Cell) -> Document:
+    return document.with_sheet(with_rows_added(document.sheet(sheet), row, [], dropping=1))
+
+
+def _without_line(index: int, at: int, document: Document, _: Cell) -> Document:
+    lines = document.sections[index].text.split("\n")
+    return with_text(document, index, "\n".join([*lines[:at], *lines[at + 1 :]]))
+
+
+def _with_amount(right: Cell, document: Document, wrong: Cell) -> Document:
+    """An amount is changed wherever the text repeats it, as a writer who had it wrong would."""
+    return with_amounts(document, lambda cell: wrong if cell == right else cell)
+
+
+def _without_item(path: KeyPath, index: int, document: Document, _: Cell) -> Document:
+    return replace(document, data=with_value(document.data, path, lambda items: items[:index] + items[index + 1 :]))
+
+
+def _with_leaf(path: KeyPath, document: Document, cell: Cell) -> Document:
+    return replace(document, data=with_value(document.data, path, lambda _: plain(cell)))

@@ -1,0 +1,126 @@
+"""The same answer in another form must still pass: other row order, number format, encoding and position."""
+
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+from studio.check.rule import Words
+from studio.check.rules.fairness import layout_is_fixed
+from studio.evidence.document import BLANK, Document, Sheet
+from studio.evidence.folder import Folder
+from studio.evidence.tables import tables_in
+from studio.prove import rules
+from studio.prove.alter import with_amounts, with_rows
+from studio.prove.bench import Bench, Watch, document_in
+from studio.prove.harm import regrouped
+from studio.prove.parts import is_code
+
+_ORDER = re.compile(
+    r"\bsort|\border(?:ed)? (?:by|of|them)|\bin (?:\w+ ){0,2}order\b|\brank|chronolog|alphabet|scending|\btop \w+"
+    r"|\w+est (?:\w+ )?first|排序|顺序|升序|降序|排列|排名|从(?:高到低|低到高|大到小|小到大)"
+)
+_FORMAT = re.compile(r"separator|\bcommas?\b|decimal|\bformat|\bdigits\b|plain number|as written|千分位|小数|格式")
+_ENCODING = re.compile(r"utf|encoding|line ending|编码")
+_MONEY = re.compile(r"amount|total|price|cost|balance|revenue|金额|合计|价|余额", re.IGNORECASE)
+
+
+class Rewrite(NamedTuple):
+    """One harmless change to one file."""
+
+    what: Words
+    folder: Folder
+    excuses: Callable[[Watch], bool] = lambda watch: False
+    """Whether a criterion may fairly refuse it."""
+    for_programs: bool = False
+    """Whether a command or a judge is shown it too. A program may fairly expect plain numbers and plain UTF-8."""
+
+
+def prove_rewrites(bench: Bench) -> None:
+    """Grade each rewrite of each deliverable that no brief or template rules out."""
+    blamed: set[Watch] = set()
+    tried = 0
+    for name in (name for name in bench.deliverables if name in bench.level.reference):
+        document = document_in(bench.reference, name)
+        for rewrite in _rewrites(bench, document) if document and not is_code(document) else ():
+            result = bench.examine(rewrite.folder, [name], costly=None if rewrite.for_programs else False)
+            tried += 1
+            for watch, grade in result.failed.items():
+                if watch not in blamed and not rewrite.excuses(watch):
+                    blamed.add(watch)
+                    en = f"The right answer fails {rewrite.what.en}. {grade.reason}"
+                    zh = f"正确的答案{rewrite.what.zh}就不能通过。{grade.reason}"
+                    bench.hits.append(rules.TOO_STRICT.hit(watch.entry.at(), en, zh))
+    if tried and not blamed and any(watch.quick for watch in bench.watches):
+        bench.shown.append(f"No typed criterion fails any of {tried} harmless rewrites.")
+
+
+def _rewrites(bench: Bench, document: Document) -> Iterator[Rewrite]:
+    name, told = document.name, "\n".join(level.brief for level in bench.scope.so_far).lower()
+
+    def laid_out(watch: Watch) -> bool:
+        locator = watch.entry.locator
+        return bool(locator and (locator.cell or watch.command) and layout_is_fixed(bench.scope, locator))
+
+    def rewritten(what: Words, changed: Document, **options: Any) -> Iterator[Rewrite]:
+        if changed != document:
+            yield Rewrite(what, bench.reference.replacing(name, changed), **options)
+
+    # A file that the agent was given to fill in keeps its layout.
+    if name not in bench.start.tree:
+        if not _ORDER.search(told):
+            sheets = tuple(map(_reversed, document.sheets))
+            changed = replace(document, sheets=sheets, data=_records_reversed(document.data))
+            what = Words("with its rows in another order", "换一种行顺序")
+            yield from rewritten(what, changed, excuses=laid_out, for_programs=True)
+        if document.kind == "workbook":
+            what = Words("with its blocks moved down and to the right", "把内容向右下方挪动")
+            yield from rewritten(what, replace(document, sheets=tuple(map(_moved, document.sheets))), excuses=laid_out)
+            what = Words("with its sheets in another order", "换一种工作表顺序")
+            yield from rewritten(what, replace(document, sheets=document.sheets[::-1]), excuses=laid_out)
+    if not _FORMAT.search(told):
+        changed = with_amounts(document, lambda cell: regrouped(cell, pad=False))
+        what = Words(
+            "with its numbers written another way, as 1,200.00 for 1200", "换一种数字写法（如把 1200 写成 1,200.00）"
+        )
+        yield from rewritten(what, replace(changed, sheets=tuple(map(_regrouped, document.sheets))))
+    if document.source and document.data is None and not _ENCODING.search(told):
+        for encoding in ("utf-8-sig", "utf-16"):
+            saved = bench.stage.written(document.source.replace("\n", "\r\n").encode(encoding, errors="replace"))
+            what = Words(f"when saved as Windows does ({encoding})", f"按 Windows 的方式保存（{encoding}）")
+            yield Rewrite(what, bench.with_files({name: saved}))
+
+
+def _reversed(sheet: Sheet) -> Sheet:
+    """Each table's records, last first. Those between two totals or headings stay between them."""
+    rows = list(sheet.rows)
+    tables = tables_in(sheet)
+    for table in () if sheet.merged or len({table.header_row for table in tables}) < len(tables) else tables:
+        runs: dict[int, list[int]] = {}
+        for at, r in enumerate(table.rows):
+            runs.setdefault(r - at, []).append(r)
+        for run in runs.values():
+            rows[run[0] : run[-1] + 1] = rows[run[0] : run[-1] + 1][::-1]
+    return with_rows(sheet, rows)
+
+
+def _records_reversed(data: Any) -> Any:
+    if isinstance(data, dict):
+        return {key: _records_reversed(value) for key, value in data.items()}
+    return data[::-1] if isinstance(data, list) and all(isinstance(item, dict) for item in data) else data
+
+
+def _moved(sheet: Sheet) -> Sheet:
+    moved = with_rows(sheet, [(), (), *((BLANK, *row) for row in sheet.rows)])
+    merged = tuple((top + 2, left + 1, bottom + 2, right + 1) for top, left, bottom, right in sheet.merged)
+    return replace(moved, merged=merged, hidden_columns=frozenset())
+
+
+def _regrouped(sheet: Sheet) -> Sheet:
+    """A whole number gets cents only under a header that names money: elsewhere it may be a code or a year."""
+    rows = list(sheet.rows)
+    for table in tables_in(sheet):
+        money = {c for c, header in table.headers.items() if _MONEY.search(header)}
+        for r in (*table.rows, *table.totals):
+            rows[r] = tuple(regrouped(cell, pad=c in money) for c, cell in enumerate(rows[r]))
+    return replace(sheet, rows=tuple(rows))

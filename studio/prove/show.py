@@ -1,0 +1,47 @@
+"""A proof in words: what held, what is guarded, and what could not be tested."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from studio.base.text import count
+from studio.prove.proof import CriterionState, Guard, LevelProof, LinkState, Proof
+
+_LINKS = {LinkState.USED: "used by the solution", LinkState.UNUSED: "unused", LinkState.UNTESTED: "untested"}
+_MARKS = {Guard.GUARDED: "✓", Guard.PARTLY: "!", Guard.UNGUARDED: "✗", Guard.UNKNOWN: "?"}
+
+
+def summary_rows(proof: Proof) -> list[list[str]]:
+    """A header, and one row a level."""
+    rows = [["Level", "Criteria proved", "Damaged answers", "Parts guarded", "Links"]]
+    for level in proof.levels:
+        proved = sum(each.state is CriterionState.PROVED for each in level.criteria)
+        guarded = sum(part.guard is Guard.GUARDED for part in level.coverage)
+        states = Counter(link.state for link in level.links)
+        links = ", ".join(f"{states[state]} {words}" for state, words in _LINKS.items() if states[state])
+        counts = f"{proved} of {len(level.criteria)}", f"{level.damaged:,}", f"{guarded:,} of {len(level.coverage):,}"
+        rows.append([str(level.number), *counts, links])
+    return rows
+
+
+def unproved_lines(proof: Proof) -> Iterator[str]:
+    """What could not be tested. The same gap at several levels is said once."""
+    levels: dict[tuple[str, str], list[str]] = {}
+    for each in proof.unproved:
+        levels.setdefault((each.what, each.why), []).extend([str(each.level)] if each.level else [])
+    for (what, why), numbers in levels.items():
+        where = f" ({'level' if len(numbers) == 1 else 'levels'} {', '.join(numbers)})" if numbers else ""
+        yield f"? unproved{where}: {what}. {why}"
+
+
+def detail_lines(level: LevelProof) -> Iterator[str]:
+    """Each claim that held, each link, and every part of the answer that is not fully guarded."""
+    yield f"Level {level.number}"
+    yield from (f"  ✓ {claim}" for claim in level.shown)
+    yield from (
+        f"  → {link.kind} from level {link.source}: {_LINKS[link.state]}. {link.detail}" for link in level.links
+    )
+    gaps = [part for part in level.coverage if part.guard is not Guard.GUARDED]
+    yield f"  {count(len(level.coverage) - len(gaps), 'part')} guarded" + (", and these are not:" if gaps else ".")
+    for part in gaps:
+        missed = f"; passes when: {', '.join(part.missed)}" if part.guard is Guard.PARTLY else ""
+        yield f"    {_MARKS[part.guard]} {part.guard}  {part.label}{missed}"
