@@ -1,0 +1,94 @@
+"""Means of bounded scores, with clustered standard errors and 95% intervals that hold for a handful of clusters."""
+
+import math
+from collections.abc import Hashable, Iterable, Sequence
+from typing import NamedTuple
+
+_Z = 1.959963984540054
+
+Observation = tuple[Hashable, float, float, float, float]
+"""A cluster, a weight, a value, and the least and the most that the value can become once all is graded."""
+
+
+class Estimate(NamedTuple):
+    """A weighted mean, and how far it can be trusted."""
+
+    value: float
+    least: float
+    most: float
+    stderr: float | None
+    """Nothing with a single cluster."""
+    low: float
+    high: float
+    clusters: int
+
+
+def estimate(observations: Iterable[Observation], *, differences: bool = False) -> Estimate | None:
+    """The mean of scores from 0 to 1, or of their differences. The interval covers any outcome of the open verdicts."""
+    sums: dict[Hashable, list[float]] = {}
+    for cluster, weight, value, least, most in observations:
+        if (row := sums.get(cluster)) is not None:
+            row[:] = row[0] + weight, row[1] + weight * value, row[2] + weight * least, row[3] + weight * most
+        elif weight:
+            sums[cluster] = [weight, weight * value, weight * least, weight * most]
+    if not sums:
+        return None
+    weights, values, lows, highs = zip(*sums.values(), strict=True)
+    total, size = sum(weights), len(weights)
+    mean, lowest, highest = (math.fsum(column) / total for column in (values, lows, highs))
+    squares = sum([(value - weight * mean) ** 2 for weight, value in zip(weights, values, strict=True)])
+    stderr = math.sqrt(squares * size / (size - 1)) / total if size > 1 else None
+    worst, best = 0.0, 1.0
+    if differences:
+        # Supposing a complete reversal would call a dozen ladders, each won by two levels, a matter of luck.
+        largest = max([max(-low, high) / weight for weight, _, low, high in sums.values()])
+        best = max(largest, 0.5) if largest else 1.0
+        worst = -best
+    low = max(-1.0 if differences else 0.0, min(lowest, _bound(weights, lows, worst, -_Z)))
+    high = min(1.0, max(highest, _bound(weights, highs, best, _Z)))
+    return Estimate(mean, lowest, highest, stderr, low, high, size)
+
+
+def _bound(weights: Sequence[float], sums: Sequence[float], extreme: float, z: float) -> float:
+    """One end of Gaffke's interval: a quantile of the Bayesian bootstrap, with one more cluster at the extreme.
+
+    That cluster stands for the outcomes too rare to have been seen, so identical scores do not pass for certainty.
+    The quantile comes from the bootstrap's exact first three moments, by Wilson and Hilferty's cube.
+    """
+    squares = sum([weight * weight for weight in weights])
+    unseen = squares / sum(weights)
+    total = sum(weights) + unseen
+    size = total**2 / (squares + unseen**2)
+    mean = (sum(sums) + unseen * extreme) / total
+    residuals = [each - weight * mean for weight, each in zip(weights, sums, strict=True)]
+    residuals.append(unseen * (extreme - mean))
+    spread = math.sqrt(sum([each * each for each in residuals]) * size / (size + 1)) / total
+    if spread < 1e-12:
+        return mean
+    skew = sum([each**3 for each in residuals]) * 2 * size**2 / ((size + 1) * (size + 2)) / (spread * total) ** 3
+    step = z / 6 - skew / 36
+    # This is 2 / skew * ((1 + skew * step) ** 3 - 1), multiplied out so that a skew of zero is no special case.
+    return mean + spread * 2 * step * (3 + 3 * skew * step + (skew * step) ** 2)
+
+
+def student_t(freedom: int) -> float:
+    """The 97.5% point of Student's t: exact for one and two degrees of freedom, then Fisher's series, to 0.2%."""
+    if freedom <= 2:
+        return math.tan(0.475 * math.pi) if freedom == 1 else 0.95 / math.sqrt(2 * 0.975 * 0.025)
+    terms = (
+        (_Z**3 + _Z) / 4,
+        (5 * _Z**5 + 16 * _Z**3 + 3 * _Z) / 96,
+        (3 * _Z**7 + 19 * _Z**5 + 17 * _Z**3 - 15 * _Z) / 384,
+        (79 * _Z**9 + 776 * _Z**7 + 1482 * _Z**5 - 1920 * _Z**3 - 945 * _Z) / 92160,
+    )
+    return _Z + sum(term / freedom**power for power, term in enumerate(terms, 1))
+
+
+def pass_at(tries: int, passes: int, k: int) -> float:
+    """The unbiased chance that at least one of k tries passes."""
+    return 1 - pass_hat(tries, tries - passes, k)
+
+
+def pass_hat(tries: int, passes: int, k: int) -> float:
+    """The unbiased chance that all of k tries pass."""
+    return math.comb(passes, k) / math.comb(tries, k)
