@@ -1,0 +1,120 @@
+"""Say what this computer can do, what is missing and how to get it. It contacts nothing.
+
+Only git is required. Everything else is needed for one job, which is named.
+
+Example:
+  studio doctor
+"""
+
+import argparse
+import importlib.util
+import os
+import re
+import shutil
+import subprocess
+import sys
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass
+
+from studio import __version__
+from studio.base.errors import StudioError
+from studio.base.places import studio_home
+from studio.base.settings import setting
+from studio.cli.reply import Reply
+from studio.ladder.workspace import find_workspace
+from studio.review.session import Session
+from studio.sandbox.find import require_sandbox
+
+OLDEST_GIT = (2, 29)
+_MODELS = {"judge": "grade judged criteria", "auditor": "audit ladders", "assistant": "get suggestions"}
+
+
+@dataclass(frozen=True)
+class Need:
+    """Something that a job needs. `remedy` is empty when it is there."""
+
+    name: str
+    state: str
+    remedy: str = ""
+    required: bool = False
+
+
+def arguments(parser: argparse.ArgumentParser) -> None:
+    """It takes none."""
+
+
+def run(args: argparse.Namespace) -> Reply:
+    git = _git()
+    needs = [git, _home(), *(() if git.remedy else _workspace()), _lfs(), _sandbox(), *_models(), _harbor()]
+    lines = [f"Ladder Studio {__version__} on Python {sys.version.split()[0]}"]
+    for need in needs:
+        lines.append(f"{'✓' if not need.remedy else '✗' if need.required else '!'} {need.name}: {need.state}")
+        lines += [f"    {need.remedy}"] * bool(need.remedy)
+    data = {"version": __version__, "needs": [{**asdict(need), "ok": not need.remedy} for need in needs]}
+    return Reply(data, "\n".join(lines), int(any(need.remedy and need.required for need in needs)))
+
+
+def _git() -> Need:
+    remedy = f"Install git {'.'.join(map(str, OLDEST_GIT))} or later from git-scm.com."
+    if not (program := shutil.which("git")):
+        return Need("git", "not installed", remedy, required=True)
+    said = subprocess.run([program, "version"], capture_output=True, encoding="utf-8", errors="replace").stdout.strip()
+    version = tuple(map(int, re.findall(r"\d+", said)[:2]))
+    return Need("git", said or "does not start", remedy * (version < OLDEST_GIT), required=True)
+
+
+def _home() -> Need:
+    folder = studio_home()
+    nearest = next(each for each in (folder, *folder.parents) if each.exists())
+    remedy = "" if os.access(nearest, os.W_OK) else "Make this folder writable: your key and settings are kept there."
+    return Need("your folder", str(folder), remedy, required=True)
+
+
+def _workspace() -> Iterator[Need]:
+    if (root := find_workspace()) is None:
+        yield Need("workspace", "none here", "To work with a team: `studio join`, `studio init` or `studio demo`.")
+        return
+    session = Session(root)
+    try:
+        session.require_member()
+    except StudioError as error:
+        yield Need("workspace", f"{root}. {error.message}", error.hint or "See `studio status`.")
+    else:
+        yield Need("workspace", f"{root}, as {session.me}")
+
+
+def _lfs() -> Need:
+    if shutil.which("git-lfs"):
+        return Need("git-lfs", "installed")
+    return Need("git-lfs", "not installed", "To share large files, install it from git-lfs.com.")
+
+
+def _sandbox() -> Need:
+    try:
+        return Need("sandbox", require_sandbox().name)
+    except StudioError as error:
+        return Need("sandbox", error.message, f"To run solve scripts, commands and agents: {error.hint}")
+
+
+def _models() -> Iterator[Need]:
+    for role, job in _MODELS.items():
+        if not (model := setting(role)):
+            yield Need(role, "no model is set", f"To {job}: `studio config {role} MODEL`.")
+            continue
+        from studio.llm.client import Client
+
+        try:
+            endpoint = Client(model).endpoint
+        except StudioError as error:
+            yield Need(role, error.message, error.hint or "Check the model's name.")
+        else:
+            keyless = not endpoint.key and not setting("api_base")
+            remedy = "No key for it is in your environment. Set its provider's, such as OPENAI_API_KEY."
+            yield Need(role, model, remedy * keyless)
+
+
+def _harbor() -> Need:
+    if importlib.util.find_spec("harbor"):
+        return Need("Harbor", "installed")
+    remedy = 'To run on many machines, or examine Claude Code or Codex: `pip install ".[harbor]"` on Python 3.12+.'
+    return Need("Harbor", "not installed", remedy)

@@ -1,0 +1,93 @@
+"""What holds for every command."""
+
+import json
+import shlex
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+from studio.cli.parser import build_parser, command_modules
+from tests.support.ladders import small_ladder
+from tests.support.needs import need
+from tools.generate import subcommands
+
+
+@pytest.mark.parametrize("name", command_modules())
+def test_every_command_has_help_with_an_example_that_parses(name):
+    parser = build_parser([name])
+    text = subcommands(parser)[name].epilog.replace("\\\n", " ")
+    examples = [
+        line.partition("studio ")[2].removesuffix(')"') for line in text.splitlines() if f"studio {name}" in line
+    ]
+    assert examples
+    for example in examples:
+        words = shlex.split(example.partition(" > ")[0], comments=True)
+        assert parser.parse_args(words).run_command
+
+
+def test_wrong_usage_is_a_message_and_one_json_document(studio):
+    ran = studio("chek", "--json")
+    assert (ran.status, ran.json["hint"]) == (2, "Did you mean 'check'?")
+    ran = studio("--json", "grade", "--level", "x")
+    assert ran.status == 2 and "--level" in ran.json["error"] and "Traceback" not in ran.err
+
+
+def test_a_fault_of_ours_is_no_traceback(studio, monkeypatch):
+    monkeypatch.delenv("STUDIO_DEBUG")
+    monkeypatch.setattr("studio.cli.commands.config.run", lambda args: 1 / 0)
+    ran = studio("config")
+    assert ran.status == 3 and "fault in Ladder Studio" in ran.err and "Traceback" not in ran.err
+
+
+def test_output_is_utf8_whatever_the_locale_and_cannot_steer_the_terminal(tmp_path, monkeypatch):
+    folder = small_ladder(tmp_path / "a", files={"level-1/level.yaml": '"标题\\e[2J": x\n'})
+    for name, value in {"LC_ALL": "C", "PYTHONCOERCECLOCALE": "0", "PYTHONUTF8": "0"}.items():
+        monkeypatch.setenv(name, value)
+    ran = subprocess.run([sys.executable, "-m", "studio", "check", folder], capture_output=True)
+    assert ran.returncode == 1 and "'标题[2J' is not a known key".encode() in ran.stdout
+
+
+def test_settings_are_stored_and_the_environment_overrides_them(studio, monkeypatch, home):
+    assert studio("config", "judge", "openai/a").status == 0
+    assert json.loads((home / ".ladder-studio/settings.json").read_text())["settings"] == {"judge": "openai/a"}
+    monkeypatch.setenv("STUDIO_JUDGE", "openai/b")
+    assert studio("config", "judge", "--json").json == {"settings": {"judge": "openai/b"}}
+    assert "Did you mean 'judge'" in studio("config", "juge", "x").err
+
+
+def test_bash_completes_commands_and_options(studio):
+    need(shutil.which("bash"), "needs bash")
+    script = studio("completion", "bash").out
+
+    def complete(*words):
+        ask = f'COMP_WORDS=({" ".join(words)}); COMP_CWORD={len(words) - 1}; _shtab_studio; echo "${{COMPREPLY[@]}}"'
+        return subprocess.run(["bash"], input=f"{script}\n{ask}", capture_output=True, encoding="utf-8").stdout.split()
+
+    assert complete("studio", "pro") == ["promote", "prove"]
+    assert complete("studio", "assign", "--wa") == ["--waive-audit"]
+
+
+def test_doctor_says_what_is_missing_and_fails_only_without_git(studio, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("STUDIO_SANDBOX", "none")
+    ran = studio("doctor", "--json")
+    needs = {need["name"]: need for need in ran.json["needs"]}
+    assert ran.status == 0 and needs["git"]["ok"]
+    assert (
+        "studio config sandbox auto" in needs["sandbox"]["remedy"] and "studio config judge" in needs["judge"]["remedy"]
+    )
+    monkeypatch.setenv("PATH", str(tmp_path))
+    ran = subprocess.run([sys.executable, "-m", "studio", "doctor"], capture_output=True, encoding="utf-8")
+    assert ran.returncode == 1 and "✗ git: not installed" in ran.stdout
+
+
+def test_a_new_ladder_is_its_makers_and_opens_with_findings(studio, tmp_path, monkeypatch):
+    assert studio("init", tmp_path / "work", "--as", "ana").status == 0
+    monkeypatch.chdir(tmp_path / "work")
+    assert "Did you mean 'finance'" in studio("new", "close", "--domain", "finanse").err
+    assert studio("new", "Close").status == 2
+    assert studio("new", "close", "--domain", "finance").status == 0
+    assert "authors: [ana]" in (tmp_path / "work/ladders/close/ladder.yaml").read_text()
+    assert (studio("new", "close").status, studio("check").status) == (1, 1)
