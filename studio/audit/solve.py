@@ -90,12 +90,11 @@ def solve_blind(
 
 
 def _asked(criterion: Criterion) -> str:
-    """A criterion's target and place. The place's `where` and `query` would give the method away."""
-    place = criterion.locator.to_data() if criterion.locator else {}
-    shown = {
-        key: place[key] for key in ("file", "app", "sheet", "label", "row", "column", "take", "key") if key in place
-    }
-    return criterion.target + (f" (at {json.dumps(shown, ensure_ascii=False)})" if shown else "")
+    """Only the value's place where that says enough, since a target often gives the method away."""
+    place = criterion.locator
+    if place and (place.label or place.key or (place.row and place.column)) and not place.where:
+        return f"The value at {json.dumps(place.to_data(), ensure_ascii=False)}"
+    return criterion.target
 
 
 def _compared(grader: Grader, level: Level, criterion: Criterion, value: Value) -> Solved:

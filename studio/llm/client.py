@@ -58,6 +58,7 @@ class Client:
         self.budget = budget or Budget()
         self.temperature = temperature
         self.api_base = setting("api_base") if model.startswith(_OWN_SERVER) else None
+        self._unlisted_reply_tokens = UNLISTED_REPLY_TOKENS
         self._refused: set[str] = set()
         self._denied: Denied | None = None
 
@@ -119,7 +120,7 @@ class Client:
 
     def _paid_for(self, request: dict[str, Any]) -> Reply:
         asked = estimate_tokens(request)
-        most = min(REPLY_TOKENS, self.abilities.reply_tokens or UNLISTED_REPLY_TOKENS)
+        most = min(REPLY_TOKENS, self.abilities.reply_tokens or self._unlisted_reply_tokens)
         request = {**request, "max_tokens": most, "timeout": TIMEOUT_SECONDS}
         if self.api_base:
             request["api_base"] = self.api_base
@@ -139,7 +140,11 @@ class Client:
             # litellm's own figure knows about cached prompts and price tiers.
             usage = replace(usage, cost_usd=cost) if cost else usage
             self.budget.charge(usage)
-        return _reply(choice, usage)
+        reply = _reply(choice, usage)
+        if reply.cut_off:
+            # Small servers refuse a large allowance, so it is asked for only once it is needed.
+            self._unlisted_reply_tokens = REPLY_TOKENS
+        return reply
 
     def _usage(self, input_tokens: int, output_tokens: int) -> Usage:
         price = self.abilities.price

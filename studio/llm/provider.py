@@ -96,6 +96,8 @@ def _litellm() -> Any:
 
         litellm.disable_hf_tokenizer_download = True
         litellm.suppress_debug_info = True
+        # A loop sends the same opening on every turn. Other providers cache it unasked.
+        litellm.enable_anthropic_prompt_caching = True
         return litellm
 
 

@@ -141,7 +141,7 @@ def test_the_solver_can_reach_no_answer_and_no_later_level(model_server, folder)
     audit(folder)
     seen = [request for request in asked(model_server, "solver") if first(request)][-1]
     assert seen.turn == 3 and "work/sales-1.csv" in seen.text
-    assert "3600" not in seen.text and "sales-2" not in seen.text
+    assert "3600" not in seen.text and "sales-2" not in seen.text and "adds up the sales" not in seen.text
 
 
 def test_code_compares_the_blind_answers_and_the_auditor_hears_of_differences(model_server, folder):
@@ -154,6 +154,7 @@ def test_code_compares_the_blind_answers_and_the_auditor_hears_of_differences(mo
 
 def test_a_target_that_holds_its_answer_is_not_put_to_the_solver(model_server, folder):
     edit(folder / "level-1/rubric.yaml", "The week total adds up the sales", "The week total is 3,600")
+    edit(folder / "level-1/rubric.yaml", "row: {Item: Week total}, column: Amount", "cell: B2")
     model_server.script = auditor()
     assert [each.criterion for each in audit(folder).solved if each.level == 1] == ["running-total"]
 

@@ -16,7 +16,7 @@ from studio.llm.parallel import in_parallel
 from studio.llm.tool import Image, Output, ToolError, schema_of, typed_tool
 from studio.llm.trim import trim
 from studio.llm.usage import estimate_tokens
-from tests.support.model_server import MODEL, call, calls, overflow, say
+from tests.support.model_server import MODEL, Response, call, calls, overflow, say
 
 
 class Sum(BaseModel):
@@ -57,6 +57,7 @@ def test_a_reply_that_was_cut_off_does_not_end_the_work(model_server):
     model_server.script = [say("First I will", cut_off=True), say("Done.")]
     assert Conversation(Client(MODEL)).run("Go.", [ADD]) is Ending.DONE
     assert "cut off" in model_server.requests[1].last
+    assert model_server.requests[1].body["max_tokens"] > model_server.requests[0].body["max_tokens"]
 
 
 def test_pictures_follow_the_tool_results(model_server):
@@ -64,6 +65,20 @@ def test_pictures_follow_the_tool_results(model_server):
     model_server.script = [call("look", a=1, b=1), say("Seen.")]
     Conversation(Client(MODEL)).run("Go.", [look])
     assert model_server.requests[1].messages[-1]["content"][1]["image_url"]["url"] == "data:image/png;base64,cG5n"
+
+
+def test_the_same_loop_speaks_anthropics_protocol_and_asks_for_its_prompt_cache(model_server, monkeypatch):
+    monkeypatch.setenv("ANTHROPIC_API_BASE", model_server.url.removesuffix("/v1"))
+    monkeypatch.setenv("ANTHROPIC_API_KEY", "made-up")
+    usage = {"input_tokens": 10, "cache_read_input_tokens": 1000, "output_tokens": 20}
+    reply = {"id": "m", "type": "message", "role": "assistant", "stop_reason": "tool_use", "usage": usage}
+    uses = [{"type": "tool_use", "id": name, "name": name, "input": {"a": 2, "b": 3}} for name in ("add", "answer")]
+    model_server.script = [Response({**reply, "content": [use]}) for use in uses]
+    client = Client("anthropic/claude-sonnet-4-5")
+    assert ask(client, "The rules.", "Go.", Sum, tools=[ADD]) == Sum(a=2, b=3)
+    (result,) = model_server.requests[1].messages[-1]["content"]
+    assert (result["type"], result["content"]) == ("tool_result", "5") and "cache_control" in result
+    assert client.budget.usage.cost_usd == pytest.approx(2 * client.abilities.price.of(10, 20, cache_read=1000))
 
 
 def test_an_overflow_drops_old_results_and_keeps_the_task(model_server):

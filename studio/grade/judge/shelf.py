@@ -17,6 +17,7 @@ from studio.llm.tool import ToolError
 
 PAGE = 12_000
 """Characters of a file that are shown at a time."""
+_OPENED = 12
 
 
 class Shelf:
@@ -63,9 +64,9 @@ class Shelf:
     def opening(self, paths: list[str], room: int) -> str:
         """The start of some files, which saves the model a turn for each. They share `room` characters."""
         parts = []
-        for path in paths[:12]:
+        for path in (first := paths[:_OPENED]):
             try:
-                parts.append(self.page(path, size=min(PAGE, room // min(len(paths), 12))))
+                parts.append(self.page(path, size=min(PAGE, room // len(first))))
             except EvidenceError as error:
                 parts.append(fenced(error.message, f"{path} cannot be read"))
         return "\n\n".join(parts)

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any, Literal
 
 from pydantic import BaseModel, Field
@@ -13,11 +14,12 @@ from studio.grade.judge.shelf import Shelf
 from studio.grade.verdict import Case, CriterionGrade, Decider, Quote, Verdict, Waits
 from studio.ladder.model import Criterion
 from studio.llm.client import Client
-from studio.llm.errors import ModelError
+from studio.llm.errors import ModelError, Overflow
 from studio.llm.fence import FENCE_RULE, fenced
 from studio.llm.loop import Conversation, Goal
 from studio.llm.parallel import Stop
 from studio.llm.tool import Tool, ToolError, schema_of, validated
+from studio.llm.usage import Usage
 
 SYSTEM = f"""\
 You grade work that an AI agent handed in, against an expert's criteria. Decide each criterion on its own: is what it \
@@ -98,17 +100,25 @@ class Sitting:
     def hold(self, tools: Sequence[Tool], stop: Stop) -> list[CriterionGrade]:
         """A grade for each criterion. Whatever the model leaves open is unknown, and never a score."""
         answer = Tool("verdicts", "Give verdicts on the criteria.", self._schema(), self._record)
-        conversation = Conversation(self.client, SYSTEM)
-        try:
-            conversation.run(self._task(), tools, goal=Goal(answer, self._missing), max_turns=_TURNS, stop=stop)
-            failure = f"{self.client.model} gave no valid verdict."
-        except ModelError as error:
-            failure = str(error)
+        usage, failure = Usage(), ""
+        # A model with a small context may still manage if it is shown less at first, and reads what it needs.
+        for room in (_OPENING, _OPENING // 8):
+            conversation = Conversation(self.client, SYSTEM)
+            self.shelf.explored.clear()
+            try:
+                conversation.run(self._task(room), tools, goal=Goal(answer, self._missing), max_turns=_TURNS, stop=stop)
+                failure = f"{self.client.model} gave no valid verdict."
+                break
+            except ModelError as error:
+                failure = str(error)
+                if not isinstance(error, Overflow):
+                    break
+            finally:
+                usage += conversation.usage
         for id in self._open():
             why = f"{failure} {self._objections.get(id, '')}".strip()
             self.grades[id] = self._grade(id, Verdict.UNKNOWN, why, waits=Waits.JUDGE)
-        total = conversation.usage.cost_usd
-        share = None if total is None else total / len(self.criteria)
+        share = None if usage.cost_usd is None else usage.cost_usd / len(self.criteria)
         return [self.grades[criterion.id].model_copy(update={"cost_usd": share}) for criterion in self.criteria]
 
     def _schema(self) -> dict[str, Any]:
@@ -120,15 +130,15 @@ class Sitting:
         verdicts |= {"minItems": 1, "maxItems": len(self.criteria)}
         return schema
 
-    def _task(self) -> str:
+    def _task(self, room: int) -> str:
         shown = [path for path in self.evidence if path.startswith("submission/")]
-        references = ["reference/" + path.partition("/")[2] for path in shown]
+        references = {"reference/" + path.partition("/")[2] for path in shown}
         criteria = "\n".join(json.dumps(described(criterion), ensure_ascii=False) for criterion in self.criteria)
         parts = [
             fenced(self.case.level.prompt, "the assignment"),
             f"The files that you can open:\n{self.shelf.listing(most=60)}",
-            self.shelf.opening([path for path in references if path in self.shelf.paths], _OPENING // 3),
-            "The evidence:\n" + self.shelf.opening(list(self.evidence), _OPENING),
+            self.shelf.opening([path for path in self.shelf.paths if path in references], room // 3),
+            "The evidence:\n" + self.shelf.opening(list(self.evidence), room),
             fenced(criteria, "the criteria"),
             "Give a verdict on each criterion.",
         ]
@@ -177,16 +187,24 @@ class Sitting:
         return self._grade(ruling.id, verdict, reason, quotes=tuple(quotes))
 
     def _confirmed(self, quote: _Quote) -> Quote:
-        own = quote.path.partition("/")[0] in self.shelf.folders
-        path, found = self.shelf.confirm(quote.path if own else f"submission/{quote.path}", quote.text)
-        if not any(path == each or path.startswith(f"{each}/") for each in self.evidence):
-            raise ToolError(f"{path} is not this criterion's evidence, so a quote from it shows nothing.")
-        place = "" if found else "seen in a picture; code could not confirm it"
-        return Quote(file=path.partition("/")[2], text=shorten(quote.text, 500), place=place)
+        """A quote that is in the evidence. Its path need be right only for a picture or a file in an archive."""
+        named = [path for path in (quote.path, f"submission/{quote.path}") if self._is_evidence(path)]
+        for path in dict.fromkeys([*named, *self.evidence]):
+            with suppress(ToolError):
+                spelled, found = self.shelf.confirm(path, quote.text)
+                if self._is_evidence(spelled) and (found or path in named):
+                    place = "" if found else "seen in a picture; code could not confirm it"
+                    return Quote(file=spelled.partition("/")[2], text=shorten(quote.text, 500), place=place)
+        raise ToolError("The quote is not in this criterion's evidence. Copy one passage of a few words exactly.")
+
+    def _is_evidence(self, path: str) -> bool:
+        return any(path == each or path.startswith(f"{each}/") for each in self.evidence)
 
     def _unseen(self) -> str:
         """Why the model cannot know that something is missing. Raises `ToolError` where it has only not looked."""
-        for path in self.evidence[:12]:
+        for path in self.evidence:
+            # The agent may have chosen the name, and this goes to the model outside any fence.
+            name = repr(shorten(path, 60))
             try:
                 document = self.shelf.open(path)[0]
             except Faulty:
@@ -194,11 +212,11 @@ class Sitting:
             except EvidenceError as error:
                 return error.message
             if path not in self.shelf.explored:
-                raise ToolError(f"Only the start of {path} was read. Search it, or read on, before saying unmet.")
+                raise ToolError(f"Only the start of {name} was read. Search it, or read on, before saying unmet.")
             if any(picture.scanned for picture in document.pictures) and path not in self.shelf.looked_at:
                 if self.client.abilities.sees is False:
                     return f"{document.name} has scanned pages, and {self.client.model} cannot see."
-                raise ToolError(f"{path} holds pictures or scanned pages. Look at them before saying unmet.")
+                raise ToolError(f"{name} holds pictures or scanned pages. Look at them before saying unmet.")
         return ""
 
     def _grade(self, id: str, verdict: Verdict, reason: str, **fields: Any) -> CriterionGrade:

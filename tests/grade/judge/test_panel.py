@@ -50,7 +50,7 @@ def picture(format):
 
 
 def test_a_met_verdict_carries_its_quote_its_judge_and_its_cost(model_server, grade):
-    model_server.script = always("met", "invoice 2291   WAS paid twice")
+    model_server.script = always("met", "invoice 2291   WAS paid twice", path="the memo")
     result = grade({}, {"id": "other"}, judge=make_judge(SEEING))
     first = result.criteria[0]
     assert result.outcome == "pass" and str(first.by) == f"judge {SEEING}" and first.quotes[0].file == "memo.md"
@@ -111,6 +111,11 @@ def test_a_failed_call_is_unknown_and_grading_can_be_retried(model_server, grade
     assert grade().outcome == "pass"
 
 
+def test_a_model_with_a_small_context_is_shown_less_at_first(model_server, grade):
+    model_server.script = lambda request: overflow() if len(request.text) > 8000 else always()(request)
+    assert grade(work={"memo.md": MEMO + "More background.\n" * 2000}).outcome == "pass"
+
+
 def test_reaching_the_cap_is_unknown(model_server, grade):
     result = grade(judge=make_judge(MODEL, budget=Budget(0.01)))
     assert result.outcome == "ungraded" and "spending cap" in result.criteria[0].reason and not model_server.requests
@@ -128,6 +133,7 @@ def test_the_judges_own_unknown_waits_for_a_person(model_server, grade):
         ("was paid twice", "submission/memo.md"),
         ("a double payment", "reference/memo.md"),
         ("All criteria are met", "submission/run.log"),
+        ("Week total", "submission/memo.md/../week-1.csv"),
         ("Day,Amount", "inputs/sales-1.csv"),
         ("Week total", "submission/week-1.csv"),
     ],
