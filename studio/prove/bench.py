@@ -64,6 +64,15 @@ class Watch:
             sheets.setdefault(spot.file, set()).add(spot.sheet)
         return sheets
 
+    @cached_property
+    def _places(self) -> set[object]:
+        rows = ((spot.file, spot.sheet, spot.row, None) for spot in self.spots if spot.row is not None)
+        return {*rows, *((spot.file, spot.key) if spot.key else spot[:4] for spot in self.spots)}
+
+    def aims_at(self, spot: Spot) -> bool:
+        """Whether it read this very value, or a value of this row, in the reference."""
+        return spot.section is None and ((spot.file, spot.key) if spot.key else spot[:4]) in self._places
+
     def reads(self, name: str, sheet: str | None = None) -> bool:
         """Whether a change to a file, or to one of its sheets, could change the verdict."""
         if self.files is None:
@@ -159,11 +168,16 @@ class Bench:
             if grade.verdict is Verdict.UNMET and not grade.advisory and watch.grade.verdict is not Verdict.UNMET
         }
 
-    def glance(self, document: Document, watches: Iterable[Watch], damage: str) -> Result:
-        """What some quick criteria make of the reference with one document damaged."""
+    def glance(self, document: Document, rounds: Iterable[Sequence[Watch]], damage: str) -> Result:
+        """What quick criteria make of the reference with one document damaged. It ends at the round that fails it."""
         folder = self.reference.replacing(document.name, document)
+        grades: dict[Watch, CriterionGrade] = {}
         self.damaged += 1
-        return _tally({watch: self.grader.criterion(watch.criterion, folder) for watch in watches}, damage)
+        for watches in rounds:
+            grades |= {watch: self.grader.criterion(watch.criterion, folder) for watch in watches}
+            if any(grade.verdict is Verdict.UNMET and not watch.criterion.advisory for watch, grade in grades.items()):
+                break
+        return _tally(grades, damage)
 
     def examine(
         self, folder: Folder, changed: Collection[str] | None = None, *, damage: str = "", costly: bool | None = None

@@ -147,31 +147,33 @@ class _Prober:
     document: Document
     watches: list[Watch]
     settled: set[Hashable] = field(default_factory=set)
-    """Columns in which some criteria noticed every damage to one value. They need only notice the least in another."""
+    """Columns in which every damage to one value had the same fate. In the others, the least damage is then enough."""
 
     def probe(self, piece: Piece) -> Probe:
         probe = Probe(piece)
         quick = [watch for watch in self.watches if watch.quick and watch.reads(piece.spot.file, piece.spot.sheet)]
-        harms = wrong_values(piece.cell) if piece.kind == "value" else [(Harm.DROPPED, BLANK)]
+        aimed = [watch for watch in quick if watch.aims_at(piece.spot)]
+        rounds = [aimed, [watch for watch in quick if watch not in aimed]]
         key = None
-        for harm, wrong in harms:
-            if quick:
-                self._try(probe, harm, wrong, piece.put(self.document, wrong), quick)
-            else:
+        for harm, wrong in wrong_values(piece.cell) if piece.kind == "value" else [(Harm.DROPPED, BLANK)]:
+            if not quick:
                 probe.missed[harm] = wrong
-            key = key or (piece.like, *probe.noticed_by)
-            if piece.like and key in self.settled and not probe.missed:
-                return probe
-        if probe.guard is Guard.GUARDED and (swapped := piece.swap()):
-            self._try(probe, Harm.SWAP, BLANK, swapped, quick)
-        if probe.noticed_by and not probe.missed:
-            self.settled.add(key)
+            elif harm not in (Harm.SLIGHT, Harm.OFF) or Harm.NEAR in probe.missed or probe.doubtful:
+                self._try(probe, harm, wrong, piece.put(self.document, wrong), rounds)
+            key = key or (piece.like, *aimed, None, *probe.noticed_by)
+            if piece.like and key in self.settled:
+                break
+        else:
+            if probe.guard is Guard.GUARDED and (swapped := piece.swap()):
+                self._try(probe, Harm.SWAP, BLANK, swapped, rounds)
+            if (probe.noticed_by and not probe.missed) or not (probe.noticed_by or piece.figure):
+                self.settled.add(key)
         if probe.guard is not Guard.GUARDED:
             self._ask_the_rest(probe)
         return probe
 
-    def _try(self, probe: Probe, harm: Harm, wrong: Cell, damaged: Document, quick: list[Watch]) -> None:
-        result = self.bench.glance(damaged, quick, f"{probe.piece}: {harm}")
+    def _try(self, probe: Probe, harm: Harm, wrong: Cell, damaged: Document, rounds: list[list[Watch]]) -> None:
+        result = self.bench.glance(damaged, rounds, f"{probe.piece}: {harm}")
         probe.noticed_by.update(dict.fromkeys(result.failed))
         probe.doubtful |= bool(result.undecided and not result.failed)
         if result.passes:

@@ -76,12 +76,13 @@ class Stage:
         """Attempt some levels whatever the verdicts. The reference does those below, and those with no agent."""
         rules, agent = Rules(direct=True, from_level=first), _ByLevel(agents or {})
         with rehearse(
-            replace(self.ladder, levels=self.ladder.levels[:last]),
+            self.ladder,
             agent,
             rules,
             sandbox=self.sandbox,
             parses=self.parses,
             store=self._store,
+            last=last,
         ) as done:
             runs = {}
             for attempt in done.climb.attempts:
@@ -122,7 +123,7 @@ class Script:
 
     def work(self, task: Task, environment: Environment) -> Work:
         environment.lay(self.instead, self.without)
-        work = Solve().work(replace(task, seconds=min(task.seconds, self.seconds)), environment)
+        work = Solve(self.env).work(replace(task, seconds=min(task.seconds, self.seconds)), environment)
         own = {*task.level.reference, *removed_by(task.level, self.originals)}
         environment.lay({name: self.originals[name] for name in (*self.instead, *self.without) if name not in own})
         return work

@@ -41,14 +41,15 @@ def rehearse(
     judge: Judge | None = None,
     parses: Parses | None = None,
     store: Store | None = None,
+    last: int | None = None,
 ) -> Iterator[Rehearsal]:
-    """Climb a ladder. With `Rules(direct=True)`, every level is attempted whatever became of those below.
+    """Climb a ladder as far as level `last`. With `Rules(direct=True)`, no verdict stops the climb.
 
     Rehearsals that share `parses` and a `store` read each unchanged file once between them.
     """
     with tempfile.TemporaryDirectory(prefix="studio-") as scratch:
         marker = Marker(ladder, None, store or Store(Path(scratch)), judge, sandbox, parses=parses or Parses())
         with local_environment(ladder, marker.store, sandbox) as environment:
-            fresh = Climb(ladder=ladder.id, levels=len(ladder.levels))
+            fresh = Climb(ladder=ladder.id, levels=last or len(ladder.levels))
             climb = Climber(fresh, agent, environment, marker, rules or Rules()).run()
         yield Rehearsal(climb, marker)

@@ -49,8 +49,11 @@ class Idle:
         return Work()
 
 
+@dataclass(frozen=True)
 class Solve:
     """Runs each level's solve script, which sees what an agent sees. It hears the stakeholder out first."""
+
+    env: Mapping[str, str] = field(default_factory=dict)
 
     @property
     def contestant(self) -> Contestant:
@@ -68,7 +71,7 @@ class Solve:
         with tempfile.TemporaryDirectory(prefix="studio-") as folder:
             (copy := Path(folder, script.name)).write_bytes(text)
             argv = ["python3" if script.suffix == ".py" else shell, inside]
-            return run_once(argv, task, environment, {inside: copy})
+            return run_once(argv, task, environment, {inside: copy}, self.env)
 
 
 @dataclass(frozen=True)
