@@ -16,6 +16,7 @@ from studio.demo.practice import AUTHOR, MAINTAINER, PEOPLE, REVIEWERS, Practice
 from studio.ladder.edit import Editor
 from studio.ladder.finding import Finding
 from studio.ladder.workspace import ladder_folders
+from studio.report.brief import short_table
 from studio.review.gate import Assignment, assign
 from studio.review.promote import promote
 from studio.review.reading import open_submission
@@ -45,8 +46,6 @@ class Step:
     command: str
     results: list[str] = field(default_factory=list)
     findings: list[Finding] = field(default_factory=list)
-    runs: list[Path] = field(default_factory=list)
-    """The runs that the step reports on."""
 
 
 def set_up(practice: Practice) -> Iterator[Step]:
@@ -89,7 +88,7 @@ def tour(practice: Practice) -> Iterator[Step]:
         runs.append(folder)
         result = f"Completion {completion(run)[0]:.0%}."
         yield Step(maintainer.me, f"examines the {agent} agent", f"run --release {RELEASE} --agent {agent}", [result])
-    yield Step(maintainer.me, "reports the results", "report runs/reference runs/idle", runs=runs)
+    yield Step(maintainer.me, "reports the results", "report runs/reference runs/idle", short_table(runs).splitlines())
 
 
 @contextmanager

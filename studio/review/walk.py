@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_right
 from dataclasses import dataclass, field
-from itertools import accumulate
+from itertools import accumulate, pairwise
 
 from studio.check.words import sentences, spaced, tokens
 from studio.ladder.ladder import Item, Ladder
@@ -88,7 +88,9 @@ def cited_sentences(ladder: Ladder) -> dict[int, list[Sentence]]:
     briefs: dict[int, list[Sentence]] = {}
     searchable: list[tuple[list[Sentence], str, list[int]]] = []
     for level in ladder.levels:
-        briefs[level.number] = brief = [Sentence(level.number, text) for _, text in sentences(level.brief)]
+        # Cut at the sentences' starts, so that each keeps its closing punctuation.
+        cuts = pairwise([*(start for start, _ in sentences(level.brief)), len(level.brief)])
+        briefs[level.number] = brief = [Sentence(level.number, level.brief[a:b].strip()) for a, b in cuts]
         words = ["".join(f" {token}" for token in tokens(sentence.text)) for sentence in brief]
         searchable.insert(0, (brief, "".join(words) + " ", list(accumulate(map(len, words)))))
         for number, criterion in enumerate(level.criteria, 1):

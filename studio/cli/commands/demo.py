@@ -16,7 +16,7 @@ from pathlib import Path
 from studio.cli.findings import finding_text
 from studio.cli.reply import Reply, interactive, progress_line, say
 from studio.demo.practice import AUTHOR, Practice, usual_folder
-from studio.demo.story import Step, prepare, tour
+from studio.demo.story import prepare, tour
 from studio.review.status import status
 
 
@@ -41,19 +41,14 @@ def run(args: argparse.Namespace) -> Reply:
 def _tour(practice: Practice, *, quiet: bool) -> Reply:
     steps = []
     for number, step in enumerate(tour(practice), 1):
-        results = _results(step)
         findings = [finding.to_json() for finding in step.findings]
         steps.append(
-            {"who": step.who, "did": step.did, "command": step.command, "results": results, "findings": findings}
+            {"who": step.who, "did": step.did, "command": step.command, "results": step.results, "findings": findings}
         )
         if not quiet:
-            lines = [f"$ studio {step.command}", *results, *map(finding_text, step.findings)]
+            lines = [f"$ studio {step.command}", *step.results, *map(finding_text, step.findings)]
             say(f"{number:>2}. {step.who} {step.did}\n" + textwrap.indent("\n".join(lines), "    ") + "\n")
     rows = status(practice.session(AUTHOR.handle))
     ladders = [{"id": row.id, "stage": row.stage, "reviewers": row.reviewers, "audit": row.audit} for row in rows]
     data = {"workspace": str(practice.folder), "steps": steps, "ladders": ladders}
     return Reply(data, f"Look around with `studio demo {practice.folder}`.")
-
-
-def _results(step: Step) -> list[str]:
-    return step.results

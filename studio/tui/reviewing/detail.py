@@ -6,9 +6,10 @@ from textual.content import Content
 
 from studio.ladder.finding import Severity
 from studio.ladder.model import Model
+from studio.ladder.render import as_text
 from studio.prove.proof import CriterionState, LevelProof, LinkState
 from studio.review.comments import Thread
-from studio.review.diff import Change, shown
+from studio.review.diff import Change
 from studio.review.feedback import Point
 from studio.review.store.records import Gate, Result
 from studio.review.walk import Sentence, Stop
@@ -129,11 +130,12 @@ def _change(change: Change) -> Iterator[Content]:
 def _fields(model: Model, fields: Sequence[specs.Spec], *left_out: str) -> Iterator[Content]:
     record = model.to_data()
     for spec in fields:
-        if not spec.within and spec.key not in left_out and (value := record.get(spec.key)) is not None:
-            text = (
-                "; ".join(value) if isinstance(value, list) and all(isinstance(v, str) for v in value) else shown(value)
+        if spec.key not in left_out and (value := spec.value(record)) is not None:
+            text = spec.shape_in(record).write(as_text(value))
+            yield _field(
+                "  " * bool(spec.within) + label_of(spec),
+                text.replace("\n", "; ") if isinstance(value, list | dict) else text,
             )
-            yield _field(label_of(spec), text or "")
 
 
 def _field(label: str, text: str) -> Content:

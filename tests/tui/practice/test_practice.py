@@ -1,0 +1,19 @@
+from studio.tui.app import StudioApp
+from tests.support.tui import drive
+
+
+async def test_a_newcomer_practises_in_all_three_roles(monkeypatch):
+    monkeypatch.setenv("STUDIO_SANDBOX", "none")
+    async with drive(StudioApp(None)) as user:
+        await user.click("Try it with a practice team")
+        assert "Finish it and send it" in user.text
+        await user.press("f9")
+        await user.snapshot("roles", hide=[r"(?<=Reviewer: ).{62}", r"(?<=Waiting for ).*"])
+        await user.press("escape", "f9")
+        await user.type("maria\n")
+        assert "Publish it" in user.text
+        reviewer = user.app.session.case("month-end-close").reviewers[0]
+        await user.press("f9")
+        await user.type(f"Reviewer: {reviewer}\n")
+        await user.press("enter")
+        assert "Month-end close at a bike shop › Round 2" in user.text
