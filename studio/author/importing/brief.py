@@ -1,13 +1,13 @@
 """A brief from a Word document, as Markdown."""
 
 import re
-from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 
+from studio.author.importing import notes
 from studio.author.importing.read import open_document
 from studio.base.errors import BadInput
-from studio.base.text import count
+from studio.check.rule import Words
 from studio.evidence.document import Document, Sheet
 
 SUFFIXES = (".docx", ".md", ".markdown", ".txt")
@@ -20,7 +20,7 @@ class Brief:
     """The text, and what the document held that is not in it."""
 
     text: str
-    left_out: list[str]
+    left_out: tuple[Words, ...] = ()
 
 
 def read_brief(path: Path) -> Brief:
@@ -28,25 +28,23 @@ def read_brief(path: Path) -> Brief:
     if path.suffix.casefold() not in SUFFIXES:
         raise BadInput(f"A brief cannot be taken from {path.name}.", "Save it as a Word document (.docx) or as text.")
     document = open_document(path)
-    text = document.source.strip() or _markdown(document)
+    text = document.source.strip() or markdown_of(document)
     if not text:
         raise BadInput(f"{path.name} holds no text.", "Check that it is the right file.")
     if document.source:
-        return Brief(text + "\n", [])
-    kinds = Counter(aside.kind if aside.kind == "comment" else f"piece of {aside.kind}" for aside in document.asides)
-    left = [
-        count(number, kind, kind.replace("piece", "pieces") if " " in kind else "") for kind, number in kinds.items()
-    ]
-    left += [f"the page's {each.heading.strip('()')}" for each in document.sections if each.heading in _MARGINS]
-    notes = [f"Left out: {', '.join(dict.fromkeys(left))}."] if left else []
-    if document.pictures:
-        notes.append(
-            f"{count(len(document.pictures), 'picture')} left out. Add any that the agent needs to the inputs."
-        )
-    return Brief(text + "\n", notes)
+        return Brief(text + "\n")
+    comments = sum(aside.kind == "comment" for aside in document.asides)
+    amounts = {
+        "comment": comments,
+        "piece of hidden or deleted text": len(document.asides) - comments,
+        "page header or footer": sum(section.heading in _MARGINS for section in document.sections),
+        "picture": len(document.pictures),
+    }
+    return Brief(text + "\n", tuple(note for each in amounts.items() for note in notes.left_out(*each)))
 
 
-def _markdown(document: Document) -> str:
+def markdown_of(document: Document) -> str:
+    """A document's headings, paragraphs, lists and tables as Markdown."""
     blocks = []
     for index, section in enumerate(document.sections):
         if section.heading in _MARGINS:
@@ -60,7 +58,7 @@ def _markdown(document: Document) -> str:
                 blocks[-1] += f"\n{line}"
             else:
                 blocks.append(line)
-        blocks += [_table(sheet) for sheet in document.sheets if sheet.section == index and sheet.rows]
+        blocks += [_table(sheet) for sheet in document.sheets if sheet.section == index and sheet.width]
     return "\n\n".join(blocks)
 
 

@@ -3,7 +3,7 @@
 import io
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from studio.author.importing.cells import cells_of, stamp_of
 from studio.author.importing.columns import FIELDS
@@ -48,13 +48,20 @@ def export_rubric(ladder: Ladder, number: int, out: Path) -> int:
     return len(rows)
 
 
+def put_text(cell: Any, text: str) -> None:
+    """Store text in a workbook's cell so that it never becomes a formula, even when it is edited there."""
+    from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
+
+    cell.value = ILLEGAL_CHARACTERS_RE.sub("", text) or None
+    cell.data_type, cell.quotePrefix = "s", text[:1] in ("=", "+", "-", "@")
+
+
 def _heading(field: str) -> str:
     return field.replace("_", " ").replace(".", ": ").capitalize()
 
 
 def _workbook(fields: Sequence[str], rows: Sequence[Sequence[str]]) -> "Workbook":
     from openpyxl import Workbook
-    from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
     from openpyxl.styles import Alignment, Font, PatternFill
     from openpyxl.utils import get_column_letter
     from openpyxl.worksheet.datavalidation import DataValidation
@@ -65,11 +72,10 @@ def _workbook(fields: Sequence[str], rows: Sequence[Sequence[str]]) -> "Workbook
     wrapped = Alignment(wrap_text=True, vertical="top")
     for r, row in enumerate(rows, 1):
         for c, text in enumerate(row, 1):
-            cell = sheet.cell(r, c, ILLEGAL_CHARACTERS_RE.sub("", text) or None)
-            # Stored as text and formatted as text, so "=1+1" and "00123" stay those characters, even when edited.
-            cell.data_type, cell.number_format, cell.alignment = "s", "@", wrapped
-            if text[:1] in ("=", "+", "-", "@"):
-                cell.quotePrefix = True
+            cell = sheet.cell(r, c)
+            put_text(cell, text)
+            # Formatted as text too, so that "00123" keeps its zeros when it is edited.
+            cell.number_format, cell.alignment = "@", wrapped
     for c, field in enumerate(fields, 1):
         column = sheet.column_dimensions[get_column_letter(c)]
         column.width, column.number_format, column.hidden = _WIDTHS.get(field, 18), "@", field == "stamp"

@@ -3,11 +3,10 @@
 import re
 from statistics import median
 
+from studio.author.importing import notes
 from studio.author.importing.columns import roles_of
-from studio.author.importing.marks import is_total
 from studio.author.importing.source import Row, Source
 from studio.author.shown import shown_text
-from studio.base.text import count, shorten
 from studio.evidence.document import Sheet, column_letters
 from studio.evidence.tables import merged_area
 
@@ -32,10 +31,8 @@ def grid_source(sheet: Sheet, heading: str = "") -> Source:
             heading = band
         elif cells != named:
             rows.append(Row(f"row {r + 1}", cells, heading))
-    notes = ["No headings were found, so the first row counts as a criterion too."] if top is None else []
-    if top:
-        notes.append(f"{count(top, 'row')} above the headings left out, from '{shorten(' '.join(lines[0][1]), 40)}'.")
-    return Source(sheet.name, headers, tuple(rows), notes=tuple(notes))
+    above = notes.left_out("row above the headings", [" ".join(cells) for _, cells in lines[: top or 0]])
+    return Source(sheet.name, headers, tuple(rows), notes=(notes.NO_HEADINGS,) if top is None else above)
 
 
 def _cells(sheet: Sheet, row: int) -> tuple[str, ...]:
@@ -70,8 +67,9 @@ def _header(lines: Lines) -> int | None:
 
 def _band(sheet: Sheet, row: int, cells: tuple[str, ...], target: int | None) -> str:
     filled = [column for column, text in enumerate(cells) if text]
-    if len(filled) != 1 or target is None or is_total(text := cells[filled[0]]):
+    if len(filled) != 1 or target is None:
         return ""
+    text = cells[filled[0]]
     area = merged_area(sheet, row, filled[0]) if sheet.merged else None
     spans = area is not None and area[1] <= target <= area[3] and area[3] - area[1] + 1 == sheet.width > 1
     return text if spans or (filled[0] < target and not _CODE.fullmatch(text)) else ""

@@ -2,17 +2,21 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
+from studio.author.importing import notes
 from studio.author.importing.columns import may_be
 from studio.author.importing.source import Row, Source, from_records
-from studio.base.text import count
 from studio.evidence.document import Document
+from studio.evidence.read import read_pasted
 
 _ITEM = re.compile(
     r"(\s*)(?:[-*+•·]\s+|\d{1,4}(?:[.)]\s+|[、）]\s*)|[(（]\d{1,3}[)）]\s*)(?:\[[ xX]\]\s+|[☐☑]\s*)?(.*)"
 )
 _FIELD = re.compile(r"([^:：]{1,24})[:：]\s*(.+)")
+_BOLD = re.compile(r"(?<![\w*)])\*\*(?=\S)([^*\n]+)\*\*")
+_BOLD_LINE = re.compile(r"(?m)^\*\*([^*\n]+?):?\*\*:?$")
+_BOLD_PARENT = re.compile(r"(?m)^((?:[-*+]|\d+\.) )\*\*([^*\n]+?):?\*\*$(?=\n\s+[-*+] (?!(?i:expected|evidence)))")
 _ROLES = ("expected", "evidence", "weight", "source", "id")
 
 
@@ -26,7 +30,7 @@ class _Item:
 def headings_of(document: Document) -> list[str]:
     """For each section, the heading that it stands under. The document's title is no section's."""
     levels = [section.level for section in document.sections if section.level]
-    title = levels[0] if levels and levels.count(levels[0]) == 1 and levels[0] == min(levels) else None
+    title = levels[0] if levels and levels.count(levels[0]) == 1 and levels[0] == min(levels) < 3 else None
     headings, current = [], ""
     for section in document.sections:
         current = section.heading if section.level and section.level != title else current
@@ -38,6 +42,10 @@ def list_source(document: Document, *, bare_lines: bool = False) -> Source:
     """A row for each list item or, with `bare_lines`, for each line. 'Expected: …' under an item belongs to it."""
     items: list[_Item] = []
     prose = 0
+    if document.name.casefold().endswith((".md", ".markdown")):
+        # As typed, since drawing it would turn 2*3*4 into 234. Only bold loses its marks.
+        typed = _BOLD_LINE.sub(r"###### \1", _BOLD_PARENT.sub(r"\1\2:", document.source))
+        document = read_pasted(_BOLD.sub(r"\1", typed), "rubric.txt")
     for section, heading in zip(document.sections, headings_of(document), strict=True):
         last: _Item | None = None
         for line in filter(str.strip, section.text.splitlines()):
@@ -53,9 +61,7 @@ def list_source(document: Document, *, bare_lines: bool = False) -> Source:
                 last.fields[next(reversed(last.fields))] += f" {text}"
             else:
                 prose, last = prose + 1, None
-    source = from_records("", _records(items))
-    notes = (f"{count(prose, 'paragraph')} outside the lists left out.",) if prose else ()
-    return Source("", source.headers, source.rows, notes=notes)
+    return replace(from_records(_records(items)), notes=notes.left_out("paragraph outside the lists", prose))
 
 
 def _records(items: list[_Item]) -> Iterator[tuple[Row, dict[str, str]]]:

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
+from studio.author.importing import notes
 from studio.author.importing.cells import cell_text
 from studio.author.importing.columns import LOCATORS, folded, may_be, roles_of
 from studio.author.importing.marks import counts_against
@@ -91,9 +92,8 @@ def _children(node: dict[str, Any]) -> list[tuple[str, Any]]:
 def _source(name: str, data: Any) -> Source:
     about = _first(data, _PROMPTS) if isinstance(data, dict) else ""
     leaves = _leaves(data, Row("", ()), top=True)
-    source = from_records(name, ((replace(row, place=f"item {n}"), leaf) for n, (row, leaf) in enumerate(leaves, 1)))
-    notes = ["The task's prompt was left out: only criteria are imported."] if about else []
-    return replace(source, about=about, notes=tuple(notes))
+    source = from_records((replace(row, place=f"item {n}"), leaf) for n, (row, leaf) in enumerate(leaves, 1))
+    return replace(source, name=name, about=about, notes=(notes.PROMPT,) if about else ())
 
 
 def _leaves(node: Any, above: Row, *, top: bool = False) -> Iterator[tuple[Row, dict[str, str]]]:

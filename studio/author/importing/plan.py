@@ -10,13 +10,15 @@ from typing import Any
 
 from pydantic import ValidationError
 
+from studio.author.importing import notes
 from studio.author.importing.cells import cells_of, data_of, stamp_of
 from studio.author.importing.columns import Roles, folded
 from studio.author.importing.marks import is_optional, is_penalty, is_total, without_weight
 from studio.author.importing.source import Row, Source
 from studio.base.errors import BadInput
-from studio.base.text import count, shorten
+from studio.base.text import shorten
 from studio.check.phrasing import demands
+from studio.check.rule import Words
 from studio.ladder.ladder import Item, Ladder
 from studio.ladder.model import FORMAT, Criterion
 
@@ -61,6 +63,8 @@ class Entry:
         if self.change is not Change.NEW or criterion.reword or criterion.check.typed:
             return []
         parts = demands(criterion.target)
+        if criterion.target[:1].isupper():
+            parts = [part[0].upper() + part[1:] if part.partition(" ")[0].isalpha() else part for part in parts]
         return parts if len(parts) > 1 else []
 
 
@@ -69,7 +73,7 @@ class Plan:
     """Every row, and what is left out."""
 
     entries: list[Entry] = field(default_factory=list)
-    left_out: list[str] = field(default_factory=list)
+    left_out: list[Words] = field(default_factory=list)
     returning: bool = False
     """Whether the file is this level's own export, whose rows stand for the criteria with their ids."""
     absent: list[str] = field(default_factory=list)
@@ -99,17 +103,16 @@ def plan_import(source: Source, roles: Roles, ladder: Ladder, number: int, file:
     if not plan.entries:
         raise BadInput(f"{file} holds no criteria.", "Put one in each row, under a heading such as 'Criterion'.")
     plan.absent = list(planner.unclaimed) if returning else []
-    plan.left_out += [*planner.notes(), *_unused_columns(source, roles)]
-    return plan
-
-
-def _unused_columns(source: Source, roles: Roles) -> list[str]:
     unused = [
-        f"'{shorten(header, 30)}'"
-        for index, header in enumerate(source.headers)
-        if index not in roles and any(row.cell(index) for row in source.rows)
+        name for at, name in enumerate(source.headers) if at not in roles and any(r.cell(at) for r in source.rows)
     ]
-    return [f"{count(len(unused), 'column')} left out: {', '.join(unused)}."] if unused else []
+    plan.left_out += [
+        *[notes.WEIGHTS] * planner.weighted,
+        *notes.left_out("column", unused),
+        *notes.left_out("row with no criterion", planner.skipped),
+        *notes.left_out("value that its field cannot take", planner.dropped),
+    ]
+    return plan
 
 
 def _likeness(criterion: Criterion) -> tuple[str, ...]:
@@ -136,7 +139,7 @@ class _Planner:
         self.section = self.heading = ""
         self.weighted = False
         self.skipped: list[str] = []
-        self.dropped: dict[str, list[str]] = {}
+        self.dropped: list[str] = []
 
     def add(self, row: Row, values: dict[str, str]) -> None:
         if row.heading != self.heading:
@@ -201,17 +204,5 @@ class _Planner:
         if self.exported:
             message = f"{self.file}, {row.place}: '{name}' cannot be '{shorten(str(data[name]), 60)}'."
             raise BadInput(message, "Mend that cell and import the file again. Nothing was changed.")
-        self.dropped.setdefault(name, []).append(row.place)
+        self.dropped.append(f"{row.place} ({name}: {data[name]})")
         return self.criterion({key: value for key, value in data.items() if key != name}, row)
-
-    def notes(self) -> list[str]:
-        notes = ["Weights were left out: a level passes only if every criterion is met."] if self.weighted else []
-        if self.skipped:
-            notes.append(f"{count(len(self.skipped), 'row')} with no criterion left out: {_some(self.skipped)}.")
-        return notes + [
-            f"Values that '{name}' cannot take were left out: {_some(places)}." for name, places in self.dropped.items()
-        ]
-
-
-def _some(places: list[str]) -> str:
-    return ", ".join(places[:5]) + (", …" if len(places) > 5 else "")

@@ -1,37 +1,47 @@
 """Finding the rubrics in a file of any format, or in pasted text."""
 
 import re
-import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
+from studio.author.importing import notes
 from studio.author.importing.columns import folded, is_vague
 from studio.author.importing.grids import grid_source
 from studio.author.importing.lists import headings_of, list_source
 from studio.author.importing.nested import embedded, nested_sources
 from studio.author.importing.source import Source, from_records
 from studio.base.errors import BadInput
-from studio.base.text import count, decode
+from studio.base.text import decode
 from studio.evidence.document import Document
 from studio.evidence.errors import EvidenceError
-from studio.evidence.read import read_document
+from studio.evidence.read import read_document, read_pasted
 
 SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods", ".csv", ".tsv", ".docx", ".md", ".txt", ".json", ".jsonl", ".yaml")
 
 
-def open_document(path: Path, name: str = "") -> Document:
-    """A file that the author named. What is wrong with it is wrong usage, and no verdict on anyone."""
+@contextmanager
+def _as_bad_input() -> Iterator[None]:
+    """What is wrong with a file that the author named is wrong usage, and no verdict on anyone."""
     try:
-        return read_document(path, name)
+        yield
     except EvidenceError as error:
-        raise BadInput(
-            error.message, error.hint or "Check the path, or save the file again from its program."
-        ) from None
+        raise BadInput(error.message, "Check the path, or save the file again from its program.") from None
 
 
-def read_sources(path: Path, name: str = "") -> list[Source]:
+def open_document(path: Path) -> Document:
+    """A file that the author named."""
+    with _as_bad_input():
+        return read_document(path)
+
+
+def read_sources(path: Path) -> list[Source]:
     """The rubrics in a file: at least one."""
-    document = open_document(path, name)
+    return _sources(open_document(path))
+
+
+def _sources(document: Document) -> list[Source]:
     if document.kind == "data":
         sources = nested_sources(document.data)
     elif document.sections:
@@ -50,10 +60,8 @@ def pasted_sources(pasted: bytes | str) -> list[Source]:
     except UnicodeError:
         raise BadInput("What was pasted is not text.", "Give a workbook or a document as a file.") from None
     text = re.sub(r"\A\s*```\w*\s*\n|\n```\s*\Z", "", text.replace("\r\n", "\n").replace("\r", "\n"))
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, "pasted")
-        path.write_bytes(text.encode("utf-8-sig", errors="replace"))
-        return read_sources(path, f"pasted.{_format_of(text)}")
+    with _as_bad_input():
+        return _sources(read_pasted(text, f"pasted.{_format_of(text)}"))
 
 
 def _format_of(text: str) -> str:
@@ -83,7 +91,7 @@ def _in_sheets(document: Document) -> list[Source]:
     sources = [source for sheet in document.sheets if not sheet.hidden and (source := grid_source(sheet)).rows]
     chosen = _likeliest(sources) or sorted(sources, key=lambda source: len(source.rows))[-1:]
     others = [sheet.name for sheet in document.sheets if sheet.rows and all(each.name != sheet.name for each in chosen)]
-    note = (f"{count(len(others), 'sheet')} left out: {', '.join(others)}.",) if others else ()
+    note = notes.left_out("sheet", others)
     return [each for source in chosen for each in _unpacked(replace(source, notes=source.notes + note))]
 
 
@@ -106,11 +114,11 @@ def _in_document(document: Document) -> Source:
     chosen = _likeliest(tables) or ([] if listed.rows else tables)
     if chosen:
         source = _joined(chosen)
-        others = [count(len(tables) - len(chosen), "other table"), count(len(listed.rows), "list item")]
+        others = notes.left_out("table", len(tables) - len(chosen)) + notes.left_out("list item", len(listed.rows))
     else:
         source = listed if listed.rows else list_source(document, bare_lines=True)
-        others = [count(len(tables), "table")]
-    return replace(source, notes=source.notes + tuple(f"{each} left out." for each in others if each[0] != "0"))
+        others = notes.left_out("table", len(tables))
+    return replace(source, notes=source.notes + others)
 
 
 def _joined(tables: list[Source]) -> Source:
@@ -124,5 +132,4 @@ def _joined(tables: list[Source]) -> Source:
             records.append(
                 (replace(row, place=f"{table.name}, {row.place}"), dict(zip(headers, row.cells, strict=True)))
             )
-    notes = dict.fromkeys(note for table in tables for note in table.notes)
-    return replace(from_records("", records), notes=tuple(notes))
+    return replace(from_records(records), notes=tuple(dict.fromkeys(note for table in tables for note in table.notes)))

@@ -7,6 +7,7 @@ from functools import cached_property
 from studio.author.importing.columns import Roles, folded, roles_of
 from studio.base.errors import BadInput
 from studio.base.text import did_you_mean, shorten
+from studio.check.rule import Words
 
 
 @dataclass(frozen=True)
@@ -35,7 +36,7 @@ class Source:
     rows: tuple[Row, ...]
     about: str = ""
     """The task's own prompt, where the file has it."""
-    notes: tuple[str, ...] = ()
+    notes: tuple[Words, ...] = ()
     """What the reader passed over."""
 
     @cached_property
@@ -65,12 +66,12 @@ class Source:
         raise BadInput(f"The rubric has no column '{name}'.", hint)
 
 
-def from_records(name: str, records: Iterable[tuple[Row, Mapping[str, str]]], about: str = "") -> Source:
+def from_records(records: Iterable[tuple[Row, Mapping[str, str]]]) -> Source:
     """A source whose rows each have names and values of their own."""
     records = list(records)
     headers = tuple(dict.fromkeys(key for _, record in records for key in record))
     rows = (replace(row, cells=tuple(record.get(key, "") for key in headers)) for row, record in records)
-    return Source(name, headers, tuple(rows), about)
+    return Source("", headers, tuple(rows))
 
 
 def tasks_of(sources: Iterable[Source], roles: Callable[[Source], Roles]) -> list[Source]:

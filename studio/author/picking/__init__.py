@@ -1,0 +1,1 @@
+"""Turning a place in the author's own answer into finished criteria."""

@@ -1,0 +1,79 @@
+"""Criteria from a filled-in form: a rule about a table's rows, and one value that must equal another."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from studio.author.picking.offers import draft
+from studio.author.picking.places import Place, Places
+from studio.author.picking.values import expectation
+from studio.base.errors import Refused
+from studio.evidence.tables import Table
+from studio.grade.verdict import Verdict
+from studio.ladder.model import Check, Criterion
+
+Amount = Literal["at-least", "exactly", "at-most", "none"]
+Comparison = Literal["is", "not", "contains", "min", "max", "blank", "filled"]
+
+
+@dataclass(frozen=True)
+class RowTest:
+    """One thing that must hold of a row."""
+
+    column: str
+    comparison: Comparison
+    value: str = ""
+
+
+def row_rule(places: Places, table: Table, tests: Sequence[RowTest], amount: Amount, rows: int = 1) -> Criterion:
+    """'At least one row where…' and its kin. Refused, with the reason, unless the reference keeps the rule."""
+    if not tests:
+        raise Refused("A rule needs at least one condition.", "Choose a column.")
+    say, title = places.say, places.title(table.sheet)
+    quantity = say(amount, rows=say("row") if rows == 1 else say("n rows", n=rows))
+    conditions = say("and").join(say(test.comparison, column=test.column, value=test.value) for test in tests)
+    bounds: dict[Amount, dict[str, str]] = {
+        "at-least": {"expected": quantity[0].upper() + quantity[1:], "min": str(rows)},
+        "at-most": {"expected": quantity[0].upper() + quantity[1:], "max": str(rows)},
+        "exactly": {"expected": str(rows)},
+        "none": {"expected": "0"},
+    }
+    scopes = places.table_scopes(table) or places.scopes(table.sheet)
+    evidence = places.locator(**scopes[0], where=_where(tests), take="count")
+    target = say("rule", name=title, amount=quantity, tests=conditions)
+    return _kept(places, draft(f"rule {conditions}", target, evidence, check=Check.NUMBER, **bounds[amount]))
+
+
+def _where(tests: Sequence[RowTest]) -> dict[str, Any]:
+    where: dict[str, Any] = {}
+    for test in tests:
+        if not test.value and test.comparison not in ("blank", "filled"):
+            raise Refused(f"The condition on {test.column} needs a value.")
+        name, held = test.comparison, where.get(test.column)
+        part: Any = {"blank": name == "blank"} if name in ("blank", "filled") else {name: test.value}
+        if held is not None and (name == "is" or isinstance(held, str) or held.keys() & part.keys()):
+            raise Refused(f"Those two conditions on {test.column} cannot go in one rule.", "Make a rule of each.")
+        where[test.column] = test.value if name == "is" else (held or {}) | part
+    return where
+
+
+def must_equal(places: Places, place: Place, other_places: Places, other: Place) -> Criterion:
+    """Tie a value to another in the same answer, or to the agent's own earlier work, whatever that says."""
+    if place.locator == other.locator:
+        raise Refused("That is the same value.", "Move to the value that it must equal.")
+    say = places.say
+    there = say("in", name=other.name, file=other_places.file.title)
+    fields = expectation(place.value, places.answer.briefs)
+    fields |= {"expected": say("same as", other=there), "expected_from": other.locator}
+    if fields["check"] is Check.JUDGE:
+        fields["check"] = Check.TEXT
+    return _kept(
+        places, draft(f"{place.name} agrees", say("equal", name=place.name, other=there), place.locator, **fields)
+    )
+
+
+def _kept(places: Places, criterion: Criterion) -> Criterion:
+    grade = places.answer.grade(criterion)
+    if grade.verdict is not Verdict.MET:
+        raise Refused("Your own answer would not pass this.", grade.reason)
+    return criterion

@@ -1,0 +1,259 @@
+"""What can be checked at a place in an answer: each offer is a few finished criteria that the reference passes."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from decimal import Decimal
+from enum import StrEnum
+from functools import cached_property, partial
+from typing import Any
+
+from studio.author.picking.places import Place, Places, key_text
+from studio.author.picking.values import expectation, is_sentence, number_text, sensible_decimals
+from studio.base.text import shorten
+from studio.evidence.data import leaves
+from studio.evidence.dates import dates_in
+from studio.evidence.document import Spot, cell_of
+from studio.evidence.normal import narrow
+from studio.evidence.numbers import numbers_in
+from studio.evidence.reading import Reading
+from studio.evidence.select import value_at
+from studio.evidence.tables import Table
+from studio.ladder.edit import fresh_id
+from studio.ladder.model import Check, Criterion, Locator
+
+MOST_CRITERIA = 200
+"""A longer column is offered as one criterion only."""
+
+_CODE = re.compile(r"(?<![A-Za-z0-9])[A-Z][A-Za-z]{0,9}[-_]?\d[\w-]*", re.ASCII)
+
+
+class Kind(StrEnum):
+    """How much of the answer an offer checks."""
+
+    VALUE = "value"
+    LISTED = "listed"
+    FORMULA = "formula"
+    ROW = "row"
+    CELLS = "cells"
+    """Each value of a column, as a criterion of its own."""
+    COLUMN = "column"
+    SUM = "sum"
+    COUNT = "count"
+    TABLE = "table"
+    SAYS = "says"
+    MENTIONS = "mentions"
+    EXISTS = "exists"
+    UNCHANGED = "unchanged"
+
+
+@dataclass(frozen=True)
+class Offer:
+    """One way to check a place. Its criteria are made and tried only when they are asked for."""
+
+    kind: Kind
+    section: str
+    """A title for the section that they go in."""
+    make: Callable[[], Iterable[Criterion | None]]
+    passes: Callable[[Criterion], bool]
+    about: str = ""
+    """What tells it from another of its kind."""
+
+    @cached_property
+    def criteria(self) -> list[Criterion]:
+        """Those that the reference passes."""
+        return [criterion for criterion in self.make() if criterion and self.passes(criterion)]
+
+
+def draft(name: str, target: str, evidence: Locator | str, **fields: Any) -> Criterion:
+    """A criterion with an id made from a name. A sentence starts with a capital; a file's name is left alone."""
+    opening = target.partition(" ")[0]
+    target = target[0].upper() + target[1:] if opening.isalpha() else target
+    return Criterion(id=fresh_id(name, ()), target=target, evidence=evidence, **fields)
+
+
+def offers_at(places: Places, spot: Spot) -> list[Offer]:
+    """The offers for a cell, a value in data, a paragraph or a whole file, the likeliest first."""
+    return list(_Offers(places, places.in_grid(spot)).all())
+
+
+class _Offers:
+    def __init__(self, places: Places, spot: Spot) -> None:
+        self.places, self.spot, self.say, self.answer = places, spot, places.say, places.answer
+        self.title = places.file.title
+        if spot.sheet is not None:
+            self.title = places.title(places.sheet(spot.sheet))
+
+    def offer(self, kind: Kind, make: Callable[[], Iterable[Criterion | None]], about: str = "") -> Offer:
+        return Offer(kind, self.places.section_title(self.spot), make, self.answer.passes, about)
+
+    def one(self, kind: Kind, name: str, target: str, evidence: Locator | str, about: str = "", **fields: Any) -> Offer:
+        return self.offer(kind, lambda: [draft(name, target, evidence, **fields)], about)
+
+    def all(self) -> Iterator[Offer]:
+        places, spot, name = self.places, self.spot, self.places.file.title
+        whole = places.locator(at="end")
+        if places.file.at_start:
+            target, expected = self.say("unchanged", name=name), self.say("as before")
+            yield self.one(Kind.UNCHANGED, f"{name} kept", target, whole, check=Check.UNCHANGED, expected=expected)
+            return
+        if place := places.place(spot):
+            yield self.offer(Kind.VALUE, lambda: [self.value(place)])
+            if place.value.cell.formula:
+                target, expected = self.say("formula", name=place.name), self.say("a formula")
+                yield self.one(
+                    Kind.FORMULA, f"formula {place.name}", target, place.locator, check=Check.FORMULA, expected=expected
+                )
+        if table := places.table_at(spot):
+            yield from self.in_table(table, spot.row or 0, spot.column or 0)
+        elif spot.sheet is not None and place:
+            yield self.offer(Kind.CELLS, self.labelled_values)
+        elif spot.key is not None:
+            yield from self.in_data()
+        elif spot.section is not None:
+            yield from self.in_prose(spot.section)
+        if whole.file:
+            target, expected = self.say("exists", name=name), self.say("not empty")
+            yield self.one(Kind.EXISTS, name, target, whole, name, check=Check.EXISTS, expected=expected)
+
+    def value(self, place: Place | None, *, typed: bool = False) -> Criterion | None:
+        if place is None:
+            return None
+        fields = expectation(place.value, self.answer.briefs)
+        judged = fields["check"] is Check.JUDGE
+        target = self.say("same sense" if judged else "value", name=place.name)
+        return None if judged and typed else draft(place.name, target, place.locator, **fields)
+
+    def values(self, spots: Iterable[Spot]) -> Iterator[Criterion | None]:
+        """Typed criteria for many places. An address is offered only for a cell that was asked for by itself."""
+        places = (self.places.place(spot) for spot in spots)
+        return (self.value(place, typed=True) for place in places if place and not place.locator.cell)
+
+    def labelled_values(self) -> Iterator[Criterion | None]:
+        """The values above and below, as far as a blank row."""
+        sheet, row = self.places.sheet(self.spot.sheet or ""), self.spot.row or 0
+        rows = [row]
+        for step in (-1, 1):
+            at = row + step
+            while 0 <= at < len(sheet.rows) and len(rows) < MOST_CRITERIA and any(c.text for c in sheet.rows[at]):
+                rows.append(at)
+                at += step
+        return self.values(self.spot._replace(row=each) for each in sorted(rows))
+
+    def in_table(self, table: Table, row: int, column: int) -> Iterator[Offer]:
+        keys, header, spot = self.places.keys(table), table.headers[column], self.spot._replace(key=None)
+        if row != table.header_row and (named := keys.of_row(row)):
+            if column in named:
+                yield self.offer(Kind.LISTED, partial(self.listed, table, named))
+            columns = [c for c in table.headers if not keys.is_serial(c)]
+            yield self.offer(Kind.ROW, lambda: self.values(spot._replace(column=c) for c in columns))
+        if len(table.rows) <= MOST_CRITERIA and column not in keys.columns:
+            yield self.offer(Kind.CELLS, lambda: self.values(spot._replace(row=r) for r in table.rows))
+        yield self.offer(Kind.COLUMN, partial(self.column, table, column))
+        compared = [c for c in table.headers if not (c in keys.columns or keys.is_prose(c) or keys.is_serial(c))]
+        if keys.columns and compared:
+            yield self.offer(Kind.TABLE, partial(self.rows, table, compared, self.say("table", name=self.title)))
+        if column not in keys.columns and all(isinstance(keys.meaning(r, column), Decimal) for r in table.rows[:1]):
+            yield self.offer(Kind.SUM, partial(self.total, table, column))
+        counted = {"column": table.headers[keys.columns[0]] if keys.columns else header, "take": "count"}
+        count = sum(not table.cell(r, keys.columns[0] if keys.columns else column).blank for r in table.rows)
+        make = partial(draft, f"{self.title} count", self.say("count", name=self.title))
+        yield self.offer(Kind.COUNT, lambda: self.scoped(table, make, counted, check=Check.NUMBER, expected=str(count)))
+
+    def scoped(
+        self, table: Table, make: Callable[..., Criterion], parts: dict[str, Any], **fields: Any
+    ) -> list[Criterion | None]:
+        """A criterion on a table, under the first way of naming the table with which the reference passes."""
+        tried = (make(self.places.locator(**scope, **parts), **fields) for scope in self.places.table_scopes(table))
+        return [next(filter(self.answer.passes, tried), None)]
+
+    def listed(self, table: Table, named: dict[int, str]) -> list[Criterion | None]:
+        row = self.say.listing(list(named.values()))
+        parts = {"row": {table.headers[c]: text for c, text in named.items()}}
+        make = partial(draft, f"lists {row}", self.say("listed", row=row))
+        return self.scoped(table, make, parts, check=Check.EXISTS, expected=self.say("one row", row=row))
+
+    def column(self, table: Table, column: int) -> list[Criterion | None]:
+        keys, header = self.places.keys(table), table.headers[column]
+        if keys.is_prose(column):
+            return []
+        if keys.columns and column not in keys.columns:
+            return self.rows(table, [column], self.say("column", column=header, name=self.title))
+        texts = {keys.meaning(r, column): keys.text(r, column) for r in table.rows if not table.cell(r, column).blank}
+        parts = {"column": header, "take": "distinct" if len(texts) < len(table.rows) else None}
+        make = partial(draft, f"{header} list", self.say("set", name=header))
+        return self.scoped(table, make, parts, check=Check.SET, expected=list(texts.values())) if texts else []
+
+    def rows(self, table: Table, columns: list[int], target: str) -> list[Criterion | None]:
+        by, compared = ([table.headers[c] for c in each] for each in (self.places.keys(table).columns, columns))
+        expected = self.say("rows", rows=len(table.rows), keys=self.say.listing(by), columns=self.say.listing(compared))
+        decimals = max((each for c in columns for each in self.decimals(table, c) if each is not None), default=None)
+        tolerance = None if decimals is None else f"{Decimal(5).scaleb(-decimals - 1):f}"
+        make = partial(
+            draft,
+            f"{self.title.rpartition('.')[0] or self.title} {compared[0] if len(columns) == 1 else 'rows'}",
+            target,
+        )
+        fields = {"by": by[0] if len(by) == 1 else by, "columns": compared, "tolerance": tolerance}
+        return self.scoped(table, make, {}, check=Check.TABLE, expected=expected, **fields)
+
+    def decimals(self, table: Table, column: int) -> Iterator[int | None]:
+        for row in table.rows[:MOST_CRITERIA]:
+            value = value_at(self.places.document, table, row, column)
+            if not value.cell.problem and (number := Reading().number(value)) is not None:
+                yield sensible_decimals(value, number, self.answer.briefs)
+
+    def total(self, table: Table, column: int) -> list[Criterion | None]:
+        header = table.headers[column]
+        values = [value_at(self.places.document, table, row, column) for row in table.rows]
+        total = sum((Reading().number(value) or Decimal(0) for value in values if not value.cell.problem), Decimal(0))
+        decimals = max((each for each in self.decimals(table, column) if each is not None), default=None)
+        make = partial(draft, f"{header} sum", self.say("sum", column=header, name=self.title))
+        fields = {"check": Check.NUMBER, "expected": number_text(values[0], total, decimals), "decimals": decimals}
+        return self.scoped(table, make, {"column": header, "take": "sum"}, **fields) if values else []
+
+    def in_data(self) -> Iterator[Offer]:
+        key = self.spot.key or ()
+        held = self.places.held(key)
+        if not isinstance(held, list | dict):
+            key = key[:-1]
+            held = self.places.held(key)
+        found = list(leaves(held, key))
+        if isinstance(held, list) and len(found) == len(held) > 0 and key:
+            name, items = key_text(key), [cell_of(item).text for item in held]
+            target = self.say("set", name=name)
+            yield self.one(Kind.COLUMN, name, target, self.places.locator(key=name), check=Check.SET, expected=items)
+        elif len(found) <= MOST_CRITERIA:
+            yield self.offer(Kind.CELLS, lambda: self.values(self.spot._replace(key=path) for path, _ in found))
+
+    def in_prose(self, section: int) -> Iterator[Offer]:
+        places, name = self.places, self.places.file.title
+        heading = places.heading(section)
+        # A heading that the agent was never given would fail a right answer that has others.
+        told = bool(heading) and self.answer.told(heading)
+        within = places.locator(section=heading) if told else places.locator()
+        passage = places.line(self.spot) if self.spot.row is not None else places.document.sections[section].text
+        passage = passage.strip().removeprefix("• ")
+        if self.spot.row is None and heading:
+            target, expected = self.say("exists", name=heading), self.say("not empty")
+            evidence = places.locator(section=heading)
+            yield self.one(Kind.EXISTS, heading, target, evidence, heading, check=Check.EXISTS, expected=expected)
+        for fact in facts_in(passage)[:8]:
+            target = self.say("mentions", name=name, fact=fact)
+            yield self.one(Kind.MENTIONS, f"mentions {fact}", target, within, fact, check=Check.CONTAINS, expected=fact)
+        if passage:
+            where = self.say("under", file=within.file, section=heading) if told else str(within.file)
+            target = self.say("says", name=name, gist=shorten(passage, 60))
+            yield self.one(Kind.SAYS, passage, target, where, expected=passage)
+
+
+def facts_in(passage: str) -> list[str]:
+    """The dates, codes and amounts in a passage, or the whole of a short one: what any right answer would repeat."""
+    text = " ".join(narrow(passage[:2000]).split())
+    lowered = "".join(char.lower()[0] for char in text)
+    spans = [(start, end) for _, start, end in dates_in(lowered)] + [found.span() for found in _CODE.finditer(text)]
+    for mention in numbers_in(lowered):
+        if mention.end - mention.start > 1 and not any(a < mention.end and mention.start < b for a, b in spans):
+            spans.append((mention.start, mention.end))
+    facts = [text[start:end].strip(" ()") for start, end in sorted(spans)]
+    return list(dict.fromkeys(facts)) or ([] if is_sentence(text) or not text else [text])

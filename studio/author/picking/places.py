@@ -1,0 +1,196 @@
+"""Naming a place in an answer so that it is found in other people's answers too: by headers, a label or a key."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from decimal import Decimal
+from pathlib import PurePosixPath
+from typing import Any
+
+from studio.author.picking.answer import Answer, Shelved
+from studio.author.picking.keys import Keys
+from studio.author.picking.values import is_sentence
+from studio.author.picking.wording import Wording
+from studio.evidence.data import follow, grids
+from studio.evidence.dates import Day
+from studio.evidence.document import Cell, KeyPath, Sheet, Spot, address, cell_of
+from studio.evidence.errors import EvidenceError
+from studio.evidence.folder import APP
+from studio.evidence.labels import Want
+from studio.evidence.locate import locate
+from studio.evidence.reading import Reading, Value
+from studio.evidence.records import filled, is_quantity
+from studio.evidence.tables import Table, tables_in
+from studio.ladder.model import Locator
+
+_LABELLED = re.compile(r"\W*([^:：]{1,60}?)\W*[:：]\s*(\S.*)")
+
+
+@dataclass(frozen=True)
+class Place:
+    """A value, a locator that finds it, and what to call it."""
+
+    value: Value
+    locator: Locator
+    name: str
+
+
+def split_label(line: str) -> tuple[str, str] | None:
+    """The two halves of a line such as 'Bank total: 1,200'."""
+    found = _LABELLED.fullmatch(line.strip())
+    return (found[1], found[2]) if found and not is_sentence(found[1]) and not found[1][-1].isdigit() else None
+
+
+class Places:
+    """The places in one file of an answer."""
+
+    def __init__(self, answer: Answer, file: Shelved) -> None:
+        self.answer, self.file = answer, file
+        self.document = answer.document(file)
+        self.say = Wording(answer.ladder.meta.language)
+
+    def locator(self, **parts: Any) -> Locator:
+        """A locator in this file."""
+        return Locator.model_validate(self.answer.whole(self.file).to_data() | parts)
+
+    def sheet(self, name: str) -> Sheet:
+        """One of the file's grids."""
+        return next(sheet for sheet in grids(self.document) if sheet.name == name)
+
+    def table_at(self, spot: Spot) -> Table | None:
+        """The table whose header, records or totals a cell is among."""
+        if spot.sheet is None or spot.row is None:
+            return None
+        tables = (table for table in tables_in(self.sheet(spot.sheet)) if spot.column in table.headers)
+        # With no records under it, a row of words is more likely a label and its value.
+        tables = (table for table in tables if table.rows or table.sheet.headed or not table.header_row)
+        return next((table for table in tables if table.header_row <= spot.row < table.end), None)
+
+    def in_grid(self, spot: Spot) -> Spot:
+        """A value in a list of records as a cell, so that it is found by its record's name and not its position."""
+        key = spot.key or ()
+        for sheet in grids(self.document) if spot.key is not None and spot.sheet is None else ():
+            size = len(sheet.key or ())
+            if key[:size] == sheet.key and sheet.fields:
+                row, field = key[size : size + 1], key[size + 1 :]
+                if not field or field in sheet.fields:
+                    return sheet.spot(
+                        spot.file, int(row[0]) + 1 if row else 0, sheet.fields.index(field) if field else 0
+                    )
+        return spot
+
+    def heading(self, section: int) -> str:
+        """The heading that a part of a document stands under."""
+        return next((each.heading for each in self.document.sections[section::-1] if each.level), "")
+
+    def scopes(self, sheet: Sheet) -> list[dict[str, str]]:
+        """The ways to narrow a search to a grid, the likeliest to suit another answer first."""
+        if sheet.key is not None:
+            return [{"key": key_text(sheet.key)} if sheet.key else {}]
+        if sheet.section is not None:
+            under = [{"section": heading}] if (heading := self.heading(sheet.section)) else []
+            return [*under, {}] if under and self.answer.told(heading) else [{}, *under]
+        several = len(self.document.sheets) > 1 or self.document.kind == "database"
+        return [{"sheet": sheet.name}] if several else [{}]
+
+    def table_scopes(self, table: Table) -> list[dict[str, str]]:
+        """As `scopes`; where a sheet has several tables with these headers, only its title tells this one."""
+        scopes = self.scopes(table.sheet)
+        twins = sum(set(each.headers.values()) == set(table.headers.values()) for each in tables_in(table.sheet)) > 1
+        titled = [scope | {"section": table.title} for scope in scopes if table.title]
+        return titled if twins else [*scopes, *titled]
+
+    def title(self, sheet: Sheet) -> str:
+        """What a grid is called in a sentence."""
+        own = sheet.name if sheet.section is None else self.heading(sheet.section)
+        return own if own and self.scopes(sheet) != [{}] else self.file.title
+
+    def section_title(self, spot: Spot) -> str:
+        """A title for the criteria picked at a spot. An agent may be told it, so it is never the answer's own prose."""
+        named = spot.sheet is not None and self.document.kind == "workbook" and len(self.document.sheets) > 1
+        return (named and spot.sheet) or PurePosixPath(self.file.title).stem
+
+    def place(self, spot: Spot) -> Place | None:
+        """The best way to find the value at a spot, tried on the answer itself."""
+        spot = self.in_grid(spot)
+        value = self.value(spot)
+        if value.cell.blank or value.cell.problem:
+            return None
+        folder = self.answer.folder(self.file)
+        meaning = Reading().key(value)
+        want: Want = "number" if isinstance(meaning, Decimal) else "date" if isinstance(meaning, Day) else "any"
+        for locator, name in self._candidates(spot):
+            try:
+                found = locate(locator, folder, want=want)
+            except EvidenceError:
+                continue
+            first = found.values[0] if len(found.values) == 1 else None
+            agreed = first and all(Reading().key(each.values[0]) == Reading().key(first) for each in found.rivals)
+            if (
+                first
+                and agreed
+                and (first.spot == value.spot or (spot.section is not None and first.text in value.text))
+            ):
+                return Place(first, locator, name)
+        return None
+
+    def value(self, spot: Spot) -> Value:
+        """What is at a spot: a cell, a value in data, or the part of a line after its label."""
+        if spot.sheet is not None and spot.row is not None and spot.column is not None:
+            sheet = self.sheet(spot.sheet)
+            return Value(sheet.cell(spot.row, spot.column), sheet.spot(spot.file, spot.row, spot.column), self.document)
+        if spot.key:
+            held = self.held(spot.key)
+            return Value(cell_of(None if isinstance(held, list | dict) else held), spot, self.document)
+        return Value(Cell((split_label(self.line(spot)) or ("", ""))[1]), spot, self.document)
+
+    def held(self, key: KeyPath) -> Any:
+        """What data holds at a path."""
+        return next((held for path, held in follow(self.document.data, key_text(key)) if path == key), None)
+
+    def line(self, spot: Spot) -> str:
+        """The paragraph at a spot in prose."""
+        if spot.section is None or spot.row is None:
+            return ""
+        return self.document.sections[spot.section].text.split("\n")[spot.row]
+
+    def _candidates(self, spot: Spot) -> Iterator[tuple[Locator, str]]:
+        if spot.sheet is not None and spot.row is not None and spot.column is not None:
+            yield from self._in_sheet(self.sheet(spot.sheet), self.table_at(spot), spot.row, spot.column)
+        if spot.key:
+            yield self.locator(key=key_text(spot.key)), key_text(spot.key)
+        if spot.section is not None and (halves := split_label(self.line(spot))):
+            yield self.locator(label=halves[0]), halves[0]
+            yield self.locator(section=self.heading(spot.section), label=halves[0]), halves[0]
+
+    def _in_sheet(self, sheet: Sheet, table: Table | None, row: int, column: int) -> Iterator[tuple[Locator, str]]:
+        scopes = self.scopes(sheet)
+        if table and row != table.header_row:
+            header, keys = table.headers[column], self.keys(table).of_row(row)
+            for scope in self.table_scopes(table) if keys and column not in keys else ():
+                name = self.say("of", column=header, row=self.say.listing(list(keys.values())))
+                yield (
+                    self.locator(**scope, row={table.headers[c]: text for c, text in keys.items()}, column=header),
+                    name,
+                )
+            # A record's neighbour is no label, and its address depends on the order of the rows.
+            if row in table.rows and (len(table.rows) > 1 or column in keys) and len(table.headers) > 2:
+                return
+        left = [cell for cell in filled(sheet, row, range(column)).values() if not is_quantity(cell)]
+        for cell in [*left[::-1][:2], sheet.cell(row - 1, column)]:
+            if (label := cell.text.strip().rstrip(":：")) and not is_quantity(cell) and sheet.key is None:
+                yield from ((self.locator(**scope, label=label), label) for scope in scopes)
+        if sheet.key is None and sheet.section is None and self.document.kind != "database":
+            yield self.locator(**scopes[0], cell=address(row, column)), self.say("cell", cell=address(row, column))
+
+    def keys(self, table: Table) -> Keys:
+        """The columns that tell a table's rows apart."""
+        sheet = table.sheet
+        began = self.answer.document(Shelved(self.file.name, at_start=True)) if self.file.name.startswith(APP) else None
+        given = len(began.sheet(sheet.name).rows) if began else 0
+        return sheet.once(("keys", table.header_row, *table.headers), lambda: Keys(self.document, table, given))
+
+
+def key_text(key: KeyPath) -> str:
+    """A path in data as a locator's `key`."""
+    return "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in key).removeprefix(".")

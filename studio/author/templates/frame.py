@@ -1,0 +1,182 @@
+"""The frame of an answer: its headers, labels and headings, with no result left in.
+
+A template is built up from the words that are known to be frame. Clearing a copy of the answer instead would leave
+results in formulas, comments, hidden sheets, highlights, charts and the file's properties.
+"""
+
+import re
+from collections.abc import Iterator
+from functools import cached_property
+from typing import Any
+
+from studio.author.picking.answer import Answer, Shelved
+from studio.author.picking.places import split_label
+from studio.author.picking.values import is_sentence
+from studio.evidence.data import leaves
+from studio.evidence.document import BLANK, Cell, Document, Row, Section, Sheet, cell_of
+from studio.evidence.errors import EvidenceError
+from studio.evidence.normal import bare_name, name_key
+from studio.evidence.records import filled, is_quantity
+from studio.evidence.tables import Table, tables_in
+from studio.grade.sense import VALUE_CHECKS
+from studio.ladder.model import listed
+
+TEMPLATE_WORDS = {"en": "template", "zh": "模板"}
+HEADER = "header"
+"""The format of a header or a title in a frame."""
+EMPTY_ROWS = 3
+"""Every table gets as many, since the number of its records is a result too."""
+
+_PLAIN_HEADER = re.compile(
+    r"amount|value|total|result|count|number|balance|figure|notes?|金额|数值|内容|结果|数量|备注"
+)
+_LARGEST_INPUT = 5 * 2**20
+
+
+class Frame:
+    """Decides which of an answer's words may be shown to the agent."""
+
+    def __init__(self, answer: Answer, file: Shelved, *, row_names: bool) -> None:
+        self.answer, self.row_names = answer, row_names
+        self.document = answer.document(file)
+        whole = answer.whole(file)
+        criteria = answer.level.criteria
+        self.locators = [
+            each.locator for each in criteria if each.locator and each.locator.file in (whole.file, file.name)
+        ]
+        texts = (text for each in criteria if each.check in VALUE_CHECKS for text in listed(each.expected))
+        self.results = {name_key(text) for text in texts}
+
+    @cached_property
+    def facts(self) -> set[str]:
+        """The values in the inputs' data. Which of them an answer lists is a result."""
+        found: set[str] = set()
+        inputs = self.answer.grader.inputs
+        for name, path in inputs.tree.items():
+            if path.stat().st_size < _LARGEST_INPUT and not any(word in name for word in TEMPLATE_WORDS.values()):
+                try:
+                    document = inputs.document(name)
+                except EvidenceError:
+                    continue
+                cells = (cell for sheet in document.sheets for row in sheet.rows[1:] for cell in row)
+                texts = {cell.text for cell in cells} | {cell_of(leaf).text for _, leaf in leaves(document.data)}
+                found |= {name_key(text) for text in texts if len(text) < 80}
+        return found
+
+    @cached_property
+    def needed(self) -> set[str]:
+        """The names under which criteria look."""
+        names = [
+            name for each in self.locators for part in (each.label, each.column, each.section) for name in listed(part)
+        ]
+        return {name_key(name) for name in names}
+
+    def is_name(self, text: str) -> bool:
+        """Whether short text only names something: it has no figure, and is neither a result nor a fact."""
+        key = name_key(text)
+        if not key or key in self.results:
+            return False
+        if key in self.needed or (len(text) < 200 and self.answer.told(text) and key not in self.facts):
+            return not is_quantity(Cell(text))
+        return not (is_sentence(text) or re.search(r"\d", text) or key in self.facts)
+
+    def is_heading(self, text: str) -> bool:
+        """As `is_name`. A heading of several words may state the conclusion, so it must have been asked for."""
+        short = len(text.split()) <= 2 and (text.isascii() or len(text) <= 6)
+        return self.is_name(text) and (short or name_key(text) in self.needed or self.answer.told(text))
+
+    def blank(self) -> Document:
+        """The document with its frame alone."""
+        document = self.document
+        sections = tuple(Section(*self._section(section)) for section in document.sections)
+        sheets = tuple(self._sheet(sheet) for sheet in document.sheets if not sheet.hidden)
+        data = None if document.data is None else self._data(document.data)
+        return Document(document.name, document.kind, sheets, sections, data)
+
+    def _section(self, section: Section) -> tuple[str, int, str]:
+        labels = (halves[0] for line in section.text.split("\n") if (halves := split_label(line)))
+        colon = "：" if self.answer.ladder.meta.language == "zh" else ":"
+        text = "\n".join(label + colon for label in labels if self.is_heading(label))
+        return (section.heading, section.level, text) if self.is_heading(section.heading) else ("", 0, text)
+
+    def _data(self, data: Any) -> Any:
+        if isinstance(data, dict):
+            names = (key for key in data if self.is_name(key) or re.fullmatch(r"[a-z]+\d?(_[a-z]+\d?)*", key))
+            return {key: self._data(data[key]) for key in names if name_key(key) not in self.results | self.facts}
+        if isinstance(data, list):
+            return [self._data(item) for item in data[:1] if isinstance(item, dict)]
+        return None
+
+    def _sheet(self, sheet: Sheet) -> Sheet:
+        kept: dict[int, dict[int, Cell]] = {}
+        records: set[int] = set()
+        covered: set[tuple[int, int]] = set()
+        # With no records under it, a row of words is more likely a label and its value.
+        for table in (table for table in tables_in(sheet) if table.rows or self.document.kind == "table"):
+            for row, column, cell in self._table(table):
+                kept.setdefault(row, {})[column] = cell
+            records.update(table.rows)
+            covered.update((r, c) for r in (table.header_row, *table.rows, *table.totals) for c in table.headers)
+        for row in range(len(sheet.rows)):
+            cells = {c: cell for c, cell in filled(sheet, row, range(sheet.width)).items() if (row, c) not in covered}
+            if cells:
+                kept.setdefault(row, {}).update(self._loose(sheet, row, cells))
+        for row, cells in kept.items():
+            kept[row] = (
+                {} if row in sheet.hidden_rows else {c: cells[c] for c in cells if c not in sheet.hidden_columns}
+            )
+        return Sheet(sheet.name, tuple(self._rows(sheet, kept, records)), section=sheet.section)
+
+    def _table(self, table: Table) -> Iterator[tuple[int, int, Cell]]:
+        first, *others = table.headers
+        for column, header in table.headers.items():
+            # Two columns under no real header are labels and their values, the first of which may be words.
+            doubtful = len(others) == 1 and column != first and self.document.kind != "table"
+            known = (
+                name_key(header) in self.needed
+                or self.answer.told(header)
+                or _PLAIN_HEADER.fullmatch(bare_name(header))
+            )
+            if name_key(header) not in self.results and (known or not doubtful):
+                yield table.header_row, column, Cell(header, format=HEADER)
+        names = {row: table.cell(row, first).text for row in table.rows}
+        sought = {
+            name_key(text) for each in self.locators for values in (each.row or {}).values() for text in listed(values)
+        }
+        unknowable = (name for name in names.values() if name_key(name) in sought | self.needed)
+        if others and (self.row_names or any(self.is_name(name) and not self.answer.told(name) for name in unknowable)):
+            for row, name in names.items():
+                if self.row_names or self.is_name(name):
+                    yield row, first, Cell(name)
+
+    def _loose(self, sheet: Sheet, row: int, cells: dict[int, Cell]) -> dict[int, Cell]:
+        """Outside a table: a label with an empty place for its value, or a title over what follows."""
+        (column, label), *values = cells.items()
+        if label.value is not None or label.formula:
+            return {}
+        if values:
+            places = {c: Cell(format=cell.format) for c, cell in values}
+            return {column: Cell(label.text), **places} if self.is_name(label.text) else {}
+        if halves := split_label(label.text):
+            return {column: Cell(f"{halves[0]}:")} if self.is_heading(halves[0]) else {}
+        # Words by themselves under other words by themselves are the value of that label.
+        above = filled(sheet, row - 1, range(sheet.width))
+        below = any(filled(sheet, row + step, range(sheet.width)) for step in (1, 2))
+        titles = below and list(above) != [column] and self.is_heading(label.text)
+        return {column: Cell(label.text, format=HEADER)} if titles else {}
+
+    def _rows(self, sheet: Sheet, kept: dict[int, dict[int, Cell]], records: set[int]) -> Iterator[Row]:
+        """Each run of emptied rows takes a fixed length, unless criteria read cells by their address."""
+        fixed = any(locator.cell for locator in self.locators)
+        gap: list[int] = []
+        for row in range(len(sheet.rows) + 1):
+            if row < len(sheet.rows) and not kept.get(row):
+                gap.append(row)
+                continue
+            emptied = not records.isdisjoint(gap)
+            yield from [()] * (
+                len(gap) if fixed and row < len(sheet.rows) else EMPTY_ROWS if emptied else min(len(gap), 1)
+            )
+            if cells := kept.get(row):
+                yield tuple(cells.get(column, BLANK) for column in range(max(cells) + 1))
+            gap = []

@@ -1,0 +1,101 @@
+"""Trying a level's criteria on its reference, on no work at all, on its samples and on any folder."""
+
+import tempfile
+from collections.abc import Iterable
+from dataclasses import dataclass
+from enum import Enum, auto
+from pathlib import Path
+
+from studio.base.errors import Refused
+from studio.base.files import Tree, list_folder
+from studio.base.progress import Progress, silent
+from studio.evidence.document import Spot
+from studio.evidence.folder import APP, Folder
+from studio.grade.level import Grader
+from studio.grade.verdict import CriterionGrade, Judge, LevelGrade, Outcome
+from studio.ladder.ladder import Ladder
+from studio.ladder.model import Criterion
+from studio.prove.samples import sample_folder
+
+
+class Role(Enum):
+    """What an answer is."""
+
+    REFERENCE = auto()
+    IDLE = auto()
+    RIGHT = auto()
+    WRONG = auto()
+    OTHER = auto()
+
+
+@dataclass(frozen=True)
+class Sample:
+    """The agent's whole folder after one answer."""
+
+    role: Role
+    name: str
+    folder: Folder
+
+
+@dataclass(frozen=True)
+class Tried:
+    """The verdicts on one answer."""
+
+    sample: Sample
+    grades: list[tuple[Criterion, CriterionGrade]]
+    outcome: Outcome
+    surprising: bool
+    """Whether a right answer failed, or a wrong one passed the whole level."""
+
+
+class Trials:
+    """A level's answers, ready to be graded. Commands run in a sandbox that cannot see the folders in `hide`."""
+
+    def __init__(self, ladder: Ladder, number: int, *, hide: Iterable[Path] = ()) -> None:
+        level, sandbox = ladder.level(number), None
+        if any(criterion.locator and criterion.locator.command for criterion in level.criteria):
+            from studio.sandbox.find import find_sandbox
+
+            sandbox = find_sandbox(ladder.meta.image, hide=[*hide, ladder.path])
+        self.grader = Grader(ladder, number, sandbox=sandbox)
+        self._scratch = tempfile.TemporaryDirectory(prefix="studio-samples-", ignore_cleanup_errors=True)
+        self.samples = [Sample(Role.REFERENCE, "", self.grader.reference), Sample(Role.IDLE, "", self.grader.start)]
+        for role, kind in ((Role.RIGHT, "right"), (Role.WRONG, "wrong")):
+            self.samples += [Sample(role, name, self._folder(tree)) for name, tree in level.samples(kind).items()]
+
+    def _folder(self, tree: Tree) -> Folder:
+        return sample_folder(self.grader, tree, Path(self._scratch.name))
+
+    def sample_at(self, path: Path) -> Sample:
+        """A folder, or one file, as an answer."""
+        return Sample(
+            Role.OTHER, path.name, self._folder(list_folder(path).files if path.is_dir() else {path.name: path})
+        )
+
+    def run(self, only: str | None = None, judge: Judge | None = None, progress: Progress = silent) -> list[Tried]:
+        """Grade every answer, by the criterion with the id `only` or by all."""
+        grader, results = self.grader, []
+        grader.judge = judge
+        criteria = [criterion for criterion in grader.level.criteria if only in (None, criterion.id)]
+        for done, sample in enumerate(self.samples):
+            progress(sample.name, done, len(self.samples))
+            pairs = list(zip(criteria, grader.criteria(criteria, sample.folder), strict=True))
+            gating = tuple(grade for criterion, grade in pairs if only or not criterion.advisory)
+            outcome = LevelGrade(ladder=grader.ladder.id, level=grader.level.number, criteria=gating).outcome
+            if sample.role in (Role.REFERENCE, Role.RIGHT):
+                surprising = outcome is Outcome.FAIL
+            else:
+                surprising = outcome is Outcome.PASS and not only and sample.role is not Role.OTHER
+            results.append(Tried(sample, pairs, outcome, surprising))
+        return results
+
+    def place_of(self, criterion: Criterion, sample: Sample) -> tuple[str, list[Spot]]:
+        """The file of an answer that a criterion is about, and the places that it reads there."""
+        if spots := self.grader.spots(criterion, sample.folder):
+            return spots[0].file, spots
+        locator, named = criterion.locator, self.grader.level.spec.deliverables
+        if locator and (locator.file or locator.app):
+            return locator.file or f"{APP}{locator.app}", []
+        if not (names := [name for name in named if name in str(criterion.evidence)] or named):
+            raise Refused("This criterion names no file.")
+        return names[0], []

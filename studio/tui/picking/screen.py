@@ -1,0 +1,289 @@
+"""Pick from my answer: browse the reference, point at a place, and get finished criteria."""
+
+from collections.abc import Sequence
+from itertools import islice
+
+from textual.app import ComposeResult
+from textual.containers import Horizontal
+from textual.widgets import Static
+
+from studio.author.picking.add import add_picked, put_check
+from studio.author.picking.answer import Answer, Shelved
+from studio.author.picking.forms import must_equal
+from studio.author.picking.offers import Kind, Offer, offers_at
+from studio.author.picking.places import Place, Places
+from studio.author.templates.make import can_blank
+from studio.base.errors import Refused
+from studio.evidence.document import Spot
+from studio.evidence.errors import EvidenceError
+from studio.evidence.folder import APP
+from studio.ladder.edit import Editor
+from studio.ladder.finding import FieldPath
+from studio.ladder.ladder import Ladder
+from studio.ladder.model import Criterion
+from studio.tui.picking.guards import Guards
+from studio.tui.picking.offers import Form, OffersDialog, Taken
+from studio.tui.picking.rule import ask_rule
+from studio.tui.picking.template import offer_template
+from studio.tui.shell.actions import action
+from studio.tui.shell.dialogs import choose
+from studio.tui.shell.jobs import run_job
+from studio.tui.shell.rows import Row, Rows
+from studio.tui.shell.screen import StudioScreen
+from studio.tui.shell.text import Mark, line
+from studio.tui.shell.words import t, tn
+from studio.tui.viewer.entry import open_outside
+from studio.tui.viewer.view import DocumentView
+
+
+class PickScreen(StudioScreen[None]):
+    """With `replace`, one pick fills in the criterion at that path and the screen closes."""
+
+    DEFAULT_CSS = """
+    PickScreen Horizontal > Rows { width: 32; height: 1fr; max-height: 100%; }
+    PickScreen.-narrow Horizontal > Rows { display: none; }
+    PickScreen > .guard { height: 1; padding: 0 1; text-wrap: nowrap; text-overflow: ellipsis; }
+    """
+
+    def __init__(
+        self, editor: Editor, number: int, replace: FieldPath | None, section: str | None, file: str | None
+    ) -> None:
+        super().__init__()
+        self.editor, self.number, self.replace, self.section = editor, number, replace, section
+        self.answer = Answer(editor.ladder, number)
+        self.places: Places | None = None
+        self.file = Shelved(file or "")
+        self.guards = Guards()
+        self.mapped: Ladder | None = None
+        """The ladder as it was when its answer was last damaged."""
+        self.steps = 0
+        """How many picks of this visit can be undone."""
+        self.equal: tuple[Places, Place, str] | None = None
+        """The value that waits for the one it must equal, and its section."""
+        self.files: Rows[Shelved] = Rows().add_class("pane")
+        self.files.can_focus = False
+        self.viewer, self.guard = DocumentView().add_class("pane"), Static(classes="guard")
+
+    def body(self) -> ComposeResult:
+        yield Horizontal(self.files, self.viewer)
+        yield self.guard
+
+    def on_mount(self) -> None:
+        self.viewer.body.focus()
+        self.studio.attempt(self.begin)
+
+    async def begin(self) -> None:
+        """Read the answer, and open its first file."""
+        self.draw()
+        await self.read_guards()
+        self.files.border_title = line(t("Files"))
+        self.files.show(self.file_rows())
+        if self.answer.files:
+            await self.show(self.file if self.file in self.answer.files else self.answer.files[0])
+
+    async def read_guards(self) -> None:
+        """Find what the level's criteria read."""
+        criteria, self.guards = self.editor.ladder.level(self.number).criteria, Guards(gaps=self.guards.gaps)
+        await run_job(self.app, t("Reading your answer"), lambda _: self.guards.note(self.answer, criteria))
+
+    def file_rows(self) -> list[Row[Shelved]]:
+        """The answer's files, then those that the level began with."""
+        rows: list[Row[Shelved]] = []
+        for at_start, title in ((False, t("Your answer")), (True, t("As the level began"))):
+            if files := [file for file in self.answer.files if file.at_start == at_start]:
+                rows += [Row(None, title), *(Row(f, f.title, t("app") * f.name.startswith(APP)) for f in files)]
+        return rows
+
+    async def show(self, file: Shelved) -> None:
+        """Open one of the files."""
+        try:
+            places = await run_job(self.app, t("Reading your answer"), lambda _: Places(self.answer, file))
+            self.viewer.show(places.document)
+        except EvidenceError as error:
+            places = None
+            self.viewer.show_message(error.message)
+        self.file, self.places = file, places
+        self.files.go_to(lambda each: each == file)
+        self.draw()
+
+    def draw(self) -> None:
+        """Bring the header and the marks up to date."""
+        level = self.editor.ladder.level(self.number)
+        state = tn(len(level.criteria), "{n} criterion", "{n} criteria")
+        self.set_header(t("Pick from my answer"), t("Level {n}", n=self.number), state=state)
+        when = f" ({t('As the level began')})" if self.file.at_start else ""
+        self.viewer.border_title = line(self.file.title + when)
+        self.viewer.mark({} if self.file.at_start else self.guards.marks(self.file.name))
+        self.on_cursor_view_moved()
+
+    def on_cursor_view_moved(self) -> None:
+        if self.equal:
+            self.guard.update(Mark.TURN(t("Move to what {name} must equal, and press Enter.", name=self.equal[1].name)))
+        else:
+            self.guard.update(self.guards.about(Spot("") if self.file.at_start else self.viewer.spot))
+
+    def on_cursor_view_chosen(self) -> None:
+        self.studio.attempt(self.pick)
+
+    def on_option_list_option_selected(self) -> None:
+        if file := self.files.current:
+            self.studio.attempt(lambda: self.show(file))
+
+    def help_text(self) -> str:
+        return t(
+            "Point at a value in your own answer, and it becomes a criterion that code decides. It is found by its "
+            "headers or label, so another answer may put it elsewhere; the brief or a template must give those names. "
+            "Every criterion offered has been tried on your answer."
+        )
+
+    def _readable(self) -> Places:
+        if self.places is None:
+            raise Refused(t("This file cannot be read, so nothing can be picked from it."), t("Press f for another."))
+        return self.places
+
+    async def _offers(self, most: int | None = None) -> list[Offer]:
+        places, spot = self._readable(), self.viewer.spot
+
+        def work(_: object) -> list[Offer]:
+            offers = (offer for offer in offers_at(places, spot) if offer.criteria)
+            return list(islice((each for each in offers if len(each.criteria) == 1 or not self.replace), most))
+
+        return await run_job(self.app, t("Trying it on your answer"), work)
+
+    @action("Pick", "enter", "See what can be checked here.", footer=True)
+    async def pick(self, *first: Kind) -> None:
+        if self.viewer.enter_table():
+            return
+        if self.equal:
+            await self._finish_equal(*self.equal)
+            return
+        places, spot, offers = self._readable(), self.viewer.spot, await self._offers()
+        forms: list[Form] = ["rule"] * bool(places.table_at(places.in_grid(spot)) and not self.file.at_start)
+        forms += ["equal"] * any(offer.kind is Kind.VALUE for offer in offers)
+        level, title = self.editor.ladder.level(self.number), str(spot._replace(file=self.file.title))
+        match await self.app.push_screen_wait(OffersDialog(title, offers, forms, level, self.section, first)):
+            case Taken(section, criteria):
+                await self.take(section, criteria)
+            case "rule":
+                await self.rule()
+            case "equal":
+                await self.begin_equal()
+
+    @action("Add this", "space", "Add the likeliest criterion for this place at once.", footer=True)
+    async def add_at_once(self) -> None:
+        offers = [] if self.equal else await self._offers(1)
+        if offers and offers[0].kind in (Kind.VALUE, Kind.LISTED, Kind.MENTIONS, Kind.SAYS):
+            await self.take(self.section or offers[0].section, offers[0].criteria)
+        else:
+            await self.pick()
+
+    @action("Pick this row", "r", "A criterion for each value in this row.")
+    async def pick_row(self) -> None:
+        await self.pick(Kind.ROW)
+
+    @action("Pick this column", "c", "A criterion for each value in this column, or one for all of them.")
+    async def pick_column(self) -> None:
+        await self.pick(Kind.CELLS, Kind.COLUMN)
+
+    @action("Pick this table", "t", "One criterion for the whole table, in any order of rows.")
+    async def pick_table(self) -> None:
+        await self.pick(Kind.TABLE, Kind.COLUMN)
+
+    @action("Rule about rows", "w", "Such as: at least one row where Status is open.")
+    async def rule(self) -> None:
+        places = self._readable()
+        spot = places.in_grid(self.viewer.spot)
+        if self.file.at_start or not (table := places.table_at(spot)):
+            raise Refused(t("Move to a table in your answer first."))
+        if criterion := await ask_rule(self.app, places, table, spot):
+            await self.take(self.section or places.section_title(spot), [criterion])
+
+    async def _place(self) -> tuple[Places, Place]:
+        places, spot = self._readable(), self.viewer.spot
+        if not (place := await run_job(self.app, t("Trying it on your answer"), lambda _: places.place(spot))):
+            raise Refused(t("There is no single value here that another answer would have too."))
+        return places, place
+
+    @action("Must equal", "equals_sign", "Tie this value to another, here or in the agent's own earlier work.")
+    async def begin_equal(self) -> None:
+        if self.file.at_start:
+            raise Refused(t("Start from the value in your answer, and then point at this one."))
+        places, place = await self._place()
+        self.equal = (places, place, self.section or places.section_title(self.viewer.spot))
+        self.draw()
+
+    async def _finish_equal(self, places: Places, place: Place, section: str) -> None:
+        criterion = must_equal(places, place, *await self._place())
+        self.equal = None
+        await self.take(section, [criterion])
+
+    async def take(self, section: str, criteria: Sequence[Criterion]) -> None:
+        """Write picked criteria to the checklist."""
+        if self.replace:
+            put_check(self.editor, self.number, self.replace, criteria[0])
+            self.dismiss(None)
+            return
+
+        def work(_: object) -> list[str]:
+            ids = add_picked(self.editor, self.number, section, criteria)
+            self.guards.note(self.answer, [c for c in self.editor.ladder.level(self.number).criteria if c.id in ids])
+            return ids
+
+        if ids := await run_job(self.app, t("Adding"), work):
+            self.steps += 1
+            self.app.notify(tn(len(ids), "Added: {target}", "Added {n} criteria.", target=criteria[0].target))
+        else:
+            self.app.notify(t("The checklist has that already."))
+        self.draw()
+
+    @action("Undo", "ctrl+z", "Take back the last pick.", when=lambda self: self.steps)
+    async def undo(self) -> None:
+        self.editor.undo()
+        self.steps -= 1
+        await self.read_guards()
+        self.draw()
+
+    @action("File", "f", "Look at another file of your answer, an app, or a file as the level began.", footer=True)
+    async def other_file(self) -> None:
+        if file := await choose(self.app, t("Which file?"), self.file_rows(), current=self.file):
+            await self.show(file)
+
+    @action("Next unguarded", "u", "Damage your answer, mark what no criterion notices, and go to the next such place.")
+    async def next_unguarded(self) -> None:
+        ladder = self.editor.ladder
+        if self.mapped is not ladder:
+            await run_job(self.app, t("Damaging your answer"), lambda _: self.guards.survey(ladder, self.number))
+            self.mapped = ladder
+        if (spot := self.guards.next_gap()) is None:
+            self.app.notify(t("No unguarded part was found."))
+            self.draw()
+            return
+        if Shelved(spot.file) != self.file:
+            await self.show(Shelved(spot.file))
+        self.viewer.go_to(spot)
+        self.draw()
+
+    @action(
+        "Make a template",
+        "b",
+        "Add a blank copy of this file to the inputs. It gives the agent the layout, which makes exact checks fair.",
+        when=lambda self: not self.file.at_start and can_blank(self.file.name),
+    )
+    async def template(self) -> None:
+        await offer_template(self.app, self.editor, self.number, self.file.name)
+        self.answer, self.steps = Answer(self.editor.ladder, self.number), 0
+        self.places = await run_job(self.app, t("Reading your answer"), lambda _: Places(self.answer, self.file))
+        self.files.show(self.file_rows())
+
+    @action("Open in its program", "o", "Open the file in Excel, Word or whatever you use for it.")
+    def open_in_program(self) -> None:
+        if path := self.answer.folder(self.file).tree.get(self.file.name):
+            open_outside(self.app, path)
+
+    @action("Back", "escape", "Leave this screen.")
+    def back(self) -> None:
+        if self.equal:
+            self.equal = None
+            self.draw()
+        else:
+            self.dismiss(None)

@@ -1,0 +1,39 @@
+"""How other screens show a file."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from textual.app import App
+
+from studio.author import outside
+from studio.tui.shell.screen import studio_of
+from studio.tui.shell.words import t
+
+if TYPE_CHECKING:
+    from studio.evidence.document import Spot
+    from studio.evidence.folder import Folder
+
+
+def view_file(app: App[Any], path: Path, name: str | None = None) -> None:
+    """Show a file of any format that the evidence layer reads."""
+    from studio.evidence.folder import Folder
+
+    view_evidence(app, Folder({name or path.name: path}), name or path.name)
+
+
+def view_evidence(app: App[Any], folder: "Folder", name: str, spots: Sequence["Spot"] = ()) -> None:
+    """Show a file or an app of a folder, with the cursor on the first of some places, such as a locator's."""
+    from studio.tui.viewer.screen import ViewerScreen
+
+    app.push_screen(ViewerScreen(folder, name, spots))
+
+
+def open_outside(app: App[Any], path: Path) -> None:
+    """Open a document in its own program. A script or a program is refused."""
+
+    def hand_over() -> None:
+        outside.open_outside(path)
+        app.notify(t("Opening {name}…", name=path.name))
+
+    studio_of(app.screen).attempt(hand_over)

@@ -1,0 +1,91 @@
+"""A document as the pages that the viewer shows: its text, each grid, its data, its pictures and its notes."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import islice
+from pathlib import PurePosixPath
+from typing import Literal
+
+from studio.evidence.data import grids, walk
+from studio.evidence.document import Document, Picture, Sheet, Spot, cell_of
+from studio.evidence.render import plain_sheet
+from studio.tui.shell.words import t, tn
+from studio.tui.viewer.lines import Block
+
+MOST_BLOCKS = 200_000
+_TABLE_ROWS = 12
+
+
+@dataclass(frozen=True)
+class Page:
+    """One tab of the viewer."""
+
+    title: str
+    kind: Literal["text", "grid", "data", "files", "picture", "notes"]
+    document: Document
+    sheet: Sheet | None = None
+    picture: Picture | None = None
+
+    @cached_property
+    def blocks(self) -> list[Block]:
+        """What a page that is neither a grid nor a picture shows: at least one block."""
+        whole = Spot(self.document.name)
+        make = {"text": _text, "data": _data, "files": _files}.get(self.kind, _notes)
+        blocks = list(islice(make(self.document), MOST_BLOCKS + 1))
+        if len(blocks) > MOST_BLOCKS:
+            blocks[-1] = Block(t("The rest is too long to show here."), whole, heading=True)
+        return blocks or [Block(t("This file is empty."), whole)]
+
+
+def pages_of(document: Document) -> list[Page]:
+    """Every page: at least one."""
+    pages = [Page(t("Text"), "text", document)] if document.sections else []
+    pages += [Page(t("Data"), "data", document)] if document.data is not None else []
+    for sheet in grids(document):
+        title = sheet.name or t("Table")
+        if sheet.rows or sheet.key is None:
+            pages.append(Page(t("{name} (hidden)", name=title) if sheet.hidden else title, "grid", document, sheet))
+    pages += [Page(t("Files"), "files", document)] if document.members else []
+    for picture in document.pictures:
+        title = PurePosixPath(picture.name).name if picture.page is None else t("Page {n}", n=picture.page + 1)
+        pages.append(Page(title, "picture", document, picture=picture))
+    pages += [Page(t("Notes"), "notes", document)] if document.asides or document.metadata else []
+    return pages or [Page(t("Text"), "text", document)]
+
+
+def _text(document: Document) -> Iterator[Block]:
+    tables: dict[int | None, list[Sheet]] = {}
+    for sheet in document.sheets:
+        tables.setdefault(sheet.section, []).append(sheet)
+    for index, section in enumerate(document.sections):
+        if section.heading:
+            yield Block(section.heading, Spot(document.name, section=index), heading=True)
+        for row, text in enumerate(section.text.split("\n") if section.text else ()):
+            if text or document.kind == "text":
+                yield Block(text, Spot(document.name, None, row, None, index))
+        for sheet in tables.get(index, ()):
+            opening = plain_sheet(Sheet("", sheet.rows[:_TABLE_ROWS])) + "\n…" * (len(sheet.rows) > _TABLE_ROWS)
+            yield Block(f"▦ {sheet.name}\n{opening}", Spot(document.name, sheet.name))
+
+
+def _data(document: Document) -> Iterator[Block]:
+    for path, value in walk(document.data):
+        spot, holds = Spot(document.name, key=path), isinstance(value, list | dict)
+        name = "" if not path else f"{path[-1]}: " if isinstance(path[-1], str) else f"{path[-1] + 1}. "
+        size = tn(len(value), "({n} item)", "({n} items)") if isinstance(value, list) else ""
+        if path or not isinstance(value, dict):
+            text = size if holds else "null" if value is None else cell_of(value).text
+            yield Block(f"{'  ' * (len(path) - 1)}{name}{text}", spot, heading=holds)
+
+
+def _files(document: Document) -> Iterator[Block]:
+    return (Block(member, Spot(f"{document.name}/{member}")) for member in document.members)
+
+
+def _notes(document: Document) -> Iterator[Block]:
+    whole = Spot(document.name)
+    for aside in document.asides:
+        yield Block(" · ".join(filter(None, [aside.kind, aside.place])), whole, heading=True)
+        yield Block(aside.text, whole)
+    yield from (Block(f"{name}: {text}", whole) for name, text in document.metadata.items())

@@ -1,0 +1,68 @@
+"""A file on the whole screen."""
+
+from collections.abc import Sequence
+
+from textual.app import ComposeResult
+
+from studio.evidence.document import Spot
+from studio.evidence.errors import EvidenceError
+from studio.evidence.folder import APP, Folder
+from studio.tui.shell.actions import action
+from studio.tui.shell.jobs import quietly
+from studio.tui.shell.screen import StudioScreen
+from studio.tui.shell.words import t
+from studio.tui.viewer.entry import open_outside
+from studio.tui.viewer.view import DocumentView
+
+
+class ViewerScreen(StudioScreen[None]):
+    """One file of a folder, with marks on `spots`. It is read in the background."""
+
+    def __init__(self, folder: Folder, name: str, spots: Sequence[Spot] = ()) -> None:
+        super().__init__()
+        self.folder, self.file, self.spots = folder, name, spots
+        self.viewer = DocumentView()
+
+    def body(self) -> ComposeResult:
+        yield self.viewer
+
+    def on_mount(self) -> None:
+        self.viewer.body.focus()
+        self.studio.attempt(self.load)
+
+    async def load(self) -> None:
+        """Read the file and show it, or why it cannot be shown."""
+        self.set_header(self.file.removeprefix(APP))
+        self.viewer.show_message(t("Reading…"))
+        try:
+            self.viewer.show(await quietly(self, lambda: self.folder.document(self.file)), self.spots)
+        except EvidenceError as error:
+            self.viewer.show_message(error.message)
+
+    def on_cursor_view_chosen(self) -> None:
+        if self.leads_in():
+            self.open_inner()
+
+    def leads_in(self) -> bool:
+        """Whether the cursor is on a table within a text, or on a file within an archive."""
+        viewer = self.viewer
+        return viewer.page.kind == "files" or (viewer.page.kind == "text" and viewer.spot.sheet is not None)
+
+    @action("Open", "enter", "Look inside this table or file.", footer=True, when=leads_in)
+    def open_inner(self) -> None:
+        if not self.viewer.enter_table():
+            self.app.push_screen(ViewerScreen(self.folder, self.viewer.spot.file))
+
+    @action(
+        "Open in its program",
+        "o",
+        "Open the file in Excel, Word or whatever you use for it. Scripts and programs are never opened.",
+        footer=True,
+        when=lambda self: self.file in self.folder.tree,
+    )
+    def open_in_program(self) -> None:
+        open_outside(self.app, self.folder.tree[self.file])
+
+    @action("Back", "escape", "Leave this screen.", footer=True)
+    def back(self) -> None:
+        self.dismiss(None)

@@ -1,0 +1,106 @@
+"""The viewer shows every kind of document, finds things in it, and draws only what is in sight."""
+
+import io
+import json
+import zipfile
+
+from openpyxl.comments import Comment
+from PIL import Image
+
+from studio.evidence.folder import Folder
+from studio.evidence.locate import locate
+from studio.ladder.model import Locator
+from studio.tui.viewer import grid
+from studio.tui.viewer.entry import view_evidence, view_file
+from tests.support.answers import recon, word, workbook
+from tests.support.ladders import write_files
+from tests.support.tui import AWKWARD, drive
+
+
+def viewing(tmp_path, name, content):
+    write_files(tmp_path, {name: content})
+    return drive(show=lambda app: view_file(app, tmp_path / name))
+
+
+async def test_a_workbook_shows_formulas_comments_and_hidden_sheets(tmp_path):
+    def change(book):
+        book["Main"]["B4"].comment = Comment(AWKWARD, "Ana")
+        book["Main"]["B3"].number_format = "#,##0.00"
+        book[AWKWARD[-4:]].sheet_state = "hidden"
+
+    rows = [
+        [f"A title that runs on over the cells beside it {AWKWARD}"],
+        ["Item", "Amount", "Note"],
+        [AWKWARD, 1200.5, "x" * 50],
+    ]
+    content = workbook({"Main": [*rows, ["Twice", "=B3*2"]], AWKWARD[-4:]: [["Secret", 7]]}, change)
+    async with viewing(tmp_path, "a.xlsx", content) as user:
+        await user.press("ctrl+down", "right")
+        await user.snapshot("workbook")
+        await user.click("(hidden)")
+        assert "Secret" in user.text
+
+
+async def test_a_document_wraps_and_leads_into_its_tables(tmp_path):
+    memo = word(
+        f"# {AWKWARD}",
+        "A long sentence. " * 12,
+        "很长的一句话。" * 12,
+        "- An item",
+        [["Account", "Debit"], ["4010", "5"]],
+    )
+    async with viewing(tmp_path, "memo.docx", memo) as user:
+        await user.press("end")
+        await user.snapshot("document")
+        await user.press("enter", "down", "right")
+        assert "B2  5" in user.text
+
+
+async def test_data_and_finding(tmp_path):
+    data = {AWKWARD: {"net": 5}, "lines": [{"sku": "A-1"}, {"sku": "B-2"}]}
+    async with viewing(tmp_path, "a.json", json.dumps(data)) as user:
+        await user.press("/")
+        await user.type("b-2\n")
+        await user.snapshot("data")
+        await user.press("f3")
+        assert "A3  B-2" in user.text
+
+
+async def test_an_archive_opens_its_files_and_pictures(tmp_path):
+    picture, archive = io.BytesIO(), io.BytesIO()
+    Image.new("RGB", (40, 20), "red").save(picture, "PNG")
+    with zipfile.ZipFile(archive, "w") as zipped:
+        zipped.writestr("图.png", picture.getvalue())
+        zipped.writestr("broken.xlsx", "no")
+    async with viewing(tmp_path, "a.zip", archive.getvalue()) as user:
+        await user.click("图.png")
+        await user.press("enter")
+        await user.snapshot("picture")
+        await user.press("escape")
+        await user.click("broken.xlsx")
+        await user.press("enter")
+        assert "cannot be read" in user.text
+
+
+async def test_it_opens_at_a_locators_place(tmp_path):
+    folder = Folder.at(write_files(tmp_path, {"recon.xlsx": recon()}))
+    spots = locate(Locator(file="recon.xlsx", row={"Invoice": "INV-2304"}, column="Amount"), folder).spots
+    async with drive(show=lambda app: view_evidence(app, folder, "recon.xlsx", spots)) as user:
+        assert "E3  310.25" in user.text
+        assert "●INV-2304" in user.text
+
+
+async def test_a_large_sheet_formats_only_the_cells_in_sight(tmp_path, monkeypatch):
+    formatted, shown_text = [], grid.shown_text
+    monkeypatch.setattr(grid, "shown_text", lambda cell: formatted.append(cell) or shown_text(cell))
+    async with viewing(tmp_path, "big.csv", "".join(f"row {n},{n},x\n" for n in range(50_000))) as user:
+        await user.press("ctrl+end", "pageup")
+        assert "C49981" in user.text
+    assert len(formatted) < 6_000
+
+
+async def test_a_script_is_shown_and_never_opened(tmp_path):
+    async with viewing(tmp_path, "solve.py", "print('\x1b[2J')\n\n\tdone = 1\n") as user:
+        assert "print('[2J')" in user.text
+        await user.press("o")
+        assert "could run as a program" in " ".join(user.text.replace("│", "").split())
