@@ -73,6 +73,11 @@ class Client:
         return provider.endpoint(self.model, self.api_base)
 
     @property
+    def missing_keys(self) -> list[str]:
+        """The environment variables that it needs and lacks, found without a call. One's own server needs none."""
+        return [] if self.api_base else provider.missing_keys(self.model)
+
+    @property
     def identity(self) -> list[str | None]:
         """What tells this model from any other in a cache's key."""
         return [self.model, self.api_base]

@@ -49,10 +49,7 @@ class Endpoint:
 
 def endpoint(model: str, api_base: str | None) -> Endpoint:
     """A model's address and key, as litellm would find them."""
-    try:
-        name, provider, key, base = _litellm().get_llm_provider(model, api_base=api_base)
-    except Exception as error:
-        raise _translated(model, error) from None
+    name, provider, key, base = _route(model, api_base)
     base_url, base_too, own_key = (
         os.environ.get(f"{provider.upper()}_{each}") for each in ("BASE_URL", "API_BASE", "API_KEY")
     )
@@ -60,6 +57,13 @@ def endpoint(model: str, api_base: str | None) -> Endpoint:
         hint = "Serve it through an OpenAI-compatible server, and name that with `studio config api_base`."
         raise Denied(f"The address of {model} is not known.", hint)
     return Endpoint(name, base, key or own_key or "", provider == "anthropic")
+
+
+def missing_keys(model: str) -> list[str]:
+    """The variables that a model's provider reads and that are not set. Raises `Denied` if it has no provider."""
+    _route(model, None)
+    found = _litellm().validate_environment(model)
+    return [] if found["keys_in_environment"] else list(found["missing_keys"])
 
 
 def abilities(model: str) -> Abilities:
@@ -99,6 +103,14 @@ def _litellm() -> Any:
         # A loop sends the same opening on every turn. Other providers cache it unasked.
         litellm.enable_anthropic_prompt_caching = True
         return litellm
+
+
+def _route(model: str, api_base: str | None) -> tuple[str, str, str | None, str | None]:
+    try:
+        name, provider, key, base = _litellm().get_llm_provider(model, api_base=api_base)
+    except Exception as error:
+        raise _translated(model, error) from None
+    return name, provider, key, base
 
 
 def _translated(model: str, error: Exception) -> ModelError:

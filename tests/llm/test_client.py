@@ -83,6 +83,15 @@ def test_an_endpoint_has_its_own_providers_address_and_key(model_server, monkeyp
         _ = Client("bedrock/any").endpoint
 
 
+def test_missing_keys_are_named_for_any_provider_without_a_call(model_server, monkeypatch):
+    assert "GEMINI_API_KEY" in Client("gemini/gemini-2.5-pro").missing_keys
+    monkeypatch.setenv("GEMINI_API_KEY", "made-up")
+    assert Client("gemini/gemini-2.5-pro").missing_keys == Client(MODEL).missing_keys == []
+    with pytest.raises(Denied, match="no model"):
+        _ = Client("no-such-thing").missing_keys
+    assert not model_server.requests
+
+
 def test_a_time_out_is_retried_and_counts_against_the_cap(model_server, monkeypatch):
     monkeypatch.setattr("studio.llm.client.TIMEOUT_SECONDS", 0.05)
     model_server.script = lambda request: hang()

@@ -104,13 +104,12 @@ def _models() -> Iterator[Need]:
         from studio.llm.client import Client
 
         try:
-            endpoint = Client(model).endpoint
+            missing = Client(model).missing_keys
         except StudioError as error:
             yield Need(role, error.message, error.hint or "Check the model's name.")
         else:
-            keyless = not endpoint.key and not setting("api_base")
-            remedy = "No key for it is in your environment. Set its provider's, such as OPENAI_API_KEY."
-            yield Need(role, model, remedy * keyless)
+            remedy = f"Its provider's key is not in your environment: {', '.join(missing)}."
+            yield Need(role, model, remedy if missing else "")
 
 
 def _harbor() -> Need:

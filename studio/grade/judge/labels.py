@@ -9,13 +9,14 @@ from studio.base.text import did_you_mean, shorten
 from studio.evidence.errors import EvidenceError
 from studio.evidence.folder import Folder
 from studio.evidence.normal import normal
+from studio.evidence.numbers import parse_number
 from studio.evidence.read import read_document
 from studio.evidence.tables import tables_with
 from studio.grade.judge.agreement import Pair
 from studio.grade.verdict import Verdict
 from studio.ladder.ladder import Ladder
 from studio.ladder.model import Criterion
-from studio.ladder.read import read_ladder
+from studio.ladder.read import MAX_LEVELS, read_ladder
 from studio.ladder.workspace import locate_ladder
 
 _COLUMNS = ("ladder", "level", "criterion", "submission", "verdict")
@@ -110,7 +111,7 @@ def _rows(path: Path) -> list[_Row]:
     rows = [
         _row(f"{path}, row {r + 1}", {name: table.cell(r, c).text.strip() for name, c in own.items() if c is not None})
         for table, own in zip(tables, columns, strict=True)
-        for r in table.rows
+        for r in sorted((*table.rows, *table.totals))
     ]
     if not rows:
         raise BadInput(f"{path} holds no verdicts.", f"It needs rows under the headers {', '.join(_COLUMNS)}.")
@@ -120,9 +121,11 @@ def _rows(path: Path) -> list[_Row]:
 def _row(place: str, cells: dict[str, str]) -> _Row:
     if empty := [name for name, text in cells.items() if not text]:
         raise BadInput(f"{place}: '{empty[0]}' is empty.", "Fill it in, or delete the row.")
-    level = normal(cells["level"]).removesuffix(".0")
-    if not (level.isascii() and level.isdigit() and len(level) < 4):
-        raise BadInput(f"{place}: the level '{shorten(level, 20)}' is not a whole number.", "Write it like 2.")
+    level = parse_number(cells["level"])
+    if level is None or level not in range(1, MAX_LEVELS + 1):
+        raise BadInput(
+            f"{place}: the level '{shorten(cells['level'], 20)}' is not a level's number.", "Write it like 2."
+        )
     person, judged = (_WORDS.get(normal(cells.get(name, ""))) for name in ("verdict", "judge"))
     if person in (None, Verdict.UNKNOWN):
         raise BadInput(

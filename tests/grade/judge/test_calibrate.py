@@ -127,6 +127,11 @@ def test_a_faulty_row_is_named(studio, tmp_path, labelled, row, cause):
     assert ran.status == 2 and cause in ran.err
 
 
+def test_no_row_is_dropped_for_looking_like_a_total_or_a_header(studio, tmp_path):
+    rows = ["g,1,a,w1,met,met", "g,1,b,w1,met,met", "g,2,total,w1,met,unmet", "total,4,subtotal,all,1,0"]
+    assert studio("calibrate", table(tmp_path, rows), "--json").json["criteria"]["agreement"]["of"] == 4
+
+
 def test_a_file_as_a_spreadsheet_saves_it_reads_the_same(studio, tmp_path):
     text = "三月的评分\r\n\r\nJudge;Verdict;Submission;Criterion;Level;Ladder\r\n"
     text += "通过;Yes;w1;原因;1;gap\r\nFALSE;不通过;w2;原因;1;gap\r\n"
