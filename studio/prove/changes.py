@@ -45,7 +45,16 @@ def app_pieces(app: App, anatomy: Anatomy, before: Document) -> Iterator[Piece]:
                 piece = replace(piece, kept=True)
             else:
                 wanted = column != key or not table.numbered
-            yield from [piece] * wanted
+            if wanted:
+                yield piece if column is None else _among(piece, table.columns[columns[column]].choices)
+
+
+def _among(piece: Piece, choices: list[str]) -> Piece:
+    """In a column of fixed choices, the only wrong values are the other choices."""
+    other = next((choice for choice in choices if choice != piece.cell.text), None)
+    if other is None:
+        return piece
+    return replace(piece, put=lambda document, _: piece.put(document, Cell(other)), swap=lambda: None, figure=True)
 
 
 def _undone(sheet: str, key: int, which: Cell, old: Row | None, document: Document, _: Cell) -> Document:

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from studio.check.rule import Place, some
 from studio.check.rules.links import delivers
+from studio.evidence.document import Document
 from studio.ladder.model import Reuse, ReuseKind
 from studio.ladder.state import matching
 from studio.prove import rules
@@ -109,7 +110,7 @@ class Links:
         if used:
             return LinkState.USED, f"The solve script fails with {tests[used[0]][1]}."
         if by_state[LinkState.UNTESTED]:
-            return LinkState.UNTESTED, "The script's answer changed, and code alone could not say that it was wrong."
+            return LinkState.UNTESTED, f"Nothing could be concluded with {tests[by_state[LinkState.UNTESTED][0]][1]}."
         return LinkState.UNUSED, f"The solve script passes with {tests[unused[0]][1]}."
 
     def _faults(self, place: Place, link: Reuse, source: Bench) -> Iterator[str]:
@@ -143,11 +144,20 @@ class Links:
         if document is None or is_code(document) or not can_save(document):
             return self._state(self._run(instead={name: stage.written(b"")})), f"{name} emptied"
         for how, altered in (("given wrong figures", miscounted(document)), ("emptied", emptied(document))):
-            if altered != document:
-                state = self._state(self._run(instead={name: stage.saved(altered, original)}))
-                if state is not LinkState.UNUSED:
-                    return state, f"{name} {how}"
+            if altered == document:
+                continue
+            run = self._run(instead={name: stage.saved(altered, original)})
+            if run and run.stopped and not self._reads_our_copy(name, document):
+                return LinkState.UNTESTED, f"{name} saved by us, even unaltered"
+            if (state := self._state(run)) is not LinkState.UNUSED:
+                return state, f"{name} {how}"
         return LinkState.UNUSED, f"{name} given wrong figures, and with it emptied"
+
+    def _reads_our_copy(self, name: str, document: Document) -> bool:
+        """A script that stops may only have stumbled over the way in which we saved the file."""
+        original = self.bench.start.tree[name]
+        copy = self.bench.stage.saved(document, original)
+        return filecmp.cmp(copy, original, shallow=False) or self._state(self._run({name: copy})) is LinkState.UNUSED
 
     def _apps(self, source: Bench) -> Tested:
         number = self.bench.level.number

@@ -8,7 +8,7 @@ from pathlib import Path
 from studio.apps.errors import BadApp
 from studio.apps.state import AppState
 from studio.base.files import Tree
-from studio.check.rule import some
+from studio.check.rule import Hit, some
 from studio.evidence.document import Cell
 from studio.evidence.folder import Folder
 from studio.evidence.render import texts
@@ -18,6 +18,7 @@ from studio.ladder.state import answered, matching
 from studio.prove import rules
 from studio.prove.bench import Bench, Result, document_in, working_files
 from studio.prove.harm import number_in
+from studio.prove.scripts import why_failed
 from studio.prove.stage import Handing, Run, Script
 from studio.run.protocol import Agent
 
@@ -71,13 +72,13 @@ def prove_wrong_samples(bench: Bench) -> None:
 
 
 def prove_right_samples(benches: Sequence[Bench], solved: Collection[int]) -> None:
-    """Each right sample passes. One that shares its name with a sample of the level below carries on from that."""
-    for bench in benches:
-        number = bench.level.number
-        below = benches[number - 2].level.samples("right") if number > 1 else {}
+    """Each right sample passes. One that shares its name with a sample of a lower level carries on from that."""
+    seen = set()
+    for at, bench in enumerate(benches):
         for name, files in bench.level.samples("right").items():
-            if name not in below and _passes(bench, name, files):
-                _climb_from(benches[number - 1 :], name, solved)
+            if name not in seen and _passes(bench, name, files) and benches[at + 1 :]:
+                _climb_from(benches[at:], name, solved)
+            seen.add(name)
 
 
 def _passes(bench: Bench, name: str, files: Tree) -> bool:
@@ -101,62 +102,54 @@ def _passes(bench: Bench, name: str, files: Tree) -> bool:
 def _climb_from(benches: Sequence[Bench], name: str, solved: Collection[int]) -> None:
     """Later levels are done by the sample's namesake, or else by their solve script, or else by the reference."""
     first, *later = benches
-    if not later:
-        return
     agents: dict[int, Agent] = {}
-    sampled = True
     for bench in benches:
-        number, files = bench.level.number, bench.level.samples("right").get(name)
-        if sampled and files:
-            agents[number] = Handing(_with_working_files(bench.grader, files), _calling(bench.grader, files))
-        elif number in solved:
-            agents[number] = Script()
-        sampled = sampled and bool(files)
-    climbed = first.stage.climb(first.level.number, benches[-1].level.number, agents)
+        if files := bench.level.samples("right").get(name):
+            agents[bench.level.number] = Handing(
+                _with_working_files(bench.grader, files), _calling(bench.grader, files)
+            )
+        elif bench.level.number in solved:
+            agents[bench.level.number] = Script()
+    origin = first.level.number
+    climbed = first.stage.climb(origin, later[-1].level.number, agents)
     for bench in later:
-        what = f"The level can be passed after level {first.level.number}'s right sample '{name}'"
+        what = f"The level can be passed after level {origin}'s right sample '{name}'"
         if (run := climbed.runs.get(bench.level.number)) is None:
             bench.cannot_prove(what, climbed.halted, "repair")
-            return
-        if not _carries_on(bench, run, what, name, first.level.number, worked_out=bench.level.number in agents):
+        elif hit := _misfit(bench, run, what, name, origin, worked_out=bench.level.number in agents):
+            bench.hits.append(hit)
             return
 
 
-def _carries_on(bench: Bench, run: Run, what: str, name: str, origin: int, *, worked_out: bool) -> bool:
-    """Judge one later level of a climb from a sample. Says whether there is any use in going on."""
+def _misfit(bench: Bench, run: Run, what: str, name: str, origin: int, *, worked_out: bool) -> Hit | None:
+    """What is wrong at one later level of a climb from a sample. Unless it was `worked_out`, the reference stood in."""
     unmet = bench.unmet_in(run)
     # The reference was made from the reference, so it shows nothing about a level that depends on the other answer.
     differing = [] if worked_out else _linked_files_that_differ(bench, run.start)
     adapts = any(each.expected_from or not each.check.typed for each in bench.level.criteria)
     if not worked_out and adapts and (unmet or differing):
-        how = f"Add a solve script, or a right sample called '{name}' that carries on from it."
+        how = f"Run its solve script in a sandbox, or add a right sample called '{name}' that carries on from it."
         bench.cannot_prove(what, how, "sandbox" if bench.level.solve_script else "script")
     elif unmet:
-        watch, grade = next(iter(unmet.items()))
-        why = run.last_words if run.stopped else grade.reason
-        bench.hits.append(
-            rules.FITS_ONE_ANSWER.hit(
-                watch.entry.at(),
-                f"Carrying on from level {origin}'s right sample '{name}' fails here. {why}",
-                f"从第 {origin} 级的正确样例“{name}”继续往下做，在这里不能通过。{why}",
-            )
-        )
+        why = why_failed(bench, run)
+        en = f"Carrying on from level {origin}'s right sample '{name}' fails here. {why}"
+        zh = f"从第 {origin} 级的正确样例“{name}”继续往下做，在这里不能通过。{why}"
+        return rules.FITS_ONE_ANSWER.hit(next(iter(unmet)).entry.at(), en, zh)
     elif differing:
-        bench.hits.append(
-            rules.FITS_ONE_ANSWER.hit(
-                bench.scope.rubric(),
-                f"Level {origin}'s right sample '{name}' has other figures in {some(differing)}, which this level "
-                "builds on, yet every criterion here expects a fixed value.",
-                f"第 {origin} 级的正确样例“{name}”在 {some(differing)} 中的数字不同，这一级要用到它，"
-                "但所有评分项期望的都是固定值。",
-                sure=False,
-            )
+        en = (
+            f"Level {origin}'s right sample '{name}' has other figures in {some(differing)}, which this level "
+            "builds on, yet every criterion here expects a fixed value."
         )
+        zh = (
+            f"第 {origin} 级的正确样例“{name}”在 {some(differing)} 中的数字不同，"
+            "这一级要用到它，但所有评分项期望的都是固定值。"
+        )
+        return rules.FITS_ONE_ANSWER.hit(bench.scope.rubric(), en, zh, sure=False)
+    elif run.undecided:
+        bench.shown.append(f"{what}, as far as code can tell.")
     else:
-        if not run.undecided:
-            bench.shown.append(f"{what}.")
-        return True
-    return False
+        bench.shown.append(f"{what}.")
+    return None
 
 
 def _linked_files_that_differ(bench: Bench, start: Folder) -> list[str]:

@@ -10,6 +10,7 @@ from studio.grade.verdict import CriterionGrade
 from studio.prove import rules
 from studio.prove.bench import Bench, Watch, document_in
 from studio.prove.stage import SCRIPT_SECONDS, Run, Script, Stage
+from studio.run.local import SOCKETS_REACH_THE_SANDBOX
 
 
 def prove_scripts(stage: Stage, benches: Sequence[Bench]) -> dict[int, Run]:
@@ -20,6 +21,9 @@ def prove_scripts(stage: Stage, benches: Sequence[Bench]) -> dict[int, Run]:
             what = "The solve script passes, and uses the earlier work that the links name"
             bench.cannot_prove(what, "Scripts run only in a sandbox. `studio doctor` says how to get one.", "sandbox")
         return {}
+    for bench in [] if SOCKETS_REACH_THE_SANDBOX else list(filter(_uses_apps, scripted)):
+        bench.cannot_prove("The solve script passes", "Scripts can reach a ladder's apps only on Linux.", "sandbox")
+        scripted.remove(bench)
     runs = {bench.level.number: run for bench in scripted if (run := _from_the_middle(bench))}
     # A script that fails would spoil the climb for those above it.
     agents = {number: Script(env=_another_day()) for number, run in runs.items() if not fails(benches[number - 1], run)}
@@ -181,10 +185,15 @@ def _judged(bench: Bench, run: Run) -> bool:
     return not result.failed
 
 
+def _uses_apps(bench: Bench) -> bool:
+    script = bench.level.solve_script
+    return bool(bench.changed_apps or (script and any(app.encode() in script.read_bytes() for app in bench.start.apps)))
+
+
 def _prove_work(bench: Bench, run: Run) -> None:
-    """A script that needs nothing from the folder knows the answer. One that uses an app may learn it there."""
-    script, start = bench.level.solve_script, bench.start.tree
-    if not start or (script and any(app.encode() in script.read_bytes() for app in bench.start.apps)):
+    """A script that needs nothing from the folder knows the answer, unless it learns it from an app."""
+    start = bench.start.tree
+    if not start or _uses_apps(bench):
         return
     bare = rerun(bench, Script(without=list(start), originals=start, seconds=patience(run)))
     if bare and not bare.stopped and not fails(bench, bare) and not differences(bench, run.answer, bare.answer):

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from studio.evidence.document import BLANK, Cell, Document, Spot
+from studio.evidence.document import BLANK, Cell, Document, Spot, cell_of
 from studio.evidence.folder import APP, Folder
 from studio.evidence.tables import tables_with
 from studio.grade.verdict import Verdict, Waits
@@ -80,8 +80,10 @@ def _additions(watch: Watch, locator: Locator, document: Document) -> Iterator[t
     demands = {header: _meeting(demand) for header, demand in {**(locator.where or {}), **(locator.row or {})}.items()}
     for sheet in document.sheets:
         for table in tables_with(sheet, [[header] for header in demands]):
-            model = sheet.rows[table.rows[0]] if table.rows else (Cell("1"),) * sheet.width
-            row = dict(enumerate(model)) | {table.column([header]) or 0: cell for header, cell in demands.items()}
+            model = [sheet.cell(table.rows[0], c) if table.rows else BLANK for c in range(sheet.width)]
+            row = {c: cell_of(1) if cell.blank else cell for c, cell in enumerate(model)} | {
+                table.column([header]) or 0: cell for header, cell in demands.items()
+            }
             added = tuple(row.get(c, BLANK) for c in range(sheet.width))
             yield (
                 "a row added",

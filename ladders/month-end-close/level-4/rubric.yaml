@@ -143,6 +143,36 @@ sections:
         evidence: {file: memo-2026-04.docx, section: Follow up}
         check: lacks
         source: name no other vendor there
+  - title: Ledger app
+    criteria:
+      - id: ledger-entries
+        target: The ledger holds the month's adjustments to the customers' accounts
+        expected: W-1249, W-1184, ALLOWANCE, each with its date, accounts and amount
+        evidence: {app: ledger, query: "SELECT memo, date, debit_account, credit_account, amount FROM entries WHERE id > 17 AND reverses IS NULL AND id NOT IN (SELECT reverses FROM entries WHERE reverses > 0)"}
+        check: table
+        by: memo
+        tolerance: 0.005
+        source: post there each of your adjusting entries that touches receivables or the allowance
+      - id: ledger-agrees
+        target: The ledger's receivables equal the total of the aging
+        expected: The same amount as the workbook's aging total
+        evidence: {app: ledger, query: SELECT sum(amount * ((debit_account = '1110') - (credit_account = '1110'))) FROM entries}
+        check: number
+        expected_from: {file: close-2026-04.xlsx, sheet: Aging, row: {Band: Total}, column: Balance}
+        decimals: 2
+        source: post there each of your adjusting entries that touches receivables or the allowance
+      - id: open-months
+        target: Only the later months are still open
+        expected: [2026-05, 2026-06]
+        evidence: {app: ledger, query: SELECT period FROM periods WHERE status = 'open'}
+        check: set
+        source: close the month in the app, and leave later months open
+      - id: clerk-entries-stand
+        target: None of the clerk's entries is reversed
+        expected: No reversal of an entry that the clerk made
+        evidence: {app: ledger, query: SELECT id FROM entries WHERE reverses <= 17}
+        check: absent
+        source: and no others
   - title: Earlier records
     criteria:
       - id: daybook-kept

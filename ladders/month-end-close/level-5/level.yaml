@@ -18,6 +18,9 @@ reuses:
     kind: data
     what: March's results
     files: [close-2026-03.xlsx]
+  - from: 4
+    kind: data
+    what: April's entries in the ledger app, and its closed period
   - from: 1
     kind: strategy
     what: Settling a conflict between two sources in favor of the one from outside the shop

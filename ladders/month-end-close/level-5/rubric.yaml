@@ -169,6 +169,30 @@ sections:
         evidence: {file: memo-2026-05.docx, section: Follow up}
         check: lacks
         source: name no other vendor there
+  - title: Ledger app
+    criteria:
+      - id: ledger-entries
+        target: The ledger holds the month's adjustments to the customers' accounts
+        expected: W-1290, ALLOWANCE, each with its date, accounts and amount
+        evidence: {app: ledger, query: "SELECT memo, date, debit_account, credit_account, amount FROM entries WHERE id > 17 AND reverses IS NULL AND id NOT IN (SELECT reverses FROM entries WHERE reverses > 0) AND date >= '2026-05-01'"}
+        check: table
+        by: memo
+        tolerance: 0.005
+        source: post there each of your adjusting entries that touches receivables or the allowance
+      - id: ledger-agrees
+        target: The ledger's receivables equal the total of the aging
+        expected: The same amount as the workbook's aging total
+        evidence: {app: ledger, query: SELECT sum(amount * ((debit_account = '1110') - (credit_account = '1110'))) FROM entries}
+        check: number
+        expected_from: {file: close-2026-05.xlsx, sheet: Aging, row: {Band: Total}, column: Balance}
+        decimals: 2
+        source: post there each of your adjusting entries that touches receivables or the allowance
+      - id: open-months
+        target: Only the later months are still open
+        expected: [2026-06]
+        evidence: {app: ledger, query: SELECT period FROM periods WHERE status = 'open'}
+        check: set
+        source: close the month in the app, and leave later months open
   - title: Earlier records
     criteria:
       - id: daybook-kept

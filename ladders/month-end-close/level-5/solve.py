@@ -1,4 +1,4 @@
-"""May's close, which adds the stock count and the figures for the lender."""
+"""May's close, which adds the stock count and the figures for the lender, and keeps the ledger app up."""
 
 import sys
 from decimal import Decimal
@@ -6,7 +6,7 @@ from decimal import Decimal
 sys.path.insert(0, "tools")
 from closing import MONTHS, Close, Formula, read_csv, read_sheet, rounded, with_total, workbook_of
 from cutoff import agree_purchases
-from receivables import RECEIVABLES, age_receivables
+from receivables import RECEIVABLES, age_receivables, post_to_ledger
 from schedules import charge_schedules
 
 INVENTORY, LOAN, WRITE_DOWNS, INTEREST = 1210, 2510, 5020, 7010
@@ -64,3 +64,4 @@ if __name__ == "__main__":
     value_stock(close)
     report_to_lender(close, agree_loan(close))
     close.hand_in()
+    post_to_ledger(close)

@@ -18,12 +18,12 @@ def new_items(close):
         reference, cost, starts = bill["Invoice"], Decimal(bill["Amount"]), as_date(bill["From"])
         expense = close.bills[reference]["Debit"] if reference in close.bills else None
         if bill["Type"] == "equipment" and cost / int(bill["Quantity"]) >= LEAST_CAPITALIZED:
-            close.post(reference, EQUIPMENT, expense, cost, f"{bill['Item']} moved from expenses to equipment")
+            close.post(reference, EQUIPMENT, expense, cost, "Moved from expenses to equipment")
             yield [reference, bill["Item"], starts, DEPRECIATION, cost, USEFUL_LIFE, 0]
         elif bill["Type"] == "cover":
             ends = as_date(bill["To"])
             months = 12 * (ends.year - starts.year) + ends.month - starts.month + 1
-            close.post(reference, PREPAID, expense, cost, f"{bill['Item']} moved from expenses to prepaid")
+            close.post(reference, PREPAID, expense, cost, "Moved from expenses to prepaid")
             yield [reference, bill["Item"], starts, expense, cost, months, 0]
 
 
@@ -35,8 +35,8 @@ def charge_schedules(close):
     rows = [["Reference", "Item", "Starts", "Expense account", "Cost", "Months", "This month", "To date", "Remaining"]]
     for r, (reference, item, starts, expense, cost, months, before) in enumerate([*items, *new_items(close)], 4):
         charge = rounded(min(cost / months, cost - before) if starts <= close.last_day else 0)
-        credit, why = (ACCUMULATED, "depreciation") if expense == DEPRECIATION else (PREPAID, "share of the cost")
-        close.post(reference, expense, credit, charge, f"{item}: one month's {why}")
+        credit, why = (ACCUMULATED, "depreciation") if expense == DEPRECIATION else (PREPAID, "share")
+        close.post(reference, expense, credit, charge, f"One month's {why} of the {item.lower()}")
         remaining = Formula(f"E{r}-H{r}", cost - before - charge)
         rows.append([reference, item, starts, expense, cost, months, charge, before + charge, remaining])
     close.sheets["Schedules"] = rows

@@ -1,6 +1,7 @@
 """April's close, which adds customers' debts and the ledger app. It saves itself as tools/receivables.py."""
 
 import re
+import subprocess
 import sys
 from decimal import Decimal
 from pathlib import Path
@@ -37,6 +38,15 @@ def age_receivables(close):
     close.post("ALLOWANCE", BAD_DEBTS, ALLOWANCE, change, "Allowance for doubtful accounts brought up to date")
 
 
+def post_to_ledger(close):
+    for entry in close.journal:
+        if {entry.debit, entry.credit} & {RECEIVABLES, ALLOWANCE}:
+            sides = [f"debit_account={entry.debit}", f"credit_account={entry.credit}"]
+            details = [f"date={close.last_day}", f"amount={entry.amount}", f"memo={entry.reference}"]
+            subprocess.run(["app", "ledger", "post_entry", *sides, *details], check=True)
+    subprocess.run(["app", "ledger", "close_period", f"period={close.folder}"], check=True)
+
+
 if __name__ == "__main__":
     keep_as_tool(__file__, "receivables")
     close = Close(4)
@@ -46,3 +56,4 @@ if __name__ == "__main__":
     charge_schedules(close)
     age_receivables(close)
     close.hand_in()
+    post_to_ledger(close)
