@@ -80,12 +80,18 @@ def queue(session: Session, ledger: Ledger, branch: str, changes: Changes, messa
 def deliver(session: Session, record: R, offline: str) -> Receipt[R]:
     """Send the outbox unless the team repository was out of reach a moment ago."""
     try:
-        for id, why in ({} if offline else send(session)).items():
-            if isinstance(record, Submission) and record.ladder == id:
-                raise Refused(why)
+        overtaken = {} if offline else send(session)
     except Unfinished as error:
         return Receipt(record, error.message)
+    if isinstance(record, Submission) and record.ladder in overtaken:
+        withdraw(session, record.ladder)
+        raise Refused(overtaken[record.ladder])
     return Receipt(record, offline)
+
+
+def withdraw(session: Session, id: str) -> None:
+    """Take an overtaken submission out of the outbox, for a caller that tells its author. Its files are untouched."""
+    session.repository.set_refs({f"{UNSENT}ladder/{id}": None})
 
 
 def sign_event(session: Session, case: Case, round: Round, kind: type[E], **fields: Any) -> tuple[E, Changes]:
@@ -135,7 +141,7 @@ def publish(session: Session, build: Callable[[Ledger], Mapping[str, str]]) -> N
 
 
 def send(session: Session) -> dict[str, str]:
-    """Empty the outbox, just after a fetch. Gives the ladders whose submission was overtaken, each with why."""
+    """Send the outbox, just after a fetch. An overtaken submission stays there: gives its ladder, with why."""
     overtaken: dict[str, str] = {}
     for attempt in remote.attempts():
         if attempt:
@@ -145,12 +151,12 @@ def send(session: Session) -> dict[str, str]:
         for branch in ledger.tips.unsent:
             if not branch.startswith("join/") and not session.is_member:
                 continue
-            why = _overtaken(ledger, branch)
-            if not why and (commit := _caught_up(session, ledger, branch)):
+            if why := _overtaken(ledger, branch):
+                overtaken[branch.removeprefix("ladder/")] = why
+            elif commit := _caught_up(session, ledger, branch):
                 commits[branch] = commit
-                continue
-            session.repository.set_refs({UNSENT + branch: None})
-            overtaken |= {branch.removeprefix("ladder/"): why} if why else {}
+            else:
+                session.repository.set_refs({UNSENT + branch: None})
         _upload(session, ledger, {id for branch in commits if (id := ladder_of(branch))})
         if not commits or not _push(session, commits):
             break
@@ -159,11 +165,12 @@ def send(session: Session) -> dict[str, str]:
 
 def _push(session: Session, commits: Mapping[str, str], *, together: bool = False) -> set[str]:
     # A repository in a folder is served by our own child process, and killing that would leave it locked for everyone.
-    return remote.push(session.repository, commits, together=together, detach=os.path.isdir(session.remote))
+    in_folder = session.remote.startswith("file:") or os.path.isdir(session.remote)
+    return remote.push(session.repository, commits, together=together, detach=in_folder)
 
 
 def _overtaken(ledger: Ledger, branch: str) -> str | None:
-    """Why a waiting submission may no longer go. Its files are still in the working folder."""
+    """Why a waiting submission may no longer go."""
     if not branch.startswith("ladder/") or not (id := ladder_of(branch)):
         return None
     case = ledger.case(id)

@@ -9,6 +9,7 @@ from studio.audit.record import Audit
 from studio.base.errors import BadInput, Refused, Unfinished
 from studio.base.progress import Progress, silent
 from studio.base.settings import setting
+from studio.grade.judge.make import make_judge
 from studio.ladder.finding import Finding, Severity, errors_in
 from studio.ladder.ladder import Ladder
 from studio.ladder.read import read_ladder
@@ -63,13 +64,13 @@ def assign(
     case, round = _gateable(session, ledger, id)
     if round.stage is Stage.SUBMITTED:
         auditor = None if waive_audit else model or setting("auditor")
-        if not waive_audit and not auditor and not round.all_disputed:
+        if not waive_audit and not auditor and not round.gate:
             hint = 'Name one with --model or `studio config auditor MODEL`, or use --waive-audit "why".'
             raise Refused("The first gate includes an audit by a model, and no model is set.", hint)
         # Too small a pool is said before any money is spent.
         draw_pair(ledger.team, case, open_reviews([]), by=session.me, keep=last_pair(case.rounds))
         report = read_report(session, round.gate) if round.gate else _run(session, round, auditor, budget, progress)
-        results = _results(case, report, waive_audit or "")
+        results = _results(case, report, waive_audit or (round.gate.waiver if round.gate else ""))
         exchange.publish(session, lambda ledger: _record(session, ledger, round, report, results))
         round = session.ledger().case(id).require_round(round.number)
     assert round.gate is not None
@@ -127,10 +128,12 @@ def _run(session: Session, round: Round, auditor: str | None, budget: Budget | N
     except BadContent as error:
         hint = "Send it again with Ladder Studio."
         return Report(checked=[Finding("stored-content", Severity.ERROR, submission.ladder, error.message, hint)])
-    report = examine(session, ladder, progress, language=ladder.meta.language)
+    judge = make_judge(budget=budget, sandbox=sandbox_for(session, ladder))
+    report = examine(session, ladder, progress, judge=judge, language=ladder.meta.language)
     if auditor is None or errors_in(report.findings):
         return report
-    return report.model_copy(update={"audit": _audit(session, ladder, auditor, budget, report.findings, progress)})
+    known = [finding for finding in report.findings if finding.severity is not Severity.NOTE]
+    return report.model_copy(update={"audit": _audit(session, ladder, auditor, budget, known, progress)})
 
 
 def _audit(

@@ -1,6 +1,6 @@
 """What the first gate found, stored beside its record for authors and reviewers to read."""
 
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from pydantic import Field, ValidationError
 
@@ -17,6 +17,9 @@ from studio.review.state.count import RESTORE
 from studio.review.store.records import Gate
 from studio.sandbox.find import find_sandbox
 from studio.sandbox.sandbox import Sandbox
+
+if TYPE_CHECKING:
+    from studio.grade.verdict import Judge
 
 
 class Report(Model):
@@ -53,7 +56,9 @@ def sandbox_for(session: Session, ladder: Ladder) -> Sandbox | None:
     return find_sandbox(ladder.meta.image, hide=[session.root, session.home])
 
 
-def examine(session: Session, ladder: Ladder, progress: Progress, *, language: str | None = None) -> Report:
+def examine(
+    session: Session, ladder: Ladder, progress: Progress, *, judge: "Judge | None" = None, language: str | None = None
+) -> Report:
     """Run `check` and, if that finds no error, `prove`, both under the signed policy."""
     from studio.check.copies import twin_of
     from studio.check.ladder import check_ladder
@@ -65,4 +70,6 @@ def examine(session: Session, ladder: Ladder, progress: Progress, *, language: s
     if errors_in(checked):
         return Report(checked=checked)
     sandbox = sandbox_for(session, ladder)
-    return Report(checked=checked, proof=prove_ladder(ladder, session.policy, sandbox=sandbox, progress=progress))
+    return Report(
+        checked=checked, proof=prove_ladder(ladder, session.policy, sandbox=sandbox, judge=judge, progress=progress)
+    )

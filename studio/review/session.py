@@ -102,7 +102,7 @@ class Session:
         """What the records say now, without going online. It is read again only if a branch moved."""
         tips = Tips.of(self.repository)
         if self._ledger is None or self._ledger.tips != tips:
-            self._ledger = Ledger(self.repository, self.workspace, tips)
+            self._ledger = Ledger(self.repository, self.workspace, tips, self._ledger)
         return self._ledger
 
     @property
@@ -185,7 +185,8 @@ class Session:
         if self._writer == threading.get_ident():
             yield
             return
-        self.local.mkdir(exist_ok=True)
+        # Asking for the root first refuses a repository that is no workspace, before anything is written to it.
+        _ = self.workspace
         lock, busy = FileLock(self.local / "lock"), self.local / "busy"
         try:
             lock.acquire(LOCK_SECONDS)

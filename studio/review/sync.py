@@ -33,7 +33,9 @@ def sync(session: Session, *, restore: bool = False, progress: Progress = silent
             progress("Getting updates", 0, 0)
             exchange.fetch(session, tidy=True)
             progress("Sending what was waiting", 0, 0)
-            notes += exchange.send(session).values()
+            for id, why in exchange.send(session).items():
+                exchange.withdraw(session, id)
+                notes.append(why)
         if restore:
             exchange.publish(session, lambda ledger: _restoration(session, ledger))
         progress("Updating your folders", 0, 0)

@@ -7,6 +7,7 @@ import pytest
 
 from studio.base.errors import Refused
 from studio.ladder.digest import digest_of_folder
+from studio.review.comments import comment
 from studio.review.folders import conflicts, get, settle
 from studio.review.inbox import Step, inbox
 from studio.review.promote import promote
@@ -145,6 +146,7 @@ def test_an_offline_submission_that_was_overtaken_is_merged_and_not_sent(pair):
         submit(pair.bo, "stall", anyway=True)
     change(pair.ana, "one", "ANA")
     submit(pair.ana, "stall", anyway=True)
+    comment(pair.bo, "stall", "Another step sends the outbox too, and must not drop it unsaid.")
     assert "A co-author sent stall" in sync(pair.bo).notes[0] and brief(pair.bo) == ["ANA", "two", "BO"]
     submit(pair.bo, "stall", anyway=True)
     assert verify(pair.maria).problems == [] and pair.case().round.number == 3
@@ -188,3 +190,13 @@ def test_the_users_branch_index_stash_and_edits_are_left_alone(in_review):
     sync(crew.bo)
     assert [state(root) for root in roots] == before
     assert "staged.txt" not in git(crew.remote, "log", "--all", "--name-only")
+
+
+def test_a_rejection_that_arrives_after_the_promotion_reaches_the_maintainer(approved):
+    crew = approved
+    with offline(crew):
+        give_verdict(crew.bo, "stall", approve=False, message="Level 2 leaks")
+    promote(crew.maria, "stall")
+    sync(crew.bo)
+    assert crew.case().stage == "promoted"
+    assert "bo rejected the version that is published: Level 2 leaks" in str(inbox(crew.maria)[0])

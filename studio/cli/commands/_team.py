@@ -30,6 +30,8 @@ def receipt_reply(session: Session, receipt: Receipt[R], done: str, **data: Any)
 
 def get_news(session: Session) -> None:
     """Before showing something, look for updates. With no connection, say so and go on."""
+    if not session.has_team:
+        return
     with session.writing():
         if (offline := try_fetch(session)) and session.remote:
             notice(f"{offline} This is as of the last update.")

@@ -2,6 +2,7 @@
 
 For maintainers. The gate is `check`, `prove` and `audit` on the content as it was sent. A ladder with an error
 is returned to its author, and the exit status is 1. A waived audit is shown to the reviewers as waived.
+If your settings name a judge, the proof covers judged criteria too.
 
 Example:
   studio assign --model anthropic/claude-sonnet-4-5

@@ -9,6 +9,7 @@ from dataclasses import asdict
 from datetime import timedelta
 
 from studio.base.text import count
+from studio.cli.commands._team import get_news
 from studio.cli.reply import Reply, table
 from studio.review.board import board
 from studio.review.session import Session
@@ -19,7 +20,9 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> Reply:
-    figures = board(Session.here())
+    session = Session.here()
+    get_news(session)
+    figures = board(session)
     waiting = [(w.ladder.id, w.ladder.stage, ", ".join(w.on) or "a maintainer", _days(w.time)) for w in figures.waiting]
     people = [
         (r.handle, r.open, r.given, r.approved, r.declined, f"{r.agreed} of {r.paired}", _days(r.median_time))

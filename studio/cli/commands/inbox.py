@@ -1,4 +1,4 @@
-"""Show what waits for you, and what you are waiting for, without going online.
+"""Show what waits for you, and what you are waiting for.
 
 Example:
   studio inbox
@@ -6,6 +6,7 @@ Example:
 
 import argparse
 
+from studio.cli.commands._team import get_news
 from studio.cli.reply import Reply, table
 from studio.review.inbox import inbox
 from studio.review.session import Session
@@ -16,7 +17,9 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> Reply:
-    tasks = inbox(Session.here())
+    session = Session.here()
+    get_news(session)
+    tasks = inbox(session)
     data = [
         {**vars(task), "step": task.step.name.lower(), "my_turn": task.my_turn, "next": str(task)} for task in tasks
     ]

@@ -23,7 +23,7 @@ def run(args: argparse.Namespace) -> Reply:
     session = init(args.folder, args.handle, remote_url=args.remote)
     data = {"folder": session.root, "handle": session.me, "fingerprint": session.fingerprint, "root": session.workspace}
     others = (
-        f"Others join with `studio join {session.remote} DIR --as HANDLE`."
+        "Others join with `studio join URL DIR --as HANDLE`."
         if session.remote
         else "To share it, name an empty repository with `studio sync --remote URL`."
     )

@@ -28,7 +28,7 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> Reply:
     root = find_workspace()
     session = Session(root) if root and is_name(args.ladder) else None
-    if session and session.has_team:
+    if session:
         get_news(session)
     if session and session.has_team and (args.round or session.case(args.ladder).rounds):
         id, page = args.ladder, submission_page(session, args.ladder, args.round)

@@ -104,7 +104,8 @@ def _chosen(
             if manifests[round.submission.tree].digest != round.digest:
                 raise BadContent(f"The stored files of {id} are not the ones that were approved.")
             suite = suites.get(id, Suite.CAPABILITY)
-            chosen.append((Released(id=id, digest=round.digest, suite=suite, promotion=round.promotion.id), round))
+            entry = Released(id=id, digest=round.digest, suite=suite, promotion=round.promotion.id)
+            chosen.append((entry, round.only(set(round.promotion.cites))))
     return chosen
 
 

@@ -58,13 +58,16 @@ class Filed:
 class Ledger:
     """The team, the releases and each ladder's case at one moment. Each part is read when first asked for."""
 
-    def __init__(self, repository: Repository, workspace: str, tips: Tips) -> None:
+    def __init__(self, repository: Repository, workspace: str, tips: Tips, earlier: "Ledger | None" = None) -> None:
         self.repository = repository
         self.workspace = workspace
         self.tips = tips
         self._main = [tip for tip in tips if tip[1] == MAIN]
         self._cases: dict[str, Case] = {}
         self._files: dict[str, list[Filed]] = {}
+        # An earlier ledger hands on its work, so that a step on one ladder does not verify all the others again.
+        self._opened: dict[str, Record | Unreadable] = earlier._opened if earlier else {}
+        self._counted: dict[str, tuple[object, Case, list[Filed]]] = earlier._counted if earlier else {}
 
     @cached_property
     def history(self) -> History:
@@ -139,7 +142,7 @@ class Ledger:
                 why = self.history.objection(filed.record) or "another record took its place first"
                 problems.append(ignored(filed.record, None, why))
             elif filed.unreadable and not filed.gone:
-                problems.append(self._unreadable(filed, None))
+                problems.append(self._unreadable(filed, filed.unreadable, None))
         return problems
 
     def require_sound(self) -> None:
@@ -165,15 +168,23 @@ class Ledger:
     def cases(self, ids: Iterable[str] | None = None) -> list[Case]:
         """The cases of some ladders, or of all."""
         ids = self.ids if ids is None else list(ids)
-        new = [id for id in ids if id not in self._cases]
+        inputs = {
+            id: (self.team.charter, self._branches.get(id), self._released.get(id))
+            for id in ids
+            if id not in self._cases
+        }
+        for id in inputs:
+            if (counted := self._counted.get(id)) and counted[0] == inputs[id]:
+                _, self._cases[id], self._files[id] = counted
+        new = [id for id in inputs if id not in self._cases]
         tips = {id: tip for id in new if (tip := self.tips.latest(f"ladder/{id}"))}
         found = self._read({f"{RECORDS}/{id}": self._branches.get(id, []) for id in new}, tips.values())
         for id in new:
-            self._files[id] = _in_place(found[f"{RECORDS}/{id}"])
-            case = self._count(id, self._files[id])
+            files = _in_place(found[f"{RECORDS}/{id}"])
+            case = self._count(id, files)
             if id in tips:
                 case.problems += self._alterations(case, tips[id])
-            self._cases[id] = case
+            self._files[id], self._cases[id], self._counted[id] = files, case, (inputs[id], case, files)
         return [self._cases[id] for id in ids]
 
     def files(self, id: str) -> list[Filed]:
@@ -233,12 +244,12 @@ class Ledger:
                     filed = found[folder].setdefault(name + entry.id, Filed(f"{folder}/{name}", entry))
                     filed.found.append((source, branch))
         signed = [filed for files in found.values() for filed in files.values() if filed.path.endswith(SUFFIX)]
-        blobs = self.repository.read(filed.entry.id for filed in signed)
+        new = dict.fromkeys(filed.entry.id for filed in signed if filed.entry.id not in self._opened)
+        blobs = self.repository.read(new)
+        self._opened.update({blob: unseal(blobs.get(blob, b"")) for blob in new})
         for filed in signed:
-            try:
-                filed.record = unseal(blobs.get(filed.entry.id, b""))
-            except Unreadable as error:
-                filed.unreadable = error
+            opened = self._opened[filed.entry.id]
+            filed.record, filed.unreadable = (None, opened) if isinstance(opened, Unreadable) else (opened, None)
         return {folder: list(files.values()) for folder, files in found.items()}
 
     def _count(self, id: str, files: Sequence[Filed]) -> Case:
@@ -258,7 +269,7 @@ class Ledger:
             elif record and not filed.gone and not isinstance(record, Draft):
                 problems.append(ignored(record, id, why or "it is not about a ladder"))
             elif filed.unreadable and not filed.gone:
-                problems.append(self._unreadable(filed, id))
+                problems.append(self._unreadable(filed, filed.unreadable, id))
         present = {filed.record.id for filed in files if filed.record}
         case = count_events(id, list(events.values()), present, self.history)
         there = {filed.record.id for filed in files if filed.record and not filed.gone}
@@ -298,9 +309,9 @@ class Ledger:
         owner = filed.unreadable and filed.unreadable.newer_by and team.owner(filed.unreadable.newer_by)
         return bool(owner and not filed.gone and (not maintainer or team.is_maintainer(owner)))
 
-    def _unreadable(self, filed: Filed, ladder: str | None) -> Problem:
+    def _unreadable(self, filed: Filed, unreadable: Unreadable, ladder: str | None) -> Problem:
         newer = self._is_newer(filed, self.team)
-        message = f"{filed.path} does not count: {filed.unreadable}."
+        message = f"{filed.path} does not count: {unreadable.reason}."
         return Problem(Fault.NEWER if newer else Fault.IGNORED, ladder, message, blocks=newer)
 
 

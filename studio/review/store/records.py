@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from dataclasses import dataclass
 from enum import StrEnum
 from functools import cache
 from typing import Annotated, Literal, TypeVar
@@ -306,12 +307,12 @@ AnyRecord = Annotated[
 R = TypeVar("R", bound=Record)
 
 
-class Unreadable(Exception):
+@dataclass(frozen=True)
+class Unreadable:
     """Why a file is not a record. `newer_by` is the key that signed it, if only its format is too new."""
 
-    def __init__(self, reason: str, newer_by: str | None = None) -> None:
-        super().__init__(reason)
-        self.newer_by = newer_by
+    reason: str
+    newer_by: str | None = None
 
 
 def seal(record: R, key: Key) -> tuple[R, bytes]:
@@ -320,17 +321,17 @@ def seal(record: R, key: Key) -> tuple[R, bytes]:
     return _named(record, body, key.public), body + key.sign(body, NAMESPACE)
 
 
-def unseal(data: bytes) -> Record:
+def unseal(data: bytes) -> Record | Unreadable:
     """Read a file whose signature fits its text. Whether that key may say this is for the caller to decide."""
     body, key = split_signed(data, NAMESPACE)
     if key is None:
-        raise Unreadable("its signature is missing, or its text was changed after it was signed")
+        return Unreadable("its signature is missing, or its text was changed after it was signed")
     try:
         return _named(_reader().validate_json(body), body, key)
     except ValidationError as error:
         if _is_newer(body):
-            raise Unreadable("it is in a newer format: update Ladder Studio", key) from error
-        raise Unreadable(f"it is not a valid record ({error.errors()[0]['msg']})") from error
+            return Unreadable("it is in a newer format: update Ladder Studio", key)
+        return Unreadable(f"it is not a valid record ({error.errors()[0]['msg']})")
 
 
 def _named(record: R, body: bytes, key: str) -> R:

@@ -3,6 +3,7 @@
 import base64
 import binascii
 import hashlib
+from functools import cache, lru_cache
 from pathlib import Path
 
 from cryptography.exceptions import InvalidSignature, UnsupportedAlgorithm
@@ -23,19 +24,27 @@ def _strings(*parts: bytes) -> bytes:
     return b"".join(len(part).to_bytes(4) + part for part in parts)
 
 
+@cache
+def _scope(namespace: str) -> bytes:
+    return _strings(namespace.encode(), b"", _HASH)
+
+
 def _signed_data(message: bytes, namespace: str) -> bytes:
-    return _MAGIC + _strings(namespace.encode(), b"", _HASH, hashlib.sha512(message).digest())
+    return _MAGIC + _scope(namespace) + _strings(hashlib.sha512(message).digest())
+
+
+# With one key type and one hash, every field of a signature has a fixed length, and so a fixed place.
+_BEFORE_KEY = (_HEADER + _strings(_strings(_TYPE, bytes(32))))[:-32]
+_BEFORE_SIGNATURE = _strings(_strings(_TYPE, bytes(64)))[:-64]
 
 
 def _envelope(public: bytes, namespace: str, signature: bytes) -> bytes:
-    return _HEADER + _strings(_strings(_TYPE, public), namespace.encode(), b"", _HASH, _strings(_TYPE, signature))
+    return _BEFORE_KEY + public + _scope(namespace) + _BEFORE_SIGNATURE + signature
 
 
+@lru_cache(maxsize=1024)
 def _key_line(public: bytes) -> str:
     return f"{_TYPE.decode()} {base64.b64encode(_strings(_TYPE, public)).decode()}"
-
-
-_KEY_ENDS = len(_HEADER + _strings(_strings(_TYPE, bytes(32))))
 
 
 class Key:
@@ -89,8 +98,7 @@ def split_signed(data: bytes, namespace: str) -> tuple[bytes, str | None]:
         return data, None
     try:
         envelope = base64.b64decode(armour.removesuffix(_END).replace(b"\n", b""), validate=True)
-        # With one key type and one hash, every field has a fixed place, and rebuilding the envelope checks them all.
-        public, signature = envelope[_KEY_ENDS - 32 : _KEY_ENDS], envelope[-64:]
+        public, signature = envelope[len(_BEFORE_KEY) :][:32], envelope[-64:]
         if envelope != _envelope(public, namespace, signature):
             return message, None
         Ed25519PublicKey.from_public_bytes(public).verify(signature, _signed_data(message, namespace))

@@ -1,5 +1,6 @@
 """Our keys and signatures against OpenSSH's, and against damage."""
 
+import json
 import os
 import shutil
 import subprocess
@@ -9,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from studio.base.errors import BadInput
-from studio.review.store.signing import fingerprint, key_file, load_key, split_signed
+from studio.review.store.signing import BEGIN, fingerprint, key_file, load_key, split_signed
 from tests.support.needs import need
 
 
@@ -52,3 +53,14 @@ def test_the_key_is_private_and_a_damaged_one_is_never_replaced(home):
     with pytest.raises(BadInput, match="not an Ed25519 key"):
         load_key(home)
     assert key_file(home).read_bytes() == b"oops"
+
+
+def test_ssh_keygen_verifies_a_stored_record_with_the_workspaces_signers(published, home):
+    root = published.maria.root
+    for path in (root / "review" / "records" / "stall").glob("verdict-*"):
+        text, begin, armour = path.read_bytes().partition(BEGIN)
+        (home / "sig").write_bytes(begin + armour)
+        verify = ("-Y", "verify", "-f", root / "review" / "allowed_signers", "-n", "ladder-studio", "-s", home / "sig")
+        good = [name for name in ("ana", "bo", "cy") if keygen(*verify, "-I", name, stdin=text).returncode == 0]
+        assert good == [json.loads(text)["by"]]
+    assert (home / "sig").exists()
