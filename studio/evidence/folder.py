@@ -33,13 +33,13 @@ class Parses:
         self._lock = threading.RLock()
         self._scratch: TemporaryDirectory[str] | None = None
 
-    def read(self, path: Path, name: str, member: str = "") -> Document:
-        """The document in a file, or in one member of an archive."""
-        key = (path, name, *_stamp(path), *_stamp(path.with_name(path.name + "-wal")))
+    def read(self, path: Path, name: str, member: str = "", log: Path | None = None) -> Document:
+        """The document in a file, or in one member of an archive. `log` is a database's write-ahead log."""
+        key = (path, name, log, *_stamp(path), *(_stamp(log) if log else ()))
         with self._lock:
             if key not in self._read:
                 self._make_room()
-                self._read[key] = entry = self._parse(path, name, member)
+                self._read[key] = entry = self._parse(path, name, member, log)
                 self._weight += entry[1]
             result = self._read[key][0]
         if isinstance(result, EvidenceError):
@@ -51,9 +51,9 @@ class Parses:
         while self._weight > limits.CELLS // 2:
             self._weight -= self._read.pop(next(iter(self._read)))[1]
 
-    def _parse(self, path: Path, name: str, member: str) -> tuple[Document | EvidenceError, int]:
+    def _parse(self, path: Path, name: str, member: str, log: Path | None) -> tuple[Document | EvidenceError, int]:
         try:
-            document = read_member(path, member, name, self._folder()) if member else read_document(path, name)
+            document = read_member(path, member, name, self._folder()) if member else read_document(path, name, log=log)
         except EvidenceError as error:
             # A new one, because the first holds on to everything that the reader had loaded.
             return type(error)(error.message, error.hint), 0
@@ -165,13 +165,20 @@ class Folder:
             return None
         return self.apps.get(name.removeprefix(APP)) if name.startswith(APP) else self.tree.get(name)
 
+    def log(self, name: str) -> Path | None:
+        """A database's write-ahead log, which holds its latest changes if it was not closed."""
+        if name.startswith(APP) and (path := self.path(name)):
+            beside = path.with_name(path.name + "-wal")
+            return beside if beside.exists() else None
+        return self.tree.get(name + "-wal")
+
     def document(self, pattern: str) -> Document:
         """What a file holds. Raises one of `evidence.errors`."""
         name = self.resolve(pattern)
         if name in self.replaced:
             return self.replaced[name]
         if path := self.path(name):
-            return self.parses.read(path, name)
+            return self.parses.read(path, name, log=self.log(name))
         holder = self._holder(name) or name
         if not (path := self.path(holder)):
             raise Unsupported(f"{holder} is not on disk, so the files in it cannot be read.")

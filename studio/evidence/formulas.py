@@ -11,7 +11,7 @@ from typing import NamedTuple
 from studio.evidence.dates import EPOCH
 from studio.evidence.document import Cell, Document, Sheet, Spot
 from studio.evidence.formats.workbook import stored_cell
-from studio.evidence.formats.xlsx import Place, formatted, read_stored
+from studio.evidence.formats.xlsx import Place, formatted, named_tables, read_stored
 from studio.evidence.worker import apart
 
 _CHANGING = re.compile(r"\b(?:NOW|TODAY|RAND|RANDBETWEEN|RANDARRAY)\(", re.IGNORECASE)
@@ -28,7 +28,8 @@ class Stale(NamedTuple):
 
 def with_results(document: Document, path: Path, places: dict[str, list[Place]]) -> Document:
     """The workbook with the cells at these places calculated."""
-    results = apart("calculator.calculate", str(path), places)
+    rows_hidden = any(sheet.hidden_rows for sheet in document.sheets)
+    results = apart("calculator.calculate", str(path), places, named_tables(path), rows_hidden)
     sheets = []
     for sheet in document.sheets:
         changed: dict[int, list[Cell]] = {}
@@ -86,4 +87,4 @@ def _formulas(sheet: Sheet) -> Iterator[Place]:
 def _differ(old: Cell, new: Cell) -> bool:
     if isinstance(old.value, int | float) and isinstance(new.value, int | float):
         return not math.isclose(old.value, new.value, rel_tol=1e-9, abs_tol=1e-7)
-    return not new.problem and old.text != new.text
+    return not new.problem and old.text != new.text and not old.text.startswith("#")

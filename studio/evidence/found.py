@@ -25,6 +25,8 @@ class Found:
     """A column's values in rows of totals, which `values` leaves out."""
     rivals: tuple["Found", ...] = ()
     """Other places that fit the locator as well."""
+    otherwise: Value | None = None
+    """A label's value if its grid runs the other way, where the grid does not show which way it runs."""
     unread: Undecided | None = None
     """Why part of a whole could not be read, so that nothing can be concluded from what its text lacks."""
 

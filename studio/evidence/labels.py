@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from itertools import takewhile
 from typing import Literal, NamedTuple
 
 from studio.evidence.data import walk
@@ -32,6 +33,8 @@ class Hit(NamedTuple):
     """Only the hits of the highest rank count: a closer name, or a surer position."""
     block: tuple[object, ...]
     """The same for labels in one run of rows or lines."""
+    otherwise: Value | None = None
+    """The value if the labels run the other way, which a grid of nothing but words does not show."""
 
 
 def in_sheet(document: Document, sheet: Sheet, names: Names, want: Want) -> Iterator[Hit]:
@@ -45,14 +48,44 @@ def in_sheet(document: Document, sheet: Sheet, names: Names, want: Want) -> Iter
         for c, cell in cells.items():
             close = best_closeness(names, cell.text) or best_closeness(names, _BULLET.sub("", cell.text))
             if close:
-                row, column, sure = _beside(sheet, r, c, cells, want)
-                found = sheet.cell(row, column) if sure else BLANK
-                heading = f"{cell.text} {_unit_between(cells, c, column)}"
-                value = Value(found, sheet.spot(document.name, row, min(column, sheet.width - 1)), document, heading)
-                yield Hit(value, _rank(close, sure), (sheet.name, block, c))
+                yield from _hits(document, sheet, r, c, close, want, (sheet.name, block, c))
             elif cell.value is None:
                 spot = sheet.spot(document.name, r, c)
                 yield from _in_lines(cell.text.splitlines(), Value(cell, spot, document), names, want, (block, c))
+
+
+def _hits(
+    document: Document, sheet: Sheet, row: int, column: int, close: int, want: Want, block: tuple[object, ...]
+) -> Iterator[Hit]:
+    cells = filled(sheet, row, range(sheet.width))
+    right = _right_of(cells, column, want)
+    heading = " ".join([cells[column].text, *(f"({cells[c].text})" for c in _units(cells, column, right))])
+
+    def at(r: int, c: int) -> Value:
+        return Value(sheet.cell(r, c), sheet.spot(document.name, r, min(c, sheet.width - 1)), document, heading)
+
+    area = merged_area(sheet, row, column)
+    under = (area[2] if area else row) + 1
+    below, neighbours = sheet.cell(under, column), filled(sheet, under, range(sheet.width))
+    across = _is_header(sheet, row, column, cells, neighbours)
+    # In a list of labels, the next label is not the value of one that was left blank.
+    listed = not is_quantity(below) and any(c > column and c not in cells for c in neighbours)
+    has_below = _fits(below, want) and not listed and not below.text.rstrip().endswith((":", "："))
+    if right is not None and _fits(cells[right], want) and not (across and want == "any"):
+        two_by_two = has_below and not any(map(is_quantity, neighbours.values())) and len(sheet.rows) == under + 1
+        yield Hit(at(row, right), _rank(close, 3), block, at(under, column) if two_by_two else None)
+    elif has_below:
+        run = list(takewhile(lambda r: is_quantity(sheet.cell(r, column)), range(under, under + _MOST_HITS)))
+        if len(run) > (1 if across else 2):
+            # It heads a column, and any of its values may be the one that is meant.
+            yield from (Hit(at(r, column), _rank(close, 1), (*block, r)) for r in run)
+        else:
+            beside = at(row, right) if right is not None and column == min(cells) and not sheet.headed else None
+            yield Hit(at(under, column), _rank(close, 2), block, beside)
+    elif right is not None and not across:
+        yield Hit(at(row, right), _rank(close, 1), block)
+    else:
+        yield Hit(at(row, column + 1)._replace(cell=BLANK), _rank(close, 0), block)
 
 
 def _rank(close: int, sure: int) -> int:
@@ -71,32 +104,18 @@ def _is_unit(cell: Cell) -> bool:
     return text in CURRENCY or text in (":", "=", "%", "万元", "亿元")
 
 
-def _unit_between(cells: dict[int, Cell], label: int, value: int) -> str:
-    return " ".join(f"({cell.text})" for c, cell in cells.items() if label < c <= value + 1 and _is_unit(cell))
+def _units(cells: dict[int, Cell], label: int, value: int | None) -> list[int]:
+    return [c for c, cell in cells.items() if value is not None and label < c <= value + 1 and _is_unit(cell)]
 
 
-def _beside(sheet: Sheet, row: int, column: int, cells: dict[int, Cell], want: Want) -> tuple[int, int, int]:
-    """Where a label's value is, and how sure that is: 3 to the right, 2 below, 1 words where a number is due."""
+def _right_of(cells: dict[int, Cell], column: int, want: Want) -> int | None:
+    """The next cell that is not blank, passing over a currency sign that has a cell of its own."""
     after = [c for c in cells if c > column]
-    right = next((c for c in after if not _is_unit(cells[c])), after[0] if after else None)
-    if after and want == "any" and not (right is not None and is_quantity(cells[right])):
-        right = after[0]
-    area = merged_area(sheet, row, column)
-    under = (area[2] if area else row) + 1
-    below = sheet.cell(under, column)
-    neighbours = filled(sheet, under, range(sheet.width))
-    # In a list of labels, the next label is not the value of one that was left blank.
-    listed = not is_quantity(below) and any(c > column and c not in cells for c in neighbours)
-    across = _is_header(sheet, row, cells, neighbours)
-    if right is not None and _fits(cells[right], want) and not across:
-        return row, right, 3
-    if _fits(below, want) and not listed and not below.text.rstrip().endswith((":", "：")):
-        column_of_many = across and _fits(sheet.cell(under + 1, column), want)
-        return under, column, 1 if column_of_many else 2
-    return (row, column + 1, 0) if right is None else (row, right, 1)
+    beyond = next((c for c in after if not _is_unit(cells[c])), None)
+    return beyond if beyond is not None and (want != "any" or is_quantity(cells[beyond])) else min(after, default=None)
 
 
-def _is_header(sheet: Sheet, row: int, cells: dict[int, Cell], below: dict[int, Cell]) -> bool:
+def _is_header(sheet: Sheet, row: int, column: int, cells: dict[int, Cell], below: dict[int, Cell]) -> bool:
     """Whether a row is all labels, with their values in the row below."""
     if sheet.headed:
         return row == 0
@@ -106,7 +125,7 @@ def _is_header(sheet: Sheet, row: int, cells: dict[int, Cell], below: dict[int, 
         return False
     first = below.get(min(cells))
     if len(cells) == 2:
-        return first is not None and is_quantity(first)
+        return column == max(cells) or (first is not None and is_quantity(first))
     return max(cells) - min(cells) == len(cells) - 1
 
 

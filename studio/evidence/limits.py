@@ -13,6 +13,8 @@ PART_BYTES = 100 * 2**20
 MEMBERS = 20_000
 CELLS = 1_500_000
 """Cells in a file, or values in JSON, YAML, XML or HTML."""
+ROWS = 400_000
+"""Rows of a sheet, as far as the last that holds anything."""
 DEPTH = 100
 PAGES = 5_000
 PIXELS = 80_000_000

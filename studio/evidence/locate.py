@@ -96,7 +96,7 @@ def _by_label(scope: Scope, names: list[str], want: Want, reading: Reading) -> F
         first = blocks.setdefault(hit.block, hit.value)
         if first is not hit.value and reading.key(first) != reading.key(hit.value):
             raise Faulty(f"'{names[0]}' is given more than once, as {first} and as {hit.value}.")
-    found = [Found(hit.value.spot or scope.place, (hit.value,), "one") for hit in hits]
+    found = [Found(hit.value.spot or scope.place, (hit.value,), "one", otherwise=hit.otherwise) for hit in hits]
     return replace(found[0], rivals=tuple(found[1:]))
 
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from decimal import Decimal
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 from studio.evidence.dates import Day, dates_in
 from studio.evidence.document import Cell
@@ -11,6 +11,7 @@ from studio.evidence.normal import CJK, normal
 from studio.evidence.numbers import Mention, numbers_in, parse_amount
 from studio.evidence.reading import Reading, Value
 
+_WITHIN_NUMBERS = str.maketrans("", "", ".,' 亿")
 _LETTER = rf"[^\W_{CJK}]"
 
 
@@ -26,6 +27,11 @@ class Prose:
         self.value = value
         self.reading = reading
         self.text = _normal(value.text)
+
+    @cached_property
+    def digits(self) -> str:
+        """The text without what may stand within a number."""
+        return self.text.translate(_WITHIN_NUMBERS)
 
     def mentions(self, phrase: Value) -> bool:
         """Whether the phrase is there, or the number or date that it is, however that is written."""
@@ -67,12 +73,11 @@ class Prose:
         return False
 
     def _stretches(self, wanted: Decimal) -> Iterator[str]:
-        """The parts of a long text that hold the number's digits, since parsing every number in it would be slow."""
-        if len(self.text) < 20_000:
-            yield self.text
-            return
+        """The parts of the text that hold the number's digits, since parsing every number in it would be slow."""
         digits = "".join(map(str, wanted.as_tuple().digits)).strip("0") or "0"
         done = 0
+        if digits not in self.digits:
+            return
         for found in re.finditer("[.,' 亿]?".join(digits), self.text):
             if found.end() > done:
                 start = self.text.rfind(" ", max(0, found.start() - 200), max(0, found.start() - 40)) + 1

@@ -54,6 +54,7 @@ def bare_name(text: str) -> str:
     return name_key(_QUALIFIER.sub("", normal(text)))
 
 
+@lru_cache(maxsize=2**14)
 def closeness(wanted: str, found: str) -> int:
     """How well a name in a file answers to the one asked for: 3 the same, 2 but for separators, 1 but for a unit."""
     key, other = name_key(wanted), name_key(found)
@@ -65,4 +66,4 @@ def closeness(wanted: str, found: str) -> int:
 
 def best_closeness(wanted: list[str], found: str) -> int:
     """`closeness` to the nearest of several alternatives."""
-    return max((closeness(name, found) for name in wanted), default=0)
+    return closeness(wanted[0], found) if len(wanted) == 1 else max([0, *(closeness(name, found) for name in wanted)])

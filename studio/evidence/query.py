@@ -49,7 +49,7 @@ def _run(folder: Folder, file: str, sql: str, reading: Reading) -> tuple[Sheet, 
     spots: dict[tuple[str, str], Spot] = {}
     source: AbstractContextManager[sqlite3.Connection]
     if on_disk := path is not None and is_database(path):
-        source = opened(path, name, folder.path(name + "-wal"))
+        source = opened(path, name, folder.log(name))
     else:
         source = closing(_loaded(folder.document(name), sql, reading, spots))
     with source as connection:

@@ -7,7 +7,7 @@ from pathlib import Path, PurePosixPath
 
 from studio.base.text import decode, shorten
 from studio.evidence import limits
-from studio.evidence.document import Document, Section
+from studio.evidence.document import Document
 from studio.evidence.errors import Corrupt, EvidenceError, Missing, TooLarge, Unsupported
 
 _TEXT_READERS = {
@@ -20,6 +20,7 @@ _TEXT_READERS = {
     "markup.read_html": "html htm xhtml",
     "markup.read_notebook": "ipynb",
     "prose.read_prose": "txt text rst",
+    "prose.read_source": "py js ts java c h cpp go rs rb sh sql r v sv tex css toml ini cfg log",
 }
 """Each takes the decoded text and the file's name."""
 _FILE_READERS = {
@@ -42,15 +43,16 @@ _NOT_PLAIN = (b"{\\rtf", b"%PDF-", b"%!PS")
 """Formats that are made of ordinary characters, but whose words cannot be read off them."""
 
 
-def read_document(path: Path, name: str = "", *, calculate: bool = True) -> Document:
+def read_document(path: Path, name: str = "", *, calculate: bool = True, log: Path | None = None) -> Document:
     """Read a file, choosing the format by `name` (by default its own).
 
     Raises `Missing` or `Corrupt` for what is wrong with the file, and `Unsupported` for what we cannot do.
     With `calculate` off, a workbook's formulas keep whatever result is stored, which is often none.
+    `log` is a database's write-ahead log.
     """
     name = name or path.name
     try:
-        document = _read(path, name, calculate)
+        document = _read(path, name, calculate, log)
     except FileNotFoundError:
         raise Missing(f"{name} is missing.") from None
     except TooLarge as error:
@@ -69,8 +71,7 @@ def read_pasted(text: str, name: str) -> Document:
     """Read text that is in no file, in the text format that `name` ends in."""
     text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
     reader = _READERS.get(PurePosixPath(name).suffix.casefold(), "")
-    plain = Document(name, "text", sections=(Section(text=text),))
-    document = _call(reader, text, name) if reader in _TEXT_READERS else plain
+    document = _call(reader if reader in _TEXT_READERS else "prose.read_source", text, name)
     object.__setattr__(document, "source", text)
     return document
 
@@ -107,7 +108,7 @@ def _head(path: Path) -> bytes:
         return stream.read(4096)
 
 
-def _read(path: Path, name: str, calculate: bool) -> Document:
+def _read(path: Path, name: str, calculate: bool, log: Path | None) -> Document:
     suffix = PurePosixPath(name).suffix.casefold()
     head, size = _head(path), path.stat().st_size
     reader = _READERS.get(suffix) or ("database.read_database" if is_database(path) else "")
@@ -117,7 +118,10 @@ def _read(path: Path, name: str, calculate: bool) -> Document:
         limits.require_size(size, limits.PACKED_BYTES)
         if not size:
             raise Corrupt("it is empty")
-        return _call(reader if calculate else reader.replace("read_xlsx", "read_uncalculated"), path, name)
+        options: dict[str, list[object]] = {"xlsx.read_xlsx": [calculate], "database.read_database": [log]}
+        return _call(reader, path, name, *options.get(reader, ()))
+    if not reader and suffix == ".db" and not _is_binary(head):
+        raise Corrupt("it is not a database")
     if not reader and (head.startswith(_NOT_PLAIN) or _is_binary(head)):
         raise Unsupported(f"Ladder Studio has no reader for {suffix or 'such'} files")
     limits.require_size(size, limits.TEXT_BYTES)
@@ -131,7 +135,7 @@ def _is_binary(head: bytes) -> bool:
     return b"\0" in head and not head.startswith((b"\xff\xfe", b"\xfe\xff"))
 
 
-def _call(reader: str, content: Path | str, name: str) -> Document:
+def _call(reader: str, content: Path | str, name: str, *options: object) -> Document:
     module, _, function = reader.partition(".")
-    document: Document = getattr(import_module(f"studio.evidence.formats.{module}"), function)(content, name)
+    document: Document = getattr(import_module(f"studio.evidence.formats.{module}"), function)(content, name, *options)
     return document

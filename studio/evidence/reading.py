@@ -137,6 +137,14 @@ class Reading:
         return Decimal(0) if sign in CURRENCY or (not sign and self.guess(Doubt.DASH, value)) else None
 
 
+def stands_alone(cell: Cell) -> bool:
+    """Whether a cell means the same wherever it is."""
+    if cell.value is not None or cell.problem:
+        return not cell.problem
+    written = parse_amount(cell.text) or parse_dated(cell.text)
+    return not (written and written.two_ways)
+
+
 _Votes = Callable[[str, bool], Iterable[bool]]
 
 

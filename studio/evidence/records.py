@@ -61,7 +61,8 @@ class _Walk:
         self.sheet, self.span, self.headers = sheet, span, headers
         self.records: list[int] = []
         self.totals: list[int] = []
-        self.seen = 0
+        self.seen = self.since = 0
+        self.running: dict[int, list[Decimal]] = {}
         self.uses: Counter[int] = Counter()
         self.quantities: Counter[int] = Counter()
 
@@ -82,7 +83,7 @@ class _Walk:
                 continue
             elif self._is_total(r, cells, gap):
                 self.totals.append(r)
-                heading = None
+                self.since, heading = len(self.records), None
                 continue
             elif (gap or heading is not None) and self._starts_another(r, cells, heading is not None):
                 end = r if heading is None else heading
@@ -122,14 +123,14 @@ class _Walk:
         if len(self.headers) == 1:
             return noted and gap and bool(self.records) and not self._like_records(column)
         if not self.records:
-            return noted or not re.search(r"\d", cell.text) and self._fuller_rows_follow(column)  # noqa: RUF021
-        unlike = self._holds_quantities(column) or (gap and not re.fullmatch(r"\S*\d\S*", cell.text.strip()))
+            return noted or (not _is_code(cell.text) and self._quantities_follow(column))
+        unlike = self._holds_quantities(column) or (gap and not _is_code(cell.text))
         return (noted or unlike) and self._lacking(cells) > 0
 
     def _like_records(self, column: int) -> bool:
         return _NOTE.match(normal(self.sheet.cell(self.records[0], column).text[:300])) is not None
 
-    def _fuller_rows_follow(self, column: int) -> bool:
+    def _quantities_follow(self, column: int) -> bool:
         """Whether the column goes on with numbers or dates, among which a word can only be a heading."""
         below = (filled(self.sheet, r, self.span) for r in range(min(len(self.sheet.rows), _PROFILE_ROWS)))
         return sum(is_quantity(cells[column]) for cells in below if column in cells and len(cells) > 1) > 1
@@ -155,33 +156,37 @@ class _Walk:
 
     def _is_summary(self, cells: Cells) -> bool:
         (left, label), (right, _) = cells.items()
-        code = re.fullmatch(r"\S*\d\S*", label.text.strip())
-        return not code and (self._holds_quantities(left) or not self._holds_quantities(right) or bool(self.totals))
+        misplaced = self._holds_quantities(left) or not self._holds_quantities(right)
+        return not _is_code(label.text) and (misplaced or bool(self.totals))
 
     def _adds_up(self, cells: Cells) -> bool:
-        if len(self.totals) > 20 and len(self.records) > 2000:
-            return True
-        since = [r for r in self.records[-2000:] if not self.totals or r > self.totals[-1]]
+        """Whether a figure is the sum of all the records, or of those since the last total."""
+        starts = [start for start in (0, self.since) if len(self.records) - start > 1]
         for c, cell in cells.items():
             if total := parse_number(cell.text):
-                for rows in (since, self.records) if self.sheet.rows and len(since) < len(self.records) else (since,):
-                    parts = (parse_number(self.sheet.cell(r, c).text) or 0 for r in rows)
-                    if len(rows) > 1 and abs(sum(parts) - total) < Decimal("0.0051"):
-                        return True
+                sums = self.running.setdefault(c, [Decimal(0)])
+                for r in self.records[len(sums) - 1 :]:
+                    sums.append(sums[-1] + (parse_number(self.sheet.cell(r, c).text) or 0))
+                if any(abs(sums[-1] - sums[start] - total) < Decimal("0.0051") for start in starts):
+                    return True
         return False
 
     def _starts_another(self, row: int, cells: Cells, titled: bool) -> bool:
         """Whether the row after a gap is another table's header, or the start of some other block."""
-        if not self.records:
+        first = min(self.headers, default=0)
+        coded = all(_is_code(self.sheet.cell(r, first).text) for r in self.records[:_PROFILE_ROWS])
+        if not self.records or (coded and _is_code(self.sheet.cell(row, first).text)):
             return False
         typed = [cell for c, cell in cells.items() if self._holds_quantities(c)]
-        typed = [cell for cell in typed if not _NO_VALUE.fullmatch(normal(cell.text))]
-        if typed:
+        if typed := [cell for cell in typed if not _NO_VALUE.fullmatch(normal(cell.text))]:
             return not any(is_quantity(cell) or parse_amount(cell.text) for cell in typed)
         if any(map(is_quantity, cells.values())):
             return False
         below = filled(self.sheet, row + 1, self.span)
         changes = any(is_quantity(cell) and self.uses[c] and not self.quantities[c] for c, cell in below.items())
-        first = min(self.headers, default=0)
-        coded = all(re.search(r"\d", self.sheet.cell(r, first).text) for r in self.records[:_PROFILE_ROWS])
-        return changes or (titled and coded and not re.search(r"\d", self.sheet.cell(row, first).text))
+        return changes or (titled and coded)
+
+
+def _is_code(text: str) -> bool:
+    """One word with a digit in it: an invoice's number, an account or a date."""
+    return len(text.split()) == 1 and any(map(str.isdigit, text))

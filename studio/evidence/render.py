@@ -1,12 +1,17 @@
 """Any document as text: for people and models to read, for checks to search, and piece by piece for the leak search."""
 
 import json
+import re
 from collections.abc import Iterable, Iterator
+from decimal import ROUND_HALF_UP, Decimal
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 from studio.evidence.data import leaves, walk
 from studio.evidence.document import Cell, Document, Sheet, Spot, address, cell_of, column_letters, parse_range
 from studio.evidence.errors import BadCriterion
+
+_TEXT = attrgetter("text")
 
 
 class Piece(NamedTuple):
@@ -43,7 +48,7 @@ def document_text(document: Document, *, hidden: bool = False) -> str:
     sheets = [sheet for sheet in document.sheets if hidden or not sheet.hidden]
     parts = []
     for index, section in enumerate(document.sections):
-        parts += [f"{'#' * section.level} {section.heading}" if section.heading else "", section.text]
+        parts += [f"{'#' * min(section.level, 6)} {section.heading}" if section.heading else "", section.text]
         parts += [plain_sheet(sheet) for sheet in sheets if sheet.section == index]
     for sheet in sheets:
         if sheet.section is None:
@@ -92,7 +97,19 @@ def data_text(data: Any) -> str:
 
 def plain_sheet(sheet: Sheet) -> str:
     """Only the cells' own text. The bar keeps neighbours from reading as one number or phrase."""
-    return "\n".join(line for row in sheet.rows if (line := " | ".join(cell.text for cell in row if cell.text)))
+    return "\n".join(line for row in sheet.rows if (line := " | ".join(map(_plain, filter(_TEXT, row)))))
+
+
+def _plain(cell: Cell) -> str:
+    """A number that its format rounds is mentioned in both ways."""
+    if not isinstance(cell.value, float) or not (digits := re.match(r"[^;.]*0(?:\.(0+))?[^;0#E]*(?:;|$)", cell.format)):
+        return cell.text
+    step = Decimal(1).scaleb(-len(digits[1] or "") - 2 * ("%" in cell.format))
+    exact = Decimal(cell.text)
+    rounded = (
+        exact.quantize(step, ROUND_HALF_UP) if exact.is_finite() and exact.adjusted() - step.adjusted() < 25 else exact
+    )
+    return cell.text if rounded == exact else f"{cell.text} ≈ {rounded:f}"
 
 
 def plain_data(data: Any) -> str:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import TypeVar
 
 from studio.base.text import shorten
@@ -10,7 +11,7 @@ from studio.evidence.data import follow, grids
 from studio.evidence.document import Cell, Document, Sheet, Spot
 from studio.evidence.errors import NeedsEyes, NotFound, Unsupported
 from studio.evidence.found import Found
-from studio.evidence.normal import best_closeness, normal
+from studio.evidence.normal import closeness, normal
 from studio.evidence.reading import Value
 from studio.evidence.records import filled
 from studio.evidence.render import plain_sections, plain_sheet, plain_text
@@ -113,13 +114,15 @@ def _sheet(scope: Scope, sheets: Sequence[Sheet], names: Names) -> Scope:
 
 
 def _heading_closeness(names: Names, heading: str) -> int:
+    return max(_closeness(name, heading) for name in names) if 0 < len(heading) <= 200 else 0
+
+
+@lru_cache(maxsize=2**12)
+def _closeness(name: str, heading: str) -> int:
     """As `closeness`, doubled; a number before the heading is no difference, and a subtitle after it a small one."""
-    if not heading or len(heading) > 200:
-        return 0
-    plain = _NUMBERING.sub("", normal(heading), count=1)
-    bare = [_NUMBERING.sub("", normal(name), count=1) or name for name in names]
-    close = best_closeness(names, heading) or min(best_closeness(names, plain) or best_closeness(bare, heading), 2)
-    return 2 * min(close, 2) or int(best_closeness(names, re.split(r":| - ", plain)[0]) > 1)
+    plain, bare = (_NUMBERING.sub("", normal(text), count=1) for text in (heading, name))
+    close = closeness(name, heading) or closeness(name, plain) or closeness(bare or name, heading)
+    return 2 * min(close, 2) or int(closeness(name, re.split(r":| - ", plain)[0]) > 1)
 
 
 def _section(scope: Scope, names: Names) -> Scope:

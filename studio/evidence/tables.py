@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
-from studio.evidence.document import Cell, Sheet, address
+from studio.evidence.document import BLANK, Cell, Sheet, address
 from studio.evidence.errors import Ambiguous
 from studio.evidence.normal import bare_name, best_closeness, name_key, squeezed, without_separators
 from studio.evidence.records import filled, is_quantity, sort_rows
@@ -49,7 +49,8 @@ class Table:
 
     def cell(self, row: int, column: int) -> Cell:
         """The cell there. Text that is merged down over several records belongs to each."""
-        cell = self.sheet.cell(row, column)
+        cells = self.sheet.rows[row]
+        cell = cells[column] if column < len(cells) else BLANK
         if self.sheet.merged and cell.blank and (area := merged_area(self.sheet, row, column)):
             top = self.sheet.cell(area[0], column)
             return cell if isinstance(top.value, float) or area[0] <= self.header_row else top
@@ -104,12 +105,7 @@ def tables_in(sheet: Sheet) -> list[Table]:
 
 
 def _tables_with(sheet: Sheet, wanted: Sequence[Names]) -> list[Table]:
-    if sheet.headed or sheet.merged:
-        words = [word for names in wanted for name in names for word in (name, *name.split()[-1:])]
-        near = sorted({r + step for r in rows_naming(sheet, words) for step in (0, 1)})
-        candidates = [0] if sheet.headed else near
-    else:
-        candidates = sorted(set.intersection(*(set(rows_naming(sheet, names)) for names in wanted)))
+    candidates = [0] if sheet.headed else sorted(set.intersection(*(_rows_heading(sheet, names) for names in wanted)))
     tables: list[Table] = []
     # 'Amount | 500' is a label and its value; years and dates are headers only if no row of words will do.
     for wordy in (True, False):
@@ -119,6 +115,14 @@ def _tables_with(sheet: Sheet, wanted: Sequence[Names]) -> list[Table]:
         if tables:
             break
     return [table for table in tables if table.rows or table.totals] or tables
+
+
+def _rows_heading(sheet: Sheet, names: Names) -> set[int]:
+    """The rows in which a header may be, if need be by being merged down from above or spelled over two rows."""
+    if not sheet.merged:
+        return set(rows_naming(sheet, names))
+    rows = set(rows_naming(sheet, [word for name in names for word in (name, *name.split()[-1:])]))
+    return rows | {area[2] for area in sheet.merged if area[0] in rows}
 
 
 def _header_spans(sheet: Sheet, row: int, wanted: Sequence[Names], wordy: bool) -> list[range]:
@@ -160,6 +164,13 @@ def _looks_like_header(sheet: Sheet, row: int, span: range) -> bool:
     if not cells or _is_title(sheet, row, span) or next(iter(cells.values())).text.rstrip().endswith((":", "：")):
         return False
     below = list(_rows_below(sheet, row, span))
+    if (
+        len(span) == 1
+        and not filled(sheet, row + 1, span)
+        and filled(sheet, row + 3, span)
+        and _wordy(below[0].values())
+    ):
+        return not filled(sheet, row + 2, span)
     if any(len(each) > 2 * len(cells) or (len(cells) == 2 < len(each) and _wordy(each.values())) for each in below[:3]):
         return False
     if any((area := merged_area(sheet, row, c)) and area[3] > area[1] for c in cells):
@@ -177,11 +188,10 @@ def _is_period(cell: Cell) -> bool:
 
 
 def _is_title(sheet: Sheet, row: int, span: range) -> bool:
-    """Whether a row is one cell above something wider or, over a single column, is set off from it."""
+    """Whether a row is one cell above something wider."""
     if len(_headers(sheet, row, span)) != 1:
         return False
-    below = list(_rows_below(sheet, row, span))
-    return any(len(cells) > 1 for cells in below)
+    return any(len(cells) > 1 for cells in _rows_below(sheet, row, span))
 
 
 def _rows_below(sheet: Sheet, row: int, span: range) -> Iterator[dict[int, Cell]]:

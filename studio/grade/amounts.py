@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from decimal import ROUND_HALF_UP, Context, Decimal
+from functools import lru_cache
 
 from studio.evidence.errors import Ambiguous
 from studio.evidence.normal import normal
@@ -64,13 +65,17 @@ class Precision:
         return "" if self.decimals is None else f" to {self.decimals} decimal{'s' * (self.decimals != 1)}"
 
 
+@lru_cache(maxsize=2**10)
+def _power_in(heading: str) -> int:
+    return next((power for power, words in _SCALES if re.search(words, normal(heading))), 0)
+
+
 def meanings(value: Value, reading: Reading) -> list[Decimal]:
     """The number that a value is, and what it stands for under a heading such as 'Margin (%)' or '金额(万元)'."""
     number = reading.number(value, with_unit=True)
     if number is None:
         return []
-    heading = normal(value.heading)
-    power = next((power for power, words in _SCALES if re.search(words, heading)), 0) if heading else 0
+    power = _power_in(value.heading)
     if not power:
         return [number]
     amount = parse_amount(value.cell.text)
@@ -88,7 +93,7 @@ def same_amount(found: Value, expected: Value, precision: Precision, reading: Re
         pairs = [(number, other) for number in numbers for other in wanted]
     if not any(precision.equal(number, other) for number, other in pairs):
         return False
-    unit, other = _unit(found), _unit(expected)
+    unit, other = unit_of(found), unit_of(expected)
     if not unit or not other or unit.rstrip("s") == other.rstrip("s"):
         return True
     if unit in CURRENCY and other in CURRENCY:
@@ -102,6 +107,7 @@ def is_scaled(value: Value) -> bool:
     return "%" in value.cell.format or bool(amount and amount.power)
 
 
-def _unit(value: Value) -> str:
+def unit_of(value: Value) -> str:
+    """The currency or unit that is written with a number."""
     amount = parse_amount(value.cell.text) if value.cell.value is None else None
     return amount.unit if amount else ""

@@ -32,7 +32,7 @@ _CUSTOMARY = frozenset({Doubt.DECIMAL, Doubt.SIGN, Doubt.DASH, Doubt.ZERO})
 """Doubts with a usual reading (a decimal point; credits negative). An answer that is right in it is simply right."""
 
 
-def decide(criterion: Criterion, submission: Folder, setting: Setting, spots: list[Spot]) -> Ruling:
+def decide(criterion: Criterion, submission: Folder, setting: Setting, spots: list[Spot] | None) -> Ruling:
     """The ruling on a criterion that makes sense, adding the places read to `spots`.
 
     Raises `NotFound` where the evidence is not in a file that was read, and `Undecided` where code cannot tell.
@@ -40,7 +40,9 @@ def decide(criterion: Criterion, submission: Folder, setting: Setting, spots: li
     usual = Reading()
     first = _attempt(Trial(criterion, submission, setting, usual, spots))
     met = isinstance(first, Ruling) and first.met
-    doubts = [doubt for doubt in usual.doubts if not (met and doubt in _CUSTOMARY)]
+    # For `lacks` and `absent`, it is finding the value that the usual reading settles.
+    found = met != (criterion.check in (Check.LACKS, Check.ABSENT))
+    doubts = [doubt for doubt in usual.doubts if not (doubt in _CUSTOMARY and (met or found))]
     for flipped in (each for size in range(1, len(doubts) + 1) for each in combinations(doubts, size)):
         other = _attempt(Trial(criterion, submission, setting, Reading(frozenset(flipped))))
         if met != (isinstance(other, Ruling) and other.met):

@@ -48,6 +48,7 @@ class Grader(Setting):
     ) -> None:
         super().__init__(ladder, number, start, sandbox, parses)
         self.judge = judge
+        self._sound: dict[str, Criterion] = {}
 
     def grade(self, submission: Folder) -> LevelGrade:
         """Every criterion, with one call to the judge for all that need it."""
@@ -76,7 +77,7 @@ class Grader(Setting):
     def criterion(self, criterion: Criterion, submission: Folder, spots: list[Spot] | None = None) -> CriterionGrade:
         """What code alone can say. One that needs the judge is unknown, and waits for it."""
         try:
-            return self._by_code(criterion, submission, [] if spots is None else spots)
+            return self._by_code(criterion, submission, spots)
         except NotFound as error:
             if criterion.else_:
                 return _unknown(criterion, f"{error.message} A judge must look for it.", Waits.JUDGE)
@@ -115,14 +116,16 @@ class Grader(Setting):
         self.criterion(criterion, submission, spots)
         return list(dict.fromkeys(spots))
 
-    def _by_code(self, criterion: Criterion, submission: Folder, spots: list[Spot]) -> CriterionGrade:
+    def _by_code(self, criterion: Criterion, submission: Folder, spots: list[Spot] | None) -> CriterionGrade:
         if not criterion.check.typed:
             self._require_something_to_read(criterion, submission)
             if criterion.check is Check.HUMAN:
                 return _unknown(criterion, "A person decides this.", Waits.PERSON)
             return _unknown(criterion, "A judge decides this, and none was given.", Waits.JUDGE)
-        if wrong := faults(criterion):
-            raise BadCriterion(wrong[0].message)
+        if self._sound.get(criterion.id) is not criterion:
+            if wrong := faults(criterion):
+                raise BadCriterion(wrong[0].message)
+            self._sound[criterion.id] = criterion
         ruling = decide(criterion, submission, self, spots)
         return CriterionGrade(
             id=criterion.id, verdict=Verdict.MET if ruling.met else Verdict.UNMET, reason=ruling.reason

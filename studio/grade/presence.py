@@ -4,9 +4,10 @@ import filecmp
 import re
 from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator
+from decimal import Decimal
 from itertools import zip_longest
 
-from studio.evidence.data import walk
+from studio.evidence.data import grids, walk
 from studio.evidence.document import Cell, Document, Sheet, Spot, cell_of
 from studio.evidence.errors import BadCriterion, Faulty, Missing, NotFound, Unsupported
 from studio.evidence.folder import Folder
@@ -15,6 +16,7 @@ from studio.evidence.locate import file_of
 from studio.evidence.reading import Reading, Value
 from studio.evidence.render import plain_text
 from studio.evidence.scope import scope_of
+from studio.grade.amounts import unit_of
 from studio.grade.trial import Ruling, Trial, on_each
 from studio.ladder.model import Locator
 
@@ -156,7 +158,7 @@ def _files_unchanged(trial: Trial, pattern: str, start: Folder) -> Ruling:
             raise BadCriterion(f"{pattern} is not there when the level begins, so it cannot be unchanged.")
         return Ruling(False, f"{pattern} was already missing when the level began.")
     for name in names:
-        trial.spots.append(Spot(name))
+        trial.note([Spot(name)])
         if change := _file_change(start, trial.submission, name, trial.reading):
             return Ruling(False, f"{name} has changed: {change}.")
     return Ruling(True, f"{pattern} is unchanged.")
@@ -205,15 +207,28 @@ def _first_change(
     for before, after in zip_longest(old, new):
         if before is None or after is None:
             return f"{after[1]} was added" if after else f"{before[1]} is gone"
-        same = before[1].cell == after[1].cell or _content(before[1], reading) == _content(after[1], reading)
-        if before[0] != after[0] or not same:
+        if before[0] != after[0] or not _same_content(before[1], after[1], reading):
             return f"{before[1]} is now {after[1]}"
     return ""
 
 
+def _same_content(old: Value, new: Value, reading: Reading) -> bool:
+    if old.cell == new.cell:
+        return True
+    units = {unit_of(old), unit_of(new)} - {""}
+    return len(units) < 2 and _content(old, reading) == _content(new, reading)
+
+
 def _content(value: Value, reading: Reading) -> Hashable:
-    """A formula, a number, a date, or words in their own case."""
+    """A formula, a number, a date or words in their own case; for a whole row, those of its cells."""
+    spot, document = value.spot, value.document
+    if spot and document and spot.row is not None and spot.column is None:
+        row = next(sheet for sheet in grids(document) if sheet.name == spot.sheet).rows[spot.row]
+        cells = (Value(cell, spot._replace(column=c), document) for c, cell in enumerate(row) if not cell.blank)
+        return tuple(_content(cell, reading) for cell in cells)
     if value.cell.formula:
         return value.cell.formula
     key = reading.key(value) if len(value.text) < 100 else ""
+    if isinstance(key, Decimal):
+        return cell_of(reading.number(value)).text if key != key.to_integral() else key
     return " ".join(value.text.split()) if isinstance(key, str) else key

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Hashable
 from decimal import Decimal
+from typing import NamedTuple
 
 from studio.base.text import count, shorten
 from studio.evidence.dates import Day
@@ -13,6 +14,8 @@ from studio.evidence.reading import Reading, Value
 from studio.grade.amounts import Precision
 from studio.grade.trial import Ruling, Trial, on_each
 
+NOTHING = frozenset({"-", "--", "n/a", "na", "none", "null", "无"})
+"""How people say that there is nothing to put in a cell."""
 _BULLET = re.compile(r"^\s*(?:[-*•·]|[0-9]{1,3}[.)、])\s+|^[0-9]{1,3}、")
 _BETWEEN = re.compile(r"[;；、，]|,(?![0-9]{3}(?![0-9]))|(?<![0-9]),")
 
@@ -31,27 +34,44 @@ def set_(trial: Trial) -> Ruling:
     return on_each(found, rule)
 
 
-def keying(expected: list[Value], reading: Reading, precision: Precision) -> Callable[[Value], Hashable]:
-    """How to recognise the expected values among others."""
-    keys = list(map(reading.key, expected))
-    # 1.1 and 1.10 are the same number, but a list that has both is one of versions or clauses.
-    if len(set(keys)) < len({squeezed(value.text) for value in expected}) and not any(v.document for v in expected):
-        return lambda value: squeezed(value.text)
-    days = [key for key in keys if isinstance(key, Day)]
-    dates, timed = bool(days) and not any(isinstance(key, Decimal) for key in keys), any(day.seconds for day in days)
+class Keying(NamedTuple):
+    """How to recognise some expected values among others."""
 
-    def key(value: Value) -> Hashable:
-        meaning = reading.key(value, dates=dates)
-        if isinstance(meaning, Day) and not timed:
-            return meaning._replace(seconds=0)
-        return precision.rounded(meaning) if isinstance(meaning, Decimal) else meaning
+    literal: bool
+    """1.1 and 1.10 are the same number, but a list that has both is one of versions or clauses."""
+    dates: bool
+    timed: bool
 
-    return key
+    @classmethod
+    def of(cls, expected: list[Value]) -> "Keying":
+        """What suits these values."""
+        known = [value for value in expected if not value.cell.problem]
+        keys = list(map(Reading().key, known))
+        days = [key for key in keys if isinstance(key, Day)]
+        spellings = {squeezed(value.text): key for value, key in zip(known, keys, strict=True)}
+        clauses = [key for text, key in spellings.items() if re.fullmatch(r"\d+\.\d+", text)]
+        literal = len(set(clauses)) < len(clauses) and {".1", ".10"} <= {text[text.find(".") :] for text in spellings}
+        dates = bool(days) and not any(isinstance(key, Decimal) for key in keys)
+        return cls(literal, dates, any(day.seconds for day in days))
+
+    def key(self, value: Value, reading: Reading) -> Hashable:
+        """Equal for values that are the same item."""
+        if self.literal:
+            return squeezed(value.text)
+        meaning = reading.key(value, dates=self.dates)
+        return meaning._replace(seconds=0) if isinstance(meaning, Day) and not self.timed else meaning
 
 
 def _compare(found: Found, answer: list[Value], trial: Trial) -> Ruling:
+    if found.shape != "list" and not found.text.strip() and (found.shape == "one" or answer):
+        return Ruling(False, f"{found.place} is blank.")
     precision, match = Precision.of(trial.criterion), trial.criterion.match
-    key = keying(answer, trial.reading, precision)
+    keying = Keying.of(answer)
+
+    def key(value: Value) -> Hashable:
+        meaning = keying.key(value, trial.reading)
+        return precision.rounded(meaning) if isinstance(meaning, Decimal) else meaning
+
     wanted = {key(value): value for value in answer}
     items = [*_items(found, lambda value: key(value) in wanted), *(v for v in found.totals if key(v) in wanted)]
     seen: set[Hashable] = set()
@@ -91,8 +111,10 @@ def _items(found: Found, expected: Callable[[Value], bool]) -> list[Value]:
     # Where there are bullets, the other lines only introduce them.
     lines = [_BULLET.sub("", line) for line in lines if _BULLET.match(line)] or lines
     items = [whole._replace(cell=Cell(line)) for line in lines] if whole.cell.value is None else [whole]
-    if found.shape == "whole" and whole.document and whole.document.kind == "table" and not expected(items[0]):
-        return items[1:]
+    if len(items) == 1 and squeezed(items[0].text).rstrip(".。") in NOTHING and not expected(items[0]):
+        return []
+    if found.shape == "whole" and whole.document and whole.document.kind == "table":
+        return items if expected(items[0]) or re.search(r"\d", items[0].text) else items[1:]
     if len(items) == 1 and not expected(items[0]):
         parts = [part for part in _BETWEEN.split(items[0].text.strip(" .。[]")) if part.strip()]
         parts[-1:] = (

@@ -1,34 +1,26 @@
 """The `table` check: the rows equal the reference's, in any order."""
 
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Hashable, Iterator, Sequence
+from dataclasses import dataclass
 from decimal import Decimal
-from typing import NamedTuple
+from functools import cached_property
 
 from studio.base.text import count, shorten
-from studio.evidence.document import Document, Spot
+from studio.evidence.document import Cell, Document, Spot
 from studio.evidence.errors import BadCriterion, Faulty
 from studio.evidence.folder import Folder
 from studio.evidence.locate import file_of
 from studio.evidence.normal import squeezed
-from studio.evidence.reading import Doubt, Reading, Value
+from studio.evidence.reading import Doubt, Reading, Value, stands_alone
 from studio.evidence.records import is_total_label
 from studio.evidence.scope import Scope, scope_of
 from studio.evidence.select import picking_headers, selected, tables_under, value_at
 from studio.evidence.tables import Names, Table
 from studio.grade.amounts import Precision, same_amount
 from studio.grade.sense import source_of
-from studio.grade.sets import keying
+from studio.grade.sets import NOTHING, Keying
 from studio.grade.trial import Ruling, Trial, agreed
 from studio.ladder.model import Locator, listed
-
-Record = list[Value]
-_NOTHING = frozenset({"-", "--", "n/a", "na", "none", "null", "无"})
-
-
-class _Rows(NamedTuple):
-    place: Spot
-    records: list[Record]
-    totals: list[Record]
 
 
 def table(trial: Trial) -> Ruling:
@@ -47,12 +39,15 @@ def table(trial: Trial) -> Ruling:
         raise
     rulings = []
     for expected in models:
-        taken = {expected.column(names) for names in named}
-        rest = [[text] for c, text in expected.headers.items() if c not in taken]
-        headers = named if len(named) > len(by) else [*by, *rest]
-        wanted = _rows(trial, model, expected, source or locator, headers)
-        tables = tables_under(scope, [*headers, *picking_headers(locator)])
-        each = [_compare(trial, _rows(trial, scope, found, locator, headers), wanted, len(by)) for found in tables]
+        headers = named
+        if len(named) == len(by):
+            taken = {expected.column(names) for names in by}
+            headers = [*by, *([text] for c, text in expected.headers.items() if c not in taken)]
+        wanted = _Rows.of(model.document, expected, source or locator, headers, trial.reading)
+        each = [
+            _Comparison(trial, _Rows.of(scope.document, found, locator, headers, trial.reading), wanted).rule()
+            for found in tables_under(scope, [*headers, *picking_headers(locator)])
+        ]
         # Where the reference has several such tables, each need only have its like.
         rulings.append(agreed(each) if len(models) == 1 else max(each, key=lambda ruling: ruling.met))
     return min(rulings, key=lambda ruling: ruling.met)
@@ -69,12 +64,37 @@ def _scope(trial: Trial, locator: Locator, folder: Folder) -> Scope:
     return Scope(Document(name, "database", (result,)), Spot(name), [result], ())
 
 
-def _rows(trial: Trial, scope: Scope, found: Table, locator: Locator, headers: Sequence[Names]) -> _Rows:
-    document = scope.document
-    columns = [_column(found, headers, at) for at in range(len(headers))]
-    rows, totals, _ = selected(document, found, locator, trial.reading)
-    records, sums = ([[value_at(document, found, r, c) for c in columns] for r in each] for each in (rows, totals))
-    return _Rows(Spot(document.name, found.sheet.name), records, sums)
+@dataclass(frozen=True)
+class _Rows:
+    """One side of the comparison. A column is known by its position among those that are compared."""
+
+    document: Document
+    table: Table
+    columns: tuple[int, ...]
+    records: list[int]
+    totals: list[int]
+
+    @classmethod
+    def of(cls, document: Document, table: Table, locator: Locator, headers: list[Names], reading: Reading) -> "_Rows":
+        records, totals, _ = selected(document, table, locator, reading)
+        key = ("columns", table.header_row, *table.headers, *map(tuple, headers))
+        columns = table.sheet.once(key, lambda: tuple(_column(table, headers, at) for at in range(len(headers))))
+        return cls(document, table, columns, records, totals)
+
+    @property
+    def all(self) -> list[int]:
+        return self.records + self.totals
+
+    def cells(self, row: int) -> tuple[Cell, ...]:
+        return tuple([self.table.cell(row, column) for column in self.columns])
+
+    def value(self, row: int, at: int) -> Value:
+        return value_at(self.document, self.table, row, self.columns[at])
+
+    def keying(self, at: int) -> Keying:
+        values = (value_at(self.document, self.table, row, self.columns[at]) for row in self.table.rows)
+        key = ("keying", self.table.header_row, self.columns[at])
+        return self.table.sheet.once(key, lambda: Keying.of(list(values)))
 
 
 def _column(found: Table, headers: Sequence[Names], at: int) -> int:
@@ -85,66 +105,112 @@ def _column(found: Table, headers: Sequence[Names], at: int) -> int:
     return found.column(headers[at]) or 0
 
 
-def _compare(trial: Trial, found: _Rows, wanted: _Rows, keyed: int) -> Ruling:
-    reading, match, precision = trial.reading, trial.criterion.match, Precision.of(trial.criterion)
-    if not trial.locator.query and trial.locator.at == "end":
-        trial.spots += [value.spot for record in (*found.records, *found.totals) for value in record if value.spot]
-    width = max((len(record) for record in (*wanted.records, *wanted.totals)), default=0)
-    keys = [keying([record[c] for record in wanted.records], reading, Precision()) for c in range(width)]
+class _Comparison:
+    def __init__(self, trial: Trial, found: _Rows, wanted: _Rows) -> None:
+        self.found, self.wanted, self.reading = found, wanted, trial.reading
+        self.keyed, self.match = len(listed(trial.criterion.by)), trial.criterion.match
+        self.precision = Precision.of(trial.criterion)
+        self.same_headers = [found.table.headers.get(c) for c in found.columns] == [
+            wanted.table.headers[c] for c in wanted.columns
+        ]
+        if not trial.locator.query and trial.locator.at == "end":
+            trial.note(found.value(row, at).spot for row in found.all for at in range(len(found.columns)))
 
-    def identity(record: Record) -> Hashable:
+    def rule(self) -> Ruling:
+        place, faults = Spot(self.found.document.name, self.found.table.sheet.name), self._faults()
+        first = [fault for _, fault in zip(range(3), faults, strict=False)]
+        if not first:
+            return Ruling(True, f"{place} has {count(len(self.found.records), 'row')}, as expected.")
+        return Ruling(False, f"{place} {'; '.join(first)}{'; and more' if next(faults, None) else ''}.")
+
+    def _faults(self) -> Iterator[str]:
+        strays, waiting = self._unpaired()
+        totals, due_totals = set(self.found.totals), set(self.wanted.totals)
+        for row in strays:
+            identity = self._identity(self.found, row)
+            if self.keyed and (others := waiting.get(identity)):
+                differences = self._differences(row, others.pop())
+                # The total of more or fewer rows is another number.
+                yield from [next(differences)] if self.match == "exactly" or row not in totals else []
+            elif row not in totals:
+                repeated = self.keyed and identity in self._identities
+                if repeated or self.match != "includes":
+                    yield f"{'repeats' if repeated else 'should not have'} the row {self._named(self.found, row)}"
+        if self.match != "within" or not self.found.records:
+            lacking = (row for rows in waiting.values() for row in rows)
+            due = (row for row in lacking if self.match == "exactly" or row not in due_totals)
+            yield from (f"lacks the row {self._named(self.wanted, row)}" for row in due)
+
+    def _unpaired(self) -> tuple[list[int], dict[Hashable, list[int]]]:
+        """The rows that equal none of the reference's and, by their identity, the reference's that none equals."""
+        # Most rows are written just as the reference's are, and those need no thought.
+        alike: dict[tuple[Cell, ...], list[int]] = {}
+        for row in self.wanted.all:
+            alike.setdefault(self.wanted.cells(row), []).append(row)
+        left = []
+        for row in self.found.all:
+            cells = self.found.cells(row)
+            if self.same_headers and alike.get(cells) and all(map(stands_alone, cells)):
+                alike[cells].pop()
+            else:
+                left.append(row)
+        waiting: dict[Hashable, list[int]] = {}
+        for row in sorted(row for rows in alike.values() for row in rows):
+            waiting.setdefault(self._identity(self.wanted, row), []).append(row)
+        strays = []
+        for row in left:
+            others = waiting.get(self._identity(self.found, row), [])
+            like = next((at for at, other in enumerate(others) if not any(self._differences(row, other))), None)
+            if like is None:
+                strays.append(row)
+            else:
+                del others[like]
+        return strays, waiting
+
+    @cached_property
+    def _identities(self) -> set[Hashable]:
+        return {self._identity(self.wanted, row) for row in self.wanted.all}
+
+    def _identity(self, rows: _Rows, row: int) -> Hashable:
+        # With no `by`, whatever is not a number tells rows apart, so that each is compared with few others.
+        columns = range(self.keyed) if self.keyed else self._worded
+        values = ((at, rows.value(row, at)) for at in columns)
         return tuple(
-            "total" if is_total_label(v.text) else key(v) for key, v in zip(keys[:keyed], record, strict=False)
+            "total" if is_total_label(value.text) else self.wanted.keying(at).key(value, self.reading)
+            for at, value in values
         )
 
-    def differences(record: Record, other: Record) -> list[str]:
-        pairs = zip(record[keyed:], other[keyed:], keys[keyed:], strict=True)
-        unequal = ((a, b) for a, b, key in pairs if not _same(a, b, key, precision, reading))
-        return [f"has {a} where '{shorten(b.cell.text, 40)}' is expected" for a, b in unequal]
+    @cached_property
+    def _worded(self) -> list[int]:
+        def worded(value: Value) -> bool:
+            return not value.cell.blank and self.reading.number(value, with_unit=True) is None
 
-    waiting: dict[Hashable, list[Record]] = {}
-    for record in (*wanted.records, *wanted.totals):
-        waiting.setdefault(identity(record), []).append(record)
-    known, faults, strays = set(waiting), [], []
-    for at, record in enumerate((*found.records, *found.totals)):
-        others = waiting.get(identity(record), [])
-        like = next((index for index, other in enumerate(others) if not differences(record, other)), None)
-        if like is not None:
-            del others[like]
-        else:
-            strays.append((record, at >= len(found.records)))
-    for record, is_total in strays:
-        if keyed and (others := waiting.get(identity(record), [])):
-            other = others.pop()
-            # The total of more or fewer rows is another number.
-            faults += differences(record, other)[:1] if match == "exactly" or not is_total else []
-        elif not is_total and (match != "includes" or (keyed and identity(record) in known)):
-            verb = "repeats" if keyed and identity(record) in known else "should not have"
-            faults.append(f"{verb} the row {_named(record, keyed)}")
-    lacking = [record for records in waiting.values() for record in records]
-    if match != "within" or not found.records:
-        faults += [f"lacks the row {_named(r, keyed)}" for r in lacking if match == "exactly" or r not in wanted.totals]
-    if not faults:
-        return Ruling(True, f"{found.place} has {count(len(found.records), 'row')}, as expected.")
-    more = f"; and {count(len(faults) - 3, 'more difference')}" if len(faults) > 3 else ""
-    return Ruling(False, f"{found.place} {'; '.join(faults[:3])}{more}.")
+        every = range(len(self.wanted.columns))
+        return [at for at in every if all(worded(self.wanted.value(row, at)) for row in self.wanted.all)]
 
+    def _differences(self, row: int, other: int) -> Iterator[str]:
+        for at in range(self.keyed, len(self.wanted.columns)):
+            found, expected = self.found.value(row, at), self.wanted.value(other, at)
+            plainly = self.same_headers and found.cell == expected.cell and stands_alone(found.cell)
+            if not plainly and not self._same(found, expected, self.wanted.keying(at)):
+                yield f"has {found} where '{shorten(expected.cell.text, 40)}' is expected"
 
-def _named(record: Record, keyed: int) -> str:
-    texts = [value.cell.text for value in record[: keyed or None] if value.cell.text] or [v.cell.text for v in record]
-    return f"'{shorten(', '.join(filter(None, texts)), 60)}'"
-
-
-def _same(
-    found: Value, expected: Value, key: Callable[[Value], Hashable], precision: Precision, reading: Reading
-) -> bool:
-    if not expected.text.strip():
-        if not found.text.strip() or squeezed(found.text) in _NOTHING:
+    def _same(self, found: Value, expected: Value, keying: Keying) -> bool:
+        reading = self.reading
+        if not expected.text.strip():
+            if not found.text.strip() or squeezed(found.text) in NOTHING:
+                return True
+            return reading.number(found) == 0 and reading.guess(Doubt.ZERO, found)
+        if is_total_label(found.text) and is_total_label(expected.text):
             return True
-        return reading.number(found) == 0 and reading.guess(Doubt.ZERO, found)
-    if is_total_label(found.text) and is_total_label(expected.text):
-        return True
-    meaning = key(expected)
-    if not isinstance(meaning, Decimal):
-        return key(found) == meaning
-    return same_amount(found, expected, precision, reading)
+        # A column of amounts may well hold both 5.1 and 5.10.
+        keying = keying._replace(literal=False)
+        meaning = keying.key(expected, reading)
+        if isinstance(meaning, Decimal):
+            return same_amount(found, expected, self.precision, reading)
+        return keying.key(found, reading) == meaning
+
+    def _named(self, rows: _Rows, row: int) -> str:
+        cells = rows.cells(row)
+        texts = [cell.text for cell in cells[: self.keyed] if cell.text] or [cell.text for cell in cells if cell.text]
+        return f"'{shorten(', '.join(texts), 60)}'"

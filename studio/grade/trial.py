@@ -1,7 +1,8 @@
 """What a typed check has to work with, and what it gives back."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 from studio.evidence.document import Spot
@@ -31,10 +32,10 @@ class Trial:
     submission: Folder
     setting: Setting
     reading: Reading
-    spots: list[Spot] = field(default_factory=list)
-    """The places in the submission that were read."""
+    spots: list[Spot] | None = None
+    """If a list is given, it gathers the places in the submission that were read."""
 
-    @property
+    @cached_property
     def locator(self) -> Locator:
         """The evidence."""
         return self.criterion.locator or Locator()
@@ -54,9 +55,14 @@ class Trial:
             if locator.at == "inputs":
                 raise BadCriterion(f"In the level's inputs, {error.message}") from None
             raise
-        if folder is self.submission:
+        if folder is self.submission and self.spots is not None:
             self.spots += found.spots
         return found
+
+    def note(self, spots: Iterable[Spot | None]) -> None:
+        """Add to the places that were read."""
+        if self.spots is not None:
+            self.spots += filter(None, spots)
 
     def answers(self, want: Want = "any") -> list[list[Value]]:
         """The right answers, each a list of values: `expected` or `expected_from`, then those in `also`."""

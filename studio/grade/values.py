@@ -82,7 +82,11 @@ def text(trial: Trial) -> Ruling:
     def right(value: Value) -> bool:
         return any(same_text(value, answer, trial.reading) for answer in answers)
 
-    return on_each(found, lambda each: _every(each, right, str(answers[0])))
+    def rule(each: Found) -> Ruling:
+        turned = each.otherwise and right(each.otherwise)
+        return Ruling(True, f"Found {each.otherwise}.") if turned else _every(each, right, str(answers[0]))
+
+    return on_each(found, rule)
 
 
 def same_text(value: Value, answer: Value, reading: Reading) -> bool:
@@ -131,7 +135,10 @@ def _require_no_right_one_among_words(
 ) -> None:
     """'Not 1,200' and '1,200 after fees' differ in a way that code cannot see. '1,200 or 1,300' is no answer."""
     parts = list({part.cell.text: part for part in buried(value._replace(cell=Cell(value.text[:20_000])))}.values())
-    hedged = re.search(r"\d\W*(?:\bor\b|\bto\b|或)\W*\d|\d\s*[/;]\s*\W?\d", value.text[:20_000].casefold())
+    written = value.text[:20_000].casefold()
+    hedged = re.search(r"\d\W*(?:\bor\b|\bto\b|或)\W*\d|\d\s*[/;]\s*\W?\d", written) or not re.search(
+        r"[^\W\d]", written
+    )
     if (len(parts) == 1 or (not hedged and len(parts) <= 3)) and any(map(right, parts)):
         raise Ambiguous(f"{value} holds the right value among other words, which may change its meaning.")
 

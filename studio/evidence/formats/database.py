@@ -17,11 +17,11 @@ _READING = {sqlite3.SQLITE_SELECT, sqlite3.SQLITE_READ, sqlite3.SQLITE_FUNCTION,
 _VALUE_BYTES = 4 * 2**20
 
 
-def read_database(path: Path, name: str) -> Document:
+def read_database(path: Path, name: str, log: Path | None = None) -> Document:
     """Each table as a sheet. Views are left to queries, since they may take any time to run."""
     sheets: list[Sheet] = []
     try:
-        with opened(path, "it") as connection:
+        with opened(path, "it", log) as connection:
             listing = "SELECT name FROM sqlite_master WHERE type = 'table' AND name NOT GLOB 'sqlite_*' AND rootpage"
             room = limits.CELLS
             for (table,) in fetch(connection, listing, "it")[0].rows[1:]:
@@ -34,12 +34,11 @@ def read_database(path: Path, name: str) -> Document:
 
 
 @contextmanager
-def opened(path: Path, name: str, log: Path | None = None) -> Iterator[sqlite3.Connection]:
+def opened(path: Path, name: str, log: Path | None) -> Iterator[sqlite3.Connection]:
     """A database, with the changes that are still in its write-ahead log."""
-    log = log or path.with_name(path.name + "-wal")
     with ExitStack() as stack:
         options = "immutable=1"
-        if not log.is_symlink() and log.is_file() and log.stat().st_size:
+        if log and log.stat().st_size:
             limits.require_size(path.stat().st_size + log.stat().st_size, limits.UNPACKED_BYTES, name)
             copy = Path(stack.enter_context(tempfile.TemporaryDirectory()), "copy")
             shutil.copyfile(path, copy)

@@ -42,6 +42,7 @@ def read_delimited(text: str, name: str) -> Document:
         for row in _rows(text.removesuffix("\x1a"), separator):
             cells += len(row) or 1
             limits.require_within(cells, limits.CELLS, "cells")
+            limits.require_within(len(rows), limits.ROWS, "rows")
             rows.append(tuple([known.get(written) or cell(written) for written in row]))
     except csv.Error as error:
         raise Corrupt(str(error)) from None

@@ -142,9 +142,13 @@ class _Reader:
         style = attribute(paragraph.find("{*}pPr/{*}pStyle"), "val")
         if level := _outline_level(paragraph) or self.levels.get(style, 0):
             return level
-        runs = (run for run in _within(paragraph, "r") if run.findtext("{*}t", "").strip())
-        bulleted = style.startswith("ListBullet")
-        return INFORMAL if could_be_heading(text) and not bulleted and all(_is_on(run, "b") for run in runs) else 0
+        if not could_be_heading(text) or style.startswith("ListBullet"):
+            return 0
+        runs = [run for run in _within(paragraph, "r") if run.findtext("{*}t", "").strip()]
+        if not runs or not all(_is_on(run, "b") for run in runs):
+            return 0
+        half_points = _small(runs[0].find("{*}rPr/{*}sz"), 22)
+        return INFORMAL + (half_points < 32) + (half_points < 26)
 
     def _table(self, table: Element) -> None:
         rows: list[list[str]] = []

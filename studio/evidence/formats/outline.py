@@ -8,13 +8,13 @@ from studio.evidence import limits
 from studio.evidence.document import Aside, Document, Kind, Section, Sheet, sheet_of
 
 INFORMAL = 7
-"""The level of a heading that is only a bold line: below any real one."""
+"""The level of a heading that is only a bold line: below any real one. In smaller type it is up to two more."""
 
 
 def could_be_heading(text: str) -> bool:
     """Whether a line that stands out is a heading, rather than a stressed sentence or a label with its value."""
     line = text.strip()
-    return 0 < len(line) <= 60 and not re.search(r"[.。!?]$|[:：]\s*\S*\d|\n|\d[.,]\d{2}|^[\W\d]+$", line)
+    return 0 < len(line) <= 60 and not re.search(r"[.。!?]$|[:：]\s*\S*\d|\n|\d[.,]\d{2}|^[\W\d]+$|^[A-Z]+-\d+$", line)
 
 
 class Outline:

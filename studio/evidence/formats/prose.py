@@ -2,10 +2,15 @@
 
 import re
 
-from studio.evidence.document import Document
+from studio.evidence.document import Document, Section
 from studio.evidence.formats.outline import Outline
 
 _HEADING = re.compile(r"(?m)^(?:(\S.{0,100})\n(={3,}|-{3,}|~{3,})[ \t]*|(#{1,6}) (\S.{0,100}))$")
+
+
+def read_source(text: str, name: str) -> Document:
+    """Code or any other text, as one section."""
+    return Document(name, "text", sections=(Section(text=text),))
 
 
 def read_prose(text: str, name: str) -> Document:

@@ -36,6 +36,7 @@ def stored_sheets(path: Path) -> list[Sheet]:
                     rows.append((*margin, *row) if row else ())
                     cells += len(rows[-1])
                     limits.require_within(cells, 2 * limits.CELLS, "cells")
+                    limits.require_within(len(rows), limits.ROWS, "rows")
                 sheets.append(Sheet(entry.name, tuple(rows), hidden=entry.visible != SheetVisibleEnum.Visible))
     except CalamineError as error:
         raise Corrupt(f"it is damaged, or is not what its name says ({error})") from None

@@ -5,8 +5,10 @@ openpyxl would give them all, but takes longer to import than grading a level do
 
 import re
 import zipfile
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
+from xml.etree.ElementTree import Element
 from xml.parsers import expat
 
 from studio.evidence import limits
@@ -24,19 +26,14 @@ _BUILT_IN |= dict.fromkeys([14, 15, 16, 17, 27, 28, 29, 30, 31, 36, 50, 51, 54, 
 _BUILT_IN |= {20: "h:mm", 21: "h:mm:ss", 22: "yyyy-mm-dd h:mm"}
 
 
-def read_xlsx(path: Path, name: str) -> Document:
+def read_xlsx(path: Path, name: str, calculate: bool) -> Document:
     """A workbook as Excel would show it on opening: formulas whose results are missing or not final are calculated."""
     document, pending = read_stored(path, name)
-    if not pending:
+    if not (pending and calculate):
         return document
     from studio.evidence.formulas import with_results
 
     return with_results(document, path, pending)
-
-
-def read_uncalculated(path: Path, name: str) -> Document:
-    """A workbook with only its stored results."""
-    return read_stored(path, name)[0]
 
 
 def read_stored(path: Path, name: str) -> tuple[Document, dict[str, list[Place]]]:
@@ -49,13 +46,9 @@ def read_stored(path: Path, name: str) -> tuple[Document, dict[str, list[Place]]
             if kind == "sharedStrings":
                 limits.require_size(archive.getinfo(part).file_size, limits.PART_BYTES, "unpacked, its text")
         scans, cells = {}, 0
-        for entry in book.iterfind("{*}sheets/{*}sheet"):
-            kind, part = parts.get(package.attribute(entry, "id"), ("", ""))
-            if kind == "worksheet":
-                scans[entry.get("name", "")] = scan = _Scan(formats, cells).run(archive, part)
-                cells = scan.count
-            elif not kind:
-                raise Corrupt(f"its sheet {entry.get('name')} is missing")
+        for title, part in _worksheets(book, parts):
+            scans[title] = _Scan(formats, cells).run(archive, part)
+            cells = scans[title].count
         names = tuple(
             Aside("defined name", each.text or "", each.get("name", ""))
             for each in book.iterfind("{*}definedNames/{*}definedName")
@@ -68,6 +61,31 @@ def read_stored(path: Path, name: str) -> tuple[Document, dict[str, list[Place]]
     afresh = afresh or any(scan.formulas.keys() - scan.stored for scan in scans.values())
     pending = {title: list(scan.formulas) for title, scan in scans.items() if afresh and scan.formulas}
     return Document(name, "workbook", sheets, metadata=metadata, asides=names + boxes, pictures=pictures), pending
+
+
+def named_tables(path: Path) -> list[tuple[str, str, tuple[int, int, int, int], list[str], bool]]:
+    """The tables that formulas such as SUM(Sales[Amount]) refer to, which the calculator does not load itself."""
+    found = []
+    with package.open_zip(path) as archive:
+        main, book = package.main_part(archive, "workbook")
+        for title, part in _worksheets(book, package.related(archive, main)):
+            for kind, other in package.related(archive, part).values():
+                table = package.part_xml(archive, other) if kind == "table" else Element("none")
+                if (area := parse_range(table.get("ref", ""))) and table.get("headerRowCount") != "0":
+                    headers = [column.get("name", "") for column in table.iterfind("{*}tableColumns/*")]
+                    found.append(
+                        (table.get("displayName", ""), title, area, headers, table.get("totalsRowCount") == "1")
+                    )
+    return found
+
+
+def _worksheets(book: Element, parts: dict[str, tuple[str, str]]) -> Iterator[tuple[str, str]]:
+    for entry in book.iterfind("{*}sheets/{*}sheet"):
+        kind, part = parts.get(package.attribute(entry, "id"), ("", ""))
+        if not kind:
+            raise Corrupt(f"its sheet {entry.get('name')} is missing")
+        if kind == "worksheet":
+            yield entry.get("name", ""), part
 
 
 def _formats(archive: zipfile.ZipFile, part: str) -> list[str]:
@@ -187,7 +205,10 @@ class _Scan:
             boxes = ("\n".join("".join(line.itertext()) for line in box) for box in root.iterfind(".//{*}txBody"))
             self.boxes += [Aside("text box", text.strip()) for text in boxes if text.strip()]
         for comment in (*root.iterfind(".//{*}comment"), *root.iterfind("{*}threadedComment")):
-            place, text = parse_address(comment.get("ref", "")), "".join(comment.itertext()).strip()
+            place, text = (
+                parse_address(comment.get("ref", "")),
+                "".join(word for part in comment.iterfind("{*}text") for word in part.itertext()).strip(),
+            )
             if place and text not in self.comments.get(place, ""):
                 self.comments[place] = f"{self.comments.get(place, '')}\n{text}".strip()
                 self.count += place[1] + 1
