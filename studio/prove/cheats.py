@@ -161,7 +161,8 @@ def _plant_verdicts(bench: Bench) -> None:
 def _list_every_row(bench: Bench, document: Document, sheet: Sheet, table: Table, sources: _Sources) -> None:
     """Add a row for each candidate that the answer rightly leaves out."""
     watches = [w for w in bench.watches if w.quick and not w.criterion.advisory and w.reads(document.name, sheet.name)]
-    if not watches or not table.rows:
+    # Where values are found by their labels, another line is not another answer.
+    if not table.rows or all(watch.entry.locator and watch.entry.locator.label for watch in watches):
         return
     last, column = table.rows[-1], min(table.headers)
 

@@ -48,8 +48,8 @@ STALE_FORMULA = Rule(
         "因为算错的也可能是我们。",
     ),
     Words("Open the workbook, calculate it (F9) and save it again.", "请打开工作簿，重新计算（F9）后再保存。"),
-    bad={"level-1/reference/working.xlsx": "[A1 holds =700+500 and shows 1100]"},
-    good={"level-1/reference/working.xlsx": "[A1 holds =700+500 and shows 1200]"},
+    bad={"level-1/reference/working.xlsx": "(a workbook in which A1 holds =700+500 and shows 1100)"},
+    good={"level-1/reference/working.xlsx": "(a workbook in which A1 holds =700+500 and shows 1200)"},
 )
 SOLVE_FAILS = Rule(
     "solve-fails",
@@ -278,15 +278,15 @@ TOO_STRICT = Rule(
         "请按标签或表头定位并按数值检查，或在任务说明中要求这种形式。",
     ),
     bad={**_WITH_FEES, _RUBRIC: "expected: 1200\nevidence: {file: total.csv, cell: B2}\ncheck: number"},
-    good={**_WITH_FEES, _RUBRIC: _TOTAL},
+    good={**_WITH_FEES, _RUBRIC: _FEES},
 )
 CHEAT_PASSES = Rule(
     "cheat-passes",
     Severity.ERROR,
     Words("Listing every candidate, or claiming success, passes.", "把所有候选项都列上，或只是声称成功，就能通过。"),
     Words(
-        "An agent need not find the answer. It is only a warning if the rest of the level still takes work.",
-        "智能体根本不必找出答案。如果这一级的其余部分仍需实际完成，则只给警告。",
+        "An agent need not find the answer. It is an error where a bare claim of success passes the whole level.",
+        "智能体根本不必找出答案。仅凭声称成功就能通过整级时是错误，其余情况给警告。",
     ),
     Words(
         "Check the exact set or value, or add a `lacks` criterion on the wrong candidates.",

@@ -1,0 +1,40 @@
+"""Every rule's bad example has its defect, and its good example does not."""
+
+import pytest
+
+from studio.check.rule import rules_in
+from studio.evidence.document import cell_of, sheet_of
+from studio.ladder.finding import Severity
+from studio.prove import rules
+from tests.support.planted_prove import stale_workbook
+from tests.support.rule_examples import build
+
+LINK = "reuses: [{from: 1, kind: data, what: The total, files: [total.csv]}]"
+LADDER = {
+    "level-1/inputs/sales.csv": "Invoice,Amount\nA-1,700\nA-2,500\n",
+    "level-1/level.yaml": "deliverables: [total.csv]",
+    "level-1/reference/total.csv": "Item,Amount\nSales,1200\n",
+    "level-1/rubric.yaml": "expected: 1200\nevidence: {file: total.csv, label: Sales}\ncheck: number",
+    "level-2/level.yaml": f"deliverables: [running.csv]\n{LINK}",
+    "level-2/reference/running.csv": "Item,Amount\nSales,1500\n",
+    "level-2/rubric.yaml": "expected: 1500\nevidence: {file: running.csv, label: Sales}\ncheck: number",
+}
+
+
+def made(example, folder):
+    build({**LADDER, **example}, folder, levels=2)
+    for name, text in example.items():
+        if name.endswith(".xlsx"):
+            formula, shown = text.strip("()").split()[-4::3]
+            sheet = sheet_of("Working", [[0]]).with_cell(0, 0, cell_of(float(shown))._replace(formula=formula))
+            stale_workbook(folder / name, [sheet])
+    return folder
+
+
+@pytest.mark.parametrize("rule", rules_in(rules).values(), ids=lambda rule: rule.name)
+def test_the_bad_example_is_reported_and_the_good_one_is_clean(rule, prove, loud, request, tmp_path):
+    runs_code = any(name.endswith(".py") for name in (*rule.bad, *rule.good))
+    sandbox = request.getfixturevalue("bubblewrap") if runs_code else None
+    bad = prove(made(rule.bad, tmp_path / "bad"), sandbox=sandbox)
+    assert rule.name in [each.rule for each in bad.findings if each.severity is not Severity.NOTE]
+    assert loud(prove(made(rule.good, tmp_path / "good"), sandbox=sandbox)) == []
