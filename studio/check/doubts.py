@@ -18,6 +18,8 @@ class Doubt(NamedTuple):
 
     hit: Hit
     phrases: tuple[str, ...]
+    file: str = ""
+    """The name of a file in an archive that would answer it."""
 
     @property
     def level(self) -> int:
@@ -34,7 +36,7 @@ def untold(scope: Scope, phrases: Iterable[str]) -> bool:
     return True
 
 
-def unanswered(doubts: list[Doubt], level: int, text: str) -> list[Doubt]:
+def unanswered(doubts: list[Doubt], level: int, text: str, files: list[str]) -> list[Doubt]:
     """The doubts that are left after reading some of a level's inputs, which that level and those above can see."""
     if not any(doubt.level >= level for doubt in doubts):
         return doubts
@@ -46,7 +48,11 @@ def unanswered(doubts: list[Doubt], level: int, text: str) -> list[Doubt]:
             return phrase in folded and bool(re.search(rf"(?<![\d.]){re.escape(phrase)}(?!\d|\.\d*[1-9])", folded))
         return _run_together(fold(phrase)) in letters
 
-    return [doubt for doubt in doubts if doubt.level < level or not any(map(answered, doubt.phrases))]
+    def settled(doubt: Doubt) -> bool:
+        return any(map(answered, doubt.phrases)) or (bool(doubt.file) and f"/{fold(doubt.file)}\n" in names)
+
+    names = fold("".join(f"/{file}\n" for file in files))
+    return [doubt for doubt in doubts if doubt.level < level or not settled(doubt)]
 
 
 def _run_together(text: str) -> bytes:

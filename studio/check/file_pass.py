@@ -44,7 +44,8 @@ def check_files(
             yield from _damaged(batch, scopes[first.level - 1])
         if first.part in _SEEN_BY_AGENT:
             leaks.read_inputs(batch)
-            doubts = unanswered(doubts, first.level or 1, "\n".join([batch.text, *_names_in(batch)]))
+            names = [name for file in batch.files for name in (file.label, *file.content.sheets)]
+            doubts = unanswered(doubts, first.level or 1, "\n".join([batch.text, *names]), names)
         else:
             originals.learn(batch)
             yield from _unsteady(batch)
@@ -69,10 +70,6 @@ def _read(tree: dict[str, Path], cached: bool) -> Iterator[File]:
         if level or part == "apps" or not file.startswith("."):
             for content in read_contents(path, name, cached=cached):
                 yield File(file, path, level, part, name, content)
-
-
-def _names_in(batch: Batch) -> list[str]:
-    return [name for file in batch.files for name in (file.label, *file.content.sheets)]
 
 
 def _damaged(batch: Batch, scope: Scope) -> Iterator[Hit]:

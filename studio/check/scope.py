@@ -85,6 +85,11 @@ class Scope:
         return {fold(name).rpartition("/")[2] for names in groups for name in names}
 
     @cached_property
+    def suffixes(self) -> set[str]:
+        """The endings of those names, which show what a file's name looks like in this field."""
+        return {name.rpartition(".")[2] for name in self.base_names if "." in name[1:-2]}
+
+    @cached_property
     def _refused(self) -> set[tuple[str | None, FieldPath]]:
         return {(problem.file, problem.field) for problem in self.level.problems}
 

@@ -93,7 +93,8 @@ def brief_sends_to_the_web(site):
 def brief_draws_at_random(site):
     def by_value(level):
         criteria = level.criteria
-        return any(each.check == "number" for each in criteria) and not any(each.expected_from for each in criteria)
+        amounts = [each for each in criteria if each.check == "number" and each.locator.take != "count"]
+        return amounts and not any(each.expected_from for each in criteria)
 
     return in_brief(
         site, "depends-on-chance", "Use ten rows picked at random.", "请随机抽取十行。", site.level(by_value)

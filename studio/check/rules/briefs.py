@@ -10,7 +10,7 @@ from studio.check.doubts import Doubt, untold
 from studio.check.rule import Hit, Rule, Words
 from studio.check.rules.links import delivers
 from studio.check.scope import Entry, Scope
-from studio.check.words import CHINESE, fold, has_digit, sentences, share, shingles, terms, tokens
+from studio.check.words import CHINESE, fold, has_digit, sentences, share, shingles, terms, tokens, word_set
 from studio.ladder.finding import Severity
 from studio.ladder.model import Reuse, ReuseKind
 
@@ -89,10 +89,11 @@ UNDECLARED_LINK = Rule(
     },
 )
 
-_SUFFIXES = (
-    "csv|tsv|xlsx?|xlsm|ods|docx?|pptx?|pdf|md|txt|jsonl?|ya?ml|xml|html|eml|sqlite3?|db|zip|ipynb|py|sh|sql|png|jpe?g"
+_SUFFIXES = word_set(
+    "csv tsv xls xlsx xlsm ods doc docx ppt pptx pdf md txt json jsonl yaml yml xml html eml sqlite sqlite3 db zip "
+    "ipynb py sh sql png jpg jpeg parquet toml ini"
 )
-_FILE_SUFFIX = re.compile(rf"\.(?:{_SUFFIXES})(?![A-Za-z0-9_]|\.[a-z])", re.I)
+_FILE_SUFFIX = re.compile(r"\.([A-Za-z][A-Za-z0-9]{0,7})(?![A-Za-z0-9_(]|\.[A-Za-z])")
 _FILE_STEM = re.compile(r"[\w./\\*<>{}\[\]~:%-]{1,120}$")
 _NOT_A_NAME = re.compile(r"[*<>{}\[\]%]|://|^www\.|^[/~]|YY|MM|NN|[Xx]{2}|(?:^|[-_])[NXn](?:[-_.]|$)")
 _ONLY_AN_EXAMPLE = re.compile(
@@ -109,10 +110,11 @@ _LIMIT = re.compile(
 _HAS_CHINESE = re.compile(f"[{CHINESE}]")
 
 
-def files_named(text: str) -> Iterator[tuple[int, str]]:
+def _files_named(scope: Scope, text: str) -> Iterator[tuple[int, str]]:
     """Each thing in a text that looks like the name of one file, with its offset."""
     for suffix in _FILE_SUFFIX.finditer(text):
-        if stem := _FILE_STEM.search(text, max(0, suffix.start() - 120), suffix.start()):
+        known = suffix[1].lower() in _SUFFIXES or suffix[1].lower() in scope.suffixes
+        if known and (stem := _FILE_STEM.search(text, max(0, suffix.start() - 120), suffix.start())):
             name = stem.group() + suffix.group()
             name = name.strip("*_[") if text.startswith(("*", "_", "]"), suffix.end()) else name
             if not _NOT_A_NAME.search(name):
@@ -122,7 +124,7 @@ def files_named(text: str) -> Iterator[tuple[int, str]]:
 def unknown_names(scope: Scope, text: str) -> Iterator[tuple[int, str]]:
     """The files that a text names, and that the agent neither has nor hands in."""
     folded = None
-    for offset, name in files_named(text):
+    for offset, name in _files_named(scope, text):
         written = fold(name).replace("\\", "/").rpartition("/")[2]
         if written in scope.base_names or _ONLY_AN_EXAMPLE.search(text, max(0, offset - 40), offset):
             continue

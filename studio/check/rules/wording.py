@@ -120,12 +120,16 @@ def _placeholder(text: str, place: Place, *, sure: bool = True) -> Hit | None:
 
 def _unfilled(entry: Entry) -> Hit | None:
     criterion = entry.criterion
-    fields = [("evidence", criterion.evidence)] if isinstance(criterion.evidence, str) else []
+    fields = [("target", criterion.target)]
     if criterion.check not in _LITERAL_CHECKS:
-        fields = [("target", criterion.target), *(("expected", text) for text in entry.expected), *fields]
+        fields += [("expected", text) for text in entry.expected]
+    if isinstance(criterion.evidence, str):
+        fields.append(("evidence", criterion.evidence))
     for field, text in fields:
         # A status column may really have to read 'TBD'.
         literal = field == "expected" and criterion.check in _TEXT_CHECKS
+        if criterion.check in _LITERAL_CHECKS and not is_placeholder(text):
+            continue
         if (is_placeholder(text) or _MAY_HOLD_PLACEHOLDER.search(text)) and (
             hit := _placeholder(text, entry.at(field), sure=not literal)
         ):

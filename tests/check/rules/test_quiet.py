@@ -87,6 +87,7 @@ def test_good_work_is_left_alone(found, rule, files):
                 "level-2/level.yaml": "reuses: [{from: 1, kind: user-context, what: What the owner likes}]",
             },
         ),
+        ("unknown-file", {BRIEF: "Decode bath.bin.", "level-1/inputs/bench.bin": "See bath.bin"}),
         ("depends-on-today", {BRIEF: "Convert it at the current exchange rate."}),
         ("unstated-name", {**LABELLED, "level-2/inputs/form.csv": "Grand total,\n"}),
         ("too-precise", {RUBRIC: f"- {{expected: 96.124991, {TOTAL}, decimals: 6}}"}),
