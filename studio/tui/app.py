@@ -191,6 +191,10 @@ class StudioApp(App[None]):
         self.clear_notifications()
         super().notify(printable(message), title=printable(title), severity=severity, timeout=timeout, markup=False)
 
+    def action_help_quit(self) -> None:
+        """Ctrl+C, with nothing selected to copy."""
+        self.notify(t("^Q quits. Your work is saved."))
+
     def _handle_exception(self, error: Exception) -> None:
         # Textual's own crash page prints every local variable. One that is given a message prints only that.
         from studio.tui.shell.crash import explain

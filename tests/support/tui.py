@@ -4,6 +4,8 @@ Run the tests with UPDATE_SNAPSHOTS=1 to write the snapshots, then read them bef
 """
 
 import asyncio
+import difflib
+import gc
 import inspect
 import os
 import re
@@ -42,12 +44,13 @@ class Driver:
         self.app, self.pilot = app, pilot
         self.keys = 0
 
-    async def settle(self, *, jobs=True):
+    async def settle(self, *, jobs=True, but=()):
         """Wait until messages, layout and (unless `jobs` is false) background work are all done."""
         deadline, calm = time.monotonic() + 120, 0
         while calm < 3 and self.app.is_running and self.app._exception is None:
             assert time.monotonic() < deadline, f"The app never came to rest:\n{self.text}"
-            working = jobs and any(each.group != FLOWS and not each.is_finished for each in self.app.workers)
+            workers = (each for each in self.app.workers if each.group != FLOWS and each not in but)
+            working = jobs and not all(each.is_finished for each in workers)
             busy = working or self.app.keyboard.waiting or self._busy()
             calm = 0 if busy else calm + 1
             await asyncio.sleep(0.002 if busy else 0)
@@ -65,19 +68,20 @@ class Driver:
             await self.settle(jobs=False)
 
     def _busy(self):
-        if not self.app.screen_stack:
-            return False
         if self.app._resize_event is not None:
             return True
-        screen = self.app.screen
-        if screen._dirty_widgets or screen._layout_required or screen._repaint_required or screen._callbacks:
-            # Draw now instead of at the next frame.
-            screen._on_timer_update()
-            return True
-        nodes = screen.walk_children(with_self=True)
-        return any(node.message_queue_size or node._next_callbacks for node in [self.app, *nodes]) or not all(
-            node.is_mounted for node in nodes
-        )
+        # A screen that shows through behind a dialog counts too.
+        screens = [screen for screen in self.app.screen_stack if screen.is_current]
+        for screen in screens:
+            # Textual leaves one in the background marked for repainting for good.
+            stale = screen.is_active and (screen._dirty_widgets or screen._repaint_required or screen._callbacks)
+            if stale or screen._layout_required:
+                # Draw now instead of at the next frame.
+                screen._on_timer_update()
+                return True
+        nodes = [node for screen in screens for node in screen.walk_children(with_self=True)]
+        waiting = any(node.message_queue_size or node._next_callbacks for node in [self.app, *nodes])
+        return waiting or not all(node.is_mounted for node in nodes)
 
     def _send(self, key):
         self.keys += 1
@@ -124,9 +128,10 @@ class Driver:
         await self.settle()
 
     async def resize(self, width, height):
+        """Change the terminal's size, and wait for the work that this starts, though not for work under way."""
         size = self.app._driver._size = Size(width, height)
         self.app.post_message(events.Resize(size, size))
-        await self.settle(jobs=False)
+        await self.settle(but=list(self.app.workers))
 
     @property
     def text(self):
@@ -156,7 +161,10 @@ class Driver:
             path.parent.mkdir(exist_ok=True)
             path.write_text(drawn, encoding="utf-8", newline="\n")
         assert path.exists(), f"No snapshot {path.name} yet. Run with UPDATE_SNAPSHOTS=1 to keep this:\n{drawn}"
-        assert drawn == path.read_text(encoding="utf-8"), f"{path.name} differs. The screen now shows:\n{drawn}"
+        kept = path.read_text(encoding="utf-8")
+        if drawn != kept:
+            changes = difflib.unified_diff(kept.splitlines(), drawn.splitlines(), "kept", "drawn", n=1, lineterm="")
+            raise AssertionError(f"{path.name} differs:\n" + "\n".join(changes))
 
 
 @asynccontextmanager
@@ -165,6 +173,9 @@ async def drive(app=None, *, show=None, size=SIZES[0], language="en"):
     save_setting("language", language)
     use_language()
     app = app or Blank(None)
+    # As in `StudioApp.run`. Full collections would slow every key.
+    thresholds = gc.get_threshold()
+    gc.set_threshold(20_000, 10, 50)
     try:
         async with app.run_test(size=size) as pilot:
             driver = Driver(app, pilot)
@@ -176,4 +187,5 @@ async def drive(app=None, *, show=None, size=SIZES[0], language="en"):
             await driver.settle()
             yield driver
     finally:
+        gc.set_threshold(*thresholds)
         use_language("en")

@@ -33,7 +33,7 @@ from studio.tui.editing.remarks import Remarks
 from studio.tui.editing.steps import next_step
 from studio.tui.editing.team import Team
 from studio.tui.shell.crash import explain
-from studio.tui.shell.jobs import quietly
+from studio.tui.shell.jobs import JobDialog, quietly
 from studio.tui.shell.screen import StudioScreen
 from studio.tui.shell.text import MUTED, Mark, line, plain
 from studio.tui.shell.words import language, t
@@ -119,6 +119,16 @@ class Desk(StudioScreen[None]):
     def on_resize(self) -> None:
         self.redraw()
 
+    def on_screen_resume(self) -> None:
+        self.recheck()
+        if self._check_again:
+            self.check_in_background()
+
+    @property
+    def _may_read(self) -> bool:
+        """Whether the draft may be read now. A job behind a progress box may be writing it from another thread."""
+        return self.is_attached and not any(isinstance(each, JobDialog) for each in self.app.screen_stack)
+
     @property
     def page(self) -> Page | None:
         """The page in hand, once it is on the screen."""
@@ -180,6 +190,8 @@ class Desk(StudioScreen[None]):
 
     async def _save_at_pause(self) -> None:
         await asyncio.sleep(PAUSE)
+        while self.studio.keyboard.waiting:
+            await asyncio.sleep(PAUSE)
         self.save()
 
     def save(self) -> None:
@@ -192,13 +204,14 @@ class Desk(StudioScreen[None]):
             if self._trouble != (trouble := str(explain(error))):
                 self._trouble = trouble
                 self.app.notify(trouble, title=t("Not saved yet"), severity="error")
-            self.redraw()
         else:
             self._saved()
+        self.redraw()
 
     def changed(self) -> None:
         """The ladder's files were changed, by something other than typing."""
         self._saved()
+        self.recheck()
         self.studio.attempt(self.remarks.look_for_stale)
 
     def _saved(self) -> None:
@@ -207,7 +220,6 @@ class Desk(StudioScreen[None]):
             self.place = Place(Tab.SETTING)
             self.go(self.place)
         self.history.keep(self.draft.ladder)
-        self.recheck()
         self.check_in_background()
         if self.draft.clashes and self.is_active:
             self.studio.attempt(self.remarks.settle_clashes)
@@ -224,7 +236,7 @@ class Desk(StudioScreen[None]):
 
     def recheck(self) -> None:
         """Bring the findings of the level in hand up to date, and redraw."""
-        if self.place.level:
+        if self._may_read and self.place.level:
             self.draft.recheck(self.place.level)
         self.redraw()
 
@@ -237,12 +249,12 @@ class Desk(StudioScreen[None]):
 
     async def _check(self) -> None:
         try:
-            while self._check_again and self.is_attached:
+            while self._check_again and self._may_read:
                 self._check_again, ladder = False, self.draft.ladder
                 self.draft.checked(
                     await quietly(self, partial(check_ladder, ladder, self.draft.policy, language=language()))
                 )
-                if ladder is self.draft.ladder:
+                if self._may_read and ladder is self.draft.ladder:
                     self.redraw()
                 else:
                     self.recheck()
@@ -275,7 +287,7 @@ class Desk(StudioScreen[None]):
 
     def redraw(self) -> None:
         """Draw everything that is in view from the draft."""
-        if not self.is_attached:
+        if not self._may_read:
             return
         self.notes = self.remarks.notes()
         asking = (note for note in self.notes if note.mark is not Mark.GOOD)

@@ -27,7 +27,7 @@ from studio.tui.shell.dialogs import choose
 from studio.tui.shell.files import dropped_paths
 from studio.tui.shell.rows import Row, Rows
 from studio.tui.shell.text import Mark, plain
-from studio.tui.shell.words import t
+from studio.tui.shell.words import t, tn
 
 
 def editor_for(
@@ -200,6 +200,28 @@ class EditorScreen(Desk):
     async def edit_text(self) -> None:
         if self.page and self.page.file:
             await edit_as_text(self, self.page.file)
+
+    @action("Tidy up", help="Make the corrections that cannot change any meaning, such as giving criteria their ids.")
+    def tidy(self) -> None:
+        from studio.check.fix import fix_ladder
+
+        made = fix_ladder(self.draft.editor)
+        self.changed()
+        self.app.notify(tn(len(made), "Made {n} correction.", "Made {n} corrections."))
+
+    @action(
+        "Add a level",
+        help="This ladder has fewer levels than the team asks for.",
+        when=lambda self: len(self.draft.ladder.levels) < self.draft.policy.levels,
+    )
+    def add_level(self) -> None:
+        editor = self.draft.editor
+        number = len(editor.ladder.levels) + 1
+        with editor.step():
+            for name in ("brief.md", "level.yaml", "rubric.yaml"):
+                editor.write(f"level-{number}/{name}", "")
+        self.changed()
+        self.go(Place(Tab.BRIEF, number))
 
     @action("Earlier versions", help="See what has changed since an earlier version, and go back to it.")
     async def versions(self) -> None:

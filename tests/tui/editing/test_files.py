@@ -52,10 +52,9 @@ async def test_a_changed_answer_shows_the_expected_values_that_no_longer_match(f
         await user.paste(str(home / "week-2.csv"))
         await user.press("down", "enter", "f8")
         assert user.text.count("Your own answer does not meet this.") == 1
-        await user.press("enter", "ctrl+a")
-        await user.type("4700")
-        await user.press("tab", "f8")
+        await user.press("a", "enter", "f8")
         assert "Your own answer" not in user.text
+    assert read_ladder(folder).level(2).criteria[0].expected == "4700"
 
 
 async def test_a_name_that_leaves_the_folder_and_a_folder_that_holds_the_ladder_are_refused(folder, editing):

@@ -2,12 +2,16 @@
 
 import shutil
 
+import pytest
+
 from studio.audit.record import Audit, Edit, Fault
 from studio.base.settings import save_setting
 from studio.ladder.finding import Severity
 from studio.ladder.read import read_ladder
+from studio.prove.proof import Proof
 from studio.review import comments, gate
 from studio.review.feedback import feedback
+from studio.review.report import Report
 from studio.review.state.case import Stage
 from studio.review.store.records import Place
 from studio.review.sync import sync
@@ -18,6 +22,12 @@ from tests.support.model_server import MODEL, model_server  # noqa: F401
 from tests.support.tui import AWKWARD
 
 DATE = r"\d{4}-\d\d-\d\d"
+
+
+@pytest.fixture
+def quiet_gate(monkeypatch):
+    """A first gate whose check and proof say nothing, so that a picture holds only what the test puts there."""
+    monkeypatch.setattr(gate, "examine", lambda *_, **__: Report(proof=Proof()))
 
 
 def stage(session):
@@ -75,7 +85,7 @@ async def test_someone_who_is_not_admitted_yet_is_told_what_to_do(crew):
         assert dee.fingerprint in user.text
 
 
-async def test_comments_are_opened_applied_answered_and_resolved(crew):
+async def test_comments_are_opened_applied_answered_and_resolved(crew, quiet_gate):
     crew.submit()
     reviewer = crew[next(handle for handle in crew.assign().reviewers if handle != "maria")]
     place = Place(file="level-3/rubric.yaml", criterion="running-total", field="target")
@@ -94,7 +104,7 @@ async def test_comments_are_opened_applied_answered_and_resolved(crew):
     assert (thread.replies[0].text, thread.resolved) == ("Taken", True)
 
 
-async def test_an_audits_fix_is_applied_and_another_finding_disputed(crew, monkeypatch):
+async def test_an_audits_fix_is_applied_and_another_finding_disputed(crew, quiet_gate, monkeypatch):
     def fault(id, level, **more):
         said = {"quote": "Add up", "problem": f"{id} {AWKWARD}.", "advice": "Say which."}
         return Fault(

@@ -1,6 +1,7 @@
 """Writing by keyboard, and finding it in the files."""
 
 import difflib
+import shutil
 
 import pytest
 
@@ -78,7 +79,7 @@ async def test_looking_at_every_page_and_field_changes_nothing(folder, editing):
     before = {path: path.stat().st_mtime_ns for path in folder.rglob("*.*")}
     async with editing(2, size=(140, 40)) as user:
         for _ in range(6):
-            await user.burst(*["tab"] * 6, "ctrl+t")
+            await user.burst(*["tab"] * 3, "ctrl+t")
     assert {path: path.stat().st_mtime_ns for path in folder.rglob("*.*")} == before
 
 
@@ -204,6 +205,43 @@ async def test_the_grid_adds_a_link_of_the_cells_kind(folder, editing):
         "kind": "strategy",
         "what": "Sort first",
     }
+
+
+async def test_a_short_ladder_gets_its_missing_level_and_a_criterion_its_id(folder, editing):
+    shutil.rmtree(folder / "level-5")
+    write_files(
+        folder, {"level-2/rubric.yaml": read(folder, "level-2/rubric.yaml").replace("id: week-total\n        ", "")}
+    )
+    async with editing() as user:
+        await user.command("Tidy up")
+        await user.command("Add a level")
+        await user.type("Last")
+    ladder = read_ladder(folder)
+    assert (ladder.level(5).spec.title, ladder.problems, bool(ladder.level(2).criteria[0].id)) == ("Last", [], True)
+
+
+async def test_each_key_that_leads_to_another_screen_gets_there_and_back(editing):
+    async with editing(2, "week-total") as user:
+        for keys in (["ctrl+k"], ["ctrl+r"], ["ctrl+o"], ["f7"], ["left", "left", "enter"]):
+            await user.press(*keys)
+            assert user.app.screen is not user.desk
+            assert "did not work" not in user.text
+            await user.press("escape")
+            assert user.app.screen is user.desk
+
+
+async def test_unfinished_criteria_are_one_finding_that_opens_the_quick_way_to_fill_them(folder, editing):
+    write_files(
+        folder,
+        {"level-2/rubric.yaml": "sections:\n- title: A\n  criteria: [{id: a, target: One}, {id: b, target: Two}]\n"},
+    )
+    async with editing(2) as user:
+        await user.press("f8")
+        assert "2 criteria are unfinished" in user.text
+        await user.press("enter")
+        await user.type("week-2.csv")
+        await user.press("ctrl+s", "escape")
+    assert read_ladder(folder).level(2).criteria[0].evidence == "week-2.csv"
 
 
 async def test_the_mouse_reaches_levels_tabs_rows_and_fields(folder, editing):

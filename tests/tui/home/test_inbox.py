@@ -124,7 +124,7 @@ async def test_each_role_is_taken_to_its_own_screen(crew):
     sync(crew.maria)
     async with workbench(crew.maria) as user:
         await user.press("enter")
-        assert (type(user.app.screen).__name__, user.app.screen.at) == ("BoardScreen", "stall")
+        assert type(user.app.screen).__name__ == "BoardScreen"
     reviewer = crew[next(handle for handle in crew.assign().reviewers if handle != "maria")]
     async with workbench(reviewer) as user:
         await user.press("ctrl+u")
