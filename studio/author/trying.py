@@ -15,6 +15,7 @@ from studio.grade.level import Grader
 from studio.grade.verdict import CriterionGrade, Judge, LevelGrade, Outcome
 from studio.ladder.ladder import Ladder
 from studio.ladder.model import Criterion
+from studio.ladder.state import answered
 from studio.prove.samples import sample_folder
 
 
@@ -35,6 +36,8 @@ class Sample:
     role: Role
     name: str
     folder: Folder
+    grader: Grader
+    """It knows the state that the answer began in."""
 
 
 @dataclass(frozen=True)
@@ -52,33 +55,44 @@ class Trials:
     """A level's answers, ready to be graded. Commands run in a sandbox that cannot see the folders in `hide`."""
 
     def __init__(self, ladder: Ladder, number: int, *, hide: Iterable[Path] = ()) -> None:
-        level, sandbox = ladder.level(number), None
+        level, self.sandbox = ladder.level(number), None
         if any(criterion.locator and criterion.locator.command for criterion in level.criteria):
             from studio.sandbox.find import find_sandbox
 
-            sandbox = find_sandbox(ladder.meta.image, hide=[*hide, ladder.path])
-        self.grader = Grader(ladder, number, sandbox=sandbox)
+            self.sandbox = find_sandbox(ladder.meta.image, hide=[*hide, ladder.path])
+        self.grader = grader = Grader(ladder, number, sandbox=self.sandbox)
         self._scratch = tempfile.TemporaryDirectory(prefix="studio-samples-", ignore_cleanup_errors=True)
-        self.samples = [Sample(Role.REFERENCE, "", self.grader.reference), Sample(Role.IDLE, "", self.grader.start)]
-        for role, kind in ((Role.RIGHT, "right"), (Role.WRONG, "wrong")):
-            self.samples += [Sample(role, name, self._folder(tree)) for name, tree in level.samples(kind).items()]
+        self.samples = [
+            Sample(Role.REFERENCE, "", grader.reference, grader),
+            Sample(Role.IDLE, "", grader.start, grader),
+            *(self._sample(Role.RIGHT, name, tree, self._after(name)) for name, tree in level.samples("right").items()),
+            *(self._sample(Role.WRONG, name, tree, grader) for name, tree in level.samples("wrong").items()),
+        ]
 
-    def _folder(self, tree: Tree) -> Folder:
-        return sample_folder(self.grader, tree, Path(self._scratch.name))
+    def _after(self, name: str) -> Grader:
+        """A right sample carries on from its namesakes in the levels below."""
+        ladder, level, tree = self.grader.ladder, self.grader.level, dict[str, Path]()
+        for below in ladder.levels[: level.number - 1]:
+            tree = answered({**tree, **below.inputs}, below, below.samples("right").get(name, below.reference))
+        start = Folder({**tree, **level.inputs}, self.grader.start.apps, parses=self.grader.parses)
+        return Grader(ladder, level.number, start=start, sandbox=self.sandbox)
+
+    def _sample(self, role: Role, name: str, tree: Tree, grader: Grader) -> Sample:
+        return Sample(role, name, sample_folder(grader, tree, Path(self._scratch.name)), grader)
 
     def sample_at(self, path: Path) -> Sample:
         """A folder, or one file, as an answer."""
-        return Sample(
-            Role.OTHER, path.name, self._folder(list_folder(path).files if path.is_dir() else {path.name: path})
-        )
+        tree = list_folder(path).files if path.is_dir() else {path.name: path}
+        return self._sample(Role.OTHER, path.name, tree, self.grader)
 
     def run(self, only: str | None = None, judge: Judge | None = None, progress: Progress = silent) -> list[Tried]:
         """Grade every answer, by the criterion with the id `only` or by all."""
-        grader, results = self.grader, []
-        grader.judge = judge
-        criteria = [criterion for criterion in grader.level.criteria if only in (None, criterion.id)]
+        results = []
+        criteria = [criterion for criterion in self.grader.level.criteria if only in (None, criterion.id)]
         for done, sample in enumerate(self.samples):
             progress(sample.name, done, len(self.samples))
+            grader = sample.grader
+            grader.judge = judge
             pairs = list(zip(criteria, grader.criteria(criteria, sample.folder), strict=True))
             gating = tuple(grade for criterion, grade in pairs if only or not criterion.advisory)
             outcome = LevelGrade(ladder=grader.ladder.id, level=grader.level.number, criteria=gating).outcome
@@ -91,7 +105,7 @@ class Trials:
 
     def place_of(self, criterion: Criterion, sample: Sample) -> tuple[str, list[Spot]]:
         """The file of an answer that a criterion is about, and the places that it reads there."""
-        if spots := self.grader.spots(criterion, sample.folder):
+        if spots := sample.grader.spots(criterion, sample.folder):
             return spots[0].file, spots
         locator, named = criterion.locator, self.grader.level.spec.deliverables
         if locator and (locator.file or locator.app):

@@ -12,14 +12,15 @@ from pydantic import ValidationError
 
 from studio.author.importing import notes
 from studio.author.importing.cells import cells_of, data_of, stamp_of
-from studio.author.importing.columns import Roles, folded
+from studio.author.importing.columns import Roles
 from studio.author.importing.marks import is_optional, is_penalty, is_total, without_weight
 from studio.author.importing.source import Row, Source
 from studio.base.errors import BadInput
 from studio.base.text import shorten
 from studio.check.phrasing import demands
 from studio.check.rule import Words
-from studio.ladder.ladder import Item, Ladder
+from studio.evidence.normal import normal
+from studio.ladder.ladder import Item, Ladder, Level
 from studio.ladder.model import FORMAT, Criterion
 
 MAX_CRITERIA = 5_000
@@ -102,6 +103,7 @@ def plan_import(source: Source, roles: Roles, ladder: Ladder, number: int, file:
         planner.add(row, {role: row.cell(index) for index, role in roles.items()})
     if not plan.entries:
         raise BadInput(f"{file} holds no criteria.", "Put one in each row, under a heading such as 'Criterion'.")
+    plan.entries = plan.entries if mark else _spelled_alike(plan.entries, ladder.level(number))
     plan.absent = list(planner.unclaimed) if returning else []
     unused = [
         name for at, name in enumerate(source.headers) if at not in roles and any(r.cell(at) for r in source.rows)
@@ -113,6 +115,15 @@ def plan_import(source: Source, roles: Roles, ladder: Ladder, number: int, file:
         *notes.left_out("value that its field cannot take", planner.dropped),
     ]
     return plan
+
+
+def _spelled_alike(entries: list[Entry], level: Level) -> list[Entry]:
+    """'Totals' and 'TOTALS.' are one section. It keeps the level's own spelling, or else takes the commonest."""
+    used = Counter(entry.section for entry in entries)
+    titles = [*(section.title for section in level.rubric.sections), *(title for title, _ in used.most_common())]
+    keys = {title: normal(title).rstrip(".。:") for title in titles}
+    spelling = {keys[title]: unicodedata.normalize("NFC", title) for title in reversed(titles)}
+    return [replace(entry, section=spelling[keys[entry.section]]) for entry in entries]
 
 
 def _likeness(criterion: Criterion) -> tuple[str, ...]:
@@ -134,7 +145,6 @@ class _Planner:
         self.unclaimed: dict[str, Item] = {item.criterion.id: item for item in level.items() if item.criterion.id}
         self.present = Counter(like for each in level.criteria for like in _earlier_forms(each))
         self.ids = {_likeness(criterion): criterion.id for criterion in level.criteria}
-        self.titles = {folded(section.title): section.title for section in level.rubric.sections}
         self.default = DEFAULT_SECTION[ladder.meta.language]
         self.section = self.heading = ""
         self.weighted = False
@@ -155,12 +165,11 @@ class _Planner:
             return
         self.section = values.get("section") or self.section
         title = self.section or self.default
-        title = title if self.exported else self.titles.setdefault(folded(title) or title, title)
         entry = self.returned(row, values, title) if self.exported else self.foreign(row, values, title)
         self.plan.entries.append(entry)
 
     def foreign(self, row: Row, values: dict[str, str], section: str) -> Entry:
-        values = {role: unicodedata.normalize("NFC", text) for role, text in values.items()}
+        values = {role: unicodedata.normalize("NFC", text).replace("\xa0", " ") for role, text in values.items()}
         if not values.get("weight"):
             values["target"], values["weight"] = without_weight(values["target"])
         self.weighted |= bool(values["weight"])
