@@ -64,8 +64,10 @@ def _load(path: str, tables: list[NamedTable]) -> Any:
     with open(path, "rb") as stream:
         book = formualizer.Workbook.from_bytes(stream.read(), config=formualizer.WorkbookConfig(eval_config=settings))
     known = {table["name"] for table in book.tables()}
-    for name, sheet, area, headers, totals in (table for table in tables if table[0] not in known):
-        book.add_table(name, sheet, tuple(index + 1 for index in area), headers, totals_row=totals)
+    for name, sheet, (top, left, bottom, right), headers, totals in (
+        table for table in tables if table[0] not in known
+    ):
+        book.add_table(name, sheet, (top + 1, left + 1, bottom + 1, right + 1), headers, totals_row=totals)
     return book
 
 

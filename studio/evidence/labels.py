@@ -82,6 +82,9 @@ def _hits(
         else:
             beside = at(row, right) if right is not None and column == min(cells) and not sheet.headed else None
             yield Hit(at(under, column), _rank(close, 2), block, beside)
+    elif list(cells) == [column - 1, column] and is_quantity(cells[column - 1]) and want != "any":
+        # Two columns that were swapped.
+        yield Hit(at(row, column - 1), _rank(close, 1), block)
     elif right is not None and not across:
         yield Hit(at(row, right), _rank(close, 1), block)
     else:

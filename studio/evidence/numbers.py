@@ -149,7 +149,8 @@ _IN_PROSE = (
     rf"(?(money)|(?<![^\W_{CJK}]))(?<![0-9][.,])"
     r"(?P<digits>[0-9]{1,3}(?: [0-9]{3}(?![0-9])){1,6}(?:[.,][0-9]+)?|[0-9]+(?:[.,'][0-9]+){0,12}|(?<![\w.])\.[0-9]+)"
     r"(?P<exponent>e[-+]?[0-9]{1,3}(?![0-9a-z]))?(?![0-9]|[a-z]+[0-9])"
-    rf"(?P<scale>[亿億][0-9][0-9,.]*[万萬]| ?(?:{_SCALE}|per cent)(?![a-z])|(?:mm|[kmb])(?![a-z]))?(?P<close>\))?"
+    rf"(?P<scale>[亿億][0-9][0-9,.]*[万萬]| ?(?:{_SCALE}|per cent)(?![a-z])|(?:mm|[kmb])(?![a-z]))?"
+    r"(?P<close>\))?(?P<trailing>-(?!\S))?"
 )
 
 
@@ -160,7 +161,7 @@ class Mention(NamedTuple):
     start: int
     end: int
     bracketed: bool
-    """Whether it stands alone in brackets, which may or may not make it negative."""
+    """Whether it stands alone in brackets or has a dash after it, which may or may not make it negative."""
 
 
 def numbers_in(text: str) -> Iterator[Mention]:
@@ -168,7 +169,7 @@ def numbers_in(text: str) -> Iterator[Mention]:
     for found in re.finditer(_IN_PROSE, text):
         digits, sign = found["digits"], "-" if found["sign"] or found["late"] else ""
         tail = (found["exponent"] or "") + (found["scale"] or "")
-        bracketed = bool(found["open"] and found["close"])
+        bracketed = bool((found["open"] and found["close"]) or found["trailing"])
         amount = parse_amount(f"{sign}{found['money'] or ''}{digits}{tail}")
         if amount:
             yield Mention(amount, found.start(), found.end(), bracketed)

@@ -19,6 +19,8 @@ _NOTE = re.compile(
     r"|备?注|说明|数据来源|来源|制表|.*\S \S+ \S+ .*[.!]$|.*[。:]$|\(?\d+ (?:rows|records)"
 )
 _NO_VALUE = re.compile(r"n/?a|nan|none|null|nil|tb[dc]|unknown|pending|[-?]+|#.+|\W -|无")
+_RULE = re.compile(r"[-=_ :]+|```\w*")
+_UNIT = re.compile(r"[^\d\s]{1,4}|[(\[]\D{1,20}[)\]]|\W?'?000s?")
 _PROFILE_ROWS = 40
 
 Cells = dict[int, Cell]
@@ -113,10 +115,12 @@ class _Walk:
         )
 
     def _is_aside(self, cells: Cells, gap: bool) -> bool:
-        """A note, a group's heading, the next table's title or a ruled line."""
+        """A note, a group's heading, the next table's title, a row of units or a ruled line."""
         column, cell = next(iter(cells.items()))
-        if cell.text.startswith(("---", "===", "___")):
-            return not any(each.text.strip("-=_ ") for each in cells.values())
+        if cell.text.startswith(("---", "===", "___", "```")):
+            return all(_RULE.fullmatch(each.text) for each in cells.values())
+        if not self.records and self._gives_units(cells):
+            return True
         if len(cells) > 1 or is_quantity(cell) or not self.headers or column > min(self.headers):
             return False
         noted = _NOTE.match(normal(cell.text[:300])) is not None
@@ -126,6 +130,11 @@ class _Walk:
             return noted or (not _is_code(cell.text) and self._quantities_follow(column))
         unlike = self._holds_quantities(column) or (gap and not _is_code(cell.text))
         return (noted or unlike) and self._lacking(cells) > 0
+
+    def _gives_units(self, cells: Cells) -> bool:
+        """Whether a row holds only the likes of '$', '(kg)' or '-', over the figures."""
+        short = all(_UNIT.fullmatch(normal(cell.text[:40])) for cell in cells.values())
+        return short and all(self._quantities_follow(c) or cell.text.strip() == "-" for c, cell in cells.items())
 
     def _like_records(self, column: int) -> bool:
         return _NOTE.match(normal(self.sheet.cell(self.records[0], column).text[:300])) is not None

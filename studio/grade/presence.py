@@ -8,6 +8,7 @@ from decimal import Decimal
 from itertools import zip_longest
 
 from studio.evidence.data import grids, walk
+from studio.evidence.dates import Day
 from studio.evidence.document import Cell, Document, Sheet, Spot, cell_of
 from studio.evidence.errors import BadCriterion, Faulty, Missing, NotFound, Unsupported
 from studio.evidence.folder import Folder
@@ -216,6 +217,8 @@ def _same_content(old: Value, new: Value, reading: Reading) -> bool:
     if old.cell == new.cell:
         return True
     units = {unit_of(old), unit_of(new)} - {""}
+    if isinstance(day := reading.key(old), Day) and not new.cell.formula and not old.cell.formula:
+        return day == reading.key(new, dates=True)
     return len(units) < 2 and _content(old, reading) == _content(new, reading)
 
 

@@ -217,6 +217,7 @@ def test_text_of_stored_values(expect):
             for text in ["11200", "-1200", "-$1,200", "1200.5", "0.1200", "1,200,000", "A1200", "1\n200"]
         ],
         ("-1200", "a loss of (1,200)", True),
+        ("-1200", "Balance 1,200.00- at the end", True),
         ("-1200", "a gain of 1,200", False),
         ("200", "It is 1,200.", False),
         ("31", "due on 31 March 2026", False),

@@ -9,6 +9,7 @@ Example:
 """
 
 import argparse
+from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -44,6 +45,7 @@ def arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--level", type=int, required=True, metavar="N", help="the level to grade")
     parser.add_argument("--judge", metavar="M", help="the model that decides judged criteria")
     parser.add_argument("--second-judge", metavar="M", help="a model of another family that confirms its verdicts")
+    parser.add_argument("--calls", type=Path, metavar="FILE", help="what was done in the apps, written like calls.yaml")
     parser.add_argument("--attempt", type=int, choices=(1, 2), help="in a run: which attempt (default: the last)")
     parser.add_argument("--repeat", type=int, default=1, metavar="N", help="in a run: which repeat (default: 1)")
 
@@ -58,11 +60,29 @@ def run(args: argparse.Namespace) -> Reply:
     start, submission = _from_run(args, ladder) if _is_run(args.folder) else (None, Folder.at(args.folder))
     judge, sandbox = _judge(args, ladder), _sandbox(args, ladder)
     grader = Grader(ladder, args.level, start=start, judge=judge, sandbox=sandbox, parses=submission.parses)
-    grade = grader.grade(submission)
+    with ExitStack() as stack:
+        if args.calls:
+            submission.apps = _after_calls(grader, args.calls, stack)
+        grade = grader.grade(submission)
     data = {**grade.model_dump(mode="json"), "outcome": grade.outcome, "failed_sections": grade.failed_sections}
     data |= {"judge": judge.name if judge else None, "cost_usd": grade.cost_usd}
     spent = f"\nJudging took {judge.budget.usage}." if judge and judge.budget.usage.calls else ""
+    if not submission.apps and any(each.locator and each.locator.app for each in grader.level.criteria):
+        notice("A plain folder does not show what was done in the apps. Give that with --calls FILE.")
     return Reply(data, _describe(grade) + spent, _STATUS[grade.outcome])
+
+
+def _after_calls(grader: Grader, path: Path, stack: ExitStack) -> dict[str, Path]:
+    from tempfile import TemporaryDirectory
+
+    from studio.apps.model import Calls
+    from studio.apps.state import AppState
+    from studio.ladder.typed import strict_file
+
+    state = AppState(grader.ladder, Path(stack.enter_context(TemporaryDirectory())))
+    state.restore(grader.start.apps, grader.level.number)
+    state.replay(strict_file(path, Calls).calls)
+    return dict(state.databases)
 
 
 def _is_run(folder: Path) -> bool:

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from pathlib import PurePosixPath
 
 from studio.evidence import limits
-from studio.evidence.document import BLANK, Cell, Document, Sheet
+from studio.evidence.document import BLANK, Cell, Document, Row, Sheet
 from studio.evidence.errors import Corrupt
 
 _SEPARATORS = ("\t", ";", ",", "|", "，", "；")
@@ -35,7 +35,8 @@ def read_delimited(text: str, name: str) -> Document:
             known[written] = made
         return made
 
-    rows, cells = [], 0
+    rows: list[Row] = []
+    cells = 0
     if text.count(separator) > limits.CELLS and '"' not in text:
         limits.require_within(text.count(separator), limits.CELLS, "cells")
     try:

@@ -63,6 +63,9 @@ def read_yaml(text: str, name: str) -> Document:
             limits.require_within(depth, limits.DEPTH, "levels of nesting")
         budget = iter(range(limits.CELLS))
         values = [_from_yaml(node, budget) for node in yaml.compose_all(text, yaml.CBaseLoader)]
+    except yaml.MarkedYAMLError as error:
+        line = error.problem_mark.line + 1 if error.problem_mark else 1
+        raise Corrupt(f"line {line} is not valid YAML: {error.problem}") from None
     except yaml.YAMLError as error:
         raise Corrupt(f"it is not valid YAML: {error}") from None
     comments = tuple(Aside("comment", comment) for comment in re.findall(r"(?m)(?:^|[ \t])#[ \t]*(\S.*)", text))

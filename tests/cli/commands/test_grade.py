@@ -42,6 +42,21 @@ def test_a_runs_snapshot(studio, ladder, tmp_path):
     assert (unreached.status, "no attempt at level 2" in unreached.err) == (2, True)
 
 
+def test_apps_are_graded_from_recorded_calls(studio, tmp_path):
+    files = {
+        "apps/desk/app.yaml": "format: 1\n",
+        "apps/desk/tickets.csv": "id,status\n1,open\n",
+        "none.yaml": "calls: []",
+        "done.yaml": "calls: [{app: desk, operation: update_tickets, arguments: {id: 1, status: done}}]",
+    }
+    criterion = "check: text, expected: done, evidence: {app: desk, query: SELECT status FROM tickets}"
+    folder = one_level(tmp_path / "desk", criterion, files=files).path
+    grade = ("grade", folder, "--level", 1, folder / "level-1")
+    assert [studio(*grade, "--calls", folder / name).status for name in ("done.yaml", "none.yaml")] == [0, 1]
+    without = studio(*grade)
+    assert (without.status, "--calls" in without.err) == (3, True)
+
+
 def test_wrong_usage(studio, ladder, tmp_path):
     assert "has no level 9" in studio("grade", ladder, "--level", 9, tmp_path).err
     assert "is not a folder" in studio("grade", ladder, "--level", 1, tmp_path / "none").err
