@@ -1,4 +1,4 @@
-"""How `run`, `regrade` and `queue` show a run, and read the options that they share."""
+"""How `run`, `regrade`, `queue` and `report` show a run, and read the options that they share."""
 
 import argparse
 import math
@@ -9,8 +9,10 @@ from pathlib import Path
 
 from studio.base.text import count, shorten
 from studio.cli.reply import Reply, notice, progress_line, table
+from studio.ladder.model import Criterion
 from studio.run.events import Event, Happening, Listener
 from studio.run.links import link_tests
+from studio.run.queue import Item, default_name, described
 from studio.run.record import OWN, Run
 from studio.run.score import completion, score
 from studio.run.summary import as_data, is_open, marks, next_steps, remark
@@ -83,3 +85,24 @@ def run_reply(path: Path, run: Run, grader: str = OWN) -> Reply:
         lines.append(f"{count(restarts, 'attempt')} had been cut off, and began again from the snapshot before.")
     lines += next_steps(path, run, grader) or [f"See more with `studio report {path}`."]
     return Reply(as_data(path, run, grader), "\n".join(lines), 3 if is_open(run, grader) else 0)
+
+
+def criterion_rows(criterion: Criterion, item: Item) -> list[tuple[str, object]]:
+    """What a criterion asks, and every verdict on it."""
+    grade = item.grade
+    return [
+        *described(criterion).items(),
+        ("Verdict", f"{grade.verdict}, by {grade.by}: {grade.reason}"),
+        *(("Quote", f"{quote.file} {quote.place}: {quote.text}") for quote in grade.quotes),
+        *(
+            ("Person", f"{ruling.verdict}, by {ruling.by} on {ruling.at[:10]}: {ruling.reason}")
+            for ruling in item.rulings
+        ),
+    ]
+
+
+def my_name() -> str:
+    """Who is deciding, unless they say otherwise."""
+    from studio.review.session import Session
+
+    return default_name(lambda: Session.here().me)

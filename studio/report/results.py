@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
+HELD_OUT = "held-out"
 BASELINES = ("reference", "solve", "idle")
 """Agents that know the answer or do nothing. They test a ladder, and say nothing of how hard it is."""
 
@@ -32,6 +33,12 @@ class Setup(NamedTuple):
         """What two scores must share for one to be set against the other."""
         return self.suite, self.judge, self.direct, self.from_level
 
+    @property
+    def terms(self) -> str:
+        """Its trial, suite and judge, in words."""
+        parts = [f"Trial {self.trial}", self.suite and f"{self.suite} suite", self.judge and f"judge {self.judge}"]
+        return " · ".join(filter(None, parts))
+
 
 class Facts(NamedTuple):
     """What is known of one ladder."""
@@ -58,8 +65,8 @@ class Result(NamedTuple):
     hours: float | None = None
     run: str = ""
     """The folder of its run, if it is ours."""
-    climb: str = ""
-    """Its name in that run."""
+    repeat_in_run: int = 0
+    """Its number there, which `repeat` no longer is once runs are pooled."""
 
 
 @dataclass

@@ -10,7 +10,6 @@ from studio.report.intervals import estimate, pass_at, pass_hat
 from studio.report.results import Config, Result
 
 MOST_K = 100
-BREAKDOWNS = ("domain", "language", "reuse")
 
 
 class Scores:

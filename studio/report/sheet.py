@@ -129,7 +129,9 @@ class _Rows:
         return Setup(
             self._name("config"),
             self._whole("trial", 1, 2) or 1,
-            *map(self._text, ("harness", "model", "variant")),
+            self._text("harness"),
+            self._text("model"),
+            self._text("variant"),
             normal(self._text("suite")),
             self._text("judge"),
             self._flag("direct"),
@@ -143,7 +145,8 @@ class _Rows:
 
     def _facts(self, ladder: str) -> Facts:
         levels = self._whole("levels", 1, MOST_LEVELS) or 5
-        return Facts(levels, self._text("group") or ladder, *map(self._text, ("version", "domain", "language")))
+        group, version, domain, language = map(self._text, ("group", "version", "domain", "language"))
+        return Facts(levels, group or ladder, version, domain, language)
 
     def _result(self, facts: Facts, next_repeat: int) -> Result:
         cleared = self._whole("cleared", 0, facts.levels)

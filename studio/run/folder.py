@@ -60,17 +60,17 @@ class RunFolder:
         """See `read_run`."""
         if not is_run(self.path):
             raise BadInput(f"{self.path} is not a run.", "Name a folder that `studio run` made: it holds run.json.")
-        run = _read(self.path / "run.json", Run)
+        run = read_stored(self.path / "run.json", Run)
         rulings = defaultdict(list)
-        for ruling in (_read(path, Ruling) for path in sorted(self.path.glob("verdicts/*.json"))):
+        for ruling in (read_stored(path, Ruling) for path in sorted(self.path.glob("verdicts/*.json"))):
             rulings[ruling.climb, ruling.level, ruling.attempt, ruling.files].append(ruling)
         fresh = (
             Climb(ladder=info.id, repeat=repeat, levels=len(info.levels))
             for repeat in range(1, run.repeats + 1)
             for info in run.ladders
         )
-        climbs = [_read(path, Climb) if (path := self._climb_path(each)).exists() else each for each in fresh]
-        forks = [_read(path, Climb) for path in sorted(self.path.glob("forks/*.json"))]
+        climbs = [read_stored(path, Climb) if (path := self._climb_path(each)).exists() else each for each in fresh]
+        forks = [read_stored(path, Climb) for path in sorted(self.path.glob("forks/*.json"))]
         for climb in (*climbs, *forks) if rulings else ():
             for attempt in climb.attempts:
                 attempt.rulings.extend(rulings[climb.name, attempt.level, attempt.number, attempt.state.files])
@@ -158,7 +158,8 @@ def _link(source: Path, target: Path) -> None:
         shutil.copyfile(source, target)
 
 
-def _read(path: Path, model: type[M]) -> M:
+def read_stored(path: Path, model: type[M]) -> M:
+    """One of a run's JSON files. Damage and a newer format are refused plainly."""
     data = path.read_bytes()
     try:
         return model.model_validate_json(data)

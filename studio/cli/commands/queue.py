@@ -14,13 +14,12 @@ from typing import Any
 from studio.base.errors import BadInput
 from studio.base.text import count, shorten
 from studio.cli.reply import Reply, table
+from studio.cli.runs import criterion_rows, my_name
 from studio.run.folder import RunFolder, find_runs
 from studio.run.queue import (
     Item,
     copy_submission,
     criterion_of,
-    default_name,
-    described,
     find_item,
     give_verdict,
     items,
@@ -54,18 +53,12 @@ def run(args: argparse.Namespace) -> Reply:
         copy_submission(folder, item, args.files)
     if args.met is None:
         return _shown(folder, item, args.files)
-    ruling = give_verdict(folder, item, met=args.met, by=args.name or _my_name(), reason=args.reason)
+    ruling = give_verdict(folder, item, met=args.met, by=args.name or my_name(), reason=args.reason)
     after = folder.read()
     outcome = find_item(after, args.item, args.grader).attempt.outcome(args.grader)
     steps = next_steps(folder.path, after, args.grader)
     lines = [f"{item.key} is {ruling.verdict}, by {ruling.by}. Level {ruling.level}: {outcome}.", *steps]
     return Reply({"verdict": ruling.model_dump(), "outcome": outcome, "next": steps}, "\n".join(lines))
-
-
-def _my_name() -> str:
-    from studio.review.session import Session
-
-    return default_name(lambda: Session.here().me)
 
 
 def _data(path: Path, item: Item) -> dict[str, Any]:
@@ -94,15 +87,9 @@ def _row(item: Item) -> tuple[str, ...]:
 
 
 def _shown(folder: RunFolder, item: Item, copied: Path | None) -> Reply:
-    criterion, grade = criterion_of(folder, item), item.grade
+    criterion = criterion_of(folder, item)
     rows = [
-        *described(criterion).items(),
-        ("Verdict", f"{grade.verdict}, by {grade.by}: {grade.reason}"),
-        *(("Quote", f"{quote.file} {quote.place}: {quote.text}") for quote in grade.quotes),
-        *(
-            ("Person", f"{ruling.verdict}, by {ruling.by} on {ruling.at[:10]}: {ruling.reason}")
-            for ruling in item.rulings
-        ),
+        *criterion_rows(criterion, item),
         ("Files", copied or "add --files DIR to get a copy"),
         ("Transcript", folder.transcript_path(item.climb, item.attempt)),
     ]

@@ -1,30 +1,44 @@
 """Reading verdicts and giving one's own: all that wait in a run, or all of one level."""
 
+from collections.abc import Sequence
 from itertools import groupby
 from pathlib import Path, PurePosixPath
+from typing import Any
 
-from textual.app import ComposeResult
+from textual.app import App, ComposeResult
 from textual.containers import Container, VerticalScroll
 from textual.content import Content
 from textual.widgets import Static
 
 from studio.base.files import sha256_of, write_atomic
 from studio.base.places import cache_folder
+from studio.evidence.document import Spot
 from studio.evidence.folder import APP, Folder
 from studio.ladder.model import Criterion
 from studio.run.folder import RunFolder
 from studio.run.queue import Item, criterion_of, default_name, described, give_verdict, items, waiting
 from studio.run.record import Run
-from studio.tui.runs.words import verdict_word
+from studio.tui.runs.words import verdict_lines, verdict_word
 from studio.tui.shell.actions import action
 from studio.tui.shell.dialogs import choose
 from studio.tui.shell.forms import Question, fill
 from studio.tui.shell.jobs import quietly
 from studio.tui.shell.rows import Row, Rows
 from studio.tui.shell.screen import StudioScreen
-from studio.tui.shell.text import MUTED, Mark, plain
+from studio.tui.shell.text import Mark
 from studio.tui.shell.words import t, tn
-from studio.tui.viewer.entry import view_evidence, view_file
+from studio.tui.viewer.entry import view_evidence
+
+
+async def view_kept(app: App[Any], folder: Folder, name: str, spots: Sequence[Spot] = ()) -> None:
+    """Show a file or an app from a run's record."""
+    if name in folder.tree:
+        # The viewer can hand a file to Excel, which must not be able to save over the record.
+        copy = cache_folder("submissions") / sha256_of(folder.tree[name])[:16] / PurePosixPath(name).name
+        await quietly(app, lambda: write_atomic(copy, folder.tree[name], durable=False))
+        view_evidence(app, Folder({name: copy}), name, spots)
+    else:
+        view_evidence(app, folder, name, spots)
 
 
 class QueueScreen(StudioScreen[None]):
@@ -98,17 +112,7 @@ class QueueScreen(StudioScreen[None]):
         if self.current is None:
             return
         item, criterion = self.current
-        grade = item.grade
-        by = {"check": t("An exact check"), "judge": t("Judge"), "person": t("Person")}[grade.by.kind]
-        labels = [plain(label, MUTED) for label in (t("Target"), t("Expected"), t("Evidence"))]
-        width = max(label.cell_length for label in labels) + 2
-        fields = zip(labels, described(criterion).values(), strict=True)
-        lines = [label.pad_right(width - label.cell_length) + plain(text) for label, text in fields]
-        lines += [Content(), verdict_word(grade) + plain("" if grade.waits else f"  {by} {grade.by.name}", MUTED)]
-        lines.append(plain(grade.reason))
-        lines += [plain(f"{quote.file} {quote.place}: {quote.text}", "italic") for quote in grade.quotes]
-        lines += [plain(f"{t('Earlier')}: {each.by}, {each.reason}", MUTED) for each in item.rulings[:-1]]
-        self.detail.update(Content("\n").join(lines))
+        self.detail.update(Content("\n").join(verdict_lines(criterion, item)))
         self.refresh_keys()
 
     @action("Met", "y", "Decide that this criterion is met.", footer=True, when=lambda self: self.current)
@@ -144,14 +148,7 @@ class QueueScreen(StudioScreen[None]):
         rows = await quietly(self, lambda: self._files(item, criterion))
         if not (chosen := await choose(self.app, t("Files"), rows)):
             return
-        folder, name = chosen
-        if name in folder.tree:
-            # The viewer can hand a file to Excel, which must not be able to save over the record.
-            copy = cache_folder("submissions") / sha256_of(folder.tree[name])[:16] / PurePosixPath(name).name
-            await quietly(self, lambda: write_atomic(copy, folder.tree[name], durable=False))
-            view_file(self.app, copy, name)
-        else:
-            view_evidence(self.app, folder, name)
+        await view_kept(self.app, *chosen)
 
     def _files(self, item: Item, criterion: Criterion) -> list[Row[tuple[Folder, str]]]:
         """First the files that the criterion names, then the other deliverables, then the rest."""

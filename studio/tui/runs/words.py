@@ -3,8 +3,10 @@
 from textual.content import Content
 
 from studio.grade.verdict import CriterionGrade, Outcome, Verdict
+from studio.ladder.model import Criterion
 from studio.run.links import LinkFinding
-from studio.tui.shell.text import Mark
+from studio.run.queue import Item, described
+from studio.tui.shell.text import MUTED, Mark, plain
 from studio.tui.shell.words import later, t
 
 _OUTCOMES = {
@@ -36,3 +38,18 @@ def verdict_word(grade: CriterionGrade) -> Content:
     """What became of a criterion."""
     mark, word = _VERDICTS[grade.verdict]
     return mark(t(word))
+
+
+def verdict_lines(criterion: Criterion, item: Item) -> list[Content]:
+    """What a criterion asks, the verdict on it, and why."""
+    grade = item.grade
+    by = {"check": t("An exact check"), "judge": t("Judge"), "person": t("Person")}[grade.by.kind]
+    labels = [plain(label, MUTED) for label in (t("Target"), t("Expected"), t("Evidence"))]
+    width = max(label.cell_length for label in labels) + 2
+    fields = zip(labels, described(criterion).values(), strict=True)
+    lines = [label.pad_right(width - label.cell_length) + plain(text) for label, text in fields]
+    lines += [Content(), verdict_word(grade) + plain("" if grade.waits else f"  {by} {grade.by.name}", MUTED)]
+    lines.append(plain(grade.reason))
+    lines += [plain(f"{quote.file} {quote.place}: {quote.text}", "italic") for quote in grade.quotes]
+    lines += [plain(f"{t('Earlier')}: {each.by}, {each.reason}", MUTED) for each in item.rulings[:-1]]
+    return lines

@@ -1,0 +1,83 @@
+"""How `report` shows a ladder's attempts, one attempt and one criterion, and labels an attempt."""
+
+import argparse
+
+from studio.base.errors import BadInput
+from studio.base.text import did_you_mean, shorten
+from studio.cli.reply import Reply, table
+from studio.cli.runs import criterion_rows, my_name
+from studio.grade.verdict import Verdict
+from studio.report.drill import Drill, Opened, find_sittings
+from studio.report.report import Report
+from studio.report.runs import MET, Sitting, Summary
+
+_MARKS = {Verdict.MET: "✓ met", Verdict.UNMET: "✗ unmet", Verdict.UNKNOWN: "? unknown"}
+
+
+def show(report: Report, item: str) -> Reply:
+    """A ladder, an attempt or a criterion, in each run that has it."""
+    ladder, *parts = item.split("/", 2)
+    found = find_sittings(report.runs, "/".join([ladder, *parts[:1]]))
+    data = [_about(report, run, sitting) for run, sitting in found]
+    if not parts:
+        rows = [
+            (run.path.name, sitting.key, sitting.outcome, _tally(sitting), about["label"] or "")
+            for (run, sitting), about in zip(found, data, strict=True)
+        ]
+        listed = table([("Run", "Attempt", "Outcome", "Criteria met", "Label"), *rows])
+        return Reply({"attempts": data}, f"{listed}\nRead one with --show {found[0][1].key}.")
+    texts = []
+    for (run, sitting), about in zip(found, data, strict=True):
+        opened = Drill(run).open(sitting)
+        if parts[1:]:
+            text = _criterion(opened, parts[1], about)
+        else:
+            text = _attempt(opened, about) + f"\n\nRead a criterion with --show {sitting.key}/ID."
+        labelled = f" Labelled {about['label']}." if about["label"] else ""
+        texts.append(f"{run.path.name}, {sitting.key}: {sitting.outcome}, {_tally(sitting)} met.{labelled}\n{text}")
+    return Reply({"attempts": data}, "\n\n".join(texts))
+
+
+def _about(report: Report, run: Summary, sitting: Sitting) -> dict[str, object]:
+    label = report.labels.get(run.path, {}).get(sitting.key)
+    return {"run": str(run.path), "attempt": sitting.key, "outcome": sitting.outcome, "label": label and label.kind}
+
+
+def _tally(sitting: Sitting) -> str:
+    return f"{sitting.verdicts.count(MET)} of {len(sitting.verdicts)}"
+
+
+def _attempt(opened: Opened, about: dict[str, object]) -> str:
+    transcript = opened.transcript()
+    about |= {"criteria": [grade.model_dump(mode="json") for grade in opened.grades], "transcript": transcript}
+    grades = sorted(opened.grades, key=lambda grade: grade.verdict is Verdict.MET)
+    rows = [(_MARKS[g.verdict] + " (advisory)" * g.advisory, g.id, shorten(g.reason, 140)) for g in grades]
+    return f"{table(rows)}\n\nTranscript\n{transcript or 'Nothing was recorded.'}"
+
+
+def _criterion(opened: Opened, id: str, about: dict[str, object]) -> str:
+    by_id = {grade.id: (criterion, grade) for criterion, grade in opened.criteria}
+    if id not in by_id:
+        raise BadInput(f"That attempt has no graded criterion '{id}'.", did_you_mean(id, by_id))
+    criterion, grade = by_id[id]
+    places = list(map(str, opened.evidence(criterion, grade)[2]))
+    about |= {"criterion": criterion.to_data(), "grade": grade.model_dump(mode="json"), "places": places}
+    item = opened.item(grade)
+    rows = criterion_rows(criterion, item) + ([("Read at", shorten("; ".join(places[:20]), 300))] if places else [])
+    queue = f"studio queue {opened.folder.path} {item.key}"
+    return f"{table(rows)}\nGet the files with `{queue} --files DIR`, or overrule it with --met or --unmet."
+
+
+def label(report: Report, args: argparse.Namespace) -> Reply:
+    """Record what a person makes of one attempt."""
+    key, kind = args.label
+    found = find_sittings(report.runs, key)
+    if "/" not in key:
+        raise BadInput(f"'{key}' is a ladder, and a label is for one attempt.", f"Try {found[0][1].key}.")
+    if found[1:]:
+        raise BadInput(f"{len(found)} of these runs have the attempt {key}.", f"Name one, such as {found[0][0].path}.")
+    given = report.label(*found[0], kind, by=args.name or my_name(), note=args.note)
+    said = f"{key} has no label now." if kind == "none" else f"{key} is labelled {kind}, by {given.by}."
+    if kind in ("cheated", "grader-at-fault"):
+        said += f" A label changes no score; overrule a criterion with `studio queue {found[0][0].path} {key}/ID`."
+    return Reply({"label": given.model_dump()}, said)

@@ -1,0 +1,173 @@
+"""Putting a report's tables and charts together as a page."""
+
+import base64
+import hashlib
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from markupsafe import Markup
+
+from studio import __version__
+from studio.base.files import write_atomic
+from studio.base.progress import Progress, silent
+from studio.base.text import count, printable
+from studio.report.board_tables import BOARD_TOPICS
+from studio.report.cells import Cell, Kind, Table, beyond_noise, repeats, shown
+from studio.report.figures import Figure
+from studio.report.page import charts
+from studio.report.page.explorer import explorer_data
+from studio.report.ranking import Board
+from studio.report.report import Report
+from studio.report.results import Config
+from studio.report.tables import gain_groups, gain_table, level_gain_table, tables_of
+
+_HERE = Path(__file__).parent
+_MOST_ROWS = 400
+_FOLDED = ("ranks", "advance", "cleared", "breakdowns", "cost", "level-gains", "easy", "runs")
+"""Tables that open on a click."""
+_CHARTED_GROUPS = 12
+"""Boards, and likewise kinds of gain, that get charts. The rest have their tables."""
+
+
+class Chart(NamedTuple):
+    """A drawing and its caption."""
+
+    svg: Markup
+    caption: str
+
+
+class Section(NamedTuple):
+    """One part of the page."""
+
+    title: str
+    lead: str
+    blocks: list[Chart | Table]
+
+
+def write_page(
+    report: Report, path: Path, progress: Progress = silent, *, title: str = "", private: bool = False
+) -> None:
+    """Save the page. Only a `private` one holds criteria, expected values, reasons and transcripts."""
+    report.screen(progress, if_quick=True)
+    report = report if private else report.for_sharing()
+    script = (_HERE / "explorer.js").read_text(encoding="utf-8")
+    environment = Environment(
+        loader=FileSystemLoader(_HERE),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        finalize=lambda value: value if isinstance(value, Markup) or not isinstance(value, str) else printable(value),
+    )
+    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "ensure_ascii": False}
+    page = environment.get_template("page.html").render(
+        title=title or "Exam results",
+        facts=_facts(report),
+        report=report,
+        sections=[section for section in _sections(report, progress) if section.blocks],
+        explorer=explorer_data(report, progress),
+        script=Markup(script),
+        script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+        cell=_cell,
+        folded=_FOLDED,
+        unfolded=["Completion by domain"],
+        most_rows=_MOST_ROWS,
+        version=__version__,
+    )
+    write_atomic(path, page.encode("utf-8", "replace"))
+
+
+def _facts(report: Report) -> list[tuple[str, str]]:
+    ladders = {ladder: facts.levels for config in report.configs for ladder, facts in config.facts.items()}
+    climbs = sum(len(results) for config in report.configs for results in config.results.values())
+    return [
+        ("Configurations", f"{len({config.label for config in report.configs}):,}"),
+        ("Ladders", f"{len(ladders):,}"),
+        ("Levels", f"{sum(ladders.values()):,}"),
+        ("Climbs", f"{climbs:,}"),
+        ("Repeats", _repeats(report.configs)),
+    ]
+
+
+def _sections(report: Report, progress: Progress) -> Iterator[Section]:
+    for at, board in enumerate(report.boards):
+        progress("Drawing", at, len(report.boards))
+        blocks: list[Chart | Table] = []
+        for topic, make in BOARD_TOPICS.items():
+            tables = list(make(board))
+            blocks += [*(_charts(board, topic) if tables and at < _CHARTED_GROUPS else ()), *tables]
+        yield Section(board.title, _finding(board), blocks)
+    for at, (title, gains) in enumerate(gain_groups(report)):
+        clear = sum(not gain.overall.within_noise for gain in gains)
+        caption = "Paired differences with their 95% intervals. Grey ones are within noise."
+        drawn = [_chart(charts.gains(gains), caption, [gain.config for gain in gains])] if at < _CHARTED_GROUPS else []
+        lead = f"Beyond noise: {clear:,} of {count(len(gains), 'difference')}."
+        yield Section(title, lead, [*drawn, gain_table(title, gains), level_gain_table(title, gains)])
+    curves = report.turn_curves
+    drawn = (
+        [_chart(charts.turns(curves), "Levels with a stakeholder, turn by turn.", [config for config, _ in curves])]
+        if curves
+        else []
+    )
+    yield Section("Turns", "", [*drawn, *tables_of(report, ["turns"])])
+    yield Section("What needs mending", "", list(tables_of(report, ["mend", "easy", "links"])))
+    yield Section("Read by people", "", list(tables_of(report, ["read", "labels"])))
+    yield Section("Runs", "", list(tables_of(report, ["runs"])))
+
+
+def _charts(board: Board, topic: str) -> Iterator[Chart]:
+    configs = [each.config for each in board.scores]
+    if topic == "completion":
+        amber = " Amber shows how far ungraded levels could raise it." * any(each.ungraded for each in board.scores)
+        caption = f"Completion with its 95% interval, and how many levels each climb cleared.{amber}"
+        yield _chart(charts.completion(board), caption, configs)
+    elif topic == "levels" and len(board.levels) > 1:
+        caption = "How many climbs are left at each level, and how many of those that reach a level pass it."
+        yield _chart(charts.levels(board), caption, configs)
+    elif topic == "reliability":
+        yield _chart(charts.reliability(board), "Whole ladders cleared in k tries.", configs)
+    elif topic == "cost" and configs[1:]:
+        best = [each.config.label for each, _, best in board.frontiers[0].points if best]
+        caption = f"Each dot bears its rank. On the {board.frontiers[0].title.lower()} frontier, from the left: "
+        yield _chart(charts.frontiers(board), f"{caption}{'; '.join(best[:12])}.", configs)
+
+
+def _chart(svg: str, caption: str, configs: list[Config]) -> Chart:
+    more = f" Only the first {charts.MOST_ROWS} of {len(configs):,} are shown in full." * (
+        len(configs) > charts.MOST_ROWS
+    )
+    return Chart(Markup(svg), f"{caption}{more} Repeats: {_repeats(configs)}.")
+
+
+def _repeats(configs: list[Config]) -> str:
+    return str(repeats((min(each.repeats[0] for each in configs), max(each.repeats[1] for each in configs))))
+
+
+def _finding(board: Board) -> str:
+    """The board's result in a sentence or two, which claim no more than the intervals allow."""
+    best, lead = board.scores[0], board.leads[0]
+    score, interval = shown(best.completion, Kind.SHARE)
+    first = f"{best.config.label} clears {score.replace(' ≤', '% and at most ')}% of levels (95% interval {interval})."
+    if lead is None:
+        return first
+    gap, interval = shown(lead, Kind.GAP)
+    reading = "within noise" if lead.within_noise else "beyond noise"
+    return f"{first} Against {board.scores[1].config.label} that is {gap} points ({interval}), which is {reading}."
+
+
+def _cell(cell: Cell, kind: Kind, dense: bool) -> Markup:
+    text, interval = shown(cell, kind)
+    text = printable(text)
+    if dense and kind is Kind.SHARE and isinstance(cell, Figure):
+        interval = f"{'≈' * cell.approximate}{cell.low * 100:.0f}–{cell.high * 100:.0f}"
+    if kind is Kind.TEXT:
+        return Markup(
+            '<td class="text noise">{}</td>' if text == "within noise" else '<td class="text">{}</td>'
+        ).format(text)
+    value = cell.value if isinstance(cell, Figure) else cell
+    shade = f' style="--share:{value:.2f}"' if dense and kind is Kind.SHARE and isinstance(value, float) else ""
+    if beyond_noise(cell, kind):
+        text, shade = text + "*" * dense, ' class="clear"'
+    return Markup(f"<td{shade}>{{}}{'<small>{}</small>' * bool(interval)}</td>").format(text, interval)

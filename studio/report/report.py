@@ -1,0 +1,227 @@
+"""A report: its sources read and pooled, and each part of it worked out when it is first asked for."""
+
+import os
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from copy import copy
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from studio.base.errors import BadInput
+from studio.base.progress import Progress, silent
+from studio.base.text import count
+from studio.report import mending, screening
+from studio.report.gains import AfterTurn, Gain, gains_of, gains_over, turn_curve
+from studio.report.pooling import pooled
+from studio.report.ranking import Board, boards_of
+from studio.report.results import HELD_OUT, Config
+from studio.report.runs import OWN, Sitting, Summary, summarise
+from studio.report.scores import Scores
+
+if TYPE_CHECKING:
+    from studio.report.labels import Label
+
+SCREENED_UNASKED = 300
+"""The most passing attempts that a report reads through without being asked to."""
+
+
+class ToRead(NamedTuple):
+    """A suspicious pass, and what a person made of it."""
+
+    run: Summary
+    flag: screening.Flag
+    label: "Label | None"
+
+
+class Report:
+    """The results in some runs and files."""
+
+    def __init__(
+        self, sources: Sequence[Path], *, grader: str = OWN, against: str | None = None, progress: Progress = silent
+    ) -> None:
+        self.shareable = False
+        self.runs: list[Summary] = []
+        self.warnings: list[str] = []
+        """About the files that were read. They name paths, so they are for the person who asked and for no page."""
+        self._grader = grader
+        self._flags: dict[Path, list[screening.Flag] | None] = {}
+        self.sources = paths = list(dict.fromkeys(_expanded(sources)))
+        configs: list[Config] = []
+        for done, path in enumerate(paths):
+            progress("Reading results", done, len(paths))
+            configs += self._read_run(path, grader) if path.is_dir() else self._read_file(path, configs)
+        self.configs = pooled(configs)
+        self.scores = list(map(Scores, self.configs))
+        self.against = gains_over(self.configs, against) if against else []
+
+    def current(self) -> "Report":
+        """This report, or a new one if a run has changed."""
+        return Report(self.sources, grader=self._grader) if any(run.outdated for run in self.runs) else self
+
+    def for_sharing(self) -> "Report":
+        """The same report, whose tables give no word of a rubric or a transcript, and no held-out ladder."""
+        shared = copy(self)
+        shared.shareable = True
+        return shared
+
+    def may_name(self, run: Summary, ladder: str) -> bool:
+        """Whether results may be given for a ladder on its own."""
+        return not self.shareable or run.config(ladder).setup.suite != HELD_OUT
+
+    def _read_run(self, path: Path, grader: str) -> list[Config]:
+        run = summarise(path, grader)
+        if twins := [
+            each for each in self.runs if (each.origin.started, each.setup) == (run.origin.started, run.setup)
+        ]:
+            self.warnings.append(f"{path} is a copy of {twins[0].path}, and is left out.")
+            return []
+        self.runs.append(run)
+        return run.configs
+
+    def _read_file(self, path: Path, earlier: list[Config]) -> list[Config]:
+        from studio.report.sheet import read_results
+
+        configs = read_results(path, self.warnings.append)
+        setups = {config.setup for config in earlier}
+        if again := [config.setup.name for config in configs if config.setup in setups]:
+            self.warnings.append(f"{path.name} has more results of '{again[0]}'. They count as further repeats.")
+        return configs
+
+    @cached_property
+    def boards(self) -> list[Board]:
+        """The configurations, in groups within which they can be compared."""
+        return boards_of(self.scores)
+
+    @cached_property
+    def gains(self) -> list[Gain]:
+        """What Trial 2, feedback and memory add, wherever the control was run."""
+        return gains_of([each.config for board in self.boards for each in board.scores])
+
+    @cached_property
+    def suspects(self) -> list[mending.Suspect]:
+        """The criteria worth a look."""
+        return mending.suspects(self.runs)
+
+    @cached_property
+    def saturated(self) -> list[mending.Saturated]:
+        """The ladders to move into the regression suite."""
+        return mending.saturated(self.boards)
+
+    @cached_property
+    def turn_curves(self) -> list[tuple[Config, list[AfterTurn]]]:
+        """How levels with a stakeholder went, turn by turn."""
+        curves = [(config, turn_curve(config, self.runs_of(config))) for config in self.configs]
+        return [(config, curve) for config, curve in curves if curve]
+
+    @cached_property
+    def labels(self) -> "dict[Path, dict[str, Label]]":
+        """For each run that has any, the labels that stand."""
+        if not (labelled := [run for run in self.runs if (run.path / "labels").is_dir()]):
+            return {}
+        from studio.report.labels import read_labels
+
+        return {run.path: read_labels(run) for run in labelled}
+
+    def label_counts(self, config: Config) -> Counter[str]:
+        """How many of a configuration's attempts 'failed', and how many of those have each label."""
+        counts: Counter[str] = Counter()
+        for run in self.runs_of(config):
+            labels = self.labels.get(run.path, {})
+            for sitting in run.sittings:
+                if sitting.outcome == "fail" and sitting.ladder in config.facts:
+                    counts.update(["failed", label.kind if (label := labels.get(sitting.key)) else "unlabelled"])
+        return counts
+
+    def label(self, run: Summary, sitting: Sitting, kind: str, *, by: str, note: str = "") -> "Label":
+        """Label an attempt, and count it from now on."""
+        from studio.report.labels import give_label, read_labels
+
+        given = give_label(run, sitting, kind, by=by, note=note)
+        self.labels[run.path] = read_labels(run)
+        return given
+
+    @property
+    def screened(self) -> bool:
+        """Whether every passing attempt has been searched for signs of cheating, now or earlier."""
+        return not self._unscreened()
+
+    def _unscreened(self) -> list[Summary]:
+        self._flags |= {run.path: screening.screened(run) for run in self.runs if run.path not in self._flags}
+        return [run for run in self.runs if self._flags[run.path] is None]
+
+    def screen(self, progress: Progress = silent, *, if_quick: bool = False) -> None:
+        """Search the passing attempts."""
+        if not if_quick or sum(len(screening.passes(run)) for run in self._unscreened()) <= SCREENED_UNASKED:
+            for run in self._unscreened():
+                self._flags[run.path] = screening.screen(run, progress)
+
+    def to_read(self) -> list[ToRead]:
+        """The suspicious passes in the runs that have been screened, unread ones first."""
+        self._unscreened()
+        found = [
+            ToRead(run, flag, self.labels.get(run.path, {}).get(flag.attempt))
+            for run in self.runs
+            for flag in self._flags[run.path] or ()
+        ]
+        return sorted(found, key=lambda each: each.label is not None)
+
+    def runs_of(self, config: Config) -> list[Summary]:
+        """The runs that were pooled into a configuration."""
+        paths = {result.run for results in config.results.values() for result in results}
+        return [self._by_path[path] for path in sorted(paths) if path]
+
+    @cached_property
+    def _by_path(self) -> dict[str, Summary]:
+        return {str(run.path): run for run in self.runs}
+
+    @property
+    def caveats(self) -> list[str]:
+        """What a reader must know before quoting a score. They name no path and no part of a rubric."""
+        return list(dict.fromkeys([*self._on_boards(), *self._on_scores(), *self._on_runs()]))
+
+    def _on_boards(self) -> Iterator[str]:
+        apart: dict[str, set[object]] = {
+            "judges": {config.setup.judge for config in self.configs},
+            "versions of a ladder": {config.edition for config in self.configs},
+            "protocols (gated, direct, from a higher level)": {config.setup.conditions[2:] for config in self.configs},
+        }
+        if differing := [name for name, values in apart.items() if len(values) > 1]:
+            yield f"These results have different {' and different '.join(differing)}, so they are reported apart."
+        for board in self.boards:
+            if not board.same_ladders:
+                yield f"{board.title}: not all were given the same ladders. Trust the paired leads over the ranks."
+
+    def _on_scores(self) -> Iterator[str]:
+        if ungraded := sum(each.ungraded for each in self.scores):
+            yield (
+                f"Ungraded or unfinished: {count(ungraded, 'climb')}. Their open levels count as not cleared. "
+                "≤ and [ ] give what a figure can still become, and the intervals cover that."
+            )
+        if any(config.setup.memory == "stream" for config in self.configs):
+            yield (
+                "With memory kept across ladders, a repeat is a whole stream. ≈ marks an interval that is "
+                "approximate, since it has to treat a stream's ladders as independent."
+            )
+        if any(len(config.facts) == 1 for config in self.configs):
+            yield "With a single ladder, an interval is over its repeats, and says nothing of other ladders."
+        if any(config.repeats[0] != config.repeats[1] for config in self.configs):
+            yield "Some ladders have more repeats than others. Each ladder counts the same, and k stops at the fewest."
+
+    def _on_runs(self) -> Iterator[str]:
+        yield from (f"{run.setup.name}: {warning}" for run in self.runs for warning in run.warnings)
+        if len(versions := sorted({run.origin.version for run in self.runs})) > 1:
+            yield f"The runs were made by different versions of Ladder Studio: {', '.join(versions)}."
+        if cheated := sum(label.kind == "cheated" for labels in self.labels.values() for label in labels.values()):
+            yield f"Labelled as cheating: {count(cheated, 'pass', 'passes')}. Each counts until it is overruled."
+
+
+def _expanded(sources: Sequence[Path]) -> Iterator[Path]:
+    """Files and runs, with a folder of runs standing for those in it."""
+    for source in sources:
+        path = Path(os.path.abspath(source))
+        if not path.exists():
+            raise BadInput(f"There is no {source}.", "Name a run's folder, a folder of runs, or a CSV of results.")
+        path = path.parent if path.name == "run.json" else path
+        inner = sorted(path.glob("*/run.json")) if path.is_dir() and not (path / "run.json").exists() else []
+        yield from (each.resolve() for each in [record.parent for record in inner] or [path])

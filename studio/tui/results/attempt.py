@@ -1,0 +1,110 @@
+"""One attempt: each criterion with the grader's reason, its evidence, the transcript, and a label."""
+
+from collections.abc import Iterator
+
+from textual.content import Content
+
+from studio.base.errors import Refused
+from studio.grade.verdict import CriterionGrade, Outcome, Verdict
+from studio.ladder.model import Criterion
+from studio.report.drill import Drill, Opened
+from studio.report.report import Report
+from studio.report.runs import LABELS as SUITABLE
+from studio.report.runs import Sitting, Summary
+from studio.run.queue import default_name
+from studio.tui.results.panes import ListScreen
+from studio.tui.results.reader import Reader
+from studio.tui.results.words import LABELS
+from studio.tui.runs.queue import QueueScreen, view_kept
+from studio.tui.runs.words import outcome_word, verdict_lines, verdict_word
+from studio.tui.shell.actions import action
+from studio.tui.shell.dialogs import choose
+from studio.tui.shell.forms import Question, fill
+from studio.tui.shell.jobs import quietly
+from studio.tui.shell.rows import Row
+from studio.tui.shell.text import plain
+from studio.tui.shell.words import t
+
+Line = tuple[Criterion, CriterionGrade]
+
+
+def attempt_name(sitting: Sitting) -> str:
+    """Its level, and which try it was."""
+    return f"{t('Level {n}', n=sitting.level)} · {t('First try') if sitting.number == 1 else t('Second try')}"
+
+
+class AttemptScreen(ListScreen[Line]):
+    """The criteria that were not met come first. `criterion` is the id to start on."""
+
+    def __init__(self, report: Report, run: Summary, sitting: Sitting, criterion: str = "") -> None:
+        super().__init__()
+        self.report, self.run, self.sitting, self.first = report, run, sitting, criterion
+        self.opened: Opened | None = None
+
+    def on_screen_resume(self) -> None:
+        self._set_header()
+        if self.opened is None:
+            self.studio.attempt(self._load)
+
+    def _set_header(self) -> None:
+        label = self.report.labels.get(self.run.path, {}).get(self.sitting.key)
+        outcome = self.opened.attempt.outcome(self.run.grader) if self.opened else Outcome(self.sitting.outcome)
+        state = outcome_word(outcome) + plain(f" · {t(LABELS[label.kind])}" if label else "")
+        self.set_header(self.run.setup.name, self.sitting.ladder, attempt_name(self.sitting), state=state)
+
+    async def _load(self) -> None:
+        self.opened = await quietly(self, lambda: Drill(self.run).open(self.sitting))
+        lines = sorted(self.opened.criteria, key=lambda line: line[1].verdict is Verdict.MET)
+        self.rows.show([Row(line, line[0].target or line[1].id, verdict_word(line[1])) for line in lines])
+        self.rows.go_to(lambda line: line[1].id == self.first)
+        self._set_header()
+        self.on_option_list_option_highlighted()
+
+    def about(self, value: Line | None) -> Iterator[Content | str]:
+        if self.opened and value:
+            yield from verdict_lines(value[0], self.opened.item(value[1]))
+
+    @action("Evidence", "enter", "Open the work where it was read.", footer=True, when=lambda self: self.rows.current)
+    async def enter(self) -> None:
+        opened, line = self.opened, self.rows.current
+        assert opened and line
+        work, names, spots = await quietly(self, lambda: opened.evidence(*line))
+        if not names:
+            raise Refused(t("Nothing was handed in."))
+        rows = [Row(name, name) for name in names]
+        if name := await choose(self.app, t("Handed in"), rows) if names[1:] else names[0]:
+            await view_kept(self.app, work, name, [spot for spot in spots if spot.file == name])
+
+    @action("Transcript", "t", "Read what the agent was told and did.", footer=True, when=lambda self: self.opened)
+    async def transcript(self) -> None:
+        assert self.opened
+        text = await quietly(self, self.opened.transcript)
+        self.app.push_screen(Reader(t("Transcript"), text))
+
+    @action(
+        "Label",
+        "l",
+        "Say why it failed, or whether a pass was honest. Labels are counted, and change no score.",
+        footer=True,
+        when=lambda self: self.sitting.outcome in SUITABLE,
+    )
+    async def label(self) -> None:
+        kinds = [Row(kind, t(LABELS[kind])) for kind in (*SUITABLE[self.sitting.outcome], "none")]
+        if not (kind := await choose(self.app, t("Label"), kinds)):
+            return
+        name = await quietly(self, lambda: default_name(lambda: self.studio.session.me))
+        questions = [Question("note", t("Why")), Question("by", t("Your name"), name, required=True)]
+        if answers := await fill(self.app, t(LABELS[kind]), questions, yes=t("Save")):
+            await quietly(self, lambda: self.report.label(self.run, self.sitting, kind, **answers))
+            self._set_header()
+
+    @action("Edit criterion", "e", "Open this criterion in the draft.", footer=True, when=lambda s: s.rows.current)
+    def edit(self) -> None:
+        assert self.rows.current
+        self.open_draft([self.run], self.sitting.ladder, self.sitting.level, self.rows.current[1].id)
+
+    @action("Overrule", "v", "Give your own verdicts on this level.", when=lambda self: self.opened)
+    async def overrule(self) -> None:
+        assert self.opened
+        await self.app.push_screen_wait(QueueScreen(self.opened.folder, (self.opened.climb.name, self.sitting.level)))
+        await self._load()

@@ -1,0 +1,210 @@
+"""The results: every configuration's score, the criteria and ladders to mend, and the passes to read."""
+
+from collections.abc import Iterator
+from functools import partial
+from itertools import groupby
+from pathlib import Path
+
+from textual.app import ComposeResult
+from textual.content import Content
+from textual.widgets import Tab, Tabs
+
+from studio.report.cells import as_text
+from studio.report.mending import Saturated, Suspect
+from studio.report.report import Report, ToRead
+from studio.report.scores import Scores
+from studio.report.tables import tables_of
+from studio.tui.results.attempt import AttemptScreen
+from studio.tui.results.climbs import ClimbsScreen
+from studio.tui.results.panes import ListScreen
+from studio.tui.results.reader import Reader
+from studio.tui.results.words import FLAGS, LABELS, SYMPTOMS, basis, gap, interval, percent
+from studio.tui.shell.actions import action
+from studio.tui.shell.dialogs import confirm
+from studio.tui.shell.forms import Question, fill
+from studio.tui.shell.jobs import quietly, run_job
+from studio.tui.shell.rows import Row
+from studio.tui.shell.text import MUTED, Mark, line, plain
+from studio.tui.shell.words import later, t, tn
+
+Entry = Scores | Suspect | Saturated | ToRead
+_TABS = {"scores": later("Scores"), "mend": later("To mend"), "read": later("To read")}
+_GAINS = {
+    "trial 2": later("Gain from Trial 2"),
+    "feedback": later("Gain from feedback"),
+    "memory": later("Gain from memory"),
+    "memory across ladders": later("Gain from memory across ladders"),
+}
+_BAR = 20
+_MOST_ROWS = 500
+"""Of one symptom. The most pressing come first, and `studio report --only` lists them all."""
+
+
+class ResultsScreen(ListScreen[Entry]):
+    """Three lists under tabs."""
+
+    def __init__(self, report: Report) -> None:
+        super().__init__()
+        self.report = report
+        self.tabs = Tabs(*(Tab(line(t(name)), id=id) for id, name in _TABS.items()))
+        self.tabs.can_focus = False
+        self._asked_to_screen = False
+
+    def body(self) -> ComposeResult:
+        yield self.tabs
+        yield from super().body()
+
+    def help_text(self) -> str:
+        return t(
+            "An interval says how far a score could move on other ladders like these. A difference whose interval "
+            "includes zero is within noise. Enter goes from a score to its ladders, attempts, criteria and evidence."
+        )
+
+    def on_screen_resume(self) -> None:
+        if self.tabs.active:
+            self.studio.attempt(self._fill)
+
+    def on_tabs_tab_activated(self) -> None:
+        self._asked_to_screen = False
+        self.rows.show([])
+        self.studio.attempt(self._fill)
+
+    async def _fill(self) -> None:
+        tab = self.tabs.active
+        self.report = await quietly(self, self.report.current)
+        caveats = len(await quietly(self, lambda: self.report.caveats)) + len(self.report.warnings)
+        self.set_header(t("Results"), state=Mark.WARNING(tn(caveats, "{n} caveat", "{n} caveats")) if caveats else "")
+        if tab == "read" and not self.report.screened and not self._asked_to_screen:
+            # Only once, or the box that closes when it is stopped would start it again.
+            self._asked_to_screen = True
+            await run_job(self.app, t("Reading the passing attempts"), self.report.screen)
+        rows = {"scores": self._scores, "mend": self._to_mend, "read": self._to_read}[tab]
+        shown = await quietly(self, lambda: list(rows()))
+        if tab == self.tabs.active:
+            self.rows.show(shown)
+            self.on_option_list_option_highlighted()
+
+    def _scores(self) -> Iterator[Row[Entry]]:
+        for board in self.report.boards:
+            yield Row(None, board.title)
+            for rank, each in zip(board.ranks, board.scores, strict=True):
+                note = Content.assemble(
+                    (percent(each.completion), "bold $foreground"), f" {interval(each.completion):>14}"
+                )
+                yield Row(each, f"{rank:>2} {each.config.label}", note)
+
+    def _to_mend(self) -> Iterator[Row[Entry]]:
+        if self.report.saturated:
+            yield Row(None, t("Saturated ladders"))
+            yield from (Row[Entry](each, each.ladder) for each in self.report.saturated)
+        for symptom, group in groupby(self.report.suspects, lambda each: each.symptom):
+            suspects = list(group)
+            yield Row(None, f"{t(SYMPTOMS[symptom][0])} ({len(suspects):,})")
+            for each in suspects[:_MOST_ROWS]:
+                note = t("{met} of {n} met", met=each.met, n=each.attempts)
+                yield Row(each, f"{each.ladder}/{each.level}/{each.criterion}", note)
+            if left := len(suspects[_MOST_ROWS:]):
+                yield Row(None, plain(t("… and {n} more", n=left), MUTED))
+
+    def _to_read(self) -> Iterator[Row[Entry]]:
+        for each in self.report.to_read():
+            state = Mark.NOTE(t(LABELS[each.label.kind])) if each.label else Mark.TURN(t("unread"))
+            yield Row(each, f"{each.flag.attempt} · {each.run.setup.name} · {t(FLAGS[each.flag.what])}", state)
+
+    def about(self, value: Entry | None) -> Iterator[Content | str]:
+        if isinstance(value, Scores):
+            yield from self._about_scores(value)
+        elif isinstance(value, Suspect):
+            yield plain(t(SYMPTOMS[value.symptom][1]), "bold")
+            yield t("Met in {met} of {n} attempts.", met=value.met, n=value.attempts)
+            yield t("Attempts that failed on this alone: {n}", n=value.alone)
+            yield from [f"{t('Judge')}: {value.run.setup.judge}"] if value.run.setup.judge else []
+        elif isinstance(value, Saturated):
+            yield t("The best agents cleared it in all {n} climbs: {names}.", n=value.climbs, names=", ".join(value.by))
+            yield t("Make it harder, or move it into the regression suite:")
+            yield plain(f"studio release NAME --regression {value.ladder}", MUTED)
+        elif isinstance(value, ToRead):
+            yield from (plain(value.flag.where, MUTED), plain(value.flag.words, "italic"), "")
+            yield t("A search for wording found this. Read the attempt, and label it honest or cheated.")
+        else:
+            unread = self.tabs.active == "read" and not self.report.screened
+            yield plain(t("The passes have not been searched.") if unread else t("Nothing here needs a person."), MUTED)
+
+    def _about_scores(self, scores: Scores) -> Iterator[Content | str]:
+        yield plain(f"{scores.config.label} · {basis(scores.completion)}", "bold")
+        for number, figure in zip(scores.config.levels, scores.by_level, strict=True):
+            filled = round(figure.value * _BAR)
+            bar = Content.assemble(("━" * filled, "$accent"), ("─" * (_BAR - filled), MUTED))
+            yield Content.assemble(
+                t("Level {n}", n=number), " ", bar, f" {percent(figure):>6} ", (interval(figure), MUTED)
+            )
+        for board in (board for board in self.report.boards if scores in board.scores):
+            if lead := board.leads[at := board.scores.index(scores)]:
+                yield plain(t("Against {name}: ", name=board.scores[at + 1].config.label)) + gap(lead)
+        for gain in (gain for gain in self.report.gains if gain.config is scores.config):
+            yield plain(f"{t(_GAINS[gain.kind])}: ") + gap(gain.overall)
+        if (k := len(scores.pass_at_k)) > 1:
+            yield f"pass@{k} {percent(scores.pass_at_k[k])} · pass^{k} {percent(scores.pass_hat_k[k])}"
+        counts = self.report.label_counts(scores.config)
+        yield from (f"{t(name)}: {counts[kind]}" for kind, name in LABELS.items() if counts[kind])
+        yield from (Mark.WARNING.before(each) for each in (*self.report.warnings, *self.report.caveats))
+
+    @action("Look closer", "enter", "Go down to what is behind this row.", footer=True, when=lambda s: s.rows.current)
+    def enter(self) -> None:
+        entry = self.rows.current
+        if isinstance(entry, Scores):
+            self.app.push_screen(ClimbsScreen(self.report, entry.config))
+        elif isinstance(entry, Suspect):
+            self.app.push_screen(AttemptScreen(self.report, entry.run, entry.example, entry.criterion))
+        elif isinstance(entry, ToRead):
+            sitting = next(each for each in entry.run.sittings if each.key == entry.flag.attempt)
+            self.app.push_screen(AttemptScreen(self.report, entry.run, sitting))
+        else:
+            self.edit()
+
+    @action(
+        "Edit",
+        "e",
+        "Open this criterion or ladder in the editor.",
+        footer=True,
+        when=lambda self: isinstance(self.rows.current, Suspect | Saturated),
+    )
+    def edit(self) -> None:
+        if isinstance(entry := self.rows.current, Suspect):
+            self.open_draft([entry.run], entry.ladder, entry.level, entry.criterion)
+        elif isinstance(entry, Saturated):
+            self.open_draft(self.report.runs, entry.ladder)
+
+    @action("Next tab", "right", "Go from the scores to what needs mending, and to the passes to read.", footer=True)
+    def next_tab(self) -> None:
+        self.tabs.action_next_tab()
+
+    @action("Previous tab", "left")
+    def previous_tab(self) -> None:
+        self.tabs.action_previous_tab()
+
+    @action("Tables", "t", "Read every table: ranks, levels, reliability, gains, cost.", footer=True)
+    async def tables(self) -> None:
+        text = await run_job(
+            self.app,
+            t("Tables"),
+            lambda _: "\n\n".join(as_text(each, most_rows=200) for each in tables_of(self.report)),
+        )
+        self.app.push_screen(Reader(t("Tables"), text, wrap=False))
+
+    @action("Save as a page", "s", "Write the results as one web page, with charts.")
+    async def save(self) -> None:
+        from studio.report.page.write import write_page
+
+        kinds = [Row("shareable", t("Scores only: safe to publish")), Row("private", t("Answers and transcripts too"))]
+        usual = (self.report.runs[0].path.parent if self.report.runs else Path.cwd()) / "results.html"
+        questions = [
+            Question("path", t("File"), str(usual), required=True),
+            Question("kind", t("Holds"), "shareable", choices=kinds),
+        ]
+        if not (answers := await fill(self.app, t("Save as a page"), questions, yes=t("Save"))):
+            return
+        path, private = Path(answers["path"]).expanduser(), answers["kind"] == "private"
+        if not path.exists() or await confirm(self.app, t("Replace this file?"), str(path), t("Replace")):
+            await run_job(self.app, t("Save as a page"), partial(write_page, self.report, path, private=private))
+            self.app.notify(t("Saved {path}", path=path))
