@@ -2,14 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
 from pydantic import BaseModel, Field
 
 from studio import __version__
 from studio.audit.find import audit_prompt, find_faults
 from studio.audit.prompts import AUDITOR, REFUTER
-from studio.audit.questions import Question, read_questions
+from studio.audit.questions import Question
 from studio.audit.record import Audit, Fault, Solved
 from studio.audit.refute import Ruling, try_to_refute
 from studio.audit.solve import Values, key_criteria, solve_blind, solver_prompt
@@ -22,7 +21,7 @@ from studio.check.settle import settle
 from studio.evidence.folder import Parses
 from studio.ladder.finding import Finding
 from studio.ladder.ladder import Ladder
-from studio.ladder.policy import Policy, read_policy
+from studio.ladder.policy import Policy
 from studio.llm.budget import ASSUMED_PRICE, RAISE_THE_CAP, Budget
 from studio.llm.cache import Cache, cache_key
 from studio.llm.client import Client
@@ -37,28 +36,6 @@ Parts = Sequence[int | None] | None
 # What an estimate assumes. They are guesses, and the cap holds whether or not they are right.
 _TURNS, _REFUTATIONS, _REFUTING_TURNS = 6, 2, 3
 _READ_PER_TURN, _WRITTEN_PER_TURN = 2_000, 600
-
-
-def audit_ladder(
-    ladder: Ladder,
-    *,
-    root: Path | None,
-    model: str | None = None,
-    known: Sequence[Finding] = (),
-    progress: Progress = silent,
-    refuter: str | None = None,
-    budget: Budget | None = None,
-    sandbox: Sandbox | None = None,
-    questions: Sequence[Question] | None = None,
-    policy: Policy | None = None,
-) -> Audit:
-    """Audit a ladder, which is told what `check` and `prove` found as `known`.
-
-    A model's failure or the spending cap does not raise: it leaves the audit unfinished. Questions and policy are
-    the workspace's unless given.
-    """
-    auditor = Auditor(questions or read_questions(root), model, refuter, budget=budget, sandbox=sandbox)
-    return auditor.audit(ladder, policy or read_policy(root), known, progress)
 
 
 @dataclass(frozen=True)
@@ -136,7 +113,10 @@ class Auditor:
         *,
         only: Parts = None,
     ) -> Audit:
-        """Run the parts that have changed. Nothing is spent if the estimate is past the cap."""
+        """Run the parts that have changed, telling the model what `check` and `prove` found as `known`.
+
+        A model's failure or the cap leaves the audit unfinished. Nothing is spent if the estimate is past the cap.
+        """
         parts = self._plan(ladder, known, only)
         estimate, before = self._estimate(parts), self.budget.usage
         if estimate.cost_usd > self.budget.left_usd:

@@ -2,7 +2,7 @@
 
 import pytest
 
-from studio.audit.audit import audit_ladder
+from studio.audit.audit import Auditor
 from studio.audit.last import last_audit
 from studio.audit.questions import read_questions
 from studio.audit.record import Audit
@@ -23,8 +23,8 @@ def folder(tmp_path):
     return small_ladder(tmp_path / "stall", levels=2)
 
 
-def audit(folder, **options):
-    return audit_ladder(read_ladder(folder), **{"root": None, "model": MODEL, **options})
+def audit(folder, *, root=None, model=MODEL, policy=None, known=(), **options):
+    return Auditor(read_questions(root), model, **options).audit(read_ladder(folder), policy or Policy(), known)
 
 
 def instead(who, reply, otherwise=None):

@@ -1,11 +1,13 @@
 import pytest
 
-from studio.audit.audit import audit_ladder
+from studio.audit.audit import Auditor
 from studio.audit.fix import apply_fix, preview_fix
+from studio.audit.questions import read_questions
 from studio.audit.record import Edit, Fault
 from studio.base.errors import Refused
 from studio.ladder.digest import digest_of_folder
 from studio.ladder.edit import Editor
+from studio.ladder.policy import Policy
 from tests.support.auditor import auditor, blocking_fault
 from tests.support.ladders import small_ladder
 from tests.support.model_server import MODEL
@@ -19,6 +21,10 @@ def editor(tmp_path):
     return Editor(small_ladder(tmp_path / "stall", levels=1, files={"level-1/solve.py": "print(1)\n"}))
 
 
+def audit(editor):
+    return Auditor(read_questions(None), MODEL).audit(editor.ladder, Policy())
+
+
 def fault(*edits):
     fields = {"id": "a", "question": "q", "severity": "error", "file": "", "quote": "", "problem": "", "advice": ""}
     return Fault(**fields, fix=[Edit(**edit) for edit in edits])
@@ -27,19 +33,19 @@ def fault(*edits):
 def test_the_auditors_fix_is_shown_applied_and_undone_in_one_step(model_server, editor):
     model_server.script = auditor(blocking_fault("Add up the amounts", fix=[BRIEF, RUBRIC]))
     before = digest_of_folder(editor.folder)
-    (found,) = audit_ladder(editor.ladder, root=None, model=MODEL).faults
+    (found,) = audit(editor).faults
     assert "-   - title: Totals\n+   - title: Gross totals" in preview_fix(editor.ladder, found)
     assert apply_fix(editor, found) == ["level-1/brief.md", "level-1/rubric.yaml"]
     level = editor.ladder.level(1)
     assert "gross amounts" in level.brief and level.rubric.sections[0].title == "Gross totals"
-    assert audit_ladder(editor.ladder, root=None, model=MODEL).passed
+    assert audit(editor).passed
     editor.undo()
     assert digest_of_folder(editor.folder) == before
 
 
 def test_a_fix_that_does_not_fit_is_asked_for_again_and_then_left_out(model_server, editor):
     model_server.script = auditor(blocking_fault("Add up the amounts", fix=[{**BRIEF, "old": "Not there"}]))
-    (found,) = audit_ladder(editor.ladder, root=None, model=MODEL).blocking
+    (found,) = audit(editor).blocking
     assert found.fix == [] and any("is there 0 times" in request.text for request in model_server.requests)
 
 

@@ -47,12 +47,15 @@ def test_calibration_does_not_accept_it(studio, ladder, tmp_path):
     assert not ran.json["accepted"] and ran.status in (1, 3)
 
 
-def test_the_audit_reports_only_confirmed_quotes(studio, ladder, tmp_path):
+@pytest.mark.parametrize("first_step", ["solve", "questions"])
+def test_the_audit_reports_only_confirmed_quotes(studio, ladder, tmp_path, first_step):
+    # An advisory criterion is not solved blind, so the questions are reached even if the model cannot solve.
+    memo_ladder(ladder, {"advisory": first_step == "questions"})
     question = "questions:\n  - id: unasked\n    ask: Does a criterion demand something that nobody asked for?\n"
     write_files(tmp_path, {"review/policy.yaml": "levels: 1\n", "review/audit-questions.yaml": question})
     ran = studio("audit", ladder, "--model", LOCAL_MODEL, "--json")
     print(ran.out)
     audit = ran.json["audit"]
-    assert audit["usage"]["calls"] >= 2 and (ran.status == 3) == bool(audit["unfinished"])
+    assert audit["usage"]["calls"] >= 1 and (ran.status == 3) == bool(audit["unfinished"])
     assert all("gave no valid answer" in why for why in audit["unfinished"])
     assert all(fault["line"] for fault in audit["faults"])

@@ -48,6 +48,10 @@ def is_in(document: Document, quote: str) -> bool:
     """Whether a quote is in a document, in any of the forms in which a model is shown it."""
 
     def holds(form: str, text: str) -> bool:
+        # Most quotes are exact, and then only their surroundings need be looked at.
+        at = text.find(quote)
+        if at >= 0 and Lines(text[max(0, at - 40) : at + len(quote) + 40]).find(quote):
+            return True
         return bool(document.once(("lines", form), lambda: Lines(text)).find(quote))
 
     return (
