@@ -1,9 +1,12 @@
 """The judge as grading sees it: one model, or two that must agree, working side by side and remembering verdicts."""
 
+import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from studio.evidence import limits
 from studio.evidence.errors import BadCriterion, EvidenceError, Faulty
+from studio.evidence.folder import Folder
 from studio.grade.commands import Commands, last_words
 from studio.grade.judge.exhibits import evidence_of, shelf_for
 from studio.grade.judge.shelf import Shelf
@@ -113,9 +116,7 @@ class Panel:
         shelf = shelf_for(case, batch.criteria, output)
         if plain := without_asking(batch.evidence, shelf, client):
             return {criterion.id: _by_code(criterion, *plain) for criterion in criteria}
-        # A command can read files that the judge is not shown.
-        runnable = Shelf({"": case.submission}).fingerprint() if self.sandbox else None
-        shared = cache_key(client.identity, SYSTEM, case.level.prompt, shelf.fingerprint(), runnable)
+        shared = cache_key(client.identity, SYSTEM, case.level.prompt, self._content(case, shelf))
         keys = {criterion.id: cache_key(shared, described(criterion)) for criterion in criteria}
         grades = {id: grade for id, key in keys.items() if (grade := self._cache.get(key))}
         if unseen := [criterion for criterion in criteria if criterion.id not in grades]:
@@ -126,6 +127,15 @@ class Panel:
                 if grade.waits is not Waits.JUDGE:
                     self._cache.put(keys[grade.id], grade.model_copy(update={"cost_usd": 0.0}))
         return grades
+
+    def _content(self, case: Case, shelf: Shelf) -> object:
+        """All that a verdict may depend on. A submission too large to hash quickly matches no earlier one."""
+        before, after = (sum(map(os.path.getsize, each.tree.values())) for each in (case.start, case.submission))
+        if after - before > limits.ADDED_BYTES:
+            return os.urandom(16).hex()
+        # A command can read files that the judge is not shown.
+        runnable = {"work": case.submission, "checks": Folder(case.level.folder("checks"))} if self.sandbox else {}
+        return shelf.fingerprint(), Shelf(runnable).fingerprint()
 
     def _agreed(self, first: CriterionGrade, second: CriterionGrade) -> CriterionGrade:
         cost = None if first.cost_usd is None or second.cost_usd is None else first.cost_usd + second.cost_usd

@@ -7,7 +7,6 @@ from pathlib import Path
 
 from studio.base.files import sha256_of
 from studio.base.text import did_you_mean
-from studio.evidence import limits
 from studio.evidence.document import Document
 from studio.evidence.errors import EvidenceError, Missing
 from studio.evidence.folder import APP, Folder
@@ -116,8 +115,6 @@ def _fingerprint(folder: Folder, name: str) -> str:
 def _hash(path: Path) -> str:
     try:
         status = path.stat()
-        if status.st_size > limits.PACKED_BYTES:
-            return f"too large to read: {status.st_size}"
         return _hash_once(path, (status.st_size, status.st_ino, status.st_mtime_ns, status.st_ctime_ns))
     except OSError:
         return ""

@@ -13,7 +13,7 @@ from studio.base.errors import BadInput
 from studio.evidence.document import Document, Section
 from studio.evidence.folder import Folder
 from studio.grade.judge.make import make_judge
-from studio.grade.level import grade_level
+from studio.grade.level import Grader, grade_level
 from studio.ladder.read import read_ladder
 from studio.llm.budget import Budget
 from studio.sandbox.find import find_sandbox
@@ -279,6 +279,32 @@ def test_a_verdict_is_remembered_for_that_content_criterion_and_model_only(model
     folder = Folder.at(tmp_path / "work").replacing("memo.md", changed)
     grade_level(read_ladder(tmp_path / "gap"), 1, folder, judge=make_judge(MODEL))
     assert len(model_server.requests) == 6
+
+
+def test_a_huge_submission_is_judged_without_being_hashed(model_server, grade, monkeypatch):
+    monkeypatch.setattr("studio.evidence.limits.ADDED_BYTES", 1000)
+    monkeypatch.setattr("studio.grade.judge.shelf.sha256_of", None)
+    model_server.script = always()
+    assert [grade(work={"memo.md": MEMO, "big.bin": "x" * 2000}).outcome for _ in range(2)] == ["pass", "pass"]
+    assert len(model_server.requests) == 2
+
+
+@pytest.mark.parametrize("evidence", ["The tickets in desk", {"app": "desk"}])
+def test_an_apps_state_can_be_the_evidence(model_server, tmp_path, evidence):
+    files = {
+        "apps/desk/app.yaml": "format: 1\n",
+        "apps/desk/tickets.csv": "id,status\n1,open\n",
+        "level-1/calls.yaml": "calls:\n  - {app: desk, operation: update_tickets, arguments: {id: 1, status: done}}\n",
+    }
+    ladder = read_ladder(memo_ladder(tmp_path / "gap", {"evidence": evidence}, deliverables=[], files=files))
+    grader = Grader(ladder, 1, judge=make_judge(MODEL))
+    path = "submission/app://desk"
+    script = always("met", "1 | done", path=path)
+    model_server.script = lambda request: (
+        script(request) if request.turn else call("sql", path=path, query="SELECT count(*) + 70 FROM tickets")
+    )
+    assert grader.grade(grader.reference).outcome == "pass" and "71" in model_server.requests[1].last
+    assert grader.grade(grader.start).outcome == "ungraded"
 
 
 def test_conversations_run_at_the_same_time(model_server, grade):
