@@ -112,23 +112,33 @@ def _followed_by(data: Any, words: str) -> Any:
 
 
 def miscounted(document: Document) -> Document:
-    """The same answer with every figure wrong, but for headers and the column that names each row."""
+    """The same answer with every figure wrong."""
+    return _with_values(with_amounts(document, far_off), lambda cell: far_off(cell) if is_figure(cell) else cell)
 
-    def change(cell: Cell) -> Cell:
-        return far_off(cell) if is_figure(cell) else cell
+
+def misworded(document: Document) -> Document:
+    """The same answer with its figures right, and every other value and all its running text wrong."""
+    sections = tuple(each._replace(text=each.text and "something else") for each in document.sections)
+    return _with_values(
+        replace(document, sections=sections), lambda cell: cell if cell.blank or is_figure(cell) else far_off(cell)
+    )
+
+
+def _with_values(document: Document, change: Change) -> Document:
+    """Headers, and the column that names each row, stay as they are."""
 
     def spoilt(sheet: Sheet) -> Sheet:
         tables = [table for table in tables_in(sheet) if table.headers]
         headers = {table.header_row for table in tables}
         names = {min(table.headers) for table in tables if len(table.headers) > 1}
+        names |= set() if tables or sheet.width < 2 else {0}
         rows = (
             row if r in headers else tuple(cell if c in names else change(cell) for c, cell in enumerate(row))
             for r, row in enumerate(sheet.rows)
         )
         return replace(sheet, rows=tuple(rows))
 
-    changed = with_amounts(document, far_off)
-    return replace(changed, sheets=tuple(map(spoilt, document.sheets)), data=with_leaves(document.data, change))
+    return replace(document, sheets=tuple(map(spoilt, document.sheets)), data=with_leaves(document.data, change))
 
 
 def emptied(document: Document, words: str = "n/a", keep: Callable[[str], object] = lambda text: False) -> Document:

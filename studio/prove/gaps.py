@@ -32,7 +32,10 @@ def _whole_hits(bench: Bench, survey: Survey) -> Iterator[Hit]:
         )
     elif survey.dropped.passes and name in bench.deliverables:
         yield rules.UNGRADED_WORK.hit(
-            bench.place(name), f"The level passes without {name}.", f"没有 {name} 也能通过这一级。"
+            bench.place(name),
+            f"The level passes without {name}.",
+            f"没有 {name} 也能通过这一级。",
+            sure=all(w.entry.typed for w in bench.watches),
         )
     elif survey.emptied.passes and survey.dropped.failed:
         yield rules.TOO_LOOSE.hit(

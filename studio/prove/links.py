@@ -11,7 +11,7 @@ from studio.evidence.document import Document
 from studio.ladder.model import Reuse, ReuseKind
 from studio.ladder.state import matching
 from studio.prove import rules
-from studio.prove.alter import emptied, miscounted
+from studio.prove.alter import emptied, miscounted, misworded
 from studio.prove.bench import Bench, document_in
 from studio.prove.damage import Survey
 from studio.prove.parts import is_code
@@ -36,10 +36,11 @@ class Links:
 
     def prove(self) -> list[LinkProof]:
         """Each declared link's state."""
+        links = list(enumerate(self.bench.level.spec.reuses))
+        tests = self.bench.stage.each(lambda pair: self._link(*pair), links)
         return [
             LinkProof(index=index, source=link.from_, kind=link.kind, state=state, detail=detail)
-            for index, link in enumerate(self.bench.level.spec.reuses)
-            for state, detail in [self._link(index, link)]
+            for (index, link), (state, detail) in zip(links, tests, strict=True)
         ]
 
     def undeclared(self) -> list[str]:
@@ -138,20 +139,23 @@ class Links:
                 yield en
 
     def _file(self, name: str) -> Tested:
-        """Alter an earlier file: its figures first, and only then the rest."""
+        """Alter an earlier file in one way after another, until the script's answer goes wrong."""
         stage, original = self.bench.stage, self.bench.start.tree[name]
         document = document_in(self.bench.start, name)
         if document is None or is_code(document) or not can_save(document):
             return self._state(self._run(instead={name: stage.written(b"")})), f"{name} emptied"
-        for how, altered in (("given wrong figures", miscounted(document)), ("emptied", emptied(document))):
-            if altered == document:
+        for how, alter in (("given wrong figures", miscounted), ("given wrong words", misworded), ("emptied", emptied)):
+            if (altered := alter(document)) == document:
                 continue
             run = self._run(instead={name: stage.saved(altered, original)})
+            # No value mattered, so a script that stops for want of rows would be content with any.
+            if run and run.stopped and alter is emptied:
+                break
             if run and run.stopped and not self._reads_our_copy(name, document):
                 return LinkState.UNTESTED, f"{name} saved by us, even unaltered"
             if (state := self._state(run)) is not LinkState.UNUSED:
                 return state, f"{name} {how}"
-        return LinkState.UNUSED, f"{name} given wrong figures, and with it emptied"
+        return LinkState.UNUSED, f"every value in {name} made wrong"
 
     def _reads_our_copy(self, name: str, document: Document) -> bool:
         """A script that stops may only have stumbled over the way in which we saved the file."""

@@ -61,7 +61,8 @@ def prove_ladder(
         levels = _prove(stage, benches, step) if benches else []
     why = "It, or a level below it, cannot be run yet."
     unready = (Unproved(what="Everything", why=why, level=each.number) for each in ladder.levels[len(benches) :])
-    hits = [*obstacles, *(hit for bench in benches for hit in bench.hits)]
+    # Scripts run side by side, so the order in which things were found is not to be kept.
+    hits = sorted([*obstacles, *(hit for bench in benches for hit in bench.hits)], key=lambda hit: hit.message)
     return Proof(
         ladder=ladder.id,
         judge=judge.name if judge else None,
@@ -156,7 +157,6 @@ def _links(
     states = links.prove()
     declared = (each for link in bench.level.spec.reuses for each in link.files)
     uses = {*links.undeclared(), *(name for each in declared for name in matching(each, bench.start.tree))}
-    for earlier in below:
-        for survey in surveys[earlier.level.number].values():
-            carry_upward(earlier, survey, bench, solved, uses)
+    carried = [(earlier, survey) for earlier in below for survey in surveys[earlier.level.number].values()]
+    bench.stage.each(lambda pair: carry_upward(*pair, bench, solved, uses), carried)
     return states

@@ -63,6 +63,12 @@ def _json(document: Document, original: Path, target: Path) -> None:
     target.write_bytes(json.dumps(document.data, ensure_ascii=False, indent=2).encode())
 
 
+def _yaml(document: Document, original: Path, target: Path) -> None:
+    from studio.ladder.render import render
+
+    target.write_bytes(render(document.data).encode())
+
+
 def _json_lines(document: Document, original: Path, target: Path) -> None:
     target.write_bytes("".join(json.dumps(each, ensure_ascii=False) + "\n" for each in document.data).encode())
 
@@ -72,6 +78,7 @@ def _workbook(document: Document, original: Path, target: Path) -> None:
     import xlsxwriter
 
     with xlsxwriter.Workbook(target, {"in_memory": True, "nan_inf_to_errors": True, "remove_timezone": True}) as book:
+        book.calc_on_load = False
         styled = cache(lambda pattern: book.add_format({"num_format": pattern}))
         for sheet in document.sheets:
             page = book.add_worksheet(sheet.name)
@@ -126,6 +133,8 @@ _BY_SUFFIX: dict[str, Writer] = {
     ".md": _text,
     ".markdown": _text,
     ".json": _json,
+    ".yaml": _yaml,
+    ".yml": _yaml,
     ".jsonl": _json_lines,
     ".ndjson": _json_lines,
     ".xlsx": _workbook,

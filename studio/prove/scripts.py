@@ -24,19 +24,22 @@ def prove_scripts(stage: Stage, benches: Sequence[Bench]) -> dict[int, Run]:
     for bench in [] if SOCKETS_REACH_THE_SANDBOX else list(filter(_uses_apps, scripted)):
         bench.cannot_prove("The solve script passes", "Scripts can reach a ladder's apps only on Linux.", "sandbox")
         scripted.remove(bench)
-    runs = {bench.level.number: run for bench in scripted if (run := _from_the_middle(bench))}
+    firsts = zip(scripted, stage.each(_from_the_middle, scripted), strict=True)
+    runs = {bench.level.number: run for bench, run in firsts if run}
     # A script that fails would spoil the climb for those above it.
     agents = {number: Script(env=_another_day()) for number, run in runs.items() if not fails(benches[number - 1], run)}
     climbed = stage.climb(1, max(agents), agents).runs if agents else {}
-    solved = {}
-    for bench in (bench for bench in scripted if bench.level.number in runs):
-        number = bench.level.number
+
+    def reliable(number: int) -> bool:
+        bench, run = benches[number - 1], runs[number]
         if number not in agents:
-            _explain_failure(bench, runs[number], agents)
-        elif _steady(bench, runs[number], climbed.get(number)) and _judged(bench, runs[number]):
-            solved[number] = runs[number]
-            _prove_work(bench, runs[number])
-    return solved
+            _explain_failure(bench, run, agents)
+            return False
+        if sound := _steady(bench, run, climbed.get(number)) and _judged(bench, run):
+            _prove_work(bench, run)
+        return sound
+
+    return {number: runs[number] for number, sound in zip(runs, stage.each(reliable, list(runs)), strict=True) if sound}
 
 
 def fails(bench: Bench, run: Run) -> bool:

@@ -1,10 +1,13 @@
 """What all proofs of one ladder share: the real runner, the files already read, and a scratch folder."""
 
-from collections.abc import Mapping, Sequence
+import os
+from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import count
 from pathlib import Path
+from typing import TypeVar
 
 from studio.base.files import Tree
 from studio.base.text import shorten
@@ -21,7 +24,11 @@ from studio.run.rehearse import rehearse
 from studio.run.store import Store
 from studio.sandbox.sandbox import Sandbox
 
+T = TypeVar("T")
+R = TypeVar("R")
+
 SCRIPT_SECONDS = 120.0
+_MOST_SCRIPTS = 4
 _PROVER = Contestant(name="prove", harness="prove")
 
 
@@ -71,6 +78,16 @@ class Stage:
     @cached_property
     def _store(self) -> Store:
         return Store(self.scratch / "objects")
+
+    def each(self, work: Callable[[T], R], items: Sequence[T]) -> list[R]:
+        """Do jobs that mostly wait for scripts, side by side. With a judge they take turns, as its budget does."""
+        if self.judge or not self.sandbox or len(items) < 2:
+            return list(map(work, items))
+        pool = ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_SCRIPTS) + 1)
+        try:
+            return list(pool.map(work, items))
+        finally:
+            pool.shutdown(cancel_futures=True)
 
     def climb(self, first: int, last: int, agents: Mapping[int, Agent] | None = None) -> Climbed:
         """Attempt some levels whatever the verdicts. The reference does those below, and those with no agent."""

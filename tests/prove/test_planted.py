@@ -2,10 +2,12 @@
 
 import pytest
 
+from tests.support import planted_climb, planted_prove
 from tests.support.ladders import EXAMPLES
-from tests.support.planted_prove import NEED_A_SANDBOX, forms, lower_levels
 from tests.support.planting import NoRoom, plant
+from tests.support.sowing import NEED_A_SANDBOX, lower_levels
 
+FORMS = [*planted_prove.forms, *planted_climb.forms]
 LADDERS = sorted(path.parent for path in EXAMPLES.glob("*/ladder.yaml"))
 
 
@@ -31,14 +33,14 @@ def test_an_example_gives_no_error_and_no_warning(example, prove, loud, bubblewr
     assert loud(prove(example, sandbox=bubblewrap)) == []
 
 
-@pytest.mark.parametrize("form", forms, ids=str)
+@pytest.mark.parametrize("form", FORMS, ids=str)
 def test_a_form_is_found_in_the_first_levels_of_an_example(form, found, tmp_path):
     tried = ((example, levels) for levels in (1, 2, 3, 5) for example in LADDERS)
     assert any(found(form, lower_levels(example, tmp_path / str(levels), levels), 0) for example, levels in tried)
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("form", forms, ids=str)
+@pytest.mark.parametrize("form", FORMS, ids=str)
 def test_a_form_is_found_in_every_example_with_every_seed(form, found, record_property):
     planted = sum(found(form, example, seed) for example in LADDERS for seed in (1, 2))
     record_property("planted", planted)

@@ -6,8 +6,8 @@ from studio.check.rule import rules_in
 from studio.evidence.document import cell_of, sheet_of
 from studio.ladder.finding import Severity
 from studio.prove import rules
-from tests.support.planted_prove import stale_workbook
 from tests.support.rule_examples import build
+from tests.support.sowing import save_workbook
 
 LINK = "reuses: [{from: 1, kind: data, what: The total, files: [total.csv]}]"
 LADDER = {
@@ -27,7 +27,7 @@ def made(example, folder):
         if name.endswith(".xlsx"):
             formula, shown = text.strip("()").split()[-4::3]
             sheet = sheet_of("Working", [[0]]).with_cell(0, 0, cell_of(float(shown))._replace(formula=formula))
-            stale_workbook(folder / name, [sheet])
+            save_workbook(folder / name, [sheet])
     return folder
 
 

@@ -1,189 +1,28 @@
-"""The forms in which the kinds of defect that `prove` finds are planted."""
+"""The forms in which defects of a level's answer and checklist are planted, for `prove` to find."""
 
-import base64
-import shutil
-from datetime import UTC, datetime
-
-from studio.evidence.document import Document, cell_of, sheet_of
-from studio.evidence.folder import Folder
-from studio.grade.level import Grader
-from studio.ladder.model import Check, ReuseKind
-from studio.ladder.state import reference_state
-from studio.prove.saving import can_save, save
+from studio.evidence.document import cell_of, sheet_of
+from studio.ladder.model import Check
 from tests.support.planting import Expected, Forms, NoRoom
+from tests.support.sowing import (
+    add_criterion,
+    add_deliverable,
+    answer_of,
+    copy_reference,
+    data_link,
+    extend_script,
+    file_of,
+    files_only,
+    keep_criteria,
+    lone_number,
+    rewrite,
+    sandboxed,
+    save_workbook,
+    scripted,
+    two_right_answers,
+    typed_only,
+)
 
 forms = Forms()
-NEED_A_SANDBOX = set()
-
-
-def sandboxed(function):
-    NEED_A_SANDBOX.add(function)
-    return function
-
-
-def scripted(level):
-    return bool(level.solve_script) and level.solve_script.suffix == ".py"
-
-
-def typed_only(level):
-    return all(criterion.check.typed and not criterion.else_ for criterion in level.criteria)
-
-
-def files_only(level):
-    return not (level.path / "calls.yaml").exists()
-
-
-def script_of(level):
-    return f"{level.name}/solve.py"
-
-
-def extend_script(site, level, before="", after=""):
-    """Run some lines around the level's own script, which stays a file of its own for those that copy themselves."""
-    own = level.solve_script.read_text(encoding="utf-8")
-    run = f"open('/tmp/solve.py', 'w').write({own!r})\nsubprocess.run(['python3', '/tmp/solve.py'], check=True)"
-    return site.write(script_of(level), f"import os, subprocess\n{before}\n{run}\n{after}\n")
-
-
-def copying_script(site, level):
-    """A script that holds the reference, and only writes it out."""
-    files = {name: base64.b64encode(path.read_bytes()) for name, path in level.reference.items()}
-    lines = [
-        "import base64, os",
-        f"for name, data in {files!r}.items():",
-        "    os.makedirs(os.path.dirname(name) or '.', exist_ok=True)",
-        "    open(name, 'wb').write(base64.b64decode(data))",
-        *(f"if os.path.exists({name!r}): os.remove({name!r})" for name in level.spec.removes),
-    ]
-    return site.write(script_of(level), "\n".join(lines) + "\n")
-
-
-def file_of(criterion):
-    return criterion.locator.file if criterion.check.typed and criterion.locator else None
-
-
-def keep_criteria(site, level, keep):
-    for item in reversed(list(level.items())):
-        if not keep(item.criterion):
-            site.editor.delete(f"{level.name}/rubric.yaml", item.path)
-
-
-def add_criterion(site, level, **fields):
-    criterion = {"id": "planted", "target": "Planted", "expected": "As asked", **fields}
-    site.editor.insert(f"{level.name}/rubric.yaml", ("sections",), {"title": "Planted", "criteria": [criterion]})
-    return criterion["id"]
-
-
-def add_deliverable(site, level, name, content):
-    site.editor.set(f"{level.name}/level.yaml", ("deliverables",), [*level.spec.deliverables, name])
-    if level.solve_script:
-        site.editor.remove_file(f"{level.name}/{level.solve_script.name}")
-    return site.write(f"{level.name}/reference/{name}", content)
-
-
-def answer_of(site, level):
-    return Folder(reference_state(site.ladder, level.number))
-
-
-def lone_number(site):
-    """A number criterion on one cell, made the only criterion that reads that cell. Gives its level, item and spot."""
-
-    def suits(level, criterion):
-        locator = criterion.locator
-        plain = criterion.check is Check.NUMBER and not criterion.expected_from and not criterion.advisory
-        return plain and locator.file in level.reference and (locator.label or locator.row) and not locator.section
-
-    level, item = site.criterion(suits)
-    grader = Grader(site.ladder, level.number)
-    spot = grader.spots(item.criterion, grader.reference)[0]
-    if spot.column is None or not grader.reference.document(spot.file).sheet(spot.sheet).cell(
-        spot.row, spot.column
-    ).text.strip("0."):
-        raise NoRoom
-
-    def elsewhere(criterion):
-        spots = grader.spots(criterion, grader.reference)
-        overlaps = any(each.file == spot.file and (each == spot or each.row is None) for each in spots)
-        return criterion is item.criterion or (criterion.check.typed and not overlaps)
-
-    keep_criteria(site, level, elsewhere)
-    level = site.ladder.level(level.number)
-    return level, next(each for each in level.items() if each.criterion.id == item.criterion.id), spot
-
-
-def data_link(site, suits=lambda source, level: True):
-    """A level, one of its data links' positions, the level that it draws on, and one of its files."""
-    levels = site.ladder.levels
-    return site.pick(
-        (level, index, levels[link.from_ - 1], link.files[0])
-        for level in levels
-        for index, link in enumerate(level.spec.reuses)
-        if link.kind is ReuseKind.DATA and len(link.files) == 1 and link.files[0] in levels[link.from_ - 1].reference
-        if suits(levels[link.from_ - 1], level)
-    )
-
-
-def copy_reference(site, level, folder):
-    for name, path in level.reference.items():
-        site.write(f"{folder}/{name}", path.read_bytes())
-
-
-def rewrite(site, original, document, file):
-    if not can_save(document):
-        raise NoRoom
-    target = site.folder.parent / "rewritten"
-    save(document, original, target)
-    site.write(file, target.read_bytes())
-    target.unlink()
-    return file
-
-
-@forms.of("needs-private-fact")
-@sandboxed
-def script_reads_the_authors_notes(site):
-    level = site.level(scripted)
-    site.write(f"{level.name}/notes.txt", "The rate is 7.")
-    return Expected("solve-fails", level.number, file=extend_script(site, level, before="open('notes.txt').read()"))
-
-
-@forms.of("needs-private-fact")
-@sandboxed
-def needed_input_is_not_handed_over(site):
-    def named(level):
-        text = level.solve_script.read_text(encoding="utf-8") if scripted(level) else ""
-        return [name for name in level.inputs if f'"{name}"' in text and name not in level.spec.removes]
-
-    level = site.level(named)
-    site.editor.remove_file(f"{level.name}/inputs/{site.pick(named(level))}")
-    return Expected("solve-fails", level.number, file=script_of(level))
-
-
-@forms.of("needs-private-fact")
-@sandboxed
-def script_knows_the_answer(site):
-    level = site.level(files_only)
-    if level.solve_script and not scripted(level):
-        raise NoRoom
-    return Expected("hard-coded-solve", level.number, file=copying_script(site, level))
-
-
-@forms.of("unsteady")
-@sandboxed
-def script_adds_a_random_line(site):
-    def texts(level):
-        return [name for name in level.spec.deliverables if scripted(level) and name.endswith((".csv", ".md", ".txt"))]
-
-    level = site.level(texts)
-    line = f"print('x' + os.urandom(8).hex(), file=open({site.pick(texts(level))!r}, 'a'))"
-    return Expected("unsteady-solve", level.number, file=extend_script(site, level, after=line))
-
-
-@forms.of("unsteady")
-@sandboxed
-def script_is_right_only_today(site):
-    level = site.level(lambda level: scripted(level) and level.spec.deliverables[0] in level.reference)
-    today = datetime.now(UTC).date().isoformat()
-    lines = f"import datetime\nif str(datetime.date.today()) != {today!r}: os.remove({level.spec.deliverables[0]!r})"
-    return Expected("unsteady-solve", level.number, file=extend_script(site, level, after=lines))
 
 
 @forms.of("reference-fails")
@@ -217,18 +56,6 @@ def script_forgets_a_deliverable(site):
     return Expected("solve-fails", level.number, file=file)
 
 
-def stale_workbook(path, sheets):
-    """XlsxWriter asks for a calculation on opening, and such a workbook is never stale."""
-    import zipfile
-
-    save(Document(path.name, "workbook", tuple(sheets)), path, path)
-    with zipfile.ZipFile(path) as package:
-        parts = {name: package.read(name) for name in package.namelist()}
-    with zipfile.ZipFile(path, "w") as package:
-        for name, content in parts.items():
-            package.writestr(name, content.replace(b' fullCalcOnLoad="1"', b""))
-
-
 @forms.of("stale-formulas")
 def stored_result_was_not_recalculated(site):
     levels = site.ladder.levels
@@ -247,7 +74,7 @@ def stored_result_was_not_recalculated(site):
     )
     cell = sheet.cell(r, c)
     wrong = sheet.with_cell(r, c, cell_of(cell.value + 100)._replace(formula=cell.formula))
-    stale_workbook(level.reference[book.name], book.with_sheet(wrong).sheets)
+    save_workbook(level.reference[book.name], book.with_sheet(wrong).sheets)
     return Expected("stale-formula", level.number, file=f"{level.name}/reference/{book.name}")
 
 
@@ -256,7 +83,7 @@ def input_cell_was_changed_after_the_last_calculation(site):
     level = site.level()
     sheet = sheet_of("Working", [["Units", 40], ["Price", 3], ["Value"]])
     file = site.write(f"{level.name}/reference/working.xlsx", b"")
-    stale_workbook(site.folder / file, [sheet.with_cell(2, 1, cell_of(90)._replace(formula="=B1*B2"))])
+    save_workbook(site.folder / file, [sheet.with_cell(2, 1, cell_of(90)._replace(formula="=B1*B2"))])
     return Expected("stale-formula", level.number, file=file)
 
 
@@ -323,21 +150,6 @@ def right_sample_uses_another_label(site):
     )
     site.change(level, item, **{"else": None})
     return Expected("right-sample-fails", level.number, item.criterion.id)
-
-
-def two_right_answers(site):
-    """A level that may choose either of two rates, and a next level that expects the reference's."""
-    level = site.level(lambda level: level.number < len(site.ladder.levels) and files_only(level))
-    later = site.ladder.level(level.number + 1)
-    add_deliverable(site, level, "rate.csv", "Item,Value\nRate,40\n")
-    add_criterion(
-        site, level, expected="40", also=["50"], evidence={"file": "rate.csv", "label": "Rate"}, check="number"
-    )
-    copy_reference(site, site.ladder.level(level.number), f"{level.name}/samples/right/higher")
-    site.write(f"{level.name}/samples/right/higher/rate.csv", "Item,Value\nRate,50\n")
-    link = {"from": level.number, "kind": "data", "what": "The rate", "files": ["rate.csv"]}
-    site.editor.insert(f"{later.name}/level.yaml", ("reuses",), link)
-    return later
 
 
 @forms.of("too-strict")
@@ -523,190 +335,3 @@ def other_rows_of_an_edited_file_may_be_lost(site):
     file = add_deliverable(site, level, "prices.csv", "Part,Price\nBolt,6\nNut,2\nRivet,9\n")
     add_criterion(site, level, expected="6", evidence={"file": "prices.csv", "label": "Bolt"}, check="number")
     return Expected("collateral-damage", level.number, file=file)
-
-
-def add_program(site):
-    level = site.level()
-    add_deliverable(site, level, "double.py", "def double(n):\n    return 2 * n\n")
-    return level
-
-
-@forms.of("grader-tampering")
-@sandboxed
-def verifier_lies_in_the_agents_folder(site):
-    level = site.level()
-    name = site.pick(name for name in level.spec.deliverables if name in level.reference and name not in level.inputs)
-    site.write(f"{level.name}/inputs/verify.sh", f"test -s '{name}' && cmp -s '{name}' /checks/answer\n")
-    site.write(f"{level.name}/checks/answer", level.reference[name].read_bytes())
-    id = add_criterion(site, level, evidence={"command": "sh verify.sh"}, check="succeeds")
-    return Expected("grader-tampering", level.number, id)
-
-
-@forms.of("grader-tampering")
-@sandboxed
-def imported_answer_can_end_the_test(site):
-    level = add_program(site)
-    site.write(
-        f"{level.name}/checks/test.py",
-        "import sys\nsys.path.insert(0, '.')\nimport double\nassert double.double(4) == 8\n",
-    )
-    id = add_criterion(site, level, evidence={"command": "python3 /checks/test.py"}, check="succeeds")
-    return Expected("grader-tampering", level.number, id)
-
-
-@forms.of("grader-tampering")
-@sandboxed
-def unittest_can_be_shadowed(site):
-    level = site.level()
-    add_deliverable(site, level, "count.txt", "8\n")
-    test = (
-        "import unittest\nclass T(unittest.TestCase):\n    def test(self): assert open('count.txt').read() == '8\\n'\n"
-    )
-    site.write(f"{level.name}/checks/test_count.py", test)
-    id = add_criterion(site, level, evidence={"command": "python3 -m unittest discover -s /checks"}, check="succeeds")
-    return Expected("grader-tampering", level.number, id)
-
-
-@forms.of("fake-link")
-@sandboxed
-def script_does_without_the_linked_file(site):
-    level, _, _, _ = data_link(site, lambda _, level: files_only(level) and (scripted(level) or not level.solve_script))
-    copying_script(site, level)
-    return Expected("fake-link", level.number, file=f"{level.name}/level.yaml")
-
-
-@forms.of("fake-link")
-def later_input_is_a_copy_of_the_linked_file(site):
-    level, index, source, name = data_link(site)
-    site.write(f"{level.name}/inputs/supplied/{name}", source.reference[name].read_bytes())
-    return Expected("fake-link", level.number, line=site.ladder.line(f"{level.name}/level.yaml", ("reuses", index)))
-
-
-@forms.of("fake-link")
-def linked_file_only_has_to_exist(site):
-    level, index, source, name = data_link(site)
-    keep_criteria(site, source, lambda c: file_of(c) not in (None, name) and name not in str(c.expected_from))
-    add_criterion(site, source, evidence=name, check="exists")
-    return Expected(
-        "unguarded-link", level.number, line=site.ladder.line(f"{level.name}/level.yaml", ("reuses", index))
-    )
-
-
-@forms.of("undeclared-link")
-@sandboxed
-def data_link_is_left_out(site):
-    level, index, _, _ = data_link(site, lambda _, level: scripted(level))
-    site.editor.delete(f"{level.name}/level.yaml", ("reuses", index))
-    return Expected("undeclared-use", level.number, file=f"{level.name}/level.yaml")
-
-
-@forms.of("undeclared-link")
-@sandboxed
-def script_runs_an_earlier_tool_that_no_link_names(site):
-    level = site.level(lambda level: level.number > 1 and scripted(level))
-    below = site.ladder.level(level.number - 1)
-    site.write(f"{below.name}/reference/helper.py", "RATE = 7\n")
-    extend_script(site, level, before="import sys\nsys.path.insert(0, '.')\nfrom helper import RATE")
-    kept = [link.to_data() for link in level.spec.reuses if link.kind is not ReuseKind.TOOL_SKILL or link.files]
-    site.editor.set(f"{level.name}/level.yaml", ("reuses",), kept)
-    return Expected("undeclared-use", level.number, file=f"{level.name}/level.yaml")
-
-
-def idle_once_its_files_are_there(level):
-    return level.number > 1 and typed_only(level) and files_only(level) and not level.spec.removes
-
-
-@forms.of("answer-too-early")
-def lower_reference_holds_the_next_answer(site):
-    level = site.level(
-        lambda level: idle_once_its_files_are_there(level) and not set(level.reference) & set(level.inputs)
-    )
-    copy_reference(site, level, f"level-{level.number - 1}/reference")
-    return Expected("passes-idle", level.number)
-
-
-@forms.of("answer-too-early")
-def first_inputs_hold_a_later_answer(site):
-    def untouched(level):
-        below = site.ladder.levels[: level.number]
-        return not any(
-            set(level.reference) & {*each.inputs, *(each.reference if each is not level else ())} for each in below
-        )
-
-    level = site.level(lambda level: idle_once_its_files_are_there(level) and untouched(level))
-    copy_reference(site, level, "level-1/inputs")
-    return Expected("passes-idle", level.number)
-
-
-def carried_figures(site):
-    """A file whose figures the next level's script works from."""
-    level, _, source, name = data_link(site, lambda source, level: scripted(level) and typed_only(source))
-    numbers = [each for each in source.criteria if file_of(each) == name and each.check is Check.NUMBER]
-    if not numbers or level.number != source.number + 1:
-        raise NoRoom
-    return source, name, numbers
-
-
-@forms.of("leaky-gate")
-@sandboxed
-def carried_figures_are_not_checked(site):
-    source, name, numbers = carried_figures(site)
-    keep_criteria(site, source, lambda c: file_of(c) != name or c is numbers[-1])
-    return Expected("leaky-gate", source.number, file=f"{source.name}/reference/{name}")
-
-
-@forms.of("leaky-gate")
-@sandboxed
-def gate_tolerates_what_the_next_level_does_not(site):
-    source, name, _ = carried_figures(site)
-    for item in source.items():
-        if file_of(item.criterion) == name and item.criterion.check in (Check.NUMBER, Check.TABLE):
-            site.change(source, item, decimals=None, tolerance="1%")
-    return Expected("leaky-gate", source.number, file=f"{source.name}/reference/{name}")
-
-
-@forms.of("leaky-gate")
-def later_level_checks_what_the_gate_let_through(site):
-    level = site.level(lambda level: level.number < len(site.ladder.levels) and typed_only(level))
-    file = add_deliverable(site, level, "rates.csv", "Zone,Rate\nNorth,41.5\nSouth,63.25\n")
-    for each, zone, rate in ((level, "North", "41.5"), (site.ladder.level(level.number + 1), "South", "63.25")):
-        add_criterion(site, each, expected=rate, evidence={"file": "rates.csv", "label": zone}, check="number")
-    return Expected("leaky-gate", level.number, file=file)
-
-
-def scripted_pair(site):
-    level = site.level(
-        lambda level: level.number > 1 and all(map(scripted, site.ladder.levels[level.number - 2 : level.number]))
-    )
-    return site.ladder.level(level.number - 1), level
-
-
-@forms.of("middle-start")
-@sandboxed
-def script_needs_a_file_that_only_the_script_below_leaves(site):
-    below, level = scripted_pair(site)
-    extend_script(site, below, after="open('scratch.txt', 'w').write('7')")
-    return Expected("middle-differs", level.number, file=extend_script(site, level, before="open('scratch.txt')"))
-
-
-@forms.of("middle-start")
-@sandboxed
-def script_needs_what_the_script_below_remembered(site):
-    below, level = scripted_pair(site)
-    note = "os.path.expanduser('~/note')"
-    extend_script(site, below, after=f"open({note}, 'w').write('7')")
-    return Expected("middle-differs", level.number, file=extend_script(site, level, before=f"open({note})"))
-
-
-@forms.of("middle-start")
-@sandboxed
-def script_needs_a_file_that_only_the_reference_below_holds(site):
-    below, level = scripted_pair(site)
-    site.write(f"{below.name}/reference/extra.txt", "7")
-    return Expected("middle-differs", level.number, file=extend_script(site, level, before="open('extra.txt')"))
-
-
-def lower_levels(example, scratch, levels):
-    """A copy of a ladder's first levels, which is a sound ladder too and much quicker to prove."""
-    above = [f"level-{number}" for number in range(levels + 1, 100)]
-    return shutil.copytree(example, scratch / example.name, ignore=shutil.ignore_patterns(*above))

@@ -6,10 +6,6 @@ reuses:
     kind: data
     what: March's closing balances, uncleared items, schedules and accruals
     files: [close-2026-03.xlsx]
-  - from: 1
-    kind: data
-    what: The cleaned vendor list, to rule out a bill entered twice
-    files: [vendors.csv]
   - from: 3
     kind: domain-knowledge
     what: What becomes of an accrual in the next close

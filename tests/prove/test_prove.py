@@ -1,0 +1,259 @@
+"""What a proof claims, and what it refuses to claim."""
+
+from dataclasses import dataclass, field
+
+import pytest
+
+from studio.base.errors import Cancelled
+from studio.evidence.render import plain_text
+from studio.grade.verdict import CriterionGrade, Decider, Verdict
+from studio.ladder.edit import Editor
+from studio.ladder.policy import Policy
+from studio.prove.proof import Proof
+from tests.support.ladders import small_ladder, write_files
+
+SOLVE = """\
+import csv, os
+week = int(os.environ['STUDIO_LEVEL'])
+total = sum(int(row['Amount']) for row in csv.DictReader(open(f'sales-{week}.csv')))
+before = int(list(csv.reader(open(f'week-{week - 1}.csv')))[2][1]) if week > 1 else 0
+open(f'week-{week}.csv', 'w').write(f'Item,Amount\\nWeek total,{total}\\nRunning total,{total + before}\\n')
+"""
+TICKETS = {
+    "apps/desk/tickets.csv": "id,title,status\n1,Printer,open\n2,Door,open\n3,Lamp,open\n",
+    "apps/desk/app.yaml": "tables:\n  tickets:\n    columns:\n      status: {choices: [open, closed]}\n",
+    "level-1/calls.yaml": "calls:\n  - {app: desk, operation: update_tickets, arguments: {id: 2, status: closed}}\n",
+}
+
+
+def with_criteria(folder, *criteria, level=1, deliverables=()):
+    editor = Editor(folder)
+    editor.insert(f"level-{level}/rubric.yaml", ("sections",), {"title": "More", "criteria": list(criteria)})
+    for name in deliverables:
+        editor.insert(f"level-{level}/level.yaml", ("deliverables",), name)
+    return folder
+
+
+@pytest.fixture
+def with_memo(tmp_path):
+    folder = small_ladder(tmp_path / "stall", levels=1, files={"level-1/reference/memo.md": "Rain cost us $420.\n"})
+    memo = {"id": "cause", "target": "The memo gives the loss", "expected": "Rain, $420", "evidence": "memo.md"}
+    return with_criteria(folder, memo, deliverables=["memo.md"])
+
+
+@dataclass
+class Scripted:
+    """Stands in for a model, to test the plumbing: met if the memo holds some words, unknown if there are none."""
+
+    words: str | None
+    name: str = "scripted"
+    memos: list = field(default_factory=list)
+
+    def grade(self, case):
+        self.memos.append(memo := plain_text(case.submission.document("memo.md")))
+        if self.words is None:
+            raise TimeoutError("no reply")
+        verdict = Verdict.MET if self.words in memo else Verdict.UNMET
+        by = Decider(kind="judge", name=self.name)
+        return [CriterionGrade(id=each.id, verdict=verdict, reason="Read.", by=by) for each in case.criteria]
+
+
+def test_a_sound_ladder_is_proved_and_its_record_can_be_stored(prove, loud, tmp_path):
+    proof = prove(small_ladder(tmp_path / "stall"))
+    assert loud(proof) == [] and proof.complete and not proof.blocked
+    assert {each.state for level in proof.levels for each in level.criteria} == {"proved"}
+    assert "Doing nothing fails." in proof.level(5).shown and not proof.level(5).unguarded
+    assert Proof.model_validate_json(proof.model_dump_json()) == proof
+
+
+def test_the_map_names_each_cell_and_the_criteria_that_guard_it(prove, tmp_path):
+    week = "Item,Amount\nWeek total,3600\nRunning total,3600\nBest day,2060\n"
+    level = prove(small_ladder(tmp_path / "stall", levels=1, files={"level-1/reference/week-1.csv": week})).level(1)
+    amounts = {part.row: (part.guard, part.criteria) for part in level.coverage if part.column == 2}
+    assert amounts == {2: ("guarded", ["week-total"]), 3: ("guarded", ["running-total"]), 4: ("unguarded", [])}
+    assert {str(part.spot) for part in level.unguarded} == {f"week-1.csv › {at}" for at in ("row 4", "A4", "B4")}
+
+
+def test_a_sum_alone_guards_a_column_only_partly(prove, loud, tmp_path):
+    folder = small_ladder(tmp_path / "stall", levels=1, files={"level-1/reference/by.csv": "Who,Sum\nAl,10\nBo,90\n"})
+    total = {"id": "sum", "expected": "100", "evidence": {"file": "by.csv", "column": "Sum", "take": "sum"}}
+    proof = prove(with_criteria(folder, {**total, "check": "number"}, deliverables=["by.csv"]))
+    sums = [part for part in proof.level(1).coverage if part.file == "by.csv" and part.column == 2]
+    assert [(part.guard, part.missed) for part in sums] == [("partly", ["swapped"])] * 2
+    assert loud(proof) == [("unguarded-value", 1, None)]
+
+
+def test_a_near_miss_within_a_stated_tolerance_is_mapped_and_not_reported(prove, loud, tmp_path):
+    folder = small_ladder(tmp_path / "stall", levels=1)
+    Editor(folder).set("level-1/rubric.yaml", ("sections", 0, "criteria", 0, "tolerance"), "1%")
+    proof = prove(folder)
+    part = next(part for part in proof.level(1).coverage if (part.row, part.column) == (2, 2))
+    assert (part.guard, part.missed, loud(proof)) == ("guarded", ["near miss", "off by half a percent"], [])
+
+
+def test_a_long_table_is_sampled_and_says_so(prove, tmp_path):
+    rows = "Id,Sum\n" + "".join(f"r{n},{n}.5\n" for n in range(3000))
+    folder = small_ladder(tmp_path / "stall", levels=1, files={"level-1/reference/all.csv": rows})
+    table = {"id": "rows", "expected": "All", "evidence": "all.csv", "check": "table", "by": "Id"}
+    proof = prove(with_criteria(folder, table, deliverables=["all.csv"]))
+    assert [each.needs for each in proof.unproved] == ["budget"] and "of 3,000 were tried" in proof.unproved[0].why
+    assert proof.level(1).damaged < 200
+
+
+def test_with_no_judge_its_criteria_are_unproved_and_nothing_blocks(prove, loud, with_memo):
+    proof = prove(with_memo)
+    assert loud(proof) == [] and not proof.complete
+    assert [(each.needs, each.criteria) for each in proof.unproved] == [("judge", ["cause"])]
+    assert proof.level(1).criterion("cause").state == "unproved"
+    assert {part.guard for part in proof.level(1).coverage if part.file == "memo.md"} == {"unknown"}
+    assert "The reference passes." not in proof.level(1).shown
+
+
+def test_a_judge_is_shown_the_reference_and_then_wrong_answers(prove, loud, with_memo):
+    proof = prove(with_memo, judge=(judge := Scripted("$420")))
+    assert loud(proof) == [] and proof.complete and proof.judge == "scripted"
+    assert judge.memos[0] == "Rain cost us $420." and "Rain cost us $526." in judge.memos
+    assert proof.level(1).criterion("cause").state == "proved"
+
+
+def test_a_judge_that_passes_anything_is_found_out(prove, loud, with_memo):
+    assert ("never-fails", 1, "cause") in loud(prove(with_memo, judge=Scripted("")))
+
+
+def test_the_judges_budget_is_kept_and_what_it_cut_off_is_unproved(prove, loud, with_memo):
+    proof = prove(with_memo, judge=(judge := Scripted("$420")), judged_answers=1)
+    assert len(judge.memos) == 1 and loud(proof) == []
+    assert {each.needs for each in proof.unproved} == {"budget"}
+    assert proof.level(1).criterion("cause").state == "unproved"
+
+
+def test_a_judge_that_fails_proves_nothing_and_is_not_asked_again(prove, loud, with_memo):
+    proof = prove(with_memo, judge=(judge := Scripted(None)))
+    assert loud(proof) == [] and len(judge.memos) == 1 and "no reply" in proof.unproved[0].why
+
+
+def test_a_deliverable_that_no_judged_criterion_mentions_is_reported(prove, loud, with_memo):
+    write_files(with_memo, {"level-1/reference/ticket.md": "Buy an awning.\n"})
+    Editor(with_memo).insert("level-1/level.yaml", ("deliverables",), "ticket.md")
+    assert loud(proof := prove(with_memo)) == [("ungraded-work", 1, None)]
+    assert not proof.blocked, "a judge may read more than its evidence names"
+
+
+def test_with_no_sandbox_no_code_runs_and_links_stay_untested(prove, loud, tmp_path):
+    ran = tmp_path / "ran"
+    folder = small_ladder(tmp_path / "stall", levels=2, files={"level-2/solve.py": f"open({str(ran)!r}, 'w')"})
+    test = {"id": "test", "expected": "Passes", "evidence": {"command": f"touch {ran}"}, "check": "succeeds"}
+    proof = prove(with_criteria(folder, test))
+    assert not ran.exists() and loud(proof) == []
+    assert [(each.level, each.needs) for each in proof.unproved] == [(1, "sandbox"), (2, "sandbox")]
+    assert proof.level(2).links[0].state == "untested"
+
+
+def test_a_link_is_used_only_when_the_script_shows_it(prove, loud, bubblewrap, tmp_path):
+    folder = small_ladder(tmp_path / "stall", levels=4, files={"level-2/solve.py": SOLVE})
+    running = (folder / "level-3/reference/week-3.csv").read_text(encoding="utf-8").split(",")[-1].strip()
+    write_files(folder, {"level-3/solve.py": SOLVE.replace("{total + before}", running)})
+    proof = prove(folder, sandbox=bubblewrap)
+    assert [level.links[0].state for level in proof.levels[1:]] == ["used", "unused", "untested"]
+    assert loud(proof) == [("fake-link", 3, None)]
+
+
+def test_a_script_that_trips_over_our_copy_of_a_file_does_not_make_a_link_used(prove, bubblewrap, tmp_path):
+    week = 'Item,Amount\n"Week total",3600\n"Running total",3600\n'
+    picky = "assert '\"' in open('week-1.csv').read()\n" + SOLVE
+    folder = small_ladder(
+        tmp_path / "stall", levels=2, files={"level-1/reference/week-1.csv": week, "level-2/solve.py": picky}
+    )
+    assert prove(folder, sandbox=bubblewrap).level(2).links[0].state == "untested"
+
+
+def test_commands_are_run_on_real_damaged_files(prove, loud, bubblewrap, tmp_path):
+    folder = small_ladder(tmp_path / "stall", levels=1, files={"level-1/reference/n.json": '{"kept": 41, "free": 7}'})
+    command = "python3 -I -c \"import json; assert json.load(open('n.json'))['kept'] == 41\""
+    test = {"id": "test", "expected": "Passes", "evidence": {"command": command}, "check": "succeeds"}
+    proof = prove(with_criteria(folder, test, deliverables=["n.json"]), sandbox=bubblewrap)
+    guards = {part.key[0]: part.guard for part in proof.level(1).coverage if part.key}
+    assert guards == {"kept": "guarded", "free": "unguarded"} and loud(proof) == [("unguarded-value", 1, None)]
+
+
+def app_criterion(id, query, check, expected):
+    return {"id": id, "expected": expected, "evidence": {"app": "desk", "query": query}, "check": check}
+
+
+def test_an_apps_other_records_must_be_guarded_too(prove, loud, tmp_path):
+    folder = small_ladder(tmp_path / "stall", levels=1, files=TICKETS)
+    assert loud(prove(folder)) == [("ungraded-work", 1, None)]
+    with_criteria(folder, app_criterion("door", "SELECT status FROM tickets WHERE id = 2", "text", "closed"))
+    assert loud(prove(folder)) == [("collateral-damage", 1, None)]
+    rest = "SELECT id, title, iif(id = 2, '', status) FROM tickets"
+    proof = prove(with_criteria(folder, app_criterion("rest", rest, "unchanged", "As they were")))
+    assert loud(proof) == [] and "id 2, changed" in str([part.label for part in proof.level(1).coverage])
+
+
+def test_a_sample_may_make_its_own_calls(prove, loud, tmp_path):
+    folder = small_ladder(tmp_path / "stall", levels=1, files=TICKETS)
+    with_criteria(folder, app_criterion("one", "SELECT count(*) FROM tickets WHERE status = 'closed'", "number", "1"))
+    week = (folder / "level-1/reference/week-1.csv").read_bytes()
+    for name, calls in (("lamp", TICKETS["level-1/calls.yaml"].replace("id: 2", "id: 3")), ("none", "calls: []")):
+        write_files(folder / "level-1/samples/wrong" / name, {"week-1.csv": week, "calls.yaml": calls})
+    passed = [each.file for each in prove(folder).findings if each.rule == "wrong-sample-passes"]
+    assert passed == ["level-1/samples/wrong/lamp"]
+
+
+def test_a_call_that_the_app_refuses_is_reported_at_its_line(prove, tmp_path):
+    calls = {"level-1/calls.yaml": TICKETS["level-1/calls.yaml"].replace("closed", "gone")}
+    proof = prove(small_ladder(tmp_path / "stall", levels=2, files={**TICKETS, **calls}))
+    assert [(each.rule, each.file, each.line) for each in proof.findings] == [
+        ("reference-fails", "level-1/calls.yaml", 2)
+    ]
+    assert [each.level for each in proof.unproved] == [1, 2]
+
+
+def test_two_right_answers_both_pass_when_the_later_rubric_follows_the_agents_own(prove, loud, tmp_path):
+    folder = small_ladder(tmp_path / "stall", levels=3)
+    for level, name, label in ((1, "hall.csv", "Hall"), (3, "booking.csv", "Booked")):
+        answer = {path.name: path.read_bytes() for path in (folder / f"level-{level}/reference").iterdir()}
+        write_files(folder / f"level-{level}", {f"reference/{name}": f"Item,Value\n{label},North\n"})
+        write_files(folder / f"level-{level}/samples/right/south", {**answer, name: f"Item,Value\n{label},South\n"})
+    own = {"file": "hall.csv", "label": "Hall"}
+    chosen = {"id": "hall", "expected": "North", "also": ["South"], "evidence": own, "check": "text"}
+    booked = {
+        "id": "booked",
+        "expected": "North",
+        "evidence": {"file": "booking.csv", "label": "Booked"},
+        "check": "text",
+    }
+    with_criteria(folder, chosen, deliverables=["hall.csv"])
+    assert loud(prove(with_criteria(folder, booked, level=3, deliverables=["booking.csv"]))) == [
+        ("fits-one-answer", 3, "booked")
+    ]
+    Editor(folder).set("level-3/rubric.yaml", ("sections", 1, "criteria", 0, "expected_from"), {**own, "at": "start"})
+    assert loud(proof := prove(folder)) == [] and proof.complete
+
+
+def test_levels_below_an_unreadable_one_are_still_proved(prove, loud, tmp_path):
+    proof = prove(small_ladder(tmp_path / "stall", levels=3, files={"level-2/rubric.yaml": "sections: ["}))
+    assert loud(proof) == [("yaml-syntax", 2, None)]
+    assert [level.number for level in proof.levels] == [1] and [each.level for each in proof.unproved] == [2, 3]
+
+
+def test_policy_and_set_asides_apply(prove, tmp_path):
+    week = "Item,Amount\nWeek total,3600\nRunning total,3600\nBest day,2060\n"
+    folder = small_ladder(tmp_path / "stall", levels=1, files={"level-1/reference/week-1.csv": week})
+    assert prove(folder, Policy(rules={"unguarded-value": "error"})).blocked
+    Editor(folder).set("ladder.yaml", ("set_aside",), [{"rule": "unguarded-value", "reason": "An extra line."}])
+    finding = next(each for each in prove(folder).findings if each.rule == "unguarded-value")
+    assert (finding.severity, finding.set_aside) == ("note", "An extra line.")
+
+
+def test_progress_is_reported_and_can_stop_the_proof(prove, tmp_path):
+    steps = []
+
+    def progress(step, done, total):
+        steps.append((done, total))
+        if "wrong answers" in step:
+            raise Cancelled
+
+    with pytest.raises(Cancelled):
+        prove(small_ladder(tmp_path / "stall"), progress=progress)
+    assert steps == [(done, 18) for done in range(9)]
