@@ -13,13 +13,14 @@ from studio.base.files import sha256_of
 from studio.base.text import decode
 from studio.check.cache import recall, remember
 from studio.check.rule import Place
-from studio.check.words import has_digit, word_set
+from studio.check.words import fold, has_digit, word_set
 from studio.evidence.document import Document, Sheet, address
 from studio.evidence.errors import Corrupt, EvidenceError, TooLarge
 from studio.evidence.limits import TEXT_BYTES
 from studio.evidence.read import read_document, read_member
 
 BATCH_CHARACTERS = 2**20
+SEEN_BY_AGENT = ("inputs", "apps")
 MOST_MEMBERS = 500
 _PLAIN = word_set("csv tsv txt md json log py sh sql js ts c h cpp v sv toml ini cfg env yaml")
 """Formats that are searched as they are typed. Parsing thousands of small files would cost ten times as much."""
@@ -86,6 +87,8 @@ class Batch(NamedTuple):
 
     files: list[File]
     text: str
+    folded: str
+    """The text as `words.fold` gives it, if the agent sees these files."""
 
 
 def batches(files: Iterable[File]) -> Iterator[Batch]:
@@ -104,7 +107,8 @@ def batches(files: Iterable[File]) -> Iterator[Batch]:
 
 def _batch(files: list[File]) -> Batch:
     hidden = [text for file in files for _, _, text in file.content.hidden]
-    return Batch(files, "\n".join([*(file.content.text for file in files), *hidden]))
+    text = "\n".join([*(file.content.text for file in files), *hidden])
+    return Batch(files, text, fold(text) if files[0].part in SEEN_BY_AGENT else "")
 
 
 def read_contents(path: Path, name: str, *, cached: bool) -> list[Content]:

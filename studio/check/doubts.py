@@ -36,12 +36,12 @@ def untold(scope: Scope, phrases: Iterable[str]) -> bool:
     return True
 
 
-def unanswered(doubts: list[Doubt], level: int, text: str, files: list[str]) -> list[Doubt]:
+def unanswered(doubts: list[Doubt], level: int, folded: str, files: list[str]) -> list[Doubt]:
     """The doubts that are left after reading some of a level's inputs, which that level and those above can see."""
     if not any(doubt.level >= level for doubt in doubts):
         return doubts
-    folded = fold(text)
-    letters = _run_together(folded)
+    names = fold("".join(f"/{file}\n" for file in files))
+    letters = _run_together(folded + names)
 
     def answered(phrase: str) -> bool:
         if _NUMBER.fullmatch(phrase):
@@ -51,7 +51,6 @@ def unanswered(doubts: list[Doubt], level: int, text: str, files: list[str]) -> 
     def settled(doubt: Doubt) -> bool:
         return any(map(answered, doubt.phrases)) or (bool(doubt.file) and f"/{fold(doubt.file)}\n" in names)
 
-    names = fold("".join(f"/{file}\n" for file in files))
     return [doubt for doubt in doubts if doubt.level < level or not settled(doubt)]
 
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from studio.base.files import list_folder
 from studio.check.answers import Answer
-from studio.check.contents import Batch, File, batches, read_contents
+from studio.check.contents import SEEN_BY_AGENT, Batch, File, batches, read_contents
 from studio.check.doubts import Doubt, unanswered
 from studio.check.leak_search import LeakSearch
 from studio.check.originals import Originals
@@ -13,8 +13,6 @@ from studio.check.rule import Hit
 from studio.check.rules import chance, evidence, files, privacy
 from studio.check.scope import Scope
 from studio.ladder.ladder import Ladder
-
-_SEEN_BY_AGENT = ("inputs", "apps")
 
 
 def check_files(
@@ -42,10 +40,10 @@ def check_files(
                 unsearched.append(file)
         if first.level and first.part in ("inputs", "reference"):
             yield from _damaged(batch, scopes[first.level - 1])
-        if first.part in _SEEN_BY_AGENT:
+        if first.part in SEEN_BY_AGENT:
             leaks.read_inputs(batch)
             names = [name for file in batch.files for name in (file.label, *file.content.sheets)]
-            doubts = unanswered(doubts, first.level or 1, "\n".join([batch.text, *names]), names)
+            doubts = unanswered(doubts, first.level or 1, batch.folded, names)
         else:
             originals.learn(batch)
             yield from _unsteady(batch)
@@ -66,7 +64,7 @@ def _read(tree: dict[str, Path], cached: bool) -> Iterator[File]:
         level = levels[top] if top in levels else levels.setdefault(top, files.level_of(top))
         part, _, name = inner.partition("/") if level else ("apps" if top == "apps" else "", "", inner or top)
         placed.append((file, path, level, part if name else "", name or part))
-    for file, path, level, part, name in sorted(placed, key=lambda each: (each[3] in _SEEN_BY_AGENT, each[2] or 0)):
+    for file, path, level, part, name in sorted(placed, key=lambda each: (each[3] in SEEN_BY_AGENT, each[2] or 0)):
         if level or part == "apps" or not file.startswith("."):
             for content in read_contents(path, name, cached=cached):
                 yield File(file, path, level, part, name, content)

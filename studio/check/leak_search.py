@@ -54,6 +54,7 @@ class LeakSearch:
         for answer in answers:
             for spelling in answer.spellings:
                 self._numbers.setdefault(spelling, []).append(answer)
+        self._spellings = frozenset(self._numbers)
         self._in_sight: dict[Answer, int] = {}
         self._sightings: list[_Sighting] = []
         self._hits: list[Hit] = []
@@ -61,10 +62,10 @@ class LeakSearch:
     def read_inputs(self, batch: Batch) -> None:
         """Search some of a level's inputs."""
         names = fold("\n".join(file.label for file in batch.files))
-        folded = fold(batch.text)
-        present = self._numbers.keys() & sieve(folded) if len(folded) < 4 * BATCH_CHARACTERS else True
+        folded = batch.folded
+        present = len(folded) > 2 * BATCH_CHARACTERS or not self._spellings.isdisjoint(sieve(folded))
         cued, named = any(cue in folded for cue in ANSWER_CUES), NAMED_AS_ANSWERS.search(names)
-        telling = named or not self._numbers.keys().isdisjoint(sieve(names.replace(".", " .") + names))
+        telling = named or not self._spellings.isdisjoint(sieve(names.replace(".", " .") + names))
         self._hits += repositories(batch)
         for file in batch.files:
             if copy := self._originals.copied_in(file):
@@ -97,7 +98,7 @@ class LeakSearch:
 
     def _numbered(self, text: str, *, rounded: bool = False) -> Iterator[tuple[int, str, Answer]]:
         """Each answer that is a number in a text, with its line and that line's offset."""
-        for offset, line, spellings in lines_holding(text, self._numbers.keys(), rounded=rounded):
+        for offset, line, spellings in lines_holding(text, self._spellings, rounded=rounded):
             for answer in dict.fromkeys(each for spelling in sorted(spellings) for each in self._numbers[spelling]):
                 yield offset, line, answer
 
@@ -183,6 +184,9 @@ class LeakSearch:
     def _in_output(self, file: File) -> None:
         """An earlier deliverable may well carry a value upward, but not a result that only a later level asks for."""
         level, where = file.level or 0, Words(f"Your own {file.name}", f"你的答案 {file.name} ")
+        held = self._spellings.intersection(sieve(fold(file.content.text[:BATCH_CHARACTERS])))
+        if not any(answer.rare and answer.entry.level > level for each in held for answer in self._numbers[each]):
+            return
         seen = list(self._numbered(file.content.text))
         carried = {answer.spellings for _, _, answer in seen if answer.entry.level <= level}
         for offset, line, answer in seen:

@@ -14,7 +14,6 @@ from studio.ladder.model import Check
 
 _SHORTEST_COPY = 20
 _KEYS = ("rubric.yaml", "solve.py", "solve.sh")
-_HEADED_EXPECTED = re.compile("[Ee]xpected|EXPECTED|期望")
 _REPOSITORY = re.compile(r"(?:^|/)\.git/|objects/pack/pack-|(?:^|/)packed-refs$|\.bundle$", re.M)
 
 
@@ -89,7 +88,8 @@ class Originals:
             return KEY_IN_INPUTS.hit(
                 file.at(), f"{file.label} is a copy of {key.file}.", f"{file.label} 是 {key.file} 的副本。"
             )
-        for scope in self._scopes if _HEADED_EXPECTED.search(text, 0, 500) else ():
+        head = text[:500]
+        for scope in self._scopes if "xpected" in head or "期望" in head else ():
             held = [e for e in scope.entries if len(e.criterion.target) > 8 and e.criterion.target in text]
             if len(held) >= max(2, len(scope.entries) / 2):
                 # The targets alone may have been taken from a list of requirements that the agent is meant to have.

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Set
+from collections.abc import Iterator
 
 from studio.check.words import fold, has_digit
 
@@ -18,22 +18,27 @@ _FIELD = re.compile(r"(?:[^;\t|]|; )+")
 _COMMA_FIELD = re.compile(r'"[^"]*"|(?:[^,"]|,(?= |\d{3}(?!\d)))+')
 
 
-def sieve(text: str, *, rounded: bool = False) -> set[bytes]:
-    """The numbers of a text as `Answer.spellings` has them. `rounded` adds each long one to two decimals."""
+def sieve(text: str) -> list[bytes]:
+    """The numbers of a text, as `Answer.spellings` has them."""
     data = text.encode(errors="replace")
     # A comma may separate fields, or group one number's digits.
-    views = data.translate(_ONLY_NUMBERS) + b" " + data.translate(_ONLY_NUMBERS, b",") + b" "
+    views = data.translate(_ONLY_NUMBERS) + b" "
+    shape = data.translate(_SHAPE)
+    if b"0,0" in shape:
+        views += data.translate(_ONLY_NUMBERS, b",") + b" "
     # So may a space or an apostrophe.
-    if b"0 000" in data.translate(_SHAPE):
+    if b"0 000" in shape:
         views += re.sub(rb"(?<=\d)[ '](?=\d{3}(?!\d))|,", b"", data).translate(_ONLY_NUMBERS) + b" "
-    found = set(views.replace(b". ", b" ").split())
-    if rounded:
-        found.update([b"%.2f" % float(each) for each in found if _UNROUNDED.fullmatch(each)])
-    return found
+    return views.replace(b". ", b" ").split()
 
 
-def lines_holding(text: str, wanted: Set[bytes], *, rounded: bool = False) -> Iterator[tuple[int, str, set[bytes]]]:
-    """The offset, folded text and numbers of each line that has a wanted number. It halves what holds one."""
+def lines_holding(
+    text: str, wanted: frozenset[bytes], *, rounded: bool = False
+) -> Iterator[tuple[int, str, set[bytes]]]:
+    """The offset, folded text and numbers of each line that has a wanted number. It halves what holds one.
+
+    With `rounded`, a long number also counts as what it is to two decimals.
+    """
     seen: Counter[bytes] = Counter()
     pending = [(0, len(text))]
     while pending:
@@ -41,7 +46,10 @@ def lines_holding(text: str, wanted: Set[bytes], *, rounded: bool = False) -> It
         middle = text.find("\n", (start + end) // 2, end)
         middle = text.rfind("\n", start, end) if middle < 0 else middle
         if end - start < _PIECE or middle < 0:
-            present = {each for each in wanted & sieve(fold(text[start:end]), rounded=rounded) if seen[each] < _COMMON}
+            numbers = sieve(fold(text[start:end]))
+            if rounded:
+                numbers += [b"%.2f" % float(each) for each in numbers if _UNROUNDED.fullmatch(each)]
+            present = {each for each in wanted.intersection(numbers) if seen[each] < _COMMON}
             if present and middle < 0:
                 seen.update(present)
                 yield start, fold(text[start : min(end, start + _PIECE)].translate(_CHINESE_PAUSES)), present

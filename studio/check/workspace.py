@@ -87,9 +87,13 @@ def _results(jobs: list[_Job], processes: int) -> Iterator[list[dict[str, Any]]]
 
 def _start_worker(scratch: str) -> None:
     """Leave Ctrl-C to the parent, and tidying too: a worker ends without running its finalizers."""
+    import gc
     import signal
     import tempfile
 
+    # The rules make many short-lived objects and hardly any cycles.
+    gc.freeze()
+    gc.set_threshold(50_000)
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     tempfile.tempdir = scratch
 

@@ -7,7 +7,7 @@ from studio.check.answers import CALLS_IT_THE_ANSWER, Answer
 from studio.check.rule import Hit, Place, Rule, Words, some
 from studio.check.scope import Scope
 from studio.check.sieve import sieve
-from studio.check.words import fold, has_digit, sentences, spaced, tokens
+from studio.check.words import fold, sentences, spaced, tokens
 from studio.ladder.finding import Severity
 from studio.ladder.model import Check
 
@@ -147,7 +147,7 @@ def check(scope: Scope, answers: list[Answer]) -> Iterator[Hit]:
     yield from _in_brief(scope, answers)
     own = [answer for answer in answers if answer.entry.level == scope.level.number]
     for index, section in enumerate(scope.level.rubric.sections):
-        numbers = sieve(_ORDINAL.sub(" ", fold(section.title))) if has_digit(section.title) else set()
+        numbers = sieve(_ORDINAL.sub(" ", fold(section.title)))
         if told := [answer for answer in own if _in_title(scope, answer, section.title, numbers)]:
             values = some((answer.text for answer in told), 3)
             yield REVEALING_TITLE.hit(
@@ -157,7 +157,7 @@ def check(scope: Scope, answers: list[Answer]) -> Iterator[Hit]:
             )
 
 
-def _in_title(scope: Scope, answer: Answer, title: str, numbers: set[bytes]) -> bool:
+def _in_title(scope: Scope, answer: Answer, title: str, numbers: list[bytes]) -> bool:
     if answer.spellings:
         return not answer.spellings.isdisjoint(numbers)
     if not answer.entry.typed:
@@ -172,7 +172,7 @@ def _in_title(scope: Scope, answer: Answer, title: str, numbers: set[bytes]) -> 
 
 def _in_brief(scope: Scope, answers: list[Answer]) -> Iterator[Hit]:
     brief = fold(scope.level.brief)
-    numbers, cued = sieve(brief), CALLS_IT_THE_ANSWER.search(brief)
+    numbers, cued = set(sieve(brief)), CALLS_IT_THE_ANSWER.search(brief)
     suspects = [
         each
         for each in answers

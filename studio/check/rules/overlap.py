@@ -155,9 +155,7 @@ def _judged(entry: Entry, first_of: dict[Hashable, Entry]) -> Iterator[Hit]:
         return
     # Signs and symbols are not tokens, and are often all that tells two criteria apart.
     signs = "".join(filter("+-−<>=≤≥".__contains__, criterion.target + "".join(entry.expected)))
-    # A whole sentence as the answer is the criterion, whatever its target is called.
-    subject = target if len(expected) < 6 else []
-    if (first := first_of.setdefault((signs, *subject, "|", *expected), entry)) is not entry:
+    if (first := first_of.setdefault((signs, *target, "|", *expected), entry)) is not entry:
         if _same_evidence(entry, first):
             yield _repeats(entry, first)
         return

@@ -49,6 +49,14 @@ ZERO = "target: The list excludes zero-balance accounts"
             "contradicting-criteria",
             {RUBRIC: f"- {{expected: 100, tolerance: 5%, {TOTAL}}}\n- {{expected: 104, {TOTAL}}}"},
         ),
+        (
+            "repeated-criterion",
+            {
+                RUBRIC: "".join(
+                    f"- {{target: {n} is held, expected: Marked as late and left out of totals}}\n" for n in "XY"
+                )
+            },
+        ),
         ("repeated-criterion", {RUBRIC: "- target: The change is +5%\n- target: The change is -5%"}),
         ("placeholder", {BRIEF: "Remove the TODO comments.", RUBRIC: "expected: TODO\nevidence: a.py\ncheck: lacks"}),
         ("depends-on-today", {BRIEF: "I need it today."}),
