@@ -230,6 +230,12 @@ class StudioApp(App[None]):
 
         open_queue(self)
 
+    @action("Results", help="Scores of the runs, and the criteria and ladders that need mending.", when=_at_home)
+    def results(self) -> None:
+        from studio.tui.results.entry import open_results
+
+        open_results(self)
+
     @action(
         lambda self: "English" if language() == "zh" else "中文 (Chinese)",
         help="Change the interface's language.",

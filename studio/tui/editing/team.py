@@ -39,13 +39,14 @@ class Team:
         self.id = desk.draft.ladder.id
         self.stage, self.me = "draft", ""
         self.feedback: Feedback | None = None
+        self._alone = False
         self.refused: list[Finding] = []
         """What stopped the last attempt to send."""
 
     @property
     def present(self) -> bool:
         """Whether the ladder is in a team's workspace."""
-        return self.feedback is not None
+        return self.desk.studio.root is not None and not self._alone
 
     @property
     def why_not(self) -> str:
@@ -73,9 +74,11 @@ class Team:
                 return None
             return session.case(self.id).stage, session.me, feedback(session, self.id)
 
-        if app.root and (found := await quietly(app, job)):
+        found = await quietly(app, job) if app.root else None
+        self._alone = found is None
+        if found:
             self.stage, self.me, self.feedback = found
-            self.desk.redraw()
+        self.desk.redraw()
 
     async def send(self) -> None:
         """Send the ladder for review, or lead to what is in the way."""

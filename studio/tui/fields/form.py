@@ -23,6 +23,16 @@ from studio.tui.shell.text import Mark, line
 from studio.tui.shell.words import t
 
 
+def _step(field: Widget, by: int) -> None:
+    """Go to the next field or the one before. Textual goes by position, which a field that just appeared lacks."""
+    order = list(field.parent.children) if isinstance(field.parent, RecordForm) else [field]
+    beyond = [each for each in order[order.index(field) :: by][1:] if each.focusable and each.display]
+    if beyond:
+        field.screen.set_focus(beyond[0])
+    else:
+        (field.screen.focus_next if by > 0 else field.screen.focus_previous)()
+
+
 class TextBox(TextArea):
     """Text that wraps and grows. Enter, ↑ and ↓ leave it where a spreadsheet's cell would be left."""
 
@@ -40,7 +50,9 @@ class TextBox(TextArea):
         text = printable(shape.write(value))
         if text != self.text and (shape.read(self.text) or None) != (value or None):
             self.load_text(text)
-            self.selection = self.selection.cursor((0, 0) if shape is shapes.DOCUMENT else self.document.end)
+            # Text that scrolls shows from its start. In the rest, typing carries on at the end.
+            long = shape is shapes.DOCUMENT or len(text) > 300 or text.count("\n") >= 8
+            self.selection = self.selection.cursor((0, 0) if long else self.document.end)
 
     def edit(self, edit: Edit) -> EditResult:
         result = super().edit(edit)
@@ -56,7 +68,7 @@ class TextBox(TextArea):
             and (not self.shape.several_lines or list_is_ended)
         ):
             event.prevent_default().stop()
-            self.screen.focus_next()
+            _step(self, 1)
 
     def on_blur(self) -> None:
         if self.shape is not shapes.DOCUMENT and self.text.endswith("\n"):
@@ -65,14 +77,14 @@ class TextBox(TextArea):
 
     def action_cursor_up(self, select: bool = False) -> None:
         if not select and self.navigator.is_first_wrapped_line(self.cursor_location):
-            self.screen.focus_previous()
+            _step(self, -1)
         else:
             super().action_cursor_up(select)
 
     def action_cursor_down(self, select: bool = False) -> None:
         at_foot = self.navigator.is_last_wrapped_line(self.cursor_location) and self.shape is not shapes.DOCUMENT
         if not select and at_foot:
-            self.screen.focus_next()
+            _step(self, 1)
         else:
             super().action_cursor_down(select)
 
@@ -150,9 +162,11 @@ class RecordForm(VerticalScroll, can_focus=False, inherit_bindings=False):
             self._report(spec, "" if is_default else event.chooser.value)
 
     def on_key(self, event: events.Key) -> None:
-        if isinstance(self.screen.focused, Chooser) and event.key in ("up", "down", "enter"):
+        field = self.screen.focused
+        moves = ("tab", "shift+tab", *(("up", "down", "enter") if isinstance(field, Chooser) else ()))
+        if field and event.key in moves:
             event.stop()
-            (self.screen.focus_previous if event.key == "up" else self.screen.focus_next)()
+            _step(field, -1 if event.key in ("up", "shift+tab") else 1)
 
     def on_descendant_focus(self) -> None:
         for label, field in self._made.values():

@@ -72,13 +72,16 @@ async def test_every_page(editing, language):
             await user.snapshot(f"{tab.name.lower()}-{language}")
 
 
-async def test_every_dialog(editing, folder, home):
+async def test_every_dialog(editing, folder, monkeypatch):
+    monkeypatch.delenv("VISUAL", raising=False)
+    monkeypatch.delenv("EDITOR", raising=False)
     async with editing(2, "week-total") as user:
         for name, keys in {
             "field-help": ["enter", "f1"],
             "more-fields": ["ctrl+l"],
             "choose-check": ["down", "down", "down", "space"],
             "find": ["ctrl+f", "月"],
+            "as-text": ["ctrl+e"],
             "set-aside": ["f8", "down", "s"],
         }.items():
             await user.press(*keys)
@@ -86,3 +89,10 @@ async def test_every_dialog(editing, folder, home):
             await user.press("escape")
         await user.paste(str(folder / "level-2/inputs/[b]月.csv"))
         await user.snapshot("drop")
+        await user.type("wrong\n" + AWKWARD)
+        await user.snapshot("name-sample")
+        await user.press("escape")
+        user.desk.draft.type("level-2/level.yaml", ("title",), "我的 [b]")
+        Editor(folder).set("level-2/level.yaml", ("title",), f"Theirs {AWKWARD}")
+        await user.press("ctrl+s")
+        await user.snapshot("clash")

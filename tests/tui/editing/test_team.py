@@ -95,6 +95,7 @@ async def test_comments_are_opened_applied_answered_and_resolved(crew, quiet_gat
         await user.press("enter")
         await user.snapshot("comment", hide=[r"\b(bo|cy)\b"])
         await user.press("a", "enter", "!", "f8", "r")
+        await user.snapshot("reply", hide=[r"\b(bo|cy)\b"])
         await user.type("Taken\n")
         assert "ana: Taken" in user.text
         await user.press("home", "x")
