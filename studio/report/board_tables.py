@@ -9,6 +9,7 @@ from studio.report.ranking import RESAMPLES, Board
 
 NAME, REPEATS, LADDERS = ("Configuration", Kind.TEXT), ("Repeats", Kind.COUNT), ("Ladders", Kind.COUNT)
 FEWEST_FOR_MEDIAN = 5
+MOST_PARTS = 100
 _SHOWN_K = (1, 2, 3, 4, 5, 8, 10, 20, 50, 100)
 _BREAKDOWNS = {
     "domain": ("Completion by domain", "Percent."),
@@ -108,6 +109,8 @@ def _breakdowns(board: Board) -> Iterator[Table]:
         parts = [each.breakdowns[by] for each in board.scores]
         names = sorted({name for part in parts for name in part})
         if len(names) > (by != "reuse"):
+            note += f" Only the first {MOST_PARTS} are shown." * (len(names) > MOST_PARTS)
+            names = names[:MOST_PARTS]
             sizes = [max(part[name].ladders for part in parts if name in part) for name in names]
             heads = [f"{name} ({size})" for name, size in zip(names, sizes, strict=True)]
             note += " In brackets, the most ladders that a figure rests on."

@@ -1,5 +1,6 @@
 """Reading a run's record in full, and keeping what `runs.Summary` is made from, as plain data."""
 
+import gc
 from pathlib import Path
 from typing import Any
 
@@ -20,7 +21,17 @@ _SIGNS = {Verdict.MET: MET, Verdict.UNMET: UNMET, Verdict.UNKNOWN: UNKNOWN}
 
 def boil(path: Path, grader: str) -> dict[str, Any]:
     """A run under one of its graders."""
-    run = read_run(path)
+    # A record is thousands of small objects and no cycles. Looking for cycles among them would double the time.
+    collecting = gc.isenabled()
+    gc.disable()
+    try:
+        return _boiled(read_run(path), grader)
+    finally:
+        if collecting:
+            gc.enable()
+
+
+def _boiled(run: Run, grader: str) -> dict[str, Any]:
     require_grader(run, grader)
     results: dict[str, list[Any]] = {info.id: [] for info in run.ladders}
     reruns = 0

@@ -124,10 +124,10 @@ def _gain(gain: Gain) -> dict[str, Any]:
 def as_climbs(report: Report) -> Iterator[list[object]]:
     """A header, then a row for each climb."""
     of_climb = ["config", "ladder", "cleared", "levels", "repeat", "ungraded", "most", "cost_usd", "hours"]
-    yield [*of_climb, "group", "version", "domain", "language", *Setup._fields[1:]]
+    yield [*of_climb, "group", "version", "domain", "language", *Setup._fields[1:], "ladder_set"]
     for config in report.configs:
         name, *setup = config.setup
         for ladder, facts in config.facts.items():
             for repeat, cleared, most, cost, hours, *_ in config.results[ladder]:
                 climb = [name, ladder, cleared, facts.levels, repeat, most > cleared, most, cost, hours]
-                yield [*climb, facts.group, facts.version, facts.domain, facts.language, *setup]
+                yield [*climb, facts.group, facts.version, facts.domain, facts.language, *setup, config.edition]

@@ -42,7 +42,7 @@ def estimate(observations: Iterable[Observation], *, differences: bool = False) 
     if differences:
         # Supposing a complete reversal would call a dozen ladders, each won by two levels, a matter of luck.
         largest = max([max(-low, high) / weight for weight, _, low, high in sums.values()])
-        best = max(largest, 0.5) if largest else 1.0
+        best = min(1.0, max(largest, 0.5, 5 / size)) if largest else 1.0
         worst = -best
     low = max(-1.0 if differences else 0.0, min(lowest, _bound(weights, lows, worst, -_Z)))
     high = min(1.0, max(highest, _bound(weights, highs, best, _Z)))

@@ -4,8 +4,10 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 
+from studio.base.errors import BadInput
 from studio.report.results import Config, Setup
 
+MOST_CONFIGS = 2000
 _TELLS_APART: dict[str, Callable[[Setup], str]] = {
     "harness": lambda setup: setup.harness,
     "model": lambda setup: setup.model,
@@ -23,6 +25,9 @@ def pooled(configs: Iterable[Config]) -> list[Config]:
     pools: dict[tuple[Setup, int], list[Config]] = defaultdict(list)
     for config in configs:
         pools[config.setup, _edition(config, editions)].append(config)
+        if len(pools) > MOST_CONFIGS:
+            hint = "In a CSV, `config` names the agent, and is the same on each of its ladders."
+            raise BadInput(f"These results hold more than {MOST_CONFIGS:,} configurations.", hint)
     joined = [_joined(parts, edition) for (_, edition), parts in pools.items()]
     namesakes = defaultdict(list)
     for config in joined:

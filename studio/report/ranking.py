@@ -12,8 +12,11 @@ from studio.report.results import BASELINES, HELD_OUT, Config
 from studio.report.scores import Scores
 
 RESAMPLES = 2000
+MOST_HARNESSES = 12
 _SUITES = ("capability", "", "regression", HELD_OUT)
 _CELLS_AT_ONCE = 2_000_000
+_MOST_CELLS = 20_000_000
+"""Clusters times configurations. Only results that share hardly any ladders come near it."""
 
 
 class Place(NamedTuple):
@@ -89,7 +92,9 @@ class Board:
     def places(self) -> list[Place]:
         """Empty when there is nothing to rank, or a single cluster to draw from."""
         groups = sorted({facts.group for each in self.scores for facts in each.config.facts.values()})
-        return _resampled([each.config for each in self.scores], groups) if self.scores[1:] and groups[1:] else []
+        if not (self.scores[1:] and groups[1:]) or len(groups) * len(self.scores) > _MOST_CELLS:
+            return []
+        return _resampled([each.config for each in self.scores], groups)
 
     @cached_property
     def duels(self) -> list[Duel]:
@@ -100,7 +105,7 @@ class Board:
                 rules = setup._replace(name="", harness="", variant="")
                 harnesses[setup.harness][rules].append(each.config)
         duels = []
-        for (first, ours), (second, theirs) in combinations(harnesses.items(), 2):
+        for (first, ours), (second, theirs) in combinations(list(harnesses.items())[:MOST_HARNESSES], 2):
             pairs = [(ours[key][0], theirs[key][0]) for key in ours if len(ours[key]) == len(theirs.get(key, ())) == 1]
             if lead := difference(pairs):
                 both = [measure(one, completion, shared_ladders(one, other)) for one, other in pairs]

@@ -1,5 +1,6 @@
 """Other people's results, from a CSV or a workbook with one row for each climb."""
 
+import unicodedata
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -21,7 +22,7 @@ REQUIRED = ("config", "ladder", "cleared")
 _OF_CLIMB = ("repeat", "levels", "ungraded", "most", "cost_usd", "hours", "group", "version", "domain", "language")
 _OF_SETUP = (
     *("trial", "harness", "model", "variant", "suite", "judge", "direct", "from_level"),
-    *("memory", "feedback", "turns", "stakeholder", "minutes"),
+    *("memory", "feedback", "turns", "stakeholder", "minutes", "ladder_set"),
 )
 OPTIONAL = (*_OF_CLIMB, *_OF_SETUP)
 MOST_LEVELS = 100
@@ -34,7 +35,7 @@ def read_results(path: Path, warn: Callable[[str], None]) -> list[Config]:
     """The configurations in a file, in the order in which it first names them."""
     try:
         document = read_document(path)
-        configs: dict[Setup, Config] = {}
+        configs: dict[tuple[Setup, str], Config] = {}
         for table in _tables(document):
             _Rows(document, table, warn).read_into(configs)
     except EvidenceError as error:
@@ -76,11 +77,13 @@ class _Rows:
         self.columns = {name: column for name, column in found.items() if column is not None}
         self.row = table.header_row
         self._numbers: dict[tuple[str, Cell], float | None] = {}
+        self._names: dict[tuple[str, Cell], str] = {}
+        self._spellings: dict[tuple[str, str], tuple[str, int]] = {}
         for column, header in table.headers.items():
             if column not in self.columns.values() and (hint := did_you_mean(header, found.keys() - self.columns)):
                 warn(f"{document.name}: the column '{shorten(header)}' is not read. {hint}")
 
-    def read_into(self, configs: dict[Setup, Config]) -> None:
+    def read_into(self, configs: dict[tuple[Setup, str], Config]) -> None:
         """Add every row to the configuration that it names."""
         by_cells: dict[tuple[Cell, ...], Config] = {}
         naming = [name for name in ("config", *_OF_SETUP) if name in self.columns]
@@ -90,7 +93,7 @@ class _Rows:
             cells = tuple(map(self._cell, naming))
             if (config := by_cells.get(cells)) is None:
                 setup = self._setup()
-                config = by_cells[cells] = configs.setdefault(setup, Config(setup))
+                config = by_cells[cells] = configs.setdefault((setup, self._text("ladder_set")), Config(setup))
             ladder = self._name("ladder")
             facts = self._facts(ladder)
             if config.facts.setdefault(ladder, facts) != facts:
@@ -129,11 +132,11 @@ class _Rows:
         return Setup(
             self._name("config"),
             self._whole("trial", 1, 2) or 1,
-            self._text("harness"),
-            self._text("model"),
+            self._name("harness"),
+            self._name("model"),
             self._text("variant"),
             normal(self._text("suite")),
-            self._text("judge"),
+            self._name("judge"),
             self._flag("direct"),
             self._whole("from_level", 1, MOST_LEVELS) or 1,
             self._choice("memory", "ladder", "level", "stream"),
@@ -145,7 +148,7 @@ class _Rows:
 
     def _facts(self, ladder: str) -> Facts:
         levels = self._whole("levels", 1, MOST_LEVELS) or 5
-        group, version, domain, language = map(self._text, ("group", "version", "domain", "language"))
+        group, version, domain, language = map(self._name, ("group", "version", "domain", "language"))
         return Facts(levels, group or ladder, version, domain, language)
 
     def _result(self, facts: Facts, next_repeat: int) -> Result:
@@ -167,7 +170,19 @@ class _Rows:
         return unguarded(self._cell(name).text) if name in self.columns else ""
 
     def _name(self, name: str) -> str:
-        return self._text(name) or self._refuse(name, "is needed on every row")
+        """A column's text in its first spelling. Where another spelling would change a score, it is not guessed."""
+        if name not in self.columns:
+            return ""
+        if (key := (name, self._cell(name))) not in self._names:
+            text = unicodedata.normalize("NFC", self._text(name))
+            if not text and name in REQUIRED:
+                self._refuse(name, "is needed on every row")
+            first, row = self._spellings.setdefault((name, normal(text).rstrip(".")), (text, self.row))
+            if first != text and name in (*REQUIRED, "group"):
+                hint = "Spell them alike if they are one, and less alike if they are two."
+                self._refuse(name, f"is nearly '{shorten(first, 40)}' of row {row + 1}", hint)
+            self._names[key] = first
+        return self._names[key]
 
     def _choice(self, name: str, *choices: str) -> str:
         text = normal(self._text(name)) or choices[0]

@@ -67,12 +67,16 @@ def _styled() -> Iterator[None]:
         yield
 
 
-def _name(label: str, room: int = 40) -> str:
-    text = shorten(printable(label), room)
-    while len(text.encode("utf-8", "replace")) + len(text) > 2 * room + 4:
-        # A Chinese character takes three bytes and two widths.
-        text = text[:-2] + "…"
-    return text
+def _name(label: str, room: int = 44) -> str:
+    """Cut in the middle, since names of one family differ at their ends."""
+    text = shorten(printable(label), 1000)
+    keep = next(n for n in range(room // 2, 0, -1) if _width(text[:n] + text[-n:]) <= room)
+    return text if _width(text) <= room else f"{text[:keep]}…{text[-keep:]}"
+
+
+def _width(text: str) -> int:
+    """In Latin letters. A Chinese character takes three bytes and two widths."""
+    return (len(text.encode("utf-8", "replace")) + len(text)) // 2
 
 
 def _axes(canvas: Canvas, left: float, width: float, *, top: float = 0.15) -> Axes:
@@ -89,14 +93,16 @@ def _forest(axes: Axes, labels: Sequence[str], figures: Sequence[Figure], colour
     axes.scatter([each.value for each in figures], rows, 34, colours, zorder=3, clip_on=False)
     axes.set_ylim(len(figures) - 0.4, -0.6)
     axes.set_yticks([])
-    for row, label in enumerate(labels):
-        axes.text(-0.02, row, label, ha="right", va="center", transform=axes.get_yaxis_transform())
+    for row, (label, figure) in enumerate(zip(labels, figures, strict=True)):
+        axes.text(
+            -0.02, row, label + " ≈" * figure.approximate, ha="right", va="center", transform=axes.get_yaxis_transform()
+        )
     axes.spines["left"].set_visible(False)
     axes.grid(axis="x")
 
 
 def _margin(labels: Sequence[str]) -> float:
-    return 0.3 + 0.038 * max(len(label.encode("utf-8", "replace")) + len(label) for label in labels)
+    return 0.4 + 0.07 * max(map(_width, labels))
 
 
 @_svg
@@ -152,7 +158,7 @@ def _two_plots(
         if "dollars" not in y:
             axes.set_ylim(0, 1)
             axes.yaxis.set_major_formatter(PercentFormatter(1))
-    names = [_name(label, 32) for label in labels[: len(_SERIES)]] + ["The others"] * (len(labels) > len(_SERIES))
+    names = [_name(label, 34) for label in labels[: len(_SERIES)]] + ["The others"] * (len(labels) > len(_SERIES))
     lines = canvas.axes[0].lines[::-1][: len(names)]
     # The names are set afterwards, since a legend drops any that begins with an underscore.
     legend = canvas.legend(lines, ["-"] * len(names), loc="upper left", bbox_to_anchor=(7.5 / _WIDTH, 0.97))

@@ -25,6 +25,7 @@ from studio.report.tables import gain_groups, gain_table, level_gain_table, tabl
 
 _HERE = Path(__file__).parent
 _MOST_ROWS = 400
+_AMBER = " Amber shows how far ungraded levels could move a figure."
 _FOLDED = ("ranks", "advance", "cleared", "breakdowns", "cost", "level-gains", "easy", "runs")
 """Tables that open on a click."""
 _CHARTED_GROUPS = 12
@@ -102,6 +103,7 @@ def _sections(report: Report, progress: Progress) -> Iterator[Section]:
     for at, (title, gains) in enumerate(gain_groups(report)):
         clear = sum(not gain.overall.within_noise for gain in gains)
         caption = "Paired differences with their 95% intervals. Grey ones are within noise."
+        caption += _AMBER * any(gain.overall.most > gain.overall.least for gain in gains)
         drawn = [_chart(charts.gains(gains), caption, [gain.config for gain in gains])] if at < _CHARTED_GROUPS else []
         lead = f"Beyond noise: {clear:,} of {count(len(gains), 'difference')}."
         yield Section(title, lead, [*drawn, gain_table(title, gains), level_gain_table(title, gains)])
@@ -120,7 +122,7 @@ def _sections(report: Report, progress: Progress) -> Iterator[Section]:
 def _charts(board: Board, topic: str) -> Iterator[Chart]:
     configs = [each.config for each in board.scores]
     if topic == "completion":
-        amber = " Amber shows how far ungraded levels could raise it." * any(each.ungraded for each in board.scores)
+        amber = _AMBER * any(each.ungraded for each in board.scores)
         caption = f"Completion with its 95% interval, and how many levels each climb cleared.{amber}"
         yield _chart(charts.completion(board), caption, configs)
     elif topic == "levels" and len(board.levels) > 1:
