@@ -5,12 +5,15 @@ import unicodedata
 from collections.abc import Mapping
 
 from studio.author.importing.columns import folded
+from studio.evidence.normal import bare_name
 from studio.evidence.records import is_total_label
 
-YES = frozenset(["true", "yes", "y", "1", "x", "是"])
-NO = frozenset(["false", "no", "n", "0", "否"])
+_YES = frozenset(["true", "yes", "y", "1", "x", "是"])
+_NO = frozenset(["false", "no", "n", "0", "否"])
 _OPTIONAL = re.compile(r"optional|nicetohave|bonus|advisory|could|可选|加分项?|选做")
-_PENALTY = re.compile(r"negative(?:criteria)?|penalt(?:y|ies)|pitfalls?|deductions?|[扣减]分项?|负向")
+_PENALTY = re.compile(
+    r"(?:common)?(?:negative|penalt(?:y|ies)|pitfalls?|deductions?)(?:criteria|items)?|[扣减]分项?|负向"
+)
 _NEGATIVE = re.compile(r"^(?:[-−–—]\s*|\((?=[\d.]+\)$)|[扣减]\s*|minus\s+|deduct\s+)[\d.]*[1-9]", re.IGNORECASE)
 _ZERO = re.compile(r"0+(?:[.,]0+)?")
 _SAYS_OPTIONAL = re.compile(
@@ -45,15 +48,15 @@ def is_total(text: str) -> bool:
 
 def is_penalty(values: Mapping[str, str]) -> bool:
     """Whether a row, given as the text under each role, describes what a bad answer does."""
-    words = {folded(values.get(role, "")) for role in ("kind", "section", "required")}
+    words = {bare_name(values.get(role, "")) for role in ("kind", "section", "required")}
     return counts_against(values.get("weight", "")) or any(map(_PENALTY.fullmatch, words))
 
 
 def is_optional(values: Mapping[str, str]) -> bool:
     """Whether a row says that an answer may do without it."""
     return bool(
-        folded(values.get("required", "")) in NO
-        or folded(values.get("optional", "")) in YES
+        folded(values.get("required", "")) in _NO
+        or folded(values.get("optional", "")) in _YES
         or any(
             _OPTIONAL.fullmatch(folded(values.get(role, ""))) for role in ("required", "optional", "kind", "section")
         )

@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from studio.author.importing import notes
-from studio.author.importing.columns import folded, is_vague
+from studio.author.importing.columns import folded, is_vague, may_be, roles_of
 from studio.author.importing.grids import grid_source
 from studio.author.importing.lists import headings_of, list_source
 from studio.author.importing.nested import embedded, nested_sources
@@ -19,6 +19,8 @@ from studio.evidence.errors import EvidenceError
 from studio.evidence.read import read_document, read_pasted
 
 SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods", ".csv", ".tsv", ".docx", ".md", ".txt", ".json", ".jsonl", ".yaml")
+_TABS = "sep=\t\n"
+"""A first line that leaves commas and semicolons in their sentences."""
 
 
 @contextmanager
@@ -60,8 +62,9 @@ def pasted_sources(pasted: bytes | str) -> list[Source]:
     except UnicodeError:
         raise BadInput("What was pasted is not text.", "Give a workbook or a document as a file.") from None
     text = re.sub(r"\A\s*```\w*\s*\n|\n```\s*\Z", "", text.replace("\r\n", "\n").replace("\r", "\n"))
+    kind = _format_of(text)
     with _as_bad_input():
-        return _sources(read_pasted(text, f"pasted.{_format_of(text)}"))
+        return _sources(read_pasted(_TABS * (kind == "tsv") + text, f"pasted.{kind}"))
 
 
 def _format_of(text: str) -> str:
@@ -70,11 +73,12 @@ def _format_of(text: str) -> str:
         return "json"
     if first.startswith("{") and embedded(first) is not None:
         return "jsonl"
-    if re.search(r"(?m)^(?:[-*+] |#+ |\d+[.)] |\|.*\|$)", text) and not re.search(r"\S\t", text):
+    if re.search(r"(?m)^(?:[-*+] |#+ |\d+[.)] |\|.*\|$)", text) and not re.search(r'(?m)\S\t|^"[^"\n]*$', text):
         return "md"
-    if "\t" in text or first.startswith('"'):
+    # A spreadsheet puts quotes round a cell of several lines.
+    if "\t" in text or may_be(first, "target") or re.search(r'(?m)^"[^"\n]*$', text):
         return "tsv"
-    return "csv" if len(Source("", tuple(re.split("[,;]", first)), ()).known_roles) > 1 else "txt"
+    return "csv" if len(roles_of(re.split("[,;]", first))) > 1 else "txt"
 
 
 def _target_heading(source: Source) -> str:
@@ -89,6 +93,11 @@ def _likeliest(sources: list[Source]) -> list[Source]:
 
 def _in_sheets(document: Document) -> list[Source]:
     sources = [source for sheet in document.sheets if not sheet.hidden and (source := grid_source(sheet)).rows]
+    first = document.source.strip().partition("\n")[0]
+    lone = may_be(first, "target") and not set(first) & set(",;\t")
+    if lone and all(_target_heading(source) in ("", first.strip()) for source in sources):
+        # One column typed by hand, whose commas belong to its sentences.
+        sources = [grid_source(read_pasted(_TABS + document.source, document.name).sheets[0])]
     chosen = _likeliest(sources) or sorted(sources, key=lambda source: len(source.rows))[-1:]
     others = [sheet.name for sheet in document.sheets if sheet.rows and all(each.name != sheet.name for each in chosen)]
     note = notes.left_out("sheet", others)

@@ -1,13 +1,17 @@
 """A rubric as it was found in a file: rows of text under headings, whatever the format."""
 
+import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 from studio.author.importing.columns import Roles, folded, roles_of
+from studio.author.importing.marks import counts_against
 from studio.base.errors import BadInput
 from studio.base.text import did_you_mean, shorten
 from studio.check.rule import Words
+
+_SCORE = re.compile(r"[-+−–]?\d{1,2}(?:[.,]\d)?")
 
 
 @dataclass(frozen=True)
@@ -53,7 +57,15 @@ class Source:
             lengths = {index: sum(len(text) for text in {row.cell(index) for row in self.rows}) for index in free}
             if any(lengths.values()):
                 roles[max(free, key=lambda index: lengths[index])] = "target"
+        # A penalty under a heading that we do not know must still not come in as a demand.
+        signed = (index for index in range(len(self.headers)) if index not in roles and self._is_signed_score(index))
+        if "weight" not in roles.values() and (column := next(signed, None)) is not None:
+            roles[column] = "weight"
         return roles
+
+    def _is_signed_score(self, index: int) -> bool:
+        texts = [text for row in self.rows if (text := row.cell(index))]
+        return all(_SCORE.fullmatch(text) for text in texts) and any(map(counts_against, texts))
 
     def column(self, name: str) -> int:
         """The position of a column, named by its heading or its number."""

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Any
 
-from studio.ladder.edit import Editor
+from studio.ladder.edit import Editor, fresh_id
 from studio.ladder.finding import FieldPath
 from studio.ladder.ladder import Level
 from studio.ladder.model import Criterion
@@ -30,9 +30,16 @@ def add_picked(editor: Editor, number: int, section: str, criteria: Iterable[Cri
 def put_check(editor: Editor, number: int, path: FieldPath, picked: Criterion) -> None:
     """Give a criterion another's evidence, expected value and check. Its own words stay, where it has any."""
 
+    id = fresh_id(picked.id or picked.target, {each.id for each in editor.ladder.level(number).criteria})
+
     def change(data: dict[str, Any]) -> None:
         criteria = data["sections"][path[1]]["criteria"]
         own = {name: value for name, value in criteria[path[3]].items() if name in _WORDS and value}
-        criteria[path[3]] = picked.to_data() | own | ({"origin": picked.origin} if picked.origin else {})
+        criteria[path[3]] = (
+            {"id": id}
+            | picked.model_copy(update={"id": ""}).to_data()
+            | own
+            | ({"origin": picked.origin} if picked.origin else {})
+        )
 
     editor.update(f"level-{number}/rubric.yaml", change)

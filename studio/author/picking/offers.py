@@ -69,7 +69,8 @@ def draft(name: str, target: str, evidence: Locator | str, **fields: Any) -> Cri
     """A criterion with an id made from a name. A sentence starts with a capital; a file's name is left alone."""
     opening = target.partition(" ")[0]
     target = target[0].upper() + target[1:] if opening.isalpha() else target
-    return Criterion(id=fresh_id(name, ()), target=target, evidence=evidence, **fields)
+    id = fresh_id(name, ()) if re.search("[A-Za-z]", name) else ""
+    return Criterion(id=id, target=target, evidence=evidence, **fields)
 
 
 def offers_at(places: Places, spot: Spot) -> list[Offer]:
@@ -97,15 +98,14 @@ class _Offers:
             target, expected = self.say("unchanged", name=name), self.say("as before")
             yield self.one(Kind.UNCHANGED, f"{name} kept", target, whole, check=Check.UNCHANGED, expected=expected)
             return
-        if place := places.place(spot):
-            yield self.offer(Kind.VALUE, lambda: [self.value(place)])
-            if place.value.cell.formula:
-                target, expected = self.say("formula", name=place.name), self.say("a formula")
-                yield self.one(
-                    Kind.FORMULA, f"formula {place.name}", target, place.locator, check=Check.FORMULA, expected=expected
-                )
-        if table := places.table_at(spot):
+        place, table = places.place(spot), places.table_at(spot)
+        own = list(self.of_value(place)) if place else []
+        # What looks like a header may yet be a label's value, but that is the less likely wish.
+        on_header = table is not None and spot.row == table.header_row
+        yield from () if on_header else own
+        if table:
             yield from self.in_table(table, spot.row or 0, spot.column or 0)
+            yield from own if on_header else ()
         elif spot.sheet is not None and place:
             yield self.offer(Kind.CELLS, self.labelled_values)
         elif spot.key is not None:
@@ -115,6 +115,12 @@ class _Offers:
         if whole.file:
             target, expected = self.say("exists", name=name), self.say("not empty")
             yield self.one(Kind.EXISTS, name, target, whole, name, check=Check.EXISTS, expected=expected)
+
+    def of_value(self, place: Place) -> Iterator[Offer]:
+        yield self.offer(Kind.VALUE, lambda: [self.value(place)])
+        if place.value.cell.formula:
+            target, fields = self.say("formula", name=place.name), {"expected": self.say("a formula")}
+            yield self.one(Kind.FORMULA, f"formula {place.name}", target, place.locator, check=Check.FORMULA, **fields)
 
     def value(self, place: Place | None, *, typed: bool = False) -> Criterion | None:
         if place is None:
@@ -168,7 +174,7 @@ class _Offers:
         return [next(filter(self.answer.passes, tried), None)]
 
     def listed(self, table: Table, named: dict[int, str]) -> list[Criterion | None]:
-        row = self.say.listing(list(named.values()))
+        row = self.places.row_name(table, named)
         parts = {"row": {table.headers[c]: text for c, text in named.items()}}
         make = partial(draft, f"lists {row}", self.say("listed", row=row))
         return self.scoped(table, make, parts, check=Check.EXISTS, expected=self.say("one row", row=row))

@@ -124,13 +124,11 @@ class Places:
                 found = locate(locator, folder, want=want)
             except EvidenceError:
                 continue
-            first = found.values[0] if len(found.values) == 1 else None
-            agreed = first and all(Reading().key(each.values[0]) == Reading().key(first) for each in found.rivals)
-            if (
-                first
-                and agreed
-                and (first.spot == value.spot or (spot.section is not None and first.text in value.text))
-            ):
+            if len(found.values) != 1:
+                continue
+            (first,) = found.values
+            here = first.spot == value.spot or (spot.section is not None and first.text in value.text)
+            if here and all(Reading().key(each.values[0]) == Reading().key(first) for each in found.rivals):
                 return Place(first, locator, name)
         return None
 
@@ -161,27 +159,32 @@ class Places:
             yield self.locator(key=key_text(spot.key)), key_text(spot.key)
         if spot.section is not None and (halves := split_label(self.line(spot))):
             yield self.locator(label=halves[0]), halves[0]
-            yield self.locator(section=self.heading(spot.section), label=halves[0]), halves[0]
+            heading = self.heading(spot.section)
+            yield self.locator(section=heading, label=halves[0]), self.say("of", column=halves[0], row=heading)
 
     def _in_sheet(self, sheet: Sheet, table: Table | None, row: int, column: int) -> Iterator[tuple[Locator, str]]:
         scopes = self.scopes(sheet)
         if table and row != table.header_row:
-            header, keys = table.headers[column], self.keys(table).of_row(row)
-            for scope in self.table_scopes(table) if keys and column not in keys else ():
-                name = self.say("of", column=header, row=self.say.listing(list(keys.values())))
-                yield (
-                    self.locator(**scope, row={table.headers[c]: text for c, text in keys.items()}, column=header),
-                    name,
-                )
-            # A record's neighbour is no label, and its address depends on the order of the rows.
-            if row in table.rows and (len(table.rows) > 1 or column in keys) and len(table.headers) > 2:
-                return
+            header, keys = table.headers[column], self.keys(table)
+            if (named := keys.of_row(row)) and column not in named and not keys.is_serial(column):
+                parts = {"row": {table.headers[c]: text for c, text in named.items()}, "column": header}
+                name = self.say("of", column=header, row=self.row_name(table, named))
+                yield from ((self.locator(**scope, **parts), name) for scope in self.table_scopes(table))
+        # In a real table a neighbour is no label, and an address depends on the order of the rows.
+        if table and row not in table.totals and (sheet.headed or not _may_be_labels(table, row, column)):
+            return
         left = [cell for cell in filled(sheet, row, range(column)).values() if not is_quantity(cell)]
         for cell in [*left[::-1][:2], sheet.cell(row - 1, column)]:
-            if (label := cell.text.strip().rstrip(":：")) and not is_quantity(cell) and sheet.key is None:
+            if (label := cell.text.strip().rstrip(":：")) and not is_quantity(cell):
                 yield from ((self.locator(**scope, label=label), label) for scope in scopes)
-        if sheet.key is None and sheet.section is None and self.document.kind != "database":
+        if sheet.section is None:
             yield self.locator(**scopes[0], cell=address(row, column)), self.say("cell", cell=address(row, column))
+
+    def row_name(self, table: Table, named: dict[int, str]) -> str:
+        """What a row is called in a sentence. A bare number says little without its header."""
+        return self.say.listing(
+            [f"{table.headers[c]} {text}" if text.isdecimal() else text for c, text in named.items()]
+        )
 
     def keys(self, table: Table) -> Keys:
         """The columns that tell a table's rows apart."""
@@ -189,6 +192,13 @@ class Places:
         began = self.answer.document(Shelved(self.file.name, at_start=True)) if self.file.name.startswith(APP) else None
         given = len(began.sheet(sheet.name).rows) if began else 0
         return sheet.once(("keys", table.header_row, *table.headers), lambda: Keys(self.document, table, given))
+
+
+def _may_be_labels(table: Table, row: int, column: int) -> bool:
+    """Whether a cell may be a labelled value: under a single row of labels, or in the second of two columns."""
+    if len(table.rows) == 1 and row in table.rows:
+        return True
+    return len(table.headers) == 2 and column == max(table.headers)
 
 
 def key_text(key: KeyPath) -> str:

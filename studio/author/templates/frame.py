@@ -45,6 +45,7 @@ class Frame:
             each.locator for each in criteria if each.locator and each.locator.file in (whole.file, file.name)
         ]
         texts = (text for each in criteria if each.check in VALUE_CHECKS for text in listed(each.expected))
+        self.labels: set[str] = set()
         self.results = {name_key(text) for text in texts}
 
     @cached_property
@@ -94,10 +95,16 @@ class Frame:
         return Document(document.name, document.kind, sheets, sections, data)
 
     def _section(self, section: Section) -> tuple[str, int, str]:
-        labels = (halves[0] for line in section.text.split("\n") if (halves := split_label(line)))
-        colon = "：" if self.answer.ladder.meta.language == "zh" else ":"
-        text = "\n".join(label + colon for label in labels if self.is_heading(label))
-        return (section.heading, section.level, text) if self.is_heading(section.heading) else ("", 0, text)
+        pairs = ((line, halves[0]) for line in section.text.split("\n") if (halves := split_label(line)))
+        # The openings of a list's items are more often its content than its layout.
+        labels = [label for line, label in pairs if "•" not in line or name_key(label) in self.needed]
+        labels = list(filter(self.is_heading, labels))
+        named = self.is_heading(section.heading)
+        # Under headings that are left out, repeating the labels would tell how many there were.
+        labels = [label for label in dict.fromkeys(labels) if named or label not in self.labels]
+        self.labels.update(labels)
+        text = "\n".join(label + (":" if label.isascii() else "：") for label in labels)
+        return (section.heading, section.level, text) if named else ("", 0, text)
 
     def _data(self, data: Any) -> Any:
         if isinstance(data, dict):

@@ -62,4 +62,4 @@ class Guards:
             return Mark.WARNING(t("Unguarded: it can be wrong, and no criterion notices."))
         if ids := self.read.get(spot):
             return Mark.GOOD(t("Read by {ids}", ids=", ".join(dict.fromkeys(ids[:20]))))
-        return line(t("Move to what must be right, and press Enter."), MUTED)
+        return line(t("Enter picks a value. b makes a template, and u finds what is unguarded."), MUTED)

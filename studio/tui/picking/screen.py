@@ -1,7 +1,6 @@
 """Pick from my answer: browse the reference, point at a place, and get finished criteria."""
 
 from collections.abc import Sequence
-from itertools import islice
 
 from textual.app import ComposeResult
 from textual.containers import Horizontal
@@ -14,6 +13,7 @@ from studio.author.picking.offers import Kind, Offer, offers_at
 from studio.author.picking.places import Place, Places
 from studio.author.templates.make import can_blank
 from studio.base.errors import Refused
+from studio.base.progress import Progress
 from studio.evidence.document import Spot
 from studio.evidence.errors import EvidenceError
 from studio.evidence.folder import APP
@@ -27,7 +27,7 @@ from studio.tui.picking.rule import ask_rule
 from studio.tui.picking.template import offer_template
 from studio.tui.shell.actions import action
 from studio.tui.shell.dialogs import choose
-from studio.tui.shell.jobs import run_job
+from studio.tui.shell.jobs import quietly, run_job
 from studio.tui.shell.rows import Row, Rows
 from studio.tui.shell.screen import StudioScreen
 from studio.tui.shell.text import Mark, line
@@ -136,17 +136,27 @@ class PickScreen(StudioScreen[None]):
             "Every criterion offered has been tried on your answer."
         )
 
-    def _readable(self) -> Places:
-        if self.places is None:
+    async def _readable(self) -> Places:
+        places, spot = self.places, self.viewer.spot
+        if places is None:
             raise Refused(t("This file cannot be read, so nothing can be picked from it."), t("Press f for another."))
-        return self.places
+        if await quietly(self, lambda: self.answer.document(self.file)) is not places.document:
+            await self.read_guards()
+            await self.show(self.file)
+            self.viewer.go_to(spot)
+            raise Refused(t("This file was changed by another program."), t("It is shown as it now is. Pick again."))
+        return places
 
-    async def _offers(self, most: int | None = None) -> list[Offer]:
-        places, spot = self._readable(), self.viewer.spot
+    async def _offers(self, places: Places, most: int | None = None) -> list[Offer]:
+        spot = self.viewer.spot
 
-        def work(_: object) -> list[Offer]:
-            offers = (offer for offer in offers_at(places, spot) if offer.criteria)
-            return list(islice((each for each in offers if len(each.criteria) == 1 or not self.replace), most))
+        def work(progress: Progress) -> list[Offer]:
+            offers, good = offers_at(places, spot), list[Offer]()
+            for done, offer in enumerate(offers):
+                progress("", done, len(offers))
+                if len(good) != most and offer.criteria and (len(offer.criteria) == 1 or not self.replace):
+                    good.append(offer)
+            return good
 
         return await run_job(self.app, t("Trying it on your answer"), work)
 
@@ -157,7 +167,8 @@ class PickScreen(StudioScreen[None]):
         if self.equal:
             await self._finish_equal(*self.equal)
             return
-        places, spot, offers = self._readable(), self.viewer.spot, await self._offers()
+        places, spot = await self._readable(), self.viewer.spot
+        offers = await self._offers(places)
         forms: list[Form] = ["rule"] * bool(places.table_at(places.in_grid(spot)) and not self.file.at_start)
         forms += ["equal"] * any(offer.kind is Kind.VALUE for offer in offers)
         level, title = self.editor.ladder.level(self.number), str(spot._replace(file=self.file.title))
@@ -171,7 +182,7 @@ class PickScreen(StudioScreen[None]):
 
     @action("Add this", "space", "Add the likeliest criterion for this place at once.", footer=True)
     async def add_at_once(self) -> None:
-        offers = [] if self.equal else await self._offers(1)
+        offers = [] if self.equal else await self._offers(await self._readable(), 1)
         if offers and offers[0].kind in (Kind.VALUE, Kind.LISTED, Kind.MENTIONS, Kind.SAYS):
             await self.take(self.section or offers[0].section, offers[0].criteria)
         else:
@@ -191,7 +202,7 @@ class PickScreen(StudioScreen[None]):
 
     @action("Rule about rows", "w", "Such as: at least one row where Status is open.")
     async def rule(self) -> None:
-        places = self._readable()
+        places = await self._readable()
         spot = places.in_grid(self.viewer.spot)
         if self.file.at_start or not (table := places.table_at(spot)):
             raise Refused(t("Move to a table in your answer first."))
@@ -199,7 +210,7 @@ class PickScreen(StudioScreen[None]):
             await self.take(self.section or places.section_title(spot), [criterion])
 
     async def _place(self) -> tuple[Places, Place]:
-        places, spot = self._readable(), self.viewer.spot
+        places, spot = await self._readable(), self.viewer.spot
         if not (place := await run_job(self.app, t("Trying it on your answer"), lambda _: places.place(spot))):
             raise Refused(t("There is no single value here that another answer would have too."))
         return places, place

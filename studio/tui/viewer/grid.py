@@ -107,10 +107,9 @@ class GridView(CursorView):
             else:
                 segments.append(Segment(mark.value[0], style + self.mark_look(mark)) if mark else Segment(" ", style))
                 text = line(shown_text(cell)).plain
-            runs_on = cell.value is None and column + 1 in columns and self.sheet.cell(row, column + 1).blank
-            if runs_on and cell_len(text) > room:
-                head = set_cell_size(text, room + 1)
-                spilling = text[len(head.rstrip()) :] if not text.startswith(head) else text[len(head) :]
+            if cell.value is None and cell_len(text) > room and self.sheet.cell(row, column + 1).blank:
+                head = text if column + 1 not in columns else set_cell_size(text, room + 1)
+                spilling = text[len(head) :] if text.startswith(head) else text[len(head) - 1 :]
                 segments.append(Segment(head, style))
                 continue
             spilling = ""

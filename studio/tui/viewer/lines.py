@@ -5,16 +5,20 @@ from collections.abc import Sequence
 from itertools import accumulate
 from typing import NamedTuple
 
-from rich.cells import cell_len
+from rich.cells import cell_len, chop_cells
 from rich.segment import Segment
+from textual.content import Content
 from textual.geometry import Region, Size
 from textual.strip import Strip
 
+from studio.base.text import printable
 from studio.evidence.document import Spot
 from studio.tui.shell.text import plain
 from studio.tui.viewer.cursor import CursorView
 
 _LONGEST = 20_000
+_MOST_WRAPPED_BY_WORDS = 2_000
+"""Past this many long lines, as in a log, they are cut at the edge instead, which is far quicker."""
 
 
 class Block(NamedTuple):
@@ -23,6 +27,17 @@ class Block(NamedTuple):
     text: str
     spot: Spot
     heading: bool = False
+
+
+def _needs_wrapping(text: str, room: int) -> bool:
+    return "\n" in text or "\t" in text or cell_len(text[: room + 1]) > room
+
+
+def _wrap(text: str, room: int, by_words: bool) -> list[str]:
+    parts = printable(text if len(text) <= _LONGEST else text[:_LONGEST] + " …").expandtabs(4).split("\n")
+    if by_words:
+        return [each.plain for part in parts for each in Content(part or " ").wrap(room)]
+    return [each for part in parts for each in chop_cells(part or " ", room)]
 
 
 class LinesView(CursorView):
@@ -70,11 +85,9 @@ class LinesView(CursorView):
         room = max((self.size.width or 80) - 3, 8)
         if room != self.room:
             self.room = room
-            self.wrapped = {
-                index: self._wrap(block.text)
-                for index, block in enumerate(self.blocks)
-                if cell_len(block.text[: room + 1]) > room or "\n" in block.text or "\t" in block.text
-            }
+            long = {index: block.text for index, block in enumerate(self.blocks) if _needs_wrapping(block.text, room)}
+            by_words = len(long) <= _MOST_WRAPPED_BY_WORDS
+            self.wrapped = {index: _wrap(text, room, by_words) for index, text in long.items()}
             self.tops = [0, *accumulate(len(self.wrapped.get(index, " ")) for index in range(len(self.blocks)))]
             self.virtual_size = Size(room, self.tops[-1])
         top, bottom = self.tops[self.index : self.index + 2]
@@ -82,10 +95,6 @@ class LinesView(CursorView):
             block = Region(0, top, 1, min(bottom - top, self.size.height))
             self.scroll_to_region(block, animate=False, force=True, immediate=True)
         self.refresh()
-
-    def _wrap(self, text: str) -> list[str]:
-        text = text if len(text) <= _LONGEST else text[:_LONGEST] + " …"
-        return [each.plain for part in text.split("\n") for each in plain(part or " ").wrap(self.room)]
 
     def _block_at(self, y: int) -> int:
         return bisect_right(self.tops, y) - 1

@@ -50,7 +50,11 @@ def pages_of(document: Document) -> list[Page]:
     for picture in document.pictures:
         title = PurePosixPath(picture.name).name if picture.page is None else t("Page {n}", n=picture.page + 1)
         pages.append(Page(title, "picture", document, picture=picture))
-    pages += [Page(t("Notes"), "notes", document)] if document.asides or document.metadata else []
+    pages += (
+        [Page(t("Notes") if document.asides else t("Properties"), "notes", document)]
+        if document.asides or document.metadata
+        else []
+    )
     return pages or [Page(t("Text"), "text", document)]
 
 

@@ -30,6 +30,8 @@ def test_a_penalty_keeps_its_words_and_is_marked(bring, weight):
     [
         ("r.md", "- [-2] Counts the duplicate\n"),
         ("r.md", "- Counts the duplicate (-2 points)\n"),
+        ("r.csv", "Criterion,Impact\nCounts the duplicate,-2\n"),
+        ("r.md", "# R\n## Common pitfalls (-2 each)\n- Counts the duplicate\n"),
         ("r.md", "# R\n## Penalties\n- Counts the duplicate\n"),
         ("r.csv", "评分点,类型\nCounts the duplicate,扣分项\n"),
         ("r.json", '{"criteria": [{"name": "Bad", "weight": -1, "criteria": ["Counts the duplicate"]}]}'),

@@ -1,5 +1,6 @@
 """Rubrics are found in every format, as people lay them out."""
 
+import io
 import json
 
 import pytest
@@ -70,6 +71,7 @@ def test_every_form_gives_the_same_criteria(bring, name):
         "Criterion\tPoints\r\nThe total is 1,200\t2\r\nNames the cause\t1\r\n",
         "The total is 1,200\t2\nNames the cause\t1",
         "The total is 1,200\rNames the cause",
+        "Criterion\nThe total is 1,200\nNames the cause",
         "```\n- The total is 1,200\n- Names the cause\n```",
         '["The total is 1,200", "Names the cause"]',
     ],
@@ -78,6 +80,14 @@ def test_pasted_text(text):
     (source,) = pasted_sources(text)
     (column,) = (index for index, role in source.guessed_roles.items() if role == "target")
     assert [row.cell(column) for row in source.rows] == ["The total is 1,200", "Names the cause"]
+
+
+def test_one_column_keeps_its_commas(bring, studio, ladder, monkeypatch):
+    targets = ["Gives the total, 1,200", "Names the cause, once"]
+    assert bring("r.csv", "\n".join(["Criterion", *targets])).targets == targets
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO('First, 甲\n"Second,\nin two lines"\n'.encode())))
+    piped = studio("import", "-", "--into", ladder, "--level", 2, "--preview", "--json").json["criteria"]
+    assert [each["target"] for each in piped] == ["First, 甲", "Second,\nin two lines"]
 
 
 def test_a_list_item_takes_the_fields_under_it(bring):

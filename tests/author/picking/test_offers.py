@@ -90,6 +90,11 @@ def test_twin_tables_are_told_apart_by_their_titles(picker):
     assert (criterion.expected, criterion.evidence.section) == ("9", "South")
 
 
+def test_a_header_offers_its_column_and_no_value_of_its_own(picker):
+    here = picker("recon.xlsx", recon())
+    assert [offer.kind for offer in here.offers("Open!E1")] == ["cells", "column", "table", "sum", "count", "exists"]
+
+
 def test_an_address_is_the_last_resort(picker):
     assert picker("grid.csv", "1,2\n3,4\n").pick("B2")[0].evidence.cell == "B2"
 

@@ -56,6 +56,15 @@ async def test_a_pick_fills_in_the_criterion_being_edited_and_can_be_reworded(ed
     assert [(each.id, each.target, each.expected) for each in criteria(editor)] == [("mine", AWKWARD, "482,310.55")]
 
 
+async def test_a_file_that_was_saved_meanwhile_is_shown_again_before_a_pick(editor):
+    async with picking(editor) as user:
+        (editor.folder / "level-1/reference/recon.xlsx").write_bytes(recon(77.25))
+        await user.press("down", "down", "right", "space")
+        assert (criteria(editor), "changed by another program" in user.text) == ([], True)
+        await user.press("enter", "space")
+    assert [each.expected for each in criteria(editor)] == ["77.25"]
+
+
 async def test_a_row_rule_is_a_form_that_says_when_the_answer_breaks_it(editor):
     async with picking(editor) as user:
         await user.press("s", "down", "right", "right", "w", "tab", "2", "ctrl+s")
@@ -128,3 +137,15 @@ async def test_suggestions_are_accepted_one_by_one(editor, model_server):  # noq
         await user.snapshot("suggestions")
         await user.press("enter")
     assert [(each.target, each.origin) for each in criteria(editor)] == [(BANK["target"], f"suggested by {MODEL}")]
+
+
+async def test_a_judged_criterion_is_made_exact_on_request(editor, model_server):  # noqa: F811
+    save_setting("assistant", MODEL)
+    editor.add_criteria(
+        1, "Totals", [Criterion(id="mine", target=AWKWARD, expected="About 482k", evidence="recon.xlsx")]
+    )
+    model_server.script = [say({"criteria": [BANK]})]
+    async with drive(show=lambda app: entry.suggest(app, editor, 1, criterion="mine"), language="zh") as user:
+        await user.snapshot("improve")
+        await user.press("down", "enter", "space", "enter")
+    assert [(each.id, each.check, each.expected) for each in criteria(editor)] == [("mine", "number", "482,310.55")]

@@ -2,8 +2,11 @@
 
 import io
 import json
+import sqlite3
 import zipfile
+from contextlib import closing
 
+import pptx
 from openpyxl.comments import Comment
 from PIL import Image
 
@@ -80,6 +83,30 @@ async def test_an_archive_opens_its_files_and_pictures(tmp_path):
         await user.click("broken.xlsx")
         await user.press("enter")
         assert "cannot be read" in user.text
+
+
+def other_formats(folder):
+    """A file of each remaining kind that says 'Ledger' or, if it is a scan, shows a picture."""
+    slides = pptx.Presentation()
+    slides.slides.add_slide(slides.slide_layouts[0]).shapes.title.text = "Ledger"
+    slides.save(folder / "a.pptx")
+    with closing(sqlite3.connect(folder / "a.sqlite")) as database:
+        database.executescript("CREATE TABLE t (name); INSERT INTO t VALUES ('Ledger');")
+    Image.new("RGB", (60, 60), "red").save(folder / "scan.pdf")
+    notebook = json.dumps({"cells": [{"cell_type": "code", "source": "Ledger"}]})
+    texts = {"a.html": "<h1>Ledger</h1>", "a.xml": "<a>Ledger</a>", "a.yaml": "a: Ledger", "a.ipynb": notebook}
+    return write_files(folder, texts | {"a.eml": "Subject: Hello\n\nLedger\n", "a.md": "# Ledger"})
+
+
+async def test_every_other_format_shows_its_content(tmp_path):
+    async with drive() as user:
+        for path in sorted(other_formats(tmp_path).iterdir()):
+            user.app.call_later(view_file, user.app, path)
+            await user.settle()
+            if path.name == "scan.pdf":
+                await user.click("Page 1")
+            assert ("▀▀▀" if path.name == "scan.pdf" else "Ledger") in user.text, path.name
+            await user.press("escape")
 
 
 async def test_it_opens_at_a_locators_place(tmp_path):
