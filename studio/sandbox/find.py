@@ -41,9 +41,7 @@ def require_sandbox(image: str | None = None, *, hide: Iterable[Path] = ()) -> S
     if choice not in ("auto", *_KINDS):
         hint = "Use `studio config sandbox` with auto, bubblewrap, docker, podman or none."
         raise BadInput(f"There is no sandbox called '{choice}'.", hint)
-    chosen = image or setting("image") or DEFAULT_IMAGE
-    if not _IMAGE.fullmatch(chosen):
-        raise SandboxError(f"'{chosen}' is not the name of a container image.", "Use a name such as python:3.12.")
+    chosen = choose_image(image)
     kinds = [kind for kind in _KINDS if choice in ("auto", kind) and not (image and kind == "bubblewrap")]
     failures = []
     for kind in kinds:
@@ -58,6 +56,14 @@ def require_sandbox(image: str | None = None, *, hide: Iterable[Path] = ()) -> S
     causes = " ".join(f"{kind}: {failure}" for kind, failure in failures)
     remedies = " Or: ".join(_remedy(kind, chosen) for kind, _ in failures)
     raise SandboxError(f"{need}, and none works. {causes}", remedies)
+
+
+def choose_image(named: str | None) -> str:
+    """The image that a ladder names, or else the user's or our default."""
+    chosen = named or setting("image") or DEFAULT_IMAGE
+    if not _IMAGE.fullmatch(chosen):
+        raise SandboxError(f"'{chosen}' is not the name of a container image.", "Use a name such as python:3.12.")
+    return chosen
 
 
 def _make(kind: str, program: str, image: str, hide: Iterable[Path] = (), *, named: bool = True) -> Sandbox:

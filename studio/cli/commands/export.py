@@ -1,15 +1,16 @@
-"""Write part of a ladder in another program's format.
+"""Write ladders, or part of one, in another program's format.
 
 Example:
   studio export rubric month-end-close --level 2 --out checklist.xlsx
+  studio export harbor month-end-close --out tasks
 """
 
 import argparse
 from pathlib import Path
 
 from studio.base.text import count
-from studio.cli.reply import Reply, confirm
-from studio.ladder.workspace import locate_ladder
+from studio.cli.reply import Reply, confirm, progress_line
+from studio.ladder.workspace import locate_ladder, locate_ladders
 
 
 def arguments(parser: argparse.ArgumentParser) -> None:
@@ -20,6 +21,13 @@ def arguments(parser: argparse.ArgumentParser) -> None:
     rubric.add_argument("--level", metavar="N", type=int, required=True)
     rubric.add_argument("--out", metavar="FILE", type=Path, help="by default <id>-level-<N>.xlsx, here")
     rubric.set_defaults(export=_rubric)
+    about = "ladders as gated multi-step Harbor tasks, with a dataset manifest"
+    harbor = formats.add_parser("harbor", help=about, description=f"Write {about}.")
+    harbor.add_argument("ladders", nargs="*", metavar="LADDER", help="ids or folders; default all")
+    harbor.add_argument("--out", metavar="DIR", type=Path, required=True, help="each task goes to DIR/<id>")
+    harbor.add_argument("--name", metavar="ORG/NAME", help="the dataset's name; default ladder-studio/ladders")
+    harbor.add_argument("--open-network", action="store_true", help="do not ask Harbor to shut the network off")
+    harbor.set_defaults(export=_harbor)
 
 
 def run(args: argparse.Namespace) -> Reply:
@@ -40,3 +48,14 @@ def _rubric(args: argparse.Namespace) -> Reply:
         f"Wrote {count(exported, 'criterion', 'criteria')} to {out}. Edit it, then bring it back with `studio import`."
     )
     return Reply({"exported": exported, "file": str(out)}, text)
+
+
+def _harbor(args: argparse.Namespace) -> Reply:
+    from studio.harbor.export import DEFAULT_NAME, export_harbor
+
+    folders, name = locate_ladders(args.ladders), args.name or DEFAULT_NAME
+    with progress_line() as progress:
+        done = export_harbor(folders, args.out, name=name, open_network=args.open_network, progress=progress)
+    opening = f"Wrote {count(len(done.tasks), 'Harbor task')} to {args.out}. They hold the answers: share with care."
+    data = {"exported": len(done.tasks), "tasks": list(map(str, done.tasks)), "manifest": str(done.manifest)}
+    return Reply(data | {"notes": done.notes}, "\n".join([opening, *done.notes]))

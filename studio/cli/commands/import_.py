@@ -2,12 +2,13 @@
 
 Reads xlsx, xls, ods, CSV, Word tables, Markdown lists, JSON, JSON Lines and YAML; FILE may be - for pasted cells.
 Columns are known by their usual English and Chinese headings. A file from `studio export rubric` updates the criteria
-whose ids it holds.
+whose ids it holds. If FILE is the folder of a Harbor task, it becomes a new draft with the id given to --into.
 
 Example:
   studio import rubric.xlsx --into month-end-close --level 2 --preview
   studio import tasks.jsonl --into month-end-close --level 2 --task fin-3 --fill answer.md
   studio import assignment.docx --into month-end-close --level 2 --brief
+  studio import harbor-tasks/greeter --into greeter
 """
 
 import argparse
@@ -32,7 +33,7 @@ if TYPE_CHECKING:
 def arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("file", metavar="FILE")
     parser.add_argument("--into", metavar="LADDER", required=True, help="a ladder's id or folder")
-    parser.add_argument("--level", metavar="N", type=int, required=True)
+    parser.add_argument("--level", metavar="N", type=int, help="needed for all but a Harbor task")
     parser.add_argument("--preview", action="store_true", help="show what would be imported, and change nothing")
     parser.add_argument("--task", metavar="NAME", help="which task or sheet, if the file holds several")
     parser.add_argument(
@@ -57,6 +58,10 @@ def run(args: argparse.Namespace) -> Reply:
     from studio.author.importing.source import choose_task, tasks_of
     from studio.ladder.edit import Editor
 
+    if Path(args.file).is_dir():
+        return _harbor_task(args)
+    if args.level is None:
+        raise BadInput("Say which level to import into.", "Add --level N.")
     editor = Editor(locate_ladder(args.into))
     editor.ladder.level(args.level)
     if args.brief:
@@ -172,3 +177,21 @@ def _brief(args: argparse.Namespace, editor: "Editor") -> Reply:
     return Reply(
         data, "\n".join([f"Imported the brief of {editor.ladder.id}, level {args.level}.", *_said(brief.left_out)])
     )
+
+
+def _harbor_task(args: argparse.Namespace) -> Reply:
+    from studio.harbor.importing import fill_ladder, read_task
+    from studio.review.new import start_ladder
+    from studio.review.session import Session
+
+    draft = read_task(Path(args.file))
+    if args.level is not None:
+        raise BadInput("A Harbor task becomes a whole new ladder.", "Leave out --level, and give --into a new id.")
+    steps, folder = count(draft.levels, "step"), None
+    if not args.preview:
+        fill_ladder(folder := start_ladder(Session.here(), args.into), draft)
+    lines = [f"Imported {steps} as levels of {folder}." if folder else f"It has {steps}. Nothing was changed."]
+    for heading, items in (("Did not carry over:", draft.left_out), ("Still to do:", draft.to_do)):
+        lines += [heading, *(f"  {item}" for item in items)] if items else []
+    data = {"imported": 0, "levels": draft.levels, "left_out": draft.left_out, "notes": draft.to_do}
+    return Reply(data | {"path": str(folder) if folder else None}, "\n".join(lines))

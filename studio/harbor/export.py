@@ -1,0 +1,135 @@
+"""Writing ladders as Harbor tasks with a dataset manifest. It needs no Harbor."""
+
+import hashlib
+import os
+import re
+import tempfile
+import tomllib
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from studio.base.errors import BadInput, Refused
+from studio.base.files import remove, sha256_of, write_atomic
+from studio.base.progress import Progress, silent
+from studio.harbor.task import MARK, is_judged, task_files, toml_text
+from studio.ladder.digest import digest_of_folder
+from studio.ladder.ladder import Ladder
+from studio.ladder.model import Check
+from studio.ladder.read import read_ladder
+from studio.ladder.workspace import require_name
+from studio.run.plan import require_gradable
+from studio.sandbox.find import choose_image
+
+MANIFEST = "dataset.toml"
+DEFAULT_NAME = "ladder-studio/ladders"
+_DATASET_NAME = re.compile(r"[A-Za-z0-9][\w-]*/[A-Za-z0-9][\w-]*(\.[\w-]+)*", re.ASCII)
+
+
+@dataclass(frozen=True)
+class Exported:
+    """What was written, and where a task differs from its ladder."""
+
+    tasks: list[Path]
+    manifest: Path
+    notes: list[str]
+
+
+def export_harbor(
+    folders: Sequence[Path],
+    out: Path,
+    *,
+    name: str = DEFAULT_NAME,
+    open_network: bool = False,
+    progress: Progress = silent,
+) -> Exported:
+    """Write each ladder to `out`/<id>, whole or not at all. Only an earlier export is ever replaced."""
+    if not _DATASET_NAME.fullmatch(name):
+        raise BadInput(f"'{name}' cannot be a dataset's name.", "Write ORG/NAME, in letters, digits and hyphens.")
+    if not folders:
+        raise BadInput("There is no ladder to export.", "Start one with `studio new ID`.")
+    ladders = [read_ladder(folder) for folder in folders]
+    if len({ladder.id for ladder in ladders}) < len(ladders):
+        raise BadInput("Two of these ladders have the same id.", "Rename one of the folders.")
+    _require_ours(out / MANIFEST, out / MANIFEST)
+    for ladder in ladders:
+        _require_exportable(ladder, out)
+    for done, ladder in enumerate(ladders):
+        progress(ladder.id, done, len(ladders))
+        _write_task(ladder, out / ladder.id, f"{name.partition('/')[0]}/{ladder.id}", open_network)
+    write_atomic(out / MANIFEST, _manifest(out, name))
+    notes = [f"{ladder.id}: {note}" for ladder in ladders for note in _differences(ladder)]
+    return Exported([out / ladder.id for ladder in ladders], out / MANIFEST, notes)
+
+
+def _is_ours(file: Path) -> bool:
+    return file.is_file() and file.read_bytes().startswith(MARK.strip().encode())
+
+
+def _require_ours(place: Path, marked: Path) -> None:
+    if place.is_symlink() or (place.exists() and not _is_ours(marked)):
+        raise Refused(f"{place} is in the way, and is not an earlier export.", "Choose another --out.")
+
+
+def _require_exportable(ladder: Ladder, out: Path) -> None:
+    require_name(ladder.id, "a ladder's id")
+    require_gradable(ladder)
+    source, task = ladder.path.resolve(), (out / ladder.id).resolve()
+    if task.is_relative_to(source) or source.is_relative_to(task):
+        raise BadInput(f"{out / ladder.id} overlaps the ladder itself.", "Choose another --out.")
+    _require_ours(out / ladder.id, out / ladder.id / "task.toml")
+    if not ladder.levels:
+        raise Refused(f"{ladder.id} has no levels.")
+    for level in ladder.levels:
+        if not level.brief.strip() or all(criterion.advisory for criterion in level.criteria):
+            raise Refused(f"Level {level.number} of {ladder.id} has no brief or no checklist yet.", "Finish it first.")
+
+
+def _write_task(ladder: Ladder, target: Path, name: str, open_network: bool) -> None:
+    staging = target.with_name(f".saving-{os.urandom(6).hex()}")
+    image, digest = choose_image(ladder.meta.image), digest_of_folder(ladder.path)
+    try:
+        with tempfile.TemporaryDirectory(prefix="studio-") as scratch:
+            files = task_files(ladder, digest, name, image, open_network=open_network, scratch=Path(scratch))
+        for inner, content in files.items():
+            script = isinstance(content, str) and inner.endswith(".sh")
+            write_atomic(staging / inner, content, mode=0o777 if script else 0o666, durable=False)
+        remove(target)
+        staging.rename(target)
+    finally:
+        remove(staging)
+
+
+def _manifest(out: Path, name: str) -> str:
+    """It lists every exported task in the folder, since `harbor run -p` takes them all."""
+    text = f"{MARK}[dataset]\nname = {toml_text(name)}\n"
+    for config in sorted(filter(_is_ours, out.glob("[!.]*/task.toml"))):
+        task = tomllib.loads(config.read_text(encoding="utf-8"))["task"]["name"]
+        text += f'\n[[tasks]]\nname = {toml_text(task)}\ndigest = "sha256:{_content_hash(config.parent)}"\n'
+    return text
+
+
+def _content_hash(task: Path) -> str:
+    """The hash by which Harbor's registry names a task."""
+    files = {path.relative_to(task).as_posix(): path for path in task.rglob("*") if path.is_file()}
+    lines = (f"{name}\0{sha256_of(path)}\n" for name, path in sorted(files.items()) if name != ".gitignore")
+    return hashlib.sha256("".join(lines).encode()).hexdigest()
+
+
+def _differences(ladder: Ladder) -> Iterator[str]:
+    if is_judged(ladder):
+        yield (
+            "it has judged criteria, so its verifier keeps the network. "
+            "Give Harbor `--ve STUDIO_JUDGE=MODEL`, and the model's key in the same way."
+        )
+    for level in ladder.levels:
+        if any(each.check is Check.HUMAN and not each.advisory for each in level.criteria):
+            yield (
+                f"level {level.number} needs a person's verdict, so under `harbor run` it can fail but never pass. "
+                "Use `studio run --harbor`."
+            )
+        if level.spec.stakeholder and level.spec.stakeholder.facts:
+            yield (
+                f"level {level.number} is easier than in `studio run`: a Harbor step has no turns, "
+                "so the stakeholder's facts are added to the brief."
+            )
