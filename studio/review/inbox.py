@@ -121,9 +121,8 @@ class _View:
             yield from self.as_maintainer(row, case)
         if (writes or self.me in row.reviewers) and not (case.round and case.round.promotion):
             mine = [each for each in threads(case) if writes or each.opening.by == self.me]
-            if people := sorted(
-                {each.last.by for each in mine if not each.resolved} - {self.me, *(row.authors if writes else [])}
-            ):
+            last = {each.last.by for each in mine if not each.resolved}
+            if people := sorted(last - {self.me, *(row.authors if writes else [])}):
                 yield Step.ANSWER, people, ""
 
     def as_author(self, row: Standing, case: Case) -> Iterator[_Next]:
@@ -146,7 +145,7 @@ class _View:
             if problem.blocks and problem.fault is not Fault.SECOND_DRAW:
                 yield Step.MEND, [], f"{problem.message} {problem.hint}"
         # A rejection made offline can arrive after the promotion, which it cannot undo.
-        for late in case.published.verdicts.values() if case.published else ():
+        for late in case.round.verdicts.values() if case.round and case.round is case.published else ():
             if not late.approve:
                 yield Step.MEND, [], f"{late.by} rejected the version that is published: {late.message}"
         if row.stage is Stage.SUBMITTED and may_gate:
@@ -165,8 +164,5 @@ class _View:
             return Step.WAIT_FOR_REVIEWERS if row.waiting_for else Step.WAIT_FOR_REDRAW, row.waiting_for, ""
         if row.stage is Stage.RETURNED:
             return Step.WAIT_FOR_AUTHORS, row.authors, ""
-        return (
-            {Stage.SUBMITTED: Step.WAIT_FOR_GATE, Stage.APPROVED: Step.WAIT_FOR_PUBLISHING}.get(row.stage, Step.DONE),
-            [],
-            "",
-        )
+        steps = {Stage.SUBMITTED: Step.WAIT_FOR_GATE, Stage.APPROVED: Step.WAIT_FOR_PUBLISHING}
+        return steps.get(row.stage, Step.DONE), [], ""

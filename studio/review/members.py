@@ -93,6 +93,10 @@ def sign_settings(session: Session) -> list[str]:
         session.require_maintainer("change the policy")
         changed.clear()
         for name, text, base in edited_settings(session):
+            if not text.strip():
+                raise BadInput(
+                    f"review/{name} is empty.", "Delete it and run `studio sync` to get the signed one back."
+                )
             if base != ledger.team.files.get(name):
                 hint = "Move your file aside, get updates with `studio sync`, and make your edit again."
                 raise Refused(f"Another maintainer changed review/{name} while you were editing it.", hint)

@@ -93,6 +93,8 @@ def test_a_policy_counts_once_signed_and_no_edit_of_it_is_lost(crew, command):
     mine, theirs, anas = (crew[name].root / "review" / "policy.yaml" for name in ("maria", "bo", "ana"))
     mine.write_text("levels: three\n")
     assert "line 1" in command(crew.maria, "team", "policy", status=2).err
+    mine.write_text("")
+    assert "is empty" in command(crew.maria, "team", "policy", status=2).err
     mine.write_text("levels: 3\n")
     theirs.write_text("levels: 4\n")
     assert crew.maria.ledger().team.policy.levels == 2

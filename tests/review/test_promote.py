@@ -20,7 +20,7 @@ class Walk:
     """Does what the dice say, and keeps its own plain account of who approved which text."""
 
     def __init__(self, crew, dice):
-        self.crew, self.dice = crew, dice
+        self.crew, self.dice, self.declined = crew, dice, False
         self.text, self.pair, self.approvers, self.published = None, [], set(), []
 
     def someone(self, *likely):
@@ -42,8 +42,10 @@ class Walk:
 
     def replace(self):
         name = self.someone(*self.pair)
-        if self.dice.random() < 0.2:
+        # Declining is for good, and a second would leave too few people to draw.
+        if not self.declined and self.dice.random() < 0.2:
             decline(self.crew[name], "stall", "No time")
+            self.declined = True
             self.approvers.discard(name)
         self.pair = gate.redraw(self.crew[self.someone("maria")], "stall", "No answer", replace=[name])
 

@@ -100,7 +100,7 @@ def _chosen(
     chosen = []
     for id in dict.fromkeys([*order, *(each.id for each in (last.ladders if last else [])), *rounds]):
         if (round := rounds.get(id)) and round.promotion:
-            ledger.case(id).require_sound(*(() if round is ledger.case(id).round else OF_A_REVISION))
+            ledger.case(id).require_sound(*OF_A_REVISION)
             if manifests[round.submission.tree].digest != round.digest:
                 raise BadContent(f"The stored files of {id} are not the ones that were approved.")
             suite = suites.get(id, Suite.CAPABILITY)

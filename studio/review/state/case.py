@@ -181,19 +181,17 @@ class Case:
     @property
     def published(self) -> Round | None:
         """The round whose content belongs on main: the last that was promoted, unless it was retired."""
-        promoted = [each for each in self.rounds if each.promotion]
-        return promoted[-1] if promoted and promoted[-1].stage is Stage.PROMOTED else None
+        promoted = {each.promotion.id: each for each in self.rounds if each.promotion}
+        latest = standing([each.promotion for each in self.rounds if each.promotion])
+        return promoted[latest[-1].id] if latest and promoted[latest[-1].id].stage is Stage.PROMOTED else None
 
     @property
     def stage(self) -> Stage:
         """Where the latest version is."""
-        if self.round is None:
+        if self.round is None or any(p.blocks and p.fault in (Fault.ALTERED, Fault.FORK) for p in self.problems):
             return Stage.DRAFT
         stage = self.round.stage
-        if stage is Stage.PROMOTED and self.round.digest in self.releases.values():
-            return Stage.RELEASED
-        changed = any(each.blocks and each.fault in (Fault.ALTERED, Fault.FORK) for each in self.problems)
-        return Stage.DRAFT if changed and not self.round.promotion else stage
+        return Stage.RELEASED if stage is Stage.PROMOTED and self.round.digest in self.releases.values() else stage
 
     def seen_by(self, handle: str) -> "Case":
         """The case without the other reviewer's verdict, for as long as this person owes their own."""

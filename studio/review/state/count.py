@@ -46,7 +46,7 @@ def count_events(id: str, events: Sequence[Event], present: Collection[str], his
     counter.first = next((each.id for each in events if isinstance(each, Submission) and not each.answers), None)
     for each in sorter.static_order():
         counter.take(by_id[each])
-    counter.case.rounds.sort(key=lambda each: each.number)
+    counter.case.rounds.sort(key=lambda each: (each.number, each.submission.id))
     counter.case.problems += _doubts(counter.case, events, present)
     return counter.case
 

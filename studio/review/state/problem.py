@@ -18,7 +18,7 @@ class Fault(StrEnum):
 
 
 OF_A_REVISION = (Fault.ALTERED, Fault.FORK, Fault.SECOND_DRAW)
-"""Doubts about the latest round, which do not touch an earlier version that was promoted."""
+"""Doubts about the latest round, which do not touch a version that was validly promoted."""
 
 
 @dataclass(frozen=True)

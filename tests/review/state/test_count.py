@@ -107,6 +107,6 @@ def test_no_promotion_counts_without_both_gates_and_order_decides_nothing(trials
         firsts = [each for each in signed if isinstance(each, Submission) and not each.answers][:1]
         others = [each for each in signed if each not in firsts]
         shuffled = count_events("stall", firsts + dice.sample(others, len(others)), by_id, team)
-        assert shuffled.stage == case.stage
+        assert (shuffled.stage, shuffled.published is None) == (case.stage, case.published is None)
         assert {each.id for each in shuffled.events} == {each.id for each in case.events}
     assert all(stages[stage] > trials / 50 for stage in ("submitted", "returned", "in-review", "approved", "promoted"))
