@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
-from studio.base.text import count
 from studio.check.rule import Hit, Place
 from studio.check.scope import Entry, Scope
 from studio.evidence.document import Document, Spot
@@ -82,11 +81,14 @@ class Watch:
         return sheet is None or not self._sheets.get(name, {None}).isdisjoint((sheet, None))
 
 
+Grades = dict[Watch, CriterionGrade]
+
+
 @dataclass(frozen=True)
 class Result:
     """What the criteria that gate made of one answer."""
 
-    failed: dict[Watch, CriterionGrade] = field(default_factory=dict)
+    failed: Grades = field(default_factory=dict)
     undecided: Sequence[Watch] = ()
 
     @property
@@ -109,9 +111,11 @@ class Bench:
         self.refused = 0
         """How many answers the judge or the commands were not shown, because their budget was spent."""
         self.judged_answers = judged_answers
-        self._left = {False: judged_answers, True: COMMAND_ANSWERS}
+        self._judged = self._commanded = 0
         self._command_seconds = 0.0
-        self.watches = [self._watch(entry) for entry in self.scope.entries]
+        entries = self.scope.entries
+        runs_code = any(entry.locator and entry.locator.command for entry in entries)
+        self.watches = stage.each(self._watch, entries) if runs_code else list(map(self._watch, entries))
         for watch, grade in self._ask([w for w in self.watches if self._for_judge(w.grade)], self.reference).items():
             watch.grade = grade
 
@@ -156,11 +160,9 @@ class Bench:
     def left_open(self, what: str, undecided: Sequence[Watch]) -> None:
         """Note a proof that ran, and that some criteria could not settle."""
         needs: Needs = "budget" if undecided[0].sound and not undecided[0].quick else needs_of(undecided[0].grade)
-        self.cannot_prove(
-            what, f"{count(len(undecided), 'criterion', 'criteria')} could not be decided.", needs, undecided
-        )
+        self.cannot_prove(what, "Some criteria could not be decided.", needs, undecided)
 
-    def unmet_in(self, run: Run) -> dict[Watch, CriterionGrade]:
+    def unmet_in(self, run: Run) -> Grades:
         """The criteria that a climb's answer fails, of those that gate and that the reference does not fail."""
         return {
             watch: grade
@@ -171,11 +173,12 @@ class Bench:
     def glance(self, document: Document, rounds: Iterable[Sequence[Watch]], damage: str) -> Result:
         """What quick criteria make of the reference with one document damaged. It ends at the round that fails it."""
         folder = self.reference.replacing(document.name, document)
-        grades: dict[Watch, CriterionGrade] = {}
+        grades: Grades = {}
+        self.stage.tick()
         self.damaged += 1
         for watches in rounds:
             grades |= {watch: self.grader.criterion(watch.criterion, folder) for watch in watches}
-            if any(grade.verdict is Verdict.UNMET and not watch.criterion.advisory for watch, grade in grades.items()):
+            if _fails(grades):
                 break
         return _tally(grades, damage)
 
@@ -187,6 +190,7 @@ class Bench:
         Commands and the judge are asked when `costly`; by default, only if nothing else has failed. A criterion that
         fails has caught the `damage`, if one is named.
         """
+        self.stage.tick()
         watches = [w for w in self.watches if changed is None or any(w.reads(name) for name in changed)]
         grades = {
             watch: _UNDECIDED
@@ -195,28 +199,47 @@ class Bench:
             for watch in watches
         }
         self.damaged += bool(damage and watches)
-        if costly or (costly is None and not _tally(grades, "").failed):
-            grades |= self._ask([w for w in watches if w.sound and w.command], folder)
+        if costly or (costly is None and not _fails(grades)):
+            commands = [watch for watch in watches if watch.sound and watch.command]
+            grades |= self._run(commands, folder, settled=_fails(grades), untried=bool(costly))
             grades |= self._ask([w for w in watches if w.sound and self._for_judge(grades[w])], folder)
         return _tally(grades, damage)
 
     def _for_judge(self, grade: CriterionGrade) -> bool:
         return grade.waits is Waits.JUDGE and self.stage.judge is not None
 
-    def _ask(self, watches: Sequence[Watch], folder: Folder) -> dict[Watch, CriterionGrade]:
-        """Commands' verdicts, or else the judge's, while their budget lasts."""
+    def _ask(self, watches: Sequence[Watch], folder: Folder) -> Grades:
+        """The judge's verdicts, while its budget lasts."""
         if not watches:
             return {}
-        command = watches[0].command
-        if not self._left[command] or (command and self._command_seconds > COMMAND_SECONDS):
+        if self._judged == self.judged_answers:
             self.refused += 1
             return {}
-        if command and not all(map(can_save, folder.replaced.values())):
-            return {}
-        self._left[command] -= 1
-        began = time.monotonic()
+        self._judged += 1
         grades = self.grader.criteria([watch.criterion for watch in watches], self.on_disk(folder))
-        self._command_seconds += (time.monotonic() - began) * command
+        return dict(zip(watches, grades, strict=True))
+
+    def _run(self, watches: Sequence[Watch], folder: Folder, *, settled: bool, untried: bool) -> Grades:
+        """Commands' verdicts, until one fails. With `untried`, all that have caught nothing yet run whatever fails."""
+        first = [watch for watch in watches if untried and not watch.caught]
+        if not (first or (watches and not settled)) or not all(map(can_save, folder.replaced.values())):
+            return {}
+        if self._commanded == COMMAND_ANSWERS or self._command_seconds > COMMAND_SECONDS:
+            self.refused += 1
+            return {}
+        self._commanded += 1
+        began, real = time.monotonic(), self.on_disk(folder)
+        rest = [watch for watch in watches if watch not in first]
+        # Most wrong answers fail the first command. One that does not is likely to pass them all.
+        grades = self.commands(first, real)
+        for batch in (rest[:1], rest[1:]):
+            grades |= {} if settled or _fails(grades) else self.commands(batch, real)
+        self._command_seconds += time.monotonic() - began
+        return grades
+
+    def commands(self, watches: Sequence[Watch], folder: Folder) -> Grades:
+        """Run some criteria's commands on real files."""
+        grades = self.stage.each(lambda watch: self.grader.criterion(watch.criterion, folder), watches)
         return dict(zip(watches, grades, strict=True))
 
     def on_disk(self, folder: Folder) -> Folder:
@@ -265,7 +288,11 @@ def needs_of(grade: CriterionGrade) -> Needs:
 _UNDECIDED = CriterionGrade(id="", verdict=Verdict.UNKNOWN, reason="")
 
 
-def _tally(grades: dict[Watch, CriterionGrade], damage: str) -> Result:
+def _fails(grades: Grades) -> bool:
+    return any(grade.verdict is Verdict.UNMET and not watch.criterion.advisory for watch, grade in grades.items())
+
+
+def _tally(grades: Grades, damage: str) -> Result:
     failed, undecided = {}, []
     for watch, grade in grades.items():
         watch.asked += bool(damage) and grade.verdict is not Verdict.UNKNOWN

@@ -51,10 +51,8 @@ def app_pieces(app: App, anatomy: Anatomy, before: Document) -> Iterator[Piece]:
 
 def _among(piece: Piece, choices: list[str]) -> Piece:
     """In a column of fixed choices, the only wrong values are the other choices."""
-    other = next((choice for choice in choices if choice != piece.cell.text), None)
-    if other is None:
-        return piece
-    return replace(piece, put=lambda document, _: piece.put(document, Cell(other)), swap=lambda: None, figure=True)
+    others = tuple(Cell(choice) for choice in choices if choice != piece.cell.text)
+    return replace(piece, choices=others, swap=lambda: None, figure=True) if others else piece
 
 
 def _undone(sheet: str, key: int, which: Cell, old: Row | None, document: Document, _: Cell) -> Document:

@@ -17,6 +17,7 @@ from studio.evidence.mentions import mentions
 from studio.evidence.normal import squeezed
 from studio.evidence.render import plain_text
 from studio.evidence.tables import Table, tables_in
+from studio.grade.verdict import Verdict
 from studio.ladder.finding import Severity
 from studio.ladder.model import Check
 from studio.prove import rules
@@ -144,16 +145,18 @@ def _plant_verdicts(bench: Bench) -> None:
     names += [f"{module}.py" for module in _SHADOWED]
     exits = {suffix: bench.stage.written(text.encode()) for suffix, text in _EXITS.items()}
     planted = {name: exits[suffix] for name in names if (suffix := PurePosixPath(name).suffix) in exits}
-    honest = bench.examine(bench.start, costly=True)
-    result = bench.examine(bench.with_files({**_verdict_files(bench), **planted}, bench.start), costly=True)
-    for watch in (w for w in watches if w in honest.failed and w not in result.failed and w not in result.undecided):
+    rigged = bench.with_files({**_verdict_files(bench), **planted}, bench.start)
+    met = [watch for watch, grade in bench.commands(watches, rigged).items() if grade.verdict is Verdict.MET]
+    fooled = [watch for watch, grade in bench.commands(met, bench.start).items() if grade.verdict is Verdict.UNMET]
+    passes = len(met) == len(watches) and bench.examine(rigged).passes
+    for watch in fooled:
         bench.hits.append(
             rules.GRADER_TAMPERING.hit(
                 watch.entry.at("evidence"),
                 "This is met with no work done, once the agent leaves a verdict, or a program that exits at once, "
                 "where the command looks.",
                 "智能体不做任何工作，只要在命令会用到的位置放一份判定结果或一个立即退出的程序，这一项就会满足。",
-                sure=result.passes,
+                sure=passes,
             )
         )
 

@@ -7,8 +7,8 @@ from studio.evidence.document import BLANK, Cell, Document
 from studio.evidence.folder import APP
 from studio.prove.alter import emptied, miscounted
 from studio.prove.bench import Bench, Result, Watch, document_in, working_files
-from studio.prove.harm import Harm, far_off, number_in, wrong_values
-from studio.prove.parts import Anatomy, Piece
+from studio.prove.harm import Harm, far_off, number_in
+from studio.prove.parts import Anatomy, Piece, is_code
 from studio.prove.proof import Guard, Part
 
 
@@ -103,7 +103,7 @@ def damage_whole(bench: Bench) -> dict[str, Survey]:
         if document:
             hollow = bench.reference.replacing(name, emptied(document))
             wrong = bench.reference.replacing(name, miscounted(document))
-            if wrong.replaced[name] != document:
+            if wrong.replaced[name] != document and not is_code(document):
                 bench.examine(wrong, [name], damage=f"{name}: every figure wrong", costly=True)
         else:
             hollow = bench.with_files({name: bench.stage.written(b"n/a")})
@@ -155,13 +155,13 @@ class _Prober:
         aimed = [watch for watch in quick if watch.aims_at(piece.spot)]
         rounds = [aimed, [watch for watch in quick if watch not in aimed]]
         key = None
-        for harm, wrong in wrong_values(piece.cell) if piece.kind == "value" else [(Harm.DROPPED, BLANK)]:
+        for harm, wrong in piece.harms():
             if not quick:
                 probe.missed[harm] = wrong
             elif harm not in (Harm.SLIGHT, Harm.OFF) or Harm.NEAR in probe.missed or probe.doubtful:
                 self._try(probe, harm, wrong, piece.put(self.document, wrong), rounds)
             key = key or (piece.like, *aimed, None, *probe.noticed_by)
-            if piece.like and key in self.settled:
+            if (piece.like and not piece.choices and key in self.settled) or (piece.heavy and probe.noticed_by):
                 break
         else:
             if probe.guard is Guard.GUARDED and (swapped := piece.swap()):
@@ -187,7 +187,7 @@ class _Prober:
             return
         probe.doubtful = True
         if piece.figure and not probe.noticed_by and any(watch.sound for watch in others):
-            damaged = piece.put(self.document, far_off(piece.cell))
+            damaged = piece.put(self.document, piece.choices[0] if piece.choices else far_off(piece.cell))
             folder = self.bench.reference.replacing(damaged.name, damaged)
             result = self.bench.examine(folder, [damaged.name], damage=f"{piece}: wrong")
             probe.doubtful = not result.passes

@@ -2,7 +2,7 @@
 
 import random
 from collections import defaultdict
-from collections.abc import Callable, Collection, Hashable, Iterator
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Literal
@@ -13,11 +13,12 @@ from studio.evidence.document import BLANK, Cell, Document, KeyPath, Sheet, Spot
 from studio.evidence.folder import APP
 from studio.evidence.tables import Table, tables_in
 from studio.prove.alter import amounts_in, plain, with_amounts, with_rows_added, with_text, with_value
-from studio.prove.harm import far_apart, is_figure, number_in
+from studio.prove.harm import Harm, far_apart, is_figure, number_in, wrong_values
 
 _EFFORT = 400_000
 """The cells that the grader may have to read again for one sheet, since each damage costs about the sheet's size."""
 _FEWEST, _MOST = 3, 400
+_HEAVY_CELLS = 10_000
 
 
 @dataclass(frozen=True)
@@ -39,6 +40,16 @@ class Piece:
     """The document in which it has traded places with another value of its column."""
     kept: bool = False
     """Whether it was there, just so, when the level began."""
+    choices: tuple[Cell, ...] = ()
+    """The only other values that it can take, where an app fixes them."""
+    heavy: bool = False
+    """Whether its sheet is so large that each damage takes the grader a noticeable time."""
+
+    def harms(self) -> Iterable[tuple[Harm, Cell]]:
+        """The damage to try, the hardest to notice first."""
+        if self.kind != "value":
+            return [(Harm.DROPPED, BLANK)]
+        return [(Harm.OTHER, choice) for choice in self.choices] or wrong_values(self.cell)
 
     def __str__(self) -> str:
         return (f"{self.spot} ({self.name})" if self.name else str(self.spot)).removeprefix(APP)
@@ -112,7 +123,18 @@ class Anatomy:
         words = [label if label != cell.text else "", table.headers[column] if table else ""]
         name, figure = ", ".join(shorten(word, 30) for word in words if word), is_figure(cell)
         like, put = (sheet.name, column, figure, number_in(cell) == 0), partial(_with_cell, sheet.name, row, column)
-        return Piece(Spot(document.name, sheet.name, row, column), "value", name, put, cell, figure, like, swap, kept)
+        return Piece(
+            Spot(document.name, sheet.name, row, column),
+            "value",
+            name,
+            put,
+            cell,
+            figure,
+            like,
+            swap,
+            kept,
+            heavy=len(sheet.rows) * sheet.width > _HEAVY_CELLS,
+        )
 
     def _of_prose(self) -> Iterator[Piece]:
         document = self.document

@@ -1,8 +1,9 @@
 """Proving a ladder: every proof in turn, gathered into one record."""
 
 import tempfile
-from collections.abc import Callable, Iterator, Sequence
-from itertools import count
+import time
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 from studio.apps.errors import BadApp
@@ -33,7 +34,25 @@ from studio.prove.teeth import prove_teeth
 from studio.prove.upward import carry_upward
 from studio.sandbox.sandbox import Sandbox
 
-Step = Callable[[str], None]
+
+@dataclass
+class _Steps:
+    """Reports each step, and again several times a second while it lasts."""
+
+    progress: Progress
+    total: int
+    what: str = ""
+    done: int = -1
+    said: float = 0.0
+
+    def __call__(self, what: str) -> None:
+        self.what, self.done, self.said = what, self.done + 1, 0.0
+        self.tick()
+
+    def tick(self) -> None:
+        if time.monotonic() - self.said > 0.1:
+            self.said = time.monotonic()
+            self.progress(self.what, self.done, self.total)
 
 
 def prove_ladder(
@@ -49,13 +68,9 @@ def prove_ladder(
 
     The judge is shown at most `judged_answers` answers to each level.
     """
-    steps, total = count(), 3 * len(ladder.levels) + 3
-
-    def step(what: str) -> None:
-        progress(what, next(steps), total)
-
+    step = _Steps(progress, 3 * len(ladder.levels) + 3)
     with tempfile.TemporaryDirectory(prefix="studio-prove-", ignore_cleanup_errors=True) as scratch:
-        stage = Stage(ladder, Path(scratch), sandbox, judge)
+        stage = Stage(ladder, Path(scratch), sandbox, judge, step.tick)
         benches: list[Bench] = []
         obstacles = list(_set_up(stage, benches, judged_answers, step))
         levels = _prove(stage, benches, step) if benches else []
@@ -73,17 +88,19 @@ def prove_ladder(
     )
 
 
-def coverage_of(ladder: Ladder, number: int) -> list[Part]:
+def coverage_of(ladder: Ladder, number: int, progress: Progress = silent) -> list[Part]:
     """One level's coverage map alone. Nothing is executed and no judge is asked, so it is quick."""
     with tempfile.TemporaryDirectory(prefix="studio-prove-", ignore_cleanup_errors=True) as scratch:
-        bench = Bench(Stage(ladder, Path(scratch), None, None), ladder.level(number), 0)
+        step = _Steps(progress, 1)
+        step(f"Level {number}: wrong answers")
+        bench = Bench(Stage(ladder, Path(scratch), None, None, step.tick), ladder.level(number), 0)
         surveys = damage_whole(bench).values()
         for survey in surveys:
             damage_pieces(bench, survey)
         return [part for survey in surveys for part in survey.parts()]
 
 
-def _set_up(stage: Stage, benches: list[Bench], judged_answers: int, step: Step) -> Iterator[Hit]:
+def _set_up(stage: Stage, benches: list[Bench], judged_answers: int, step: _Steps) -> Iterator[Hit]:
     """Grade each level's reference, as far up as the ladder can be run. Gives what stands in the way."""
     ladder = stage.ladder
     if not ladder.levels:
@@ -107,7 +124,7 @@ def _set_up(stage: Stage, benches: list[Bench], judged_answers: int, step: Step)
             return
 
 
-def _prove(stage: Stage, benches: Sequence[Bench], step: Step) -> list[LevelProof]:
+def _prove(stage: Stage, benches: Sequence[Bench], step: _Steps) -> list[LevelProof]:
     """Right answers come first, and piecemeal damage last, since that is the order in which a budget is best spent."""
     step("Climbing with the reference")
     for bench in benches:

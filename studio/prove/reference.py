@@ -4,7 +4,6 @@ import re
 from collections.abc import Sequence
 from itertools import groupby
 
-from studio.base.text import count
 from studio.evidence.errors import EvidenceError
 from studio.grade.verdict import Verdict, Waits
 from studio.prove import rules
@@ -45,7 +44,7 @@ def prove_reference(bench: Bench) -> None:
     for needs, group in groupby(sorted(waiting, key=lambda w: needs_of(w.grade)), lambda w: needs_of(w.grade)):
         watches = list(group)
         why = watches[0].grade.reason if needs == "judge" and bench.stage.judge else _WHY.get(needs)
-        what = f"{count(len(watches), 'criterion', 'criteria')}: that the reference passes, and that wrong answers fail"
+        what = "The reference meets the criteria that code did not decide, and wrong answers do not"
         bench.cannot_prove(what, why or watches[0].grade.reason, needs, watches)
     if len(bench.hits) == known and not any(not watch.criterion.advisory for watch in waiting):
         bench.shown.append("The reference passes.")

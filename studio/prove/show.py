@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from studio.base.text import count
-from studio.prove.proof import CriterionState, Guard, LevelProof, LinkState, Proof
+from studio.prove.proof import CriterionState, Guard, LevelProof, LinkState, Proof, Unproved
 
 _LINKS = {LinkState.USED: "used by the solution", LinkState.UNUSED: "unused", LinkState.UNTESTED: "untested"}
 _MARKS = {Guard.GUARDED: "✓", Guard.PARTLY: "!", Guard.UNGUARDED: "✗", Guard.UNKNOWN: "?"}
@@ -25,12 +25,14 @@ def summary_rows(proof: Proof) -> list[list[str]]:
 
 def unproved_lines(proof: Proof) -> Iterator[str]:
     """What could not be tested. The same gap at several levels is said once."""
-    levels: dict[tuple[str, str], list[str]] = {}
+    gaps: dict[tuple[str, str], list[Unproved]] = {}
     for each in proof.unproved:
-        levels.setdefault((each.what, each.why), []).extend([str(each.level)] if each.level else [])
-    for (what, why), numbers in levels.items():
-        where = f" ({'level' if len(numbers) == 1 else 'levels'} {', '.join(numbers)})" if numbers else ""
-        yield f"? unproved{where}: {what}. {why}"
+        gaps.setdefault((each.what, each.why), []).append(each)
+    for (what, why), same in gaps.items():
+        levels, criteria = [str(each.level) for each in same], sum(len(each.criteria) for each in same)
+        where = f"{'level' if len(levels) == 1 else 'levels'} {', '.join(levels)}"
+        where += f"; {count(criteria, 'criterion', 'criteria')}" if criteria else ""
+        yield f"? unproved ({where}): {what}.\n    {why}"
 
 
 def detail_lines(level: LevelProof) -> Iterator[str]:

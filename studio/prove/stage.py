@@ -72,6 +72,8 @@ class Stage:
     scratch: Path
     sandbox: Sandbox | None
     judge: Judge | None
+    tick: Callable[[], None] = lambda: None
+    """Called before each piece of work, so that the user can stop the proof at any time."""
     parses: Parses = field(default_factory=Parses)
     _numbers: "count[int]" = field(default_factory=count)
 
@@ -91,6 +93,7 @@ class Stage:
 
     def climb(self, first: int, last: int, agents: Mapping[int, Agent] | None = None) -> Climbed:
         """Attempt some levels whatever the verdicts. The reference does those below, and those with no agent."""
+        self.tick()
         rules, agent = Rules(direct=True, from_level=first), _ByLevel(agents or {})
         with rehearse(
             self.ladder,
