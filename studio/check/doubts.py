@@ -5,6 +5,7 @@ import string
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from studio.check.contents import Batch
 from studio.check.rule import Hit
 from studio.check.scope import Scope
 from studio.check.words import fold, spaced
@@ -36,11 +37,13 @@ def untold(scope: Scope, phrases: Iterable[str]) -> bool:
     return True
 
 
-def unanswered(doubts: list[Doubt], level: int, folded: str, files: list[str]) -> list[Doubt]:
+def unanswered(doubts: list[Doubt], batch: Batch) -> list[Doubt]:
     """The doubts that are left after reading some of a level's inputs, which that level and those above can see."""
+    level, folded = batch.files[0].level or 1, batch.folded
     if not any(doubt.level >= level for doubt in doubts):
         return doubts
-    names = fold("".join(f"/{file}\n" for file in files))
+    names = fold("\n".join(name for file in batch.files for name in (file.label, *file.content.sheets)))
+    members = fold("".join(f"/{file.label}\n" for file in batch.files if file.content.member))
     letters = _run_together(folded + names)
 
     def answered(phrase: str) -> bool:
@@ -49,7 +52,7 @@ def unanswered(doubts: list[Doubt], level: int, folded: str, files: list[str]) -
         return _run_together(fold(phrase)) in letters
 
     def settled(doubt: Doubt) -> bool:
-        return any(map(answered, doubt.phrases)) or (bool(doubt.file) and f"/{fold(doubt.file)}\n" in names)
+        return any(map(answered, doubt.phrases)) or (bool(doubt.file) and f"/{fold(doubt.file)}\n" in members)
 
     return [doubt for doubt in doubts if doubt.level < level or not settled(doubt)]
 

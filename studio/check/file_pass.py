@@ -42,8 +42,7 @@ def check_files(
             yield from _damaged(batch, scopes[first.level - 1])
         if first.part in SEEN_BY_AGENT:
             leaks.read_inputs(batch)
-            names = [name for file in batch.files for name in (file.label, *file.content.sheets)]
-            doubts = unanswered(doubts, first.level or 1, batch.folded, names)
+            doubts = unanswered(doubts, batch)
         else:
             originals.learn(batch)
             yield from _unsteady(batch)

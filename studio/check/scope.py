@@ -79,10 +79,15 @@ class Scope:
         return self.told + "".join(spaced(text) for p in people for text in (p.about, *(f.text for f in p.facts)))
 
     @cached_property
-    def base_names(self) -> set[str]:
-        """The folded last part of every name that the agent has, has had, or is asked for."""
+    def names(self) -> set[str]:
+        """Every path that the agent has, has had, or is asked for, folded."""
         groups = (names for each in self.so_far for names in (each.inputs, each.reference, each.spec.deliverables))
-        return {fold(name).rpartition("/")[2] for names in groups for name in names}
+        return {fold(name) for names in groups for name in names}
+
+    @cached_property
+    def base_names(self) -> set[str]:
+        """The last part of each of those paths."""
+        return {name.rpartition("/")[2] for name in self.names}
 
     @cached_property
     def suffixes(self) -> set[str]:

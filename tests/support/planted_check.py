@@ -44,12 +44,12 @@ def brief_names_a_missing_file(site):
 @forms.of("missing-name")
 def named_input_is_deleted(site):
     levels = site.ladder.levels
-    everywhere = [name.rpartition("/")[2] for each in levels for name in (*each.inputs, *each.reference)]
+    everywhere = [name for each in levels for name in (*each.inputs, *each.reference)]
     level, name = site.pick(
         (level, name)
         for level in levels
         for name in level.inputs
-        if name in level.brief and everywhere.count(name.rpartition("/")[2]) == 1
+        if name in level.brief and sum(each.endswith(name) for each in everywhere) == 1
     )
     site.editor.remove_file(f"{level.name}/inputs/{name}")
     return Expected("unknown-file", level.number, file=f"{level.name}/brief.md")

@@ -97,7 +97,8 @@ _FILE_SUFFIX = re.compile(r"\.([A-Za-z][A-Za-z0-9]{0,7})(?![A-Za-z0-9_(]|\.[A-Za
 _FILE_STEM = re.compile(r"[\w./\\*<>{}\[\]~:%-]{1,120}$")
 _NOT_A_NAME = re.compile(r"[*<>{}\[\]%]|://|^www\.|^[/~]|YY|MM|NN|[Xx]{2}|(?:^|[-_])[NXn](?:[-_.]|$)")
 _ONLY_AN_EXAMPLE = re.compile(
-    r"(?:e\.g\.|for example|such as|like|say|no|not|例如|比如|如|不要|没有)[^.。\n]{0,25}$", re.I
+    r"(?:\be\.g\.|\b(?:for example|such as|like|say|no|not)\b|例如|比如|如(?![果下实何])|不要|没有)[^.。\n]{0,25}$",
+    re.I,
 )
 _CHANGE = re.compile(r"\b(?:no longer|instead|from this|changed?|now(?! on)|except)\b|改为|改成|不再|调整为")
 _STANDING = re.compile(r"\b(?:always|never|whenever|remember)\b|一律|始终|永远|每次|记住")
@@ -125,8 +126,14 @@ def unknown_names(scope: Scope, text: str) -> Iterator[tuple[int, str]]:
     """The files that a text names, and that the agent neither has nor hands in."""
     folded = None
     for offset, name in _files_named(scope, text):
-        written = fold(name).replace("\\", "/").rpartition("/")[2]
-        if written in scope.base_names or _ONLY_AN_EXAMPLE.search(text, max(0, offset - 40), offset):
+        path = fold(name).replace("\\", "/")
+        written = path.rpartition("/")[2]
+        if _ONLY_AN_EXAMPLE.search(text, max(0, offset - 40), offset):
+            continue
+        if written in scope.base_names:
+            # Another month's folder may hold a file of the same name.
+            if path != written and not any(each.endswith(path) or path.endswith(each) for each in scope.names):
+                yield offset, name
             continue
         # A name may hold spaces, and Chinese runs into it with none, so only its end can be told.
         folded = folded or fold(text)

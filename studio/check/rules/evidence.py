@@ -110,7 +110,7 @@ def doubts(scope: Scope) -> Iterator[Doubt]:
     """The files that the brief names and nobody supplies. One may yet be in an archive."""
     named = {name: offset for offset, name in reversed(list(unknown_names(scope, scope.level.brief)))}
     for name, offset in named.items():
-        yield Doubt(_not_there(scope.brief(offset), name, scope.end, sure=False), (), name.rpartition("/")[2])
+        yield Doubt(_not_there(scope.brief(offset), name, scope.end, sure=False), (), name)
 
 
 def _undecidable(scope: Scope, entry: Entry) -> Iterator[Hit]:

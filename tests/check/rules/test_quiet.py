@@ -96,6 +96,8 @@ def test_good_work_is_left_alone(found, rule, files):
             },
         ),
         ("unknown-file", {BRIEF: "Decode bath.bin.", "level-1/inputs/bench.bin": "See bath.bin"}),
+        ("unknown-file", {BRIEF: "Use may/bank.csv.", "level-1/inputs/april/bank.csv": "a"}),
+        ("unknown-file", {BRIEF: "Use tickets.csv.", "apps/desk/tickets.csv": "id\n1"}),
         ("depends-on-today", {BRIEF: "Convert it at the current exchange rate."}),
         ("unstated-name", {**LABELLED, "level-2/inputs/form.csv": "Grand total,\n"}),
         ("too-precise", {RUBRIC: f"- {{expected: 96.124991, {TOTAL}, decimals: 6}}"}),

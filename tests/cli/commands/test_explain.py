@@ -6,7 +6,7 @@ from studio.audit.questions import read_questions
 from studio.check.registry import RULES
 from studio.check.rule import rules_in
 from studio.prove import rules as proofs
-from tests.support import planted_check, planted_criteria, planted_leaks, planted_prove
+from tests.support import planted_check, planted_climb, planted_criteria, planted_leaks, planted_prove
 
 DOCS = Path(__file__).parents[3] / "docs"
 
@@ -48,7 +48,7 @@ def test_the_table_of_defects_names_real_rules_and_every_planted_kind_in_several
     rows = [[cell.strip() for cell in line.split("|")[1:-1]] for line in page.splitlines() if "| `" in line]
     known = {*RULES, *rules_in(proofs), *(f"audit-{question.id}" for question in read_questions(None))}
     assert {name for row in rows if row[0] != "Kind" for name in re.findall("`(.*?)`", " ".join(row))} <= known
-    for column, modules in ((2, (planted_check, planted_criteria, planted_leaks)), (3, (planted_prove,))):
+    for column, modules in ((2, (planted_check, planted_criteria, planted_leaks)), (3, (planted_prove, planted_climb))):
         planted = Counter(form.kind for module in modules for form in module.forms)
         assert planted.keys() == {row[0] for row in rows if len(row) == 4 and row[column] and row[0] != "Kind"}
         assert min(planted.values()) >= 2
