@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from textual.content import Content
 
 from studio.author.picking.answer import Answer
+from studio.base.progress import Progress
 from studio.evidence.document import Spot
 from studio.ladder.ladder import Ladder
 from studio.ladder.model import Criterion
@@ -26,11 +27,11 @@ class Guards:
     gaps: dict[Spot, Part] = field(default_factory=dict)
     visited: set[Spot] = field(default_factory=set)
 
-    def survey(self, ladder: Ladder, number: int) -> None:
+    def survey(self, ladder: Ladder, number: int, progress: Progress) -> None:
         """Damage the answer, part by part, to find what no criterion notices."""
         from studio.prove.prove import coverage_of
 
-        parts = coverage_of(ladder, number)
+        parts = coverage_of(ladder, number, progress)
         self.gaps = {_plain(part.spot): part for part in parts if part.guard in (Guard.UNGUARDED, Guard.PARTLY)}
 
     def next_gap(self) -> Spot | None:

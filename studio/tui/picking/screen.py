@@ -1,6 +1,7 @@
 """Pick from my answer: browse the reference, point at a place, and get finished criteria."""
 
 from collections.abc import Sequence
+from functools import partial
 
 from textual.app import ComposeResult
 from textual.containers import Horizontal
@@ -263,7 +264,7 @@ class PickScreen(StudioScreen[None]):
     async def next_unguarded(self) -> None:
         ladder = self.editor.ladder
         if self.mapped is not ladder:
-            await run_job(self.app, t("Damaging your answer"), lambda _: self.guards.survey(ladder, self.number))
+            await run_job(self.app, t("Damaging your answer"), partial(self.guards.survey, ladder, self.number))
             self.mapped = ladder
         if (spot := self.guards.next_gap()) is None:
             self.app.notify(t("No unguarded part was found."))
