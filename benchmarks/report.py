@@ -9,10 +9,11 @@ import shutil
 from collections.abc import Iterator
 from pathlib import Path
 
-from benchmarks.generate import DOMAINS, Shape, generate_workspace
+from benchmarks.generate import Shape, generate_workspace
 from benchmarks.timing import STUDIO, Timing, time_process
 from studio.base.files import remove, write_atomic
 from studio.grade.verdict import Verdict
+from studio.ladder.policy import DOMAINS
 from studio.llm.usage import Usage
 from studio.report.spreadsheet import write_csv
 from studio.run.agents.choose import name_agent
@@ -111,15 +112,15 @@ def measure(scratch: Path, quick: bool) -> list[Timing]:
         ]
     timings, times = [], 1 if quick else 3
     for name, source, scale in jobs:
-        table = [*STUDIO, "report", source]
-        page = [*table, "--html", scratch / "results.html"]
+        table = [*STUDIO, "report", str(source)]
+        page = [*table, "--html", str(scratch / "results.html")]
         # This also fills matplotlib's cache of fonts.
         time_process(page, home=scratch, runs=1)
         for form, argv, seconds in (("table", table, 1), ("page", page, 5)):
             cost = time_process(argv, home=scratch, runs=times)
             timings.append(Timing(f"report: {form} from {name}", cost, most_seconds=seconds * scale))
-    for form, more, seconds in (("table", [], 1), ("page", ["--html", scratch / "results.html"], 5)):
-        argv = [*STUDIO, "report", runs, *more]
+    for form, more, seconds in (("table", [], 1), ("page", ["--html", str(scratch / "results.html")], 5)):
+        argv = [*STUDIO, "report", str(runs), *more]
         cost = time_process(argv, home=scratch, runs=times, before=lambda: remove(scratch / ".ladder-studio"))
         timings.append(Timing(f"report: {form} from runs never read before", cost, most_seconds=seconds))
     return timings

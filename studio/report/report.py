@@ -4,7 +4,7 @@ import os
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from copy import copy
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -151,10 +151,19 @@ class Report:
         return [run for run in self.runs if self._flags[run.path] is None]
 
     def screen(self, progress: Progress = silent, *, if_quick: bool = False) -> None:
-        """Search the passing attempts."""
-        if not if_quick or sum(len(screening.passes(run)) for run in self._unscreened()) <= SCREENED_UNASKED:
-            for run in self._unscreened():
-                self._flags[run.path] = screening.screen(run, progress)
+        """Search the passing attempts. `if_quick` leaves it undone when they are many, or cannot be read."""
+        runs = self._unscreened()
+        if if_quick and sum(len(screening.passes(run)) for run in runs) > SCREENED_UNASKED:
+            return
+        for at, run in enumerate(runs):
+            try:
+                self._flags[run.path] = screening.screen(
+                    run, partial(progress, "Reading the passing attempts", at, len(runs))
+                )
+            except BadInput as error:
+                if not if_quick:
+                    raise
+                self.warnings.append(f"{run.path} could not be screened: {error.message}")
 
     def to_read(self) -> list[ToRead]:
         """The suspicious passes in the runs that have been screened, unread ones first."""

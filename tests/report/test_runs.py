@@ -247,6 +247,13 @@ def test_neither_what_the_agent_was_told_nor_what_it_was_shown_counts():
     assert list(screening.in_transcript({"steps": steps})) == []
 
 
+def test_scores_need_no_snapshots(studio, words, runs):
+    shutil.rmtree(Pupil().run([words], runs / "a") / "objects")
+    ran = studio("report", runs, "--json")
+    assert (summary(ran), ran.json["screened"]) == ([("pupil", 1, 1)], False)
+    assert "could not be screened" in ran.err and studio("report", runs, "--screen").status == 2
+
+
 def test_what_is_not_a_run(studio, tmp_path):
     write_files(tmp_path, {"empty/x": "", "bad/run.json": "{"})
     for name, words in [("missing", "There is no"), ("empty", "is not a run"), ("bad", "is damaged")]:

@@ -129,7 +129,7 @@ def _text(report: Report, args: argparse.Namespace) -> list[str]:
     parts = parts or ["These results have nothing on that."]
     notes = list(report.caveats)
     if not report.screened:
-        notes.append("The passing attempts are many, and have not been screened for cheating. Add --screen.")
+        notes.append("Some passing attempts have not been screened for cheating. Add --screen.")
     if not (args.only or args.all or args.html):
         closer = "; --show LADDER or --open to look closer" if report.runs else ""
         notes.append(f"Add --all for ranks, cost and more; --html FILE for a page with every interval{closer}.")

@@ -51,7 +51,6 @@ def write_page(
     report: Report, path: Path, progress: Progress = silent, *, title: str = "", private: bool = False
 ) -> None:
     """Save the page. Only a `private` one holds criteria, expected values, reasons and transcripts."""
-    report.screen(progress, if_quick=True)
     report = report if private else report.for_sharing()
     script = (_HERE / "explorer.js").read_text(encoding="utf-8")
     environment = Environment(

@@ -67,6 +67,7 @@ class ResultsScreen(ListScreen[Entry]):
     def on_tabs_tab_activated(self) -> None:
         self._asked_to_screen = False
         self.rows.show([])
+        self.detail.update()
         self.studio.attempt(self._fill)
 
     async def _fill(self) -> None:
@@ -206,5 +207,6 @@ class ResultsScreen(ListScreen[Entry]):
             return
         path, private = Path(answers["path"]).expanduser(), answers["kind"] == "private"
         if not path.exists() or await confirm(self.app, t("Replace this file?"), str(path), t("Replace")):
+            await run_job(self.app, t("Reading the passing attempts"), partial(self.report.screen, if_quick=True))
             await run_job(self.app, t("Save as a page"), partial(write_page, self.report, path, private=private))
             self.app.notify(t("Saved {path}", path=path))
