@@ -9,5 +9,6 @@ from studio.report.tables import tables_of
 
 
 def short_table(runs: Sequence[Path]) -> str:
-    """Each configuration's completion, with its interval."""
-    return "\n".join(as_text(table) for table in tables_of(Report(runs), ["completion"]))
+    """Each configuration's completion, with its interval and any caveats."""
+    report = Report(runs)
+    return "\n".join([*map(as_text, tables_of(report, ["completion"])), *report.caveats])
