@@ -16,24 +16,22 @@ from studio.ladder.model import Locator, listed
 
 if TYPE_CHECKING:
     from studio.apps.app import App
+    from studio.apps.operations import Operation
 
 _DESK = {"apps/desk/tickets.csv": "id,status\n1,open"}
-_CALL = "calls:\n  - {{app: desk, operation: {}, arguments: {{id: 1, status: closed}}}}"
 _COUNT = "expected: 1\nevidence: {{app: desk, query: SELECT count(*) FROM {}}}\ncheck: number"
 
 BAD_APP = Rule(
     "bad-app",
     Severity.ERROR,
-    Words(
-        "An app cannot start, or refuses one of the reference's calls.", "应用无法启动，或拒绝了参考答案的某次调用。"
-    ),
+    Words("An app's definition, its data or the list of calls cannot be read.", "应用的定义、数据或调用记录无法读取。"),
     Words(
         "The level cannot be run, and later levels have no state to start from.",
         "这一级无法运行，后面各级也没有可用的起始状态。",
     ),
-    Words("Mend the app's definition, or record the call again.", "请修正应用的定义，或重新录制这次调用。"),
-    bad={**_DESK, "level-1/calls.yaml": _CALL.format("close_ticket")},
-    good={**_DESK, "level-1/calls.yaml": _CALL.format("update_tickets")},
+    Words("Mend the file that is named.", "请修正所指的文件。"),
+    bad={**_DESK, "level-2/apps/desk/requests.csv": "id,status\n2,open"},
+    good={**_DESK, "level-2/apps/desk/tickets.csv": "id,status\n2,open"},
     tunable=False,
 )
 UNKNOWN_IN_APP = Rule(
@@ -44,9 +42,9 @@ UNKNOWN_IN_APP = Rule(
         "提到的应用、数据表、列或操作并不存在。",
     ),
     Words(
-        "A criterion that reads it can never be met. In a brief, where a word may only look like an operation, it "
+        "A criterion or a call that uses it always fails. In a brief, where a word may only look like an operation, it "
         "is a warning.",
-        "读取它的评分项永远无法满足。任务说明里的词可能只是看起来像操作名，所以只作警告。",
+        "用到它的评分项或调用必定失败。任务说明里的词可能只是看起来像操作名，所以只作警告。",
     ),
     Words("Correct the name, or add it to the app.", "请改正名称，或在应用中添加它。"),
     bad={**_DESK, "level-1/rubric.yaml": _COUNT.format("requests")},
@@ -58,7 +56,7 @@ _CALLED = re.compile(r"(?:\b(?:call|calling|operation|run|use|using)|调用|操�
 
 
 def check(ladder: Ladder, scopes: list[Scope]) -> Iterator[Hit]:
-    """What is wrong with the apps, and with what refers to them. Nothing but their own SQL is run."""
+    """What is wrong with the apps, and with what refers to them. Making the reference's calls is left to `prove`."""
     folders = [ladder.path / "apps", *(level.path / name for level in ladder.levels for name in ("apps", "calls.yaml"))]
     if not any(path.exists() for path in folders):
         for scope in scopes:
@@ -66,14 +64,18 @@ def check(ladder: Ladder, scopes: list[Scope]) -> Iterator[Hit]:
         return
     from studio.apps.define import load_apps
     from studio.apps.errors import BadApp
+    from studio.apps.operations import operations_of
     from studio.apps.state import reference_databases
 
     try:
         apps = load_apps(ladder)
+        # Level 0 is the seed alone: the tables are made, and no call is.
+        reference_databases(ladder, 0, done=True)
+        operations = [each for app in apps.values() for each in operations_of(app).values()]
         for scope in scopes:
-            yield from _operations(scope, apps)
-        for scope in scopes:
-            reference_databases(ladder, scope.level.number, done=True)
+            offered = [each for each in operations if apps[each.app].spec.from_level <= scope.level.number]
+            yield from _calls(scope, offered)
+            yield from _named_in_brief(scope, apps, offered)
             yield from _evidence(scope, apps)
     except BadApp as error:
         place = Place(error.file, level=level_of(error.file), line=error.line)
@@ -104,7 +106,7 @@ def _not_found(scope: Scope, app: "App", locator: Locator) -> str:
     from studio.evidence.query import run_query
 
     if locator.query:
-        folder = Folder({}, reference_databases(scope.ladder, scope.level.number, done=True))
+        folder = Folder({}, reference_databases(scope.ladder, 0, done=True))
         try:
             run_query(folder, APP + app.name, locator.query)
         except EvidenceError as error:
@@ -121,15 +123,21 @@ def _not_found(scope: Scope, app: "App", locator: Locator) -> str:
     return ""
 
 
-def _operations(scope: Scope, apps: dict[str, "App"]) -> Iterator[Hit]:
-    from studio.apps.operations import operations_of
+def _calls(scope: Scope, offered: list["Operation"]) -> Iterator[Hit]:
+    from studio.apps.calls import numbered_calls
 
-    offered = [
-        each
-        for app in apps.values()
-        if app.spec.from_level <= scope.level.number
-        for each in operations_of(app).values()
-    ]
+    arguments = {f"{each.app} {each.name}": each.schema["properties"] for each in offered}
+    for line, call in numbered_calls(scope.level):
+        name, place = f"{call.app} {call.operation}", scope.file("calls.yaml", line)
+        if name not in arguments:
+            said = f"The agent has no operation '{name}' at this level.", f"在这一级，智能体没有“{name}”这个操作。"
+            yield UNKNOWN_IN_APP.hit(place, *said, closest(name, arguments))
+        elif unknown := next((each for each in call.arguments if each not in arguments[name]), None):
+            said = f"'{name}' takes no argument '{unknown}'.", f"“{name}”没有“{unknown}”这个参数。"
+            yield UNKNOWN_IN_APP.hit(place, *said, closest(unknown, arguments[name]))
+
+
+def _named_in_brief(scope: Scope, apps: dict[str, "App"], offered: list["Operation"]) -> Iterator[Hit]:
     names = {name for each in offered for name in (each.name, each.tool_name)}
     nouns = {name for each in offered for name in each.schema["properties"]}
     nouns |= {name for app in apps.values() for table in app.tables.values() for name in (table.name, *table.columns)}

@@ -21,10 +21,11 @@ def reading(evidence):
         ),
         ({"level-1/rubric.yaml": "evidence: {app: desk, query: SELECT 1}"}, "no app 'desk'"),
         ({**DESK, "level-2/brief.md": "Then use delete_ticket."}, "Did you mean 'delete_tickets'?"),
+        ({**DESK, "level-2/calls.yaml": "calls: [{app: desk, operation: get_ticket}]"}, "mean 'desk get_tickets'?"),
         ({**DESK, "level-2/apps/desk/orders.csv": "id\n1\n"}, "no table 'orders'"),
         (
-            {**DESK, "level-2/calls.yaml": "calls:\n  - {app: desk, operation: get_tickets, arguments: {id: 9}}"},
-            "refuses",
+            {**DESK, "level-2/calls.yaml": "calls:\n  - {app: desk, operation: get_tickets, arguments: {ids: 9}}"},
+            "no argument 'ids'",
         ),
     ],
 )
