@@ -4,14 +4,22 @@ import os
 import statistics
 import subprocess
 import sys
-import tempfile
-import time
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 ROOT = Path(__file__).parent.parent
 STUDIO = [sys.executable, "-m", "studio"]
+
+# A process's peak memory starts from that of its parent, so a small one starts the command and times it.
+_LAUNCHER = """
+import os, sys, time
+began = time.perf_counter()
+child = os.posix_spawnp(sys.argv[1], sys.argv[1:], os.environ, file_actions=[(os.POSIX_SPAWN_DUP2, 2, 1)])
+_, status, usage = os.wait4(child, 0)
+seconds = time.perf_counter() - began
+print(os.waitstatus_to_exitcode(status), seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
+"""
 
 
 @dataclass(frozen=True)
@@ -65,18 +73,10 @@ def time_process(
     for _ in range(runs):
         if before:
             before()
-        with tempfile.TemporaryFile() as output:
-            began = time.perf_counter()
-            process = subprocess.Popen(
-                argv, cwd=cwd, env=environment, stdin=subprocess.DEVNULL, stdout=output, stderr=output
-            )
-            _, status, usage = os.wait4(process.pid, 0)
-            seconds = time.perf_counter() - began
-            process.returncode = os.waitstatus_to_exitcode(status)
-            if process.returncode not in statuses:
-                output.seek(0)
-                raise RuntimeError(
-                    f"{argv} exited {process.returncode}:\n{output.read()[-2000:].decode(errors='replace')}"
-                )
-        samples.append((seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024))
+        launch = [sys.executable, "-S", "-c", _LAUNCHER, *argv]
+        ran = subprocess.run(launch, cwd=cwd, env=environment, stdin=subprocess.DEVNULL, capture_output=True)
+        status, *sample = map(float, ran.stdout.split() or [-1])
+        if status not in statuses:
+            raise RuntimeError(f"{argv} exited {status:.0f}:\n{ran.stderr[-2000:].decode(errors='replace')}")
+        samples.append(sample)
     return Cost(*(statistics.median(column) for column in zip(*samples, strict=True)))

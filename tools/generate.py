@@ -17,6 +17,7 @@ from studio.cli.parser import build_parser, command_modules
 from studio.grade.verdict import LevelGrade
 from studio.ladder import model as ladder
 from studio.ladder.policy import Policy
+from studio.report.labels import Label
 from studio.review.report import Report
 from studio.review.store.records import AnyRecord
 from studio.run.personas import Personas
@@ -40,6 +41,7 @@ SCHEMAS = {
     "run": Run,
     "climb": Climb,
     "ruling": Ruling,
+    "label": Label,
 }
 
 FIELD_TABLES = {
