@@ -19,7 +19,7 @@ from studio.ladder.ladder import Ladder, Level
 from studio.ladder.model import Check
 from studio.ladder.state import removed_by, start_state
 from studio.run.record import Rules
-from studio.sandbox.other_user import PACKAGES, USER
+from studio.sandbox.other_user import ADD_USER, PACKAGES, USER
 from studio.sandbox.sandbox import WORK
 
 Files = dict[str, str | bytes | Path]
@@ -92,8 +92,7 @@ def _base(image: str, libraries: tuple[str, ...]) -> str:
         f"COPY studio.zip {PRIVATE}/\n"
         f"RUN chmod 700 {PRIVATE} && python3 -m zipfile -e {PRIVATE}/studio.zip {PRIVATE} \\\n"
         f" && python3 -m compileall -q {PRIVATE}/studio \\\n"
-        f" && echo 'agent:x:{USER}:{USER}::/home/agent:/bin/bash' >> /etc/passwd \\\n"
-        f" && echo 'agent:x:{USER}:' >> /etc/group\n"
+        f" && {ADD_USER}\n"
         f"COPY content {CONTENT}\n"
     )
 

@@ -31,6 +31,15 @@ class Engine(Protocol):
         """A new environment for one climb. `scratch` is a folder that is deleted when the run ends or resumes."""
 
 
+def require_sockets(contestant: Contestant, ladders: Sequence[Ladder]) -> None:
+    """Refuse a program that needs apps or a model where it cannot have them. A faulty app is refused too."""
+    with_apps = [ladder for ladder in ladders if load_apps(ladder)]
+    through_sockets = contestant.harness not in (*WITHOUT_CODE, BUILT_IN) and (with_apps or contestant.model)
+    if through_sockets and not SOCKETS_REACH_THE_SANDBOX:
+        hint = "Run it on Linux or in WSL, or use the built-in agent."
+        raise Unfinished("On this system, a program in the sandbox cannot reach apps or a model.", hint)
+
+
 class ThisMachine:
     """Runs agents in the local sandbox."""
 
@@ -38,11 +47,7 @@ class ThisMachine:
         self._sandboxes: dict[str | None, Sandbox] = {}
 
     def prepare(self, contestant: Contestant, ladders: Sequence[Ladder], private: Sequence[Path]) -> str | None:
-        with_apps = [ladder for ladder in ladders if load_apps(ladder)]
-        through_sockets = contestant.harness not in (*WITHOUT_CODE, BUILT_IN) and (with_apps or contestant.model)
-        if through_sockets and not SOCKETS_REACH_THE_SANDBOX:
-            hint = "Run it on Linux or in WSL, or use the built-in agent."
-            raise Unfinished("On this system, a program in the sandbox cannot reach apps or a model.", hint)
+        require_sockets(contestant, ladders)
         if contestant.harness not in WITHOUT_CODE:
             images = {ladder.meta.image for ladder in ladders}
             self._sandboxes = {image: require_sandbox(image, hide=private) for image in images}

@@ -18,12 +18,12 @@ from studio.run.engine import Engine, ThisMachine
 from studio.run.events import Event, Happening, Listener, unheard
 from studio.run.folder import RunFolder, is_run
 from studio.run.links import open_forks, own_part
-from studio.run.local import wipe
 from studio.run.marker import choose_grader, marker_for, own_grader
 from studio.run.plan import Entry, Options, check_request, fresh_folder, plan_run, same_plan, warnings_for
 from studio.run.record import OWN, Climb, Rules, Run, State
 from studio.run.score import Standing, can_go_on, moved_on, score
 from studio.run.stakeholder import AsWritten, Voice
+from studio.sandbox.leftovers import wipe
 
 _STOP_SECONDS = 10.0
 _MARK = "# Made by `studio run`. A run holds its ladders' answers, so it stays out of git.\n*\n"
@@ -135,7 +135,8 @@ class _Exam:
         place = self._engine.prepare(run.agent, ladders, private)
         self._agent = self._engine.agent(run.agent, self._budget)
         self._voice = self._make_voice()
-        self._run = run.model_copy(update={"environment": run.environment or place})
+        places = dict.fromkeys(filter(None, [*(run.environment or "").split("; "), place]))
+        self._run = run.model_copy(update={"environment": "; ".join(places) or None})
         self._folder.write(self._run)
         self._run = self._folder.read()
         climbs = self._run.climbs

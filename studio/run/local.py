@@ -1,9 +1,6 @@
 """The agent's environment on this machine: a private folder, entered through the sandbox."""
 
-import os
-import shutil
 import stat
-import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator, Mapping, Sequence
@@ -19,6 +16,7 @@ from studio.run.record import State
 from studio.run.snapshot import capture, capture_apps, databases, restore
 from studio.run.store import Store
 from studio.sandbox.find import require_sandbox
+from studio.sandbox.leftovers import wipe
 from studio.sandbox.sandbox import PROGRAMS, Limits, Result, Sandbox
 
 HOME = "/home/agent"
@@ -40,19 +38,6 @@ def local_environment(
     finally:
         with suppress(OSError):
             wipe(folder)
-
-
-def wipe(folder: Path) -> None:
-    """Delete a folder that an agent may have locked, or nested deeper than Python can follow."""
-    try:
-        shutil.rmtree(folder)
-    except FileNotFoundError:
-        pass
-    except (OSError, RecursionError):
-        if os.name != "posix":
-            raise
-        subprocess.run(["chmod", "-R", "u+rwX", folder], capture_output=True)
-        subprocess.run(["rm", "-rf", folder], capture_output=True)
 
 
 class LocalEnvironment:

@@ -66,6 +66,10 @@ class Environment(Protocol):
     def apps(self) -> "AppState | None":
         """The ladder's apps, if it has any."""
 
+    @property
+    def home(self) -> Path:
+        """The agent's home, on this machine. What is in it is the agent's doing, so follow no link there."""
+
     def begin(self, level: Level) -> None:
         """Unlock a level: its inputs arrive in the folder, and its data in the apps."""
 

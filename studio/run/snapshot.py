@@ -16,12 +16,9 @@ from studio.base.files import is_litter, stays_inside
 from studio.evidence.folder import Folder, Parses
 from studio.run.record import State
 from studio.run.store import Store
+from studio.sandbox.leftovers import MAX_BYTES, MAX_ENTRIES, MAX_PATH_BYTES
 from studio.sandbox.sandbox import WORK
 
-MAX_ENTRIES = 200_000
-MAX_BYTES = 8 << 30
-"""Of what an agent adds to the inputs."""
-MAX_PATH_BYTES = 700
 _MAX_HOPS = 20
 
 

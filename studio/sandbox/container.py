@@ -13,7 +13,7 @@ from pathlib import Path
 from studio.sandbox.sandbox import WORK, Job, Result, Sandbox
 from studio.sandbox.watch import first_process, supervise
 
-_PACKAGES = "/studio/packages"
+_LENT = "/studio/lent"
 _PORTABLE_PACKAGES = ("openpyxl", "et_xmlfile")
 """Written in Python alone, so this machine's copies work in any image."""
 _PROXIES = ("http_proxy", "https_proxy", "ftp_proxy", "all_proxy")
@@ -27,10 +27,7 @@ class Container(Sandbox):
     def __init__(self, engine: str, program: str, image: str, *, lend_packages: bool) -> None:
         self.name = f"{engine} {image}"
         self._engine, self._program, self._image = engine, program, image
-        specs = [find_spec(name) for name in _PORTABLE_PACKAGES] if lend_packages else []
-        self._lent = [
-            (f"{_PACKAGES}/{spec.name}", Path(spec.origin).parent, False) for spec in specs if spec and spec.origin
-        ]
+        self._lend_packages = lend_packages
         self._user = self._user_options()
 
     def _user_options(self) -> list[str]:
@@ -41,6 +38,7 @@ class Container(Sandbox):
         return ["--user", "0:0" if rootless else f"{os.getuid()}:{os.getgid()}"]
 
     def _run(self, job: Job) -> Result:
+        job = with_packages(job) if self._lend_packages else job
         name, limits = f"ladder-studio-{os.urandom(8).hex()}", job.limits
         command = [
             *(self._program, "run", "--rm", "--interactive", "--name", name, "--pull", "never", *self._user),
@@ -56,9 +54,9 @@ class Container(Sandbox):
         else:
             # Docker would pass on the proxies in its own settings.
             command += [f"--env={spelling}=" for name in _PROXIES for spelling in (name, name.upper())]
-        for mount in (*self._lent, *job.mounts):
+        for mount in job.mounts:
             command += ["--mount", _mount(*mount)]
-        for variable, value in {**({"PYTHONPATH": _PACKAGES} if self._lent else {}), **job.env}.items():
+        for variable, value in job.env.items():
             command += ["--env", f"{variable}={value}"]
         command += [self._image, *first_process(job)]
 
@@ -76,6 +74,13 @@ class Container(Sandbox):
         except subprocess.TimeoutExpired:
             return ""
         return done.stdout.decode(errors="replace")
+
+
+def with_packages(job: Job) -> Job:
+    """The job, with those of this machine's libraries that an image lacks and can use."""
+    specs = [find_spec(name) for name in _PORTABLE_PACKAGES]
+    lent = [(f"{_LENT}/{spec.name}", Path(spec.origin).parent, False) for spec in specs if spec and spec.origin]
+    return replace(job, mounts=[*lent, *job.mounts], env={"PYTHONPATH": _LENT, **job.env})
 
 
 def _mount(inside: str, outside: Path, writable: bool) -> str:

@@ -17,6 +17,7 @@ from studio.sandbox.watch import first_process, supervise
 USER = 61000
 """An id that no image is likely to use, so all its processes and files are a command's."""
 PACKAGES = "/studio/packages"
+ADD_USER = f"echo agent:x:{USER}:{USER}::/home/agent:/bin/bash >> /etc/passwd && echo agent:x:{USER}: >> /etc/group"
 _SHARED = ("/tmp", "/var/tmp", "/dev/shm", "/run/lock", "/logs")
 _BECOME = (
     "import os, signal, sys; "
@@ -83,6 +84,7 @@ def _moved(outside: Path, inside: Path, writable: bool) -> Iterator[None]:
     shutil.move(outside, inside)
     try:
         if writable:
+            inside.chmod(0o755)
             hand_over(inside)
         else:
             subprocess.run(["chmod", "-R", "a+rX,go-w", inside], check=False)

@@ -1,11 +1,12 @@
 """Run the exam: an agent climbs ladders, and a level unlocks only when the one below is passed.
 
 The agent is `reference` (the author's answer), `solve` (the solve scripts), `idle`, `command` with
---command, or a model's name for the built-in agent. The exit status is 0 whatever the score, and 3
-while a level is ungraded or the run is unfinished.
+--command, a model's name for the built-in agent, or `claude-code`, `codex`, `hermes` or `openclaw` with
+--model. The exit status is 0 whatever the score, and 3 while a level is ungraded or the run is unfinished.
 
 Example:
   studio run month-end-close --agent anthropic/claude-sonnet-4-5 --trial 2 --repeats 3
+  studio run --agent codex --model openai/gpt-5 --programs ~/harnesses --harbor daytona --jobs 40
 """
 
 import argparse
@@ -15,10 +16,12 @@ from studio.base.errors import BadInput
 from studio.cli.reply import Reply
 from studio.cli.runs import add_judge_options, amount, live, run_reply, whole
 from studio.ladder.workspace import locate_ladders
-from studio.run.agents.choose import name_agent
+from studio.run.agents.choose import HARNESSES, name_agent
+from studio.run.engine import Engine
 from studio.run.exam import Means, resume_exam, run_exam
+from studio.run.folder import read_run
 from studio.run.plan import Entry, Options
-from studio.run.record import Rules
+from studio.run.record import Contestant, Rules
 
 _RECORDED = (
     "ladders",
@@ -45,11 +48,17 @@ def arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--resume", type=Path, metavar="DIR", help="grade what waits in a run, and climb on")
     parser.add_argument("--jobs", type=whole, metavar="N", help="how many independent climbs go at once")
     agent = parser.add_argument_group("the agent")
-    agent.add_argument("--agent", metavar="A", help="reference, solve, idle, command or a model's name")
+    agent.add_argument("--agent", metavar="A", help="reference, solve, idle, command, a harness or a model's name")
     agent.add_argument("--command", metavar="CMD", help="run by `sh -c` in the sandbox, with the brief on stdin")
-    agent.add_argument("--model", metavar="M", help="the one model that the command may reach")
+    agent.add_argument("--model", metavar="M", help="the one model that the command or harness may reach")
+    agent.add_argument("--programs", type=Path, metavar="DIR", help="a folder with the harness's program in DIR/bin")
     agent.add_argument("--name", help="what reports call this agent")
     agent.add_argument("--steps", type=whole, metavar="N", help="the built-in agent's model calls per turn (200)")
+    harbor = parser.add_argument_group("Harbor")
+    harbor.add_argument("--harbor", metavar="BACKEND", help="run the agent on one of its back ends, such as docker")
+    harbor.add_argument(
+        "--harbor-option", metavar="NAME=VALUE", action="append", default=[], help="an option of that back end"
+    )
     protocol = parser.add_argument_group("the protocol")
     protocol.add_argument("--trial", type=int, choices=(1, 2), help="2 allows one revision after feedback")
     protocol.add_argument(
@@ -75,11 +84,12 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> Reply:
-    means = Means(args.jobs, args.cap)
     rules = {name: getattr(args, name) for name in Rules.model_fields if getattr(args, name) is not None}
     if args.resume:
         if rules or any(getattr(args, name) for name in _RECORDED):
-            raise BadInput("A resumed run keeps its ladders, agent and rules.", "Add only --jobs, --cap or --judge.")
+            hint = "Add only --jobs, --cap, --judge, --programs or --harbor."
+            raise BadInput("A resumed run keeps its ladders, agent and rules.", hint)
+        means = Means(args.jobs, args.cap, _engine(args, read_run(args.resume).agent))
         with live() as show:
             result = resume_exam(args.resume, show, means, judge=args.judge, second_judge=args.second_judge)
         return run_reply(args.resume.absolute(), result)
@@ -96,8 +106,21 @@ def run(args: argparse.Namespace) -> Reply:
         args.release,
         args.test_links,
     )
+    means = Means(args.jobs, args.cap, _engine(args, options.agent))
     with live() as show:
         return run_reply(*run_exam(_ladders(args), options, args.out, show, means))
+
+
+def _engine(args: argparse.Namespace, agent: Contestant) -> Engine | None:
+    if args.harbor_option and not args.harbor:
+        raise BadInput("--harbor-option goes with --harbor.")
+    if args.programs and agent.harness not in HARNESSES:
+        raise BadInput("--programs goes with a harness.", f"The harnesses are {', '.join(HARNESSES)}.")
+    if not args.harbor and agent.harness not in HARNESSES:
+        return None
+    from studio.harbor.engine import OnHarbor, WithHarnesses
+
+    return OnHarbor(args.harbor, args.harbor_option, args.programs) if args.harbor else WithHarnesses(args.programs)
 
 
 def _ladders(args: argparse.Namespace) -> list[Entry]:

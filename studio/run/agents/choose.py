@@ -11,6 +11,8 @@ from studio.run.record import Contestant
 BUILT_IN = "built-in"
 WITHOUT_CODE = ("reference", "idle")
 """The harnesses that need no sandbox."""
+HARNESSES = ("claude-code", "codex", "hermes", "openclaw")
+"""Other makers' agents, which are started by Harbor's adapters."""
 _SCRIPTED = (*WITHOUT_CODE, "solve", "command")
 
 
@@ -25,20 +27,27 @@ def name_agent(
     """What `--agent` and the options that go with it mean."""
     if (agent == "command") != bool(command):
         raise BadInput("--agent command and --command go together.", "Try --agent command --command 'python3 a.py'.")
-    if model and agent != "command":
-        raise BadInput("--model goes with --agent command.", "For the built-in agent, give the model as --agent.")
-    if agent in _SCRIPTED:
+    if model and agent not in ("command", *HARNESSES):
+        hint = "For the built-in agent, give the model as --agent."
+        raise BadInput("--model goes with --agent command, or with a harness.", hint)
+    if agent in HARNESSES and not model:
+        raise BadInput(f"Say which model {agent} is to use.", "Add --model MODEL.")
+    if agent in (*_SCRIPTED, *HARNESSES):
         label = f"{agent} {model}" if model else agent
         return Contestant(name=name or label, harness=agent, command=command, model=model)
-    if "/" not in agent and (close := did_you_mean(agent, _SCRIPTED)):
+    if "/" not in agent and (close := did_you_mean(agent, (*_SCRIPTED, *HARNESSES))):
         raise BadInput(f"There is no agent '{agent}'.", close)
     return Contestant(name=name or agent, harness=BUILT_IN, model=agent, steps=steps)
 
 
+def client_for(contestant: Contestant, budget: Budget) -> Client | None:
+    """Its model, at the provider's own temperature, since repeats at 0 would say little about reliability."""
+    return Client(contestant.model, budget, temperature=None) if contestant.model else None
+
+
 def make_agent(contestant: Contestant, budget: Budget) -> Agent:
     """The agent that a contestant stands for."""
-    # The provider's own temperature, since repeats at 0 would say little about reliability.
-    client = Client(contestant.model, budget, temperature=None) if contestant.model else None
+    client = client_for(contestant, budget)
     if contestant.harness == BUILT_IN and client:
         from studio.run.agents.builtin import BuiltIn
 
@@ -50,5 +59,5 @@ def make_agent(contestant: Contestant, budget: Budget) -> Agent:
         "command": Command(contestant, client),
     }
     if contestant.harness not in agents:
-        raise BadInput(f"There is no harness '{contestant.harness}' here.", "Resume the run where it was started.")
+        raise BadInput(f"There is no harness '{contestant.harness}' here.", "Use `studio run`, which can start it.")
     return agents[contestant.harness]
