@@ -21,6 +21,8 @@ class Bare(App):
 Bare().run()
 """
 CRITERIA = 200
+GAPS = [gap for pause in (0.6, 0.62, 2.45, 0.65, 2.5) for gap in (pause, 0.15, 0.15, 0.15)]
+"""Seconds before each timed key. Every fourth is aimed at the save, or the full check, that follows a pause."""
 BACKSPACE = "\x7f"
 
 
@@ -72,6 +74,5 @@ def _keystrokes(folder: Path, home: Path, root: Path, count: int) -> list[float]
             times.append(time.perf_counter() - began)
             terminal.rest(0.15)
             terminal.send("q")
-            # Every fifth gap is long enough for a save, so that keys also meet the work that follows one.
-            terminal.rest(0.15 if index % 5 else 0.6 + index % 20 / 100)
+            terminal.rest(GAPS[index % len(GAPS)])
     return times

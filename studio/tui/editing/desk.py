@@ -193,6 +193,9 @@ class Desk(StudioScreen[None]):
         while self.studio.keyboard.waiting:
             await asyncio.sleep(PAUSE)
         self.save()
+        # A level's own rules have run already. Those that open files can wait for a longer pause.
+        await asyncio.sleep(3 * PAUSE if self.place.level else 0)
+        self.check_in_background()
 
     def save(self) -> None:
         """Save what was typed. A failure is said once, and shows in the header until a save works."""
@@ -212,6 +215,7 @@ class Desk(StudioScreen[None]):
         """The ladder's files were changed, by something other than typing."""
         self._saved()
         self.recheck()
+        self.check_in_background()
         self.studio.attempt(self.remarks.look_for_stale)
 
     def _saved(self) -> None:
@@ -220,7 +224,6 @@ class Desk(StudioScreen[None]):
             self.place = Place(Tab.SETTING)
             self.go(self.place)
         self.history.keep(self.draft.ladder)
-        self.check_in_background()
         if self.draft.clashes and self.is_active:
             self.studio.attempt(self.remarks.settle_clashes)
 

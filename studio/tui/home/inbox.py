@@ -63,7 +63,7 @@ class InboxScreen(StudioScreen[None]):
         """Read the tasks again, off the screen's thread."""
         from studio.tui.shell.jobs import quietly
 
-        if not self.is_active:
+        if not self.is_current:
             return
         self._reads += 1
         turn = self._reads

@@ -108,6 +108,9 @@ class _Framed(Screen[T | None], Generic[T]):
     def on_screen_resume(self) -> None:
         self.refresh_keys()
 
+    def on_screen_suspend(self) -> None:
+        self.refresh_keys()
+
 
 class StudioScreen(_Framed[T]):
     """A full screen. Override `body`, call `set_header`, and declare what can be done with `action`."""
