@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 from typing import Any
 
 from studio.evidence import limits
@@ -64,7 +65,16 @@ def grids(document: Document) -> tuple[Sheet, ...]:
     """A document's sheets or, for data, each list of records as a sheet named after its key."""
     if document.data is None:
         return document.sheets
-    return document.once("grids", lambda: tuple(_record_sheets(document.data, ())))
+    return document.once("grids", lambda: (*_record_sheets(document.data, ()), *_lone_records(document)))
+
+
+def _lone_records(document: Document) -> Iterator[Sheet]:
+    """XML cannot show that an element which is there once is a list of one."""
+    if document.name.casefold().endswith(".xml"):
+        for path, each in islice(walk(document.data), 2000):
+            flat = isinstance(each, dict) and all(isinstance(value, str) for value in each.values())
+            if flat and all(isinstance(step, str) for step in path):
+                yield sheet_of(".".join(map(str, path)), [each, each.values()], headed=True)
 
 
 def _record_sheets(data: Any, path: KeyPath) -> Iterator[Sheet]:

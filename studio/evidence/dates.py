@@ -30,6 +30,7 @@ _FORMS = (
     ("dmy", rf"{_DAY}[-/ ]?{_NAME}[-/ ]?'?([0-9]{{2}})(?![:.,][0-9])"),
     ("ym", rf"{_CHINESE_YEAR}{_CHINESE} ?月份?"),
     ("my", rf"{_NAME}(?:, ?|[-/ ]){_YEAR}"),
+    ("my", rf"{_NAME}(?:-| ?')([0-9]{{2}})"),
     ("ym", rf"{_YEAR}[-/]([01][0-9])"),
     ("my", rf"([01]?[0-9])/{_YEAR}"),
     ("md", rf"{_CHINESE} ?月 ?{_CHINESE} ?[日号]"),
@@ -40,6 +41,9 @@ _WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? )?(?:the )?"
 _TIME = (
     r"(?:(?:t|,? (?:at )?|(?<=日))(?P<hour>[0-9]{1,2}):(?P<minute>[0-9]{2})(?::(?P<second>[0-9]{2})(?:\.[0-9]+)?)?"
     r" ?(?P<half>[ap]m)? ?(?:z|utc|gmt|[-+][0-9]{2}:?[0-9]{2})?)?(?: ?\(?(?:星期|周).\)?)?\.?"
+)
+_DATE_LIKE = re.compile(
+    rf"\d[-/.] ?\d|[月／－．‐‑–]|\d.*(?:{'|'.join(_MONTHS)})|(?:{'|'.join(_MONTHS)}).*\d", re.IGNORECASE
 )
 EPOCH = datetime(1899, 12, 30)
 """Day 0 of spreadsheets' serial numbers."""
@@ -92,7 +96,7 @@ def parse_date(text: str) -> date | None:
 @lru_cache(maxsize=2**14)
 def parse_dated(text: str) -> Dated | None:
     """Every reading of a text that is one date, with or without a weekday and a time."""
-    if not 4 <= len(text) <= 60 or not re.search(r"\d.*[-/. ,].*\d|\d.?[^\W\d]{3}|[^\W\d]{3}.{1,2}\d|月", text):
+    if not 4 <= len(text) <= 60 or not _DATE_LIKE.search(text):
         return None
     written = normal(text)
     for order, form in _FORMS:

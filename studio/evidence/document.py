@@ -110,7 +110,8 @@ class Sheet(Remembering):
 
     def spot(self, file: str, row: int, column: int) -> "Spot":
         """The place of a cell, with its key too if the grid was made from data."""
-        key = None if self.key is None or not row else (*self.key, row - 1, *self.fields[column])
+        inside = row > 0 and 0 <= column < len(self.fields)
+        key = (*self.key, row - 1, *self.fields[column]) if self.key is not None and inside else None
         return Spot(file, self.name, row, column, None, key)
 
     def with_cell(self, row: int, column: int, cell: Cell) -> Self:
@@ -138,7 +139,7 @@ class Aside(NamedTuple):
     """Text that a file holds outside its body."""
 
     kind: str
-    """'comment', 'speaker notes', 'hidden text', 'deleted text' or 'defined name'."""
+    """'comment', 'speaker notes', 'hidden text', 'deleted text', 'text box', 'script' or 'defined name'."""
     text: str
     place: str = ""
 

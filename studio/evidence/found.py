@@ -8,6 +8,7 @@ from typing import Literal
 from studio.evidence.dates import Day
 from studio.evidence.document import Cell, Spot, cell_of
 from studio.evidence.errors import Faulty, NotFound, Undecided
+from studio.evidence.normal import NOTHING, squeezed
 from studio.evidence.reading import Reading, Value
 
 
@@ -61,8 +62,9 @@ def taken(found: Found, take: str | None, reading: Reading) -> Found:
         return replace(summed, shape="list", values=tuple(firsts.values()))
     if take == "count":
         return replace(summed, values=(Value(cell_of(len(values)), found.place),))
+    values = [value for value in values if len(value.text) > 6 or squeezed(value.text) not in NOTHING]
     if take == "sum":
-        total = sum((_number(value, reading) for value in values if value.text.strip("-–— ")), Decimal(0))
+        total = sum((_number(value, reading) for value in values), Decimal(0))
         heading = values[0].heading if values else ""
         return replace(summed, values=(Value(Cell(f"{total:f}", float(total)), found.place, None, heading),))
     if not values:

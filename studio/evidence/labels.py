@@ -19,6 +19,9 @@ Want = Literal["number", "date", "any"]
 
 _MOST_HITS = 500
 _BULLET = re.compile(r"^\s*(?:[-*•·>#]+|\(?[0-9]{1,2}[.)、]|\(?[a-z]\))\s*")
+_LEAD_IN = re.compile(r"^(?:\(?[一二三四五六七八九十]+[)、.]|(?:less|add|plus|deduct|加|减|其中) ?:)\s*")
+_REFERENCES = frozenset({"note", "notes", "ref", "reference", "lineno", "附注", "注释", "行次"})
+"""Headers of the column that financial statements put between a line's name and its amount."""
 _DIVIDER = re.compile(r"\s*(?::|=|\t|\.{3,}|\s-\s|\s{2,})\s*")
 _LINKING = (
     r"(?: ?\([^()]*\))?[ ,]*(?:(?:is|was|are|were|of|at|comes to|came to|stands at|totals|equals) |共?[为是计] ?)*"
@@ -46,7 +49,7 @@ def in_sheet(document: Document, sheet: Sheet, names: Names, want: Want) -> Iter
             block = r
         last = r
         for c, cell in cells.items():
-            close = best_closeness(names, cell.text) or best_closeness(names, _BULLET.sub("", cell.text))
+            close = best_closeness(names, cell.text) or best_closeness(names, _without_lead_in(cell.text))
             if close:
                 yield from _hits(document, sheet, r, c, close, want, (sheet.name, block, c))
             elif cell.value is None:
@@ -59,6 +62,8 @@ def _hits(
 ) -> Iterator[Hit]:
     cells = filled(sheet, row, range(sheet.width))
     right = _right_of(cells, column, want)
+    if right is not None and right < max(cells) and want != "any" and _holds_references(sheet, row, right):
+        right = _right_of(cells, right, want)
     heading = " ".join([cells[column].text, *(f"({cells[c].text})" for c in _units(cells, column, right))])
 
     def at(r: int, c: int) -> Value:
@@ -66,6 +71,9 @@ def _hits(
 
     area = merged_area(sheet, row, column)
     under = (area[2] if area else row) + 1
+    if len(cells) == 1 and not filled(sheet, under, range(sheet.width)):
+        further = filled(sheet, under + 1, range(sheet.width))
+        under += list(further) == [column] and is_quantity(further[column])
     below, neighbours = sheet.cell(under, column), filled(sheet, under, range(sheet.width))
     across = _is_header(sheet, row, column, cells, neighbours)
     # In a list of labels, the next label is not the value of one that was left blank.
@@ -73,7 +81,13 @@ def _hits(
     has_below = _fits(below, want) and not listed and not below.text.rstrip().endswith((":", "："))
     if right is not None and _fits(cells[right], want) and not (across and want == "any"):
         two_by_two = has_below and not any(map(is_quantity, neighbours.values())) and len(sheet.rows) == under + 1
-        yield Hit(at(row, right), _rank(close, 3), block, at(under, column) if two_by_two else None)
+        # A word in the middle of a record is less likely to be a label than one that opens its row.
+        yield Hit(
+            at(row, right),
+            _rank(close, 2 if column - 1 in cells else 3),
+            block,
+            at(under, column) if two_by_two else None,
+        )
     elif has_below:
         run = list(takewhile(lambda r: is_quantity(sheet.cell(r, column)), range(under, under + _MOST_HITS)))
         if len(run) > (1 if across else 2):
@@ -89,6 +103,14 @@ def _hits(
         yield Hit(at(row, right), _rank(close, 1), block)
     else:
         yield Hit(at(row, column + 1)._replace(cell=BLANK), _rank(close, 0), block)
+
+
+def _without_lead_in(text: str) -> str:
+    return _LEAD_IN.sub("", _BULLET.sub("", normal(text[:200])))
+
+
+def _holds_references(sheet: Sheet, row: int, column: int) -> bool:
+    return any(name_key(sheet.cell(r, column).text[:20]) in _REFERENCES for r in range(max(0, row - 200), row))
 
 
 def _rank(close: int, sure: int) -> int:
@@ -169,8 +191,10 @@ def _pairs(line: str, following: str, names: Names, want: Want) -> Iterator[tupl
     for name in names if want != "any" else ():
         opening = rf"(?:^|[.;:,] |\b(?:the|a|an|our) |[{CJK},])"
         for found in re.finditer(rf"{opening}({re.escape(normal(name))}){_LINKING}", text := normal(line)):
-            if _fits(Cell(_leading(text[found.end() :], want)), want):
-                yield name, text[found.end() :], 2
+            rest = text[found.end() :]
+            # In 'Revenue 2025: 1,000' the year is part of another label.
+            if _fits(Cell(_leading(rest, want)), want) and not re.match(r"\d+ ?:", rest):
+                yield name, rest, 2
 
 
 def _leading(text: str, want: Want) -> str:
@@ -182,7 +206,7 @@ def _leading(text: str, want: Want) -> str:
         start, end = next(((start, end) for _, start, end in dates_in(plain)), (1, 0))
     else:
         start, end = next(((each.start, each.end) for each in numbers_in(plain)), (1, 0))
-    if start or re.match(r"[ ,(]*(?:or|to|and/or|[-/~]|或者?|至|到)? ?[-$€£¥]?\d", plain[end:]):
+    if start or re.match(r"(?:[ ,(]*(?:or|to|and/or|[-/~]|或者?|至|到) ?|[ ,;]+)[-$€£¥]?\d", plain[end:]):
         return text
     # A word such as 'CR' or 'million' may belong to the number.
     longer = re.match(r" ?[^\W\d]+", plain[end:])

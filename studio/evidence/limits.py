@@ -11,10 +11,13 @@ UNPACKED_BYTES = 512 * 2**20
 PART_BYTES = 100 * 2**20
 """One part of an office file, unpacked."""
 MEMBERS = 20_000
-CELLS = 1_500_000
+CELLS = 1_000_000
 """Cells in a file, or values in JSON, YAML, XML or HTML."""
-ROWS = 400_000
+ROWS = 250_000
 """Rows of a sheet, as far as the last that holds anything."""
+COLUMNS = 16_384
+LINES = 500_000
+TABLES = 10_000
 DEPTH = 100
 PAGES = 5_000
 PIXELS = 80_000_000

@@ -1,6 +1,6 @@
 """Following a locator to the values that it points at."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import replace
 
 from studio.base.text import did_you_mean
@@ -32,6 +32,9 @@ def locate(locator: Locator, folder: Folder, *, want: Want = "any", reading: Rea
     Raises one of `evidence.errors`. `want` tells a label's value from a neighbouring label.
     """
     reading = reading or Reading()
+    if locator.take == "distinct" and want == "number":
+        # Where one number is wanted, it is how many distinct values there are.
+        return taken(locate(locator, folder, reading=reading), "count", reading)
     if locator.query:
         from studio.evidence.query import found_by_query
 
@@ -46,8 +49,10 @@ def locate(locator: Locator, folder: Folder, *, want: Want = "any", reading: Rea
 def _within(document: Document, locator: Locator, want: Want, reading: Reading) -> Found:
     tabular = bool(locator.row or locator.column or locator.where)
     if locator.key and not tabular:
-        return _by_key(document, locator.key)
+        return _by_key(document, locator.key, counted=bool(locator.take))
     scope = scope_of(document, locator)
+    if locator.label or tabular:
+        scope = scope.wider or scope
     if locator.label:
         return _by_label(scope, listed(locator.label), want, reading)
     if locator.cell:
@@ -57,14 +62,18 @@ def _within(document: Document, locator: Locator, want: Want, reading: Reading) 
     return scope.whole()
 
 
-def _by_key(document: Document, key: str) -> Found:
+def _by_key(document: Document, key: str, *, counted: bool) -> Found:
     hits = follow(document.data, key) if document.data is not None else []
     if not hits:
         keys = [step for step, _ in children(document.data) if isinstance(step, str)][:200]
         raise NotFound(f"{document.name} has nothing at the key '{key}'. {did_you_mean(key, keys)}".strip())
     place = Spot(document.name, key=hits[0][0])
-    many = "*" in key or "[]" in key or isinstance(hits[0][1], list)
-    if len(hits) == 1 and isinstance(hits[0][1], list):
+    if document.name.casefold().endswith((".xml", ".xbrl")):
+        # An element's attributes are no part of its value.
+        hits = [(path, item.get("text", item) if isinstance(item, dict) else item) for path, item in hits]
+    spread = len(hits) == 1 and isinstance(hits[0][1], list | dict if counted else list)
+    many = spread or "*" in key or "[]" in key
+    if spread:
         hits = [((*hits[0][0], step), item) for step, item in children(hits[0][1])]
     values = tuple(
         Value(
@@ -91,11 +100,12 @@ def _by_label(scope: Scope, names: list[str], want: Want, reading: Reading) -> F
         raise NotFound(f"{scope.place} has no label '{names[0]}'.")
     top = max(hit.rank for hit in hits)
     hits = [hit for hit in hits if hit.rank == top]
-    blocks: dict[tuple[object, ...], Value] = {}
+    blocks: dict[tuple[object, ...], dict[Hashable, Value]] = {}
     for hit in hits:
-        first = blocks.setdefault(hit.block, hit.value)
-        if first is not hit.value and reading.key(first) != reading.key(hit.value):
-            raise Faulty(f"'{names[0]}' is given more than once, as {first} and as {hit.value}.")
+        blocks.setdefault(hit.block, {}).setdefault(reading.key(hit.value) if len(hits) > 1 else None, hit.value)
+    if all(len(values) > 1 for values in blocks.values()):
+        first, second, *_ = blocks[hits[0].block].values()
+        raise Faulty(f"'{names[0]}' is given more than once, as {first} and as {second}.")
     found = [Found(hit.value.spot or scope.place, (hit.value,), "one", otherwise=hit.otherwise) for hit in hits]
     return replace(found[0], rivals=tuple(found[1:]))
 

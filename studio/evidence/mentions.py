@@ -68,7 +68,7 @@ class Prose:
                     continue
                 # Whoever asks for 12.5 is content with '12.5%'.
                 readings = [number] if scaled else [number, number.scaleb(-found.power)]
-                if wanted in readings or (mention.bracketed and -wanted in readings):
+                if any(sign * wanted in readings for sign in mention.signs):
                     return True
         return False
 
@@ -91,7 +91,8 @@ class Prose:
 
 @lru_cache(maxsize=4)
 def _normal(text: str) -> str:
-    # A line break ends a number, so '1' and '200' on two lines are not 1 200.
+    # '100，200' may be one number or two, as '100 200' may. But '1' and '200' on two lines are two.
+    text = re.sub(r"(?<=[0-9])，(?=[0-9]{3}(?![0-9]))", " ", text)
     text = re.sub(r"(?<=\d)[ \t]*\n\s*(?=\d)|(?<=\d)\t(?=\d)", " | ", text)
     return " ".join(filter(None, (normal(part) for part in re.findall(r"(?s).{1,100000}\S{0,1000}", text))))
 
@@ -107,12 +108,27 @@ def _without_dates(text: str) -> str:
     return "".join([*parts, text[done:]])
 
 
+def _word(word: str) -> str:
+    """A number within a phrase may be grouped or not."""
+    if not re.fullmatch(r"[1-9][0-9]{0,2}(?:,?[0-9]{3}){1,5}(?:\.[0-9]+)?", word):
+        return re.escape(word)
+    whole, point, fraction = word.replace(",", "").partition(".")
+    return f"{int(whole):,}".replace(",", ",?") + (re.escape(point + fraction) or r"(?:\.00)?")
+
+
 @lru_cache(maxsize=1024)
 def _phrase_pattern(phrase: str) -> re.Pattern[str]:
-    words = re.findall(rf"[0-9]+(?:[.,][0-9]+)*|[^\W\d_{CJK}]+|\S", normal(phrase))
-    pattern = re.escape(words[0]) if words else "(?!)"
-    for before, word in zip(words, words[1:], strict=False):  # noqa: RUF007
-        pattern += (" " if before[-1].isdigit() and word[0].isdigit() else " ?") + re.escape(word)
+    spaced = re.findall(rf"( ?)([0-9]+(?:[.,][0-9]+)*|[^\W\d_{CJK}]+|\S)", normal(phrase))
+    words = [word for _, word in spaced]
+    pattern = _word(words[0]) if words else "(?!)"
+    for before, (space, word) in zip(words, spaced[1:], strict=False):
+        # Only a space that keeps two words or two numbers apart must be there.
+        needed = (
+            space and re.match(f"{_LETTER}{{2}}", before[-1] + word[0]) and before[-1].isdigit() == word[0].isdigit()
+        )
+        pattern += (" " if needed else " ?") + _word(word)
+    if words and re.fullmatch(r"\d+(?:\.\d+){2,}", words[0]):
+        pattern = f"v?{pattern}"
     if words and re.match(_LETTER, words[0]):
         pattern = rf"(?<!{_LETTER})" + r"(?<![0-9][.,])" * words[0][0].isdigit() + pattern
     if words and re.match(_LETTER, words[-1]):

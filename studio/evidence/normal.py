@@ -6,6 +6,8 @@ from functools import lru_cache
 
 CJK = "\u3001-\u30ff\u3400-\u9fff"
 """For a character class: the scripts that put no spaces between words."""
+NOTHING = frozenset({"-", "--", "n/a", "na", "none", "null", "无"})
+"""How people say, once it is `squeezed`, that there is nothing to put in a cell."""
 
 _LOOKALIKES = {
     **dict.fromkeys("‘’‚‛′", "'"),
@@ -15,6 +17,8 @@ _LOOKALIKES = {
 }
 _LOOKALIKE = re.compile(f"[{''.join(_LOOKALIKES)}]")
 _SPACE_BESIDE_NO_DIGIT = re.compile(r"(?<!\d) | (?!\d)")
+_ANSWERS = {"yes": "true", "是": "true", "no": "false", "否": "false"}
+_CLOCK = re.compile(r"0?(\d{1,2}:\d\d)(:\d\d)?")
 _SEPARATORS = str.maketrans("", "", " \t\n\r_-:.*`'\"")
 _QUALIFIER = re.compile(r"\([^()]*\)|\[[^\[\]]*\]|[$€£¥%#]|[ _,](?:in )?(?:usd|eur|gbp|cny|rmb|pct)\W*$")
 
@@ -35,6 +39,14 @@ def normal(text: str) -> str:
 def squeezed(text: str) -> str:
     """What `check: text` compares: `normal` with no spaces, but for those that keep two numbers apart."""
     return _SPACE_BESIDE_NO_DIGIT.sub("", normal(text))
+
+
+@lru_cache(maxsize=2**14)
+def word_key(text: str) -> str:
+    """`squeezed`, with one way to say yes, no and a time of day."""
+    key = squeezed(text)
+    clock = _CLOCK.fullmatch(key)
+    return f"{clock[1]}{clock[2] or ':00'}" if clock else _ANSWERS.get(key, key)
 
 
 def without_separators(text: str) -> str:

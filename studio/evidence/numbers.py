@@ -50,6 +50,8 @@ def _any_of(words: dict[str, str] | dict[str, int]) -> str:
 
 _MONEY, _SCALE = _any_of(CURRENCY), _any_of(POWER)
 _PLAIN = re.compile(r"-?[0-9]{1,40}(?:\.(?:[0-9]{1,2}|[0-9]{4,40}))?")
+_NUMBER_LIKE = re.compile(rf"(?:[^a-z\d]|{_MONEY}|about|approx(?:imately)?){{0,30}}\d(?!\d*[-/]\d)", re.IGNORECASE)
+"""A quick way to tell most codes, dates and words from numbers."""
 _WHOLE = (
     rf"(?:[~≈=']|about|approx\.?|approximately|约)? ?(?P<before>(?:(?:[-+(负]|{_MONEY}) ?){{0,4}})"
     r"(?P<digits>[0-9][0-9.,' ]{0,60}(?<![ ',])|[.,][0-9]{1,40})"
@@ -102,7 +104,7 @@ def parse_amount(text: str) -> Amount | None:
     if _PLAIN.fullmatch(text):
         number = Decimal(text)
         return Amount(number, None if "." in text else number)
-    if len(text) > 120 or not any(map(str.isdigit, text)):
+    if len(text) > 120 or not _NUMBER_LIKE.match(text):
         return None
     # A raised exponent would otherwise lose its height and join the 10.
     written = " ".join(narrow(re.sub("(?<=10)(?=[⁻⁰¹²³⁴-⁹])", "^", text)).split())
@@ -160,8 +162,8 @@ class Mention(NamedTuple):
     amount: Amount
     start: int
     end: int
-    bracketed: bool
-    """Whether it stands alone in brackets or has a dash after it, which may or may not make it negative."""
+    signs: tuple[int, ...] = (1,)
+    """Brackets around it, or a dash after it, may make it negative; in a cell of its own, they do."""
 
 
 def numbers_in(text: str) -> Iterator[Mention]:
@@ -169,12 +171,13 @@ def numbers_in(text: str) -> Iterator[Mention]:
     for found in re.finditer(_IN_PROSE, text):
         digits, sign = found["digits"], "-" if found["sign"] or found["late"] else ""
         tail = (found["exponent"] or "") + (found["scale"] or "")
-        bracketed = bool((found["open"] and found["close"]) or found["trailing"])
+        marked = not sign and ((found["open"] and found["close"]) or found["trailing"])
+        signs = (1,) if not marked else (-1,) if text.endswith("| ", 0, found.start()) else (1, -1)
         amount = parse_amount(f"{sign}{found['money'] or ''}{digits}{tail}")
         if amount:
-            yield Mention(amount, found.start(), found.end(), bracketed)
+            yield Mention(amount, found.start(), found.end(), signs)
         # 'Q1 200' and '3,4,5' are lists, though they look like groups of digits.
         pieces = digits.split(" ") if amount else digits.split(",")
         for piece in pieces if len(pieces) > 1 else ():
             if not piece.startswith("0") and (part := parse_amount(piece)):
-                yield Mention(part, found.start(), found.end(), False)
+                yield Mention(part, found.start(), found.end())

@@ -12,13 +12,15 @@ from studio.evidence.document import Cell, Document, Sheet, Spot
 from studio.evidence.folder import Folder
 from studio.evidence.formats.database import fetch, opened
 from studio.evidence.found import Found
-from studio.evidence.normal import closeness
+from studio.evidence.normal import closeness, squeezed
 from studio.evidence.read import is_database
 from studio.evidence.reading import Reading, Value
 from studio.evidence.select import value_at
-from studio.evidence.tables import Table, tables_in
+from studio.evidence.tables import Table, tables_in, tables_with
 
-_TOKEN = re.compile(r"""'(?:[^']|'')*'|--.*|/\*[\s\S]*?\*/|"((?:[^"]|"")*)"|`([^`]*)`|\[([^\]]*)\]|([^\W\d]\w*)""")
+_TOKEN = re.compile(
+    r"""'(?:[^']|'')*'|--.*|/\*[\s\S]*?\*/|"((?:[^"]|"")*)"|`([^`]*)`|\[([^\]]*)\]|\w+\(|([^\W\d]\w*)"""
+)
 _EVERY_COLUMN = re.compile(r"(?:select|distinct|[,.])\s*\*|\bnatural\b|sqlite_(?:master|schema)|pragma_", re.IGNORECASE)
 
 
@@ -69,14 +71,14 @@ def _spelled(name: str, words: list[str], others: Iterable[str]) -> str:
 
 
 def _loaded(document: Document, sql: str, reading: Reading, spots: dict[tuple[str, str], Spot]) -> sqlite3.Connection:
-    words = list({token[token.lastindex] for token in _TOKEN.finditer(sql) if token.lastindex})
+    words = sorted({token[token.lastindex] for token in _TOKEN.finditer(sql) if token.lastindex})
     asked, everything = {word.casefold() for word in words}, _EVERY_COLUMN.search(sql) is not None
     connection = sqlite3.connect(":memory:")
     sheets = [sheet for sheet in grids(document) if sheet.rows]
     named: dict[str, tuple[str, Table]] = {}
     for sheet in sheets:
         base = _spelled(sheet.name, words, (other.name for other in sheets))
-        tables = sorted(tables_in(sheet), key=lambda table: (-_overlap(table, words), -len(table.rows)))
+        tables = _ranked(sheet, words)
         for number, table in enumerate(tables, 1):
             name = base if number == 1 else f"{base}_{number}"
             named.setdefault(name.casefold(), (name, table))
@@ -95,34 +97,49 @@ def _loaded(document: Document, sql: str, reading: Reading, spots: dict[tuple[st
                 if everything or column.casefold() in asked or not columns:
                     columns[column.casefold()] = (column, c)
                     spots[name, column] = Spot(document.name, table.sheet.name, None, c)
-            _create(connection, name, {n: _column(document, table, c, reading) for n, c in columns.values()})
+            _create(connection, name, {n: _column(document, table, c, reading, sql) for n, c in columns.values()})
     return connection
+
+
+def _ranked(sheet: Sheet, words: list[str]) -> list[Table]:
+    """A sheet's tables, first the one whose headers the query names most."""
+    tables = sorted(tables_in(sheet), key=lambda table: (-_overlap(table, words), -len(table.rows)))
+    if tables and _overlap(tables[0], words):
+        return tables
+    # Its looks did not give the table away, but the query's own words may.
+    named = (table for word in words[:40] for table in tables_with(sheet, [[word]]) if len(table.headers) > 1)
+    return [*sorted((table for table in named if table.rows), key=lambda table: -_overlap(table, words))[:1], *tables]
 
 
 def _overlap(table: Table, words: list[str]) -> int:
     return sum(any(closeness(word, header) for word in words) for header in table.headers.values())
 
 
-def _column(document: Document, table: Table, column: int, reading: Reading) -> list[object]:
+def _column(document: Document, table: Table, column: int, reading: Reading, sql: str) -> list[object]:
     values = [value_at(document, table, r, column) for r in table.rows]
     if document.kind == "database":
         return [value.cell.value if value.cell.value is not None else value.text or None for value in values]
     keys = list(map(reading.key, values))
     if any(isinstance(key, Day) for key in keys):
         keys = [reading.key(value, dates=True) for value in values]
-    return list(map(_for_sql, values, keys))
+    # A truth is stored in one file and typed in another, so it is given in the form that the query asks for.
+    spelled = re.search("'(true|false)'", sql, re.IGNORECASE)
+    truths: dict[object, object] = {"true": "true", "false": "false"} if spelled else {"true": 1, "false": 0}
+    return [
+        truths[key] if key in truths and squeezed(v.text) == key else _for_sql(v, key)
+        for v, key in zip(values, keys, strict=True)
+    ]
 
 
 def _for_sql(value: Value, key: object) -> object:
     if isinstance(key, Decimal):
-        if key == key.to_integral():
+        # 2.00 is no integer, or dividing it would drop the remainder.
+        if key == key.to_integral() and not re.search(r"[.,]00\D*$", value.text):
             return int(key) if abs(key) < 2**63 else value.text.strip()
         return value.cell.value if isinstance(value.cell.value, float) else float(key)
     if isinstance(key, Day) and key.year and key.day:
         clock = f" {key.seconds // 3600:02}:{key.seconds // 60 % 60:02}:{key.seconds % 60:02}" if key.seconds else ""
         return f"{key}{clock}"
-    if isinstance(value.cell.value, bool):
-        return value.cell.value
     return " ".join(value.text.split()).encode(errors="replace").decode() or None
 
 
@@ -131,7 +148,8 @@ def _create(connection: sqlite3.Connection, name: str, columns: dict[str, list[o
         # The type lets Account = '4010' find the number, and keeps the zeros of '00123'.
         texts = [value for value in values if isinstance(value, str)]
         numeric = len(texts) < sum(value is not None for value in values) and not any(map(str.isdigit, texts))
-        return f"{_quoted(column)} {'NUMERIC' if numeric else 'TEXT'} COLLATE NOCASE"
+        kind = "TEXT" if not numeric else "REAL" if any(isinstance(value, float) for value in values) else "NUMERIC"
+        return f"{_quoted(column)} {kind} COLLATE NOCASE"
 
     if columns:
         connection.execute(f"CREATE TABLE {_quoted(name)} ({', '.join(map(declared, columns, columns.values()))})")

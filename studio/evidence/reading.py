@@ -17,7 +17,7 @@ from studio.evidence.data import grids, leaves
 from studio.evidence.dates import Dated, Day, dates_in, day_from_number, parse_dated
 from studio.evidence.document import Cell, Document, Spot, cell_of
 from studio.evidence.errors import Unsupported
-from studio.evidence.normal import normal, squeezed
+from studio.evidence.normal import normal, squeezed, word_key
 from studio.evidence.numbers import CURRENCY, Amount, numbers_in, parse_amount
 
 _CODE = re.compile(r"\s*[0０]\d+\s*")
@@ -125,7 +125,7 @@ class Reading:
             return squeezed(text)
         number = self.number(value) if text.strip("-–— ") else None
         if number is None:
-            return self.day(value, from_number=False) or squeezed(text)
+            return self.day(value, from_number=False) or word_key(text)
         day = day_from_number(number) if dates else None
         return day or (number if number == number.to_integral() else _TWELVE_DIGITS.plus(number))
 

@@ -39,6 +39,8 @@ class Scope:
     """Hidden sheets, which are searched only when those in view have nothing."""
     rows: range | None = None
     """The rows under a title, where `section` names a block of a sheet."""
+    wider: "Scope | None" = None
+    """The most that a section may be, where nothing marks its end."""
 
     def holds(self, value: Value) -> bool:
         """Whether a value from one of the sheets is within the rows meant."""
@@ -63,7 +65,8 @@ class Scope:
             text, read = "\n".join(map(plain_sheet, self.sheets)), [Spot(name, sheet.name) for sheet in self.sheets]
         unread = unseen(document) or next(filter(None, (_uncalculated(name, sheet) for sheet in self.sheets)), None)
         value = Value(Cell(text.strip()), self.place, document)
-        return Found(self.place, (value,), "whole", tuple(read), unread=unread)
+        rivals = (self.wider.whole(),) if self.wider else ()
+        return Found(self.place, (value,), "whole", tuple(read), rivals=rivals, unread=unread)
 
 
 def unseen(document: Document) -> NeedsEyes | None:
@@ -142,28 +145,41 @@ def _section(scope: Scope, names: Names) -> Scope:
 
 def _run_in(scope: Scope, names: Names) -> Scope | None:
     """A heading that is only a line of text, or that opens its paragraph: 'Findings: the gap is…'."""
-    document = scope.document
     for index in scope.sections:
-        lines = document.sections[index].text.splitlines()
+        lines = scope.document.sections[index].text.splitlines()
         for at, line in enumerate(lines):
-            heading, *rest = re.split("[:：]", line[:4000], maxsplit=1)
-            if _heading_closeness(names, heading) > 1:
-                end = next((to for to in range(at + 2, len(lines)) if _stands_out(lines[to], line)), len(lines))
-                text = "\n".join([*rest, *lines[at + 1 : end]])
-                sections = list(document.sections)
-                sections[index] = sections[index]._replace(heading=heading, text=text)
-                sheets = [sheet for sheet in document.sheets if sheet.section == index and end == len(lines)]
-                narrowed = replace(document, sections=tuple(sections), sheets=tuple(sheets))
-                return Scope(narrowed, Spot(document.name, section=index), sheets, [index])
+            if _heading_closeness(names, re.split("[:：]", line[:4000], maxsplit=1)[0]) > 1:
+                style = _style(line)
+                later = (to for to in range(at + 1 + (style[0] != "run-in"), len(lines)) if _style(lines[to]) == style)
+                end = next((to for to in later if _could_head(lines[to])), len(lines))
+                narrow = _lines(scope.document, index, lines[at:end], last=end == len(lines))
+                # A short line, or one more 'Label: value', may be the next heading or may belong to this one.
+                if end == len(lines) or any(style[1:]) or style[0] == "colon" or not lines[end - 1].strip():
+                    return narrow
+                return replace(narrow, wider=_lines(scope.document, index, lines[at:], last=True))
     return None
 
 
-def _stands_out(line: str, heading: str) -> bool:
-    """Whether a line looks like the next heading, in the manner of this one."""
-    if re.search(r"[:：]\s*\S", heading):
-        return re.match(r"[^\W\d][^.:：。]{0,30}[:：]", line) is not None
-    plain = _NUMBERING.sub("", normal(line), count=1) if re.match(r"\w", line) else ""
-    return bool(re.fullmatch(r"[^\W\d][^.:;,。!?\d]{0,40}:?", plain)) and plain.count(" ") < 5
+def _style(line: str) -> tuple[str, bool, bool]:
+    heading, *rest = re.split("[:：]", line[:200], maxsplit=1)
+    ending = "bare" if not rest else "run-in" if rest[0].strip() else "colon"
+    return ending, heading.isupper(), bool(re.match(r"\W?(?:[0-9]+|[一二三四五六七八九十]+)[.)、]", heading))
+
+
+def _could_head(line: str) -> bool:
+    heading = re.split("[:：]", line[:200], maxsplit=1)[0]
+    plain = _NUMBERING.sub("", normal(heading), count=1) if re.match(r"\w", heading) else ""
+    return bool(re.fullmatch(r"[^\W\d][^.;,。!?\d]{0,40}", plain)) and plain.count(" ") < 5
+
+
+def _lines(document: Document, index: int, lines: list[str], *, last: bool) -> Scope:
+    """Some lines of a section, the first of which holds the heading, as if they were the whole section."""
+    heading, *rest = re.split("[:：]", lines[0], maxsplit=1)
+    sections = list(document.sections)
+    sections[index] = sections[index]._replace(heading=heading, text="\n".join([*rest, *lines[1:]]))
+    sheets = [sheet for sheet in document.sheets if sheet.section == index and last]
+    narrowed = replace(document, sections=tuple(sections), sheets=tuple(sheets))
+    return Scope(narrowed, Spot(document.name, section=index), sheets, [index])
 
 
 def _block(scope: Scope, names: Names) -> Scope:

@@ -1,5 +1,6 @@
 """Picking rows and columns by their headers."""
 
+import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from decimal import Decimal
@@ -10,7 +11,7 @@ from studio.evidence.document import Cell, Document, Spot
 from studio.evidence.errors import BadCriterion, Faulty, NeedsEyes, NotFound
 from studio.evidence.found import Found
 from studio.evidence.mentions import Prose
-from studio.evidence.normal import name_key, squeezed
+from studio.evidence.normal import name_key, word_key
 from studio.evidence.reading import Reading, Value
 from studio.evidence.scope import Scope
 from studio.evidence.tables import Names, Table, tables_in, tables_with
@@ -81,6 +82,11 @@ def selected(
     columns = [table.column(names) or 0 for names in picking_headers(locator)]
     tests = [(column, _test(demand, reading)) for column, demand in zip(columns, demands, strict=True)]
     rows, totals = (_passing(document, table, each, tests) for each in (table.rows, table.totals))
+    for column, demand in zip(columns, demands, strict=True) if locator.row and len(rows) > 1 else ():
+        # Clause 1.10 is not clause 1.1, where a table has both.
+        texts = [table.cell(r, column).text.strip() for r in rows]
+        if demand in texts and all(re.fullmatch(r"\d+\.[1-9]0?", text) for text in texts):
+            rows = [r for r, text in zip(rows, texts, strict=True) if text == demand]
     # A total counts as a row only when it is asked for by name.
     asked = [c for c, demand in zip(columns, demands, strict=True) if not isinstance(demand, Condition)]
     named = _named(table, totals, asked) if rows or not locator.row else totals
@@ -153,7 +159,7 @@ def _one_of(texts: list[str], reading: Reading) -> Test:
         # A row's name is a label too: 'Total:' is 'Total'.
         names = {name_key(text) for text in texts if text and not any(map(str.isdigit, text)) and len(text) > 3}
         return lambda value: (
-            squeezed(value.text) in keys or (value.text.rstrip()[-1:] in ":：" and name_key(value.text) in names)
+            word_key(value.text) in keys or (value.text.rstrip()[-1:] in ":：" and name_key(value.text) in names)
         )
     dates = any(isinstance(key, Day) for key in keys)
     timed = any(isinstance(key, Day) and key.seconds for key in keys)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import groupby
+from itertools import groupby, islice
 
 from studio.evidence.document import BLANK, Cell, Sheet, address
 from studio.evidence.errors import Ambiguous
@@ -156,7 +156,12 @@ def _tables_in(sheet: Sheet) -> list[Table]:
             if not taken and any(len(span) == 1 for span in spans):
                 spans = [range(sheet.width)]
             tables += [_table(sheet, r, span) for span in spans if _looks_like_header(sheet, r, span)]
-    return tables
+    if any(table.rows for table in tables):
+        return tables
+    whole = range(sheet.width)
+    rows = (r for r in range(min(len(sheet.rows), 50)) if filled(sheet, r, whole) and not _is_title(sheet, r, whole))
+    first = [_table(sheet, r, whole) for r in islice(rows, 1) if _wordy(filled(sheet, r, whole).values())]
+    return first if first and first[0].rows else tables
 
 
 def _looks_like_header(sheet: Sheet, row: int, span: range) -> bool:
@@ -171,12 +176,16 @@ def _looks_like_header(sheet: Sheet, row: int, span: range) -> bool:
         and _wordy(below[0].values())
     ):
         return not filled(sheet, row + 2, span)
+    # 'Owner | Ana', set off from a header of the same width, belongs to the heading.
+    wordy = [len(each) > 1 and _wordy(each.values()) for each in below[:2]]
+    if wordy == [True, False] and not filled(sheet, row + 1, span):
+        return False
     if any(len(each) > 2 * len(cells) or (len(cells) == 2 < len(each) and _wordy(each.values())) for each in below[:3]):
         return False
     if any((area := merged_area(sheet, row, c)) and area[3] > area[1] for c in cells):
         return not (below and _wordy(below[0].values()))
     periods = [cell for cell in cells.values() if is_quantity(cell)]
-    return not periods or (len(periods) > 1 and all(map(_is_period, periods)))
+    return not periods or (len(cells) > 2 and all(map(_is_period, periods)))
 
 
 def _wordy(cells: Iterable[Cell]) -> bool:

@@ -86,11 +86,15 @@ def meanings(value: Value, reading: Reading) -> list[Decimal]:
 def same_amount(found: Value, expected: Value, precision: Precision, reading: Reading) -> bool:
     """Whether a value is the expected number, in the same currency or unit if both name one."""
     numbers, wanted = meanings(found, reading), meanings(expected, reading)
-    # Under the same heading both are in the same unit, unless one spells its own out.
-    if found.heading == expected.heading and len(numbers) == len(wanted) == 2:
-        pairs = [(numbers[0], wanted[0])] if is_scaled(found) == is_scaled(expected) else [(numbers[1], wanted[0])]
-    else:
+    powers = {_power_in(found.heading), _power_in(expected.heading)}
+    # A rubric does not say whether its 120 is in the 万 of the heading, and '%' is often put over fractions too.
+    loose = not (found.heading and expected.heading) or powers == {0, -2}
+    if loose or not numbers or not wanted:
         pairs = [(number, other) for number in numbers for other in wanted]
+    elif len(powers) == 1 and is_scaled(found) == is_scaled(expected):
+        pairs = [(numbers[0], wanted[0])]
+    else:
+        pairs = [(numbers[0 if is_scaled(found) else -1], wanted[0 if is_scaled(expected) else -1])]
     if not any(precision.equal(number, other) for number, other in pairs):
         return False
     unit, other = unit_of(found), unit_of(expected)

@@ -9,13 +9,11 @@ from studio.base.text import count, shorten
 from studio.evidence.dates import Day
 from studio.evidence.document import Cell
 from studio.evidence.found import Found
-from studio.evidence.normal import squeezed
+from studio.evidence.normal import NOTHING, squeezed
 from studio.evidence.reading import Reading, Value
 from studio.grade.amounts import Precision
 from studio.grade.trial import Ruling, Trial, on_each
 
-NOTHING = frozenset({"-", "--", "n/a", "na", "none", "null", "无"})
-"""How people say that there is nothing to put in a cell."""
 _BULLET = re.compile(r"^\s*(?:[-*•·]|[0-9]{1,3}[.)、])\s+|^[0-9]{1,3}、")
 _BETWEEN = re.compile(r"[;；、，]|,(?![0-9]{3}(?![0-9]))|(?<![0-9]),")
 

@@ -1,5 +1,6 @@
 """The `table` check: the rows equal the reference's, in any order."""
 
+import re
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
@@ -10,17 +11,19 @@ from studio.evidence.document import Cell, Document, Spot
 from studio.evidence.errors import BadCriterion, Faulty
 from studio.evidence.folder import Folder
 from studio.evidence.locate import file_of
-from studio.evidence.normal import squeezed
+from studio.evidence.normal import NOTHING, squeezed
 from studio.evidence.reading import Doubt, Reading, Value, stands_alone
 from studio.evidence.records import is_total_label
 from studio.evidence.scope import Scope, scope_of
 from studio.evidence.select import picking_headers, selected, tables_under, value_at
 from studio.evidence.tables import Names, Table
-from studio.grade.amounts import Precision, same_amount
+from studio.grade.amounts import Precision, meanings, same_amount
 from studio.grade.sense import source_of
-from studio.grade.sets import NOTHING, Keying
+from studio.grade.sets import Keying
 from studio.grade.trial import Ruling, Trial, agreed
 from studio.ladder.model import Locator, listed
+
+_MEASURE = re.compile(r"\d [a-zµ°/]+\s*$")
 
 
 def table(trial: Trial) -> Ruling:
@@ -110,9 +113,8 @@ class _Comparison:
         self.found, self.wanted, self.reading = found, wanted, trial.reading
         self.keyed, self.match = len(listed(trial.criterion.by)), trial.criterion.match
         self.precision = Precision.of(trial.criterion)
-        self.same_headers = [found.table.headers.get(c) for c in found.columns] == [
-            wanted.table.headers[c] for c in wanted.columns
-        ]
+        headers = [list(map(rows.table.headers.get, rows.columns)) for rows in (found, wanted)]
+        self.same_headers = headers[0] == headers[1]
         if not trial.locator.query and trial.locator.at == "end":
             trial.note(found.value(row, at).spot for row in found.all for at in range(len(found.columns)))
 
@@ -206,7 +208,8 @@ class _Comparison:
         # A column of amounts may well hold both 5.1 and 5.10.
         keying = keying._replace(literal=False)
         meaning = keying.key(expected, reading)
-        if isinstance(meaning, Decimal):
+        # '5 kg' is an amount, but '5 Elm' and '12B' are not.
+        if isinstance(meaning, Decimal) or (_MEASURE.search(expected.text) and meanings(expected, reading)):
             return same_amount(found, expected, self.precision, reading)
         return keying.key(found, reading) == meaning
 

@@ -66,7 +66,7 @@ class Trial:
 
     def answers(self, want: Want = "any") -> list[list[Value]]:
         """The right answers, each a list of values: `expected` or `expected_from`, then those in `also`."""
-        also = [list(map(Value.typed, listed(answer))) for answer in self.criterion.also]
+        also = [list(map(Value.typed, listed(answer))) for answer in self.criterion.also if answer != ""]
         source = source_of(self.criterion)
         if source is None:
             return [list(map(Value.typed, listed(self.criterion.expected))), *also]

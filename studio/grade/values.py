@@ -12,12 +12,20 @@ from studio.evidence.errors import Ambiguous, BadCriterion, Faulty
 from studio.evidence.found import Found
 from studio.evidence.labels import Want
 from studio.evidence.mentions import Prose
-from studio.evidence.normal import narrow, squeezed
+from studio.evidence.normal import narrow, normal, squeezed
 from studio.evidence.reading import Reading, Value
 from studio.evidence.render import texts
 from studio.grade.amounts import Precision, is_scaled, meanings, noise, same_amount
 from studio.grade.sense import rubric_number
 from studio.grade.trial import Ruling, Trial, on_each
+from studio.ladder.model import listed
+
+_IN_WORDS = re.compile(
+    r"(?:人民币)?[零一二两三四五六七八九十壹贰叁肆伍陆柒捌玖拾][零一二两三四五六七八九十百千万亿壹贰叁肆伍陆柒捌玖拾佰仟点元圆角分整]*"
+    r"|(?:zero|nil|none|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|\w{3,5}teen"
+    r"|(?:twen|thir|for|fif|six|seven|eigh|nine)ty)"
+    r"(?:[ -](?:one|two|three|four|five|six|seven|eight|nine|hundred|thousand|million)\b.*)?"
+)
 
 
 def number(trial: Trial) -> Ruling:
@@ -36,7 +44,8 @@ def number(trial: Trial) -> Ruling:
 
     def right(value: Value) -> bool:
         if ranged and not any(map(in_range, _against_range(value, bounds, reading))):
-            return False
+            also = (Value.typed(text) for answer in criterion.also for text in listed(answer))
+            return any(same_amount(value, answer, precision, reading) for answer in also)
         return not answers or any(same_amount(value, answer, precision, reading) for answer in answers)
 
     def buried(value: Value) -> Iterator[Value]:
@@ -94,7 +103,9 @@ def same_text(value: Value, answer: Value, reading: Reading) -> bool:
     if squeezed(value.text[: 4 * len(answer.text) + 4000]) == squeezed(answer.text):
         return True
     if value.cell.value is None and answer.cell.value is None:
-        return False
+        # In prose, a full stop ends the line rather than the value.
+        in_prose = value.spot is not None and value.spot.section is not None and value.text.endswith((".", "。"))
+        return in_prose and squeezed(value.text[:-1]) == squeezed(answer.text)
     key = reading.key(answer)
     return reading.key(value, dates=isinstance(key, Day)) == key
 
@@ -134,6 +145,8 @@ def _require_no_right_one_among_words(
     value: Value, right: Callable[[Value], bool], buried: Callable[[Value], Iterator[Value]]
 ) -> None:
     """'Not 1,200' and '1,200 after fees' differ in a way that code cannot see. '1,200 or 1,300' is no answer."""
+    if _IN_WORDS.fullmatch(normal(value.text[:200])):
+        raise Ambiguous(f"{value} is spelled out in words, which code does not read.")
     parts = list({part.cell.text: part for part in buried(value._replace(cell=Cell(value.text[:20_000])))}.values())
     written = value.text[:20_000].casefold()
     hedged = re.search(r"\d\W*(?:\bor\b|\bto\b|或)\W*\d|\d\s*[/;]\s*\W?\d", written) or not re.search(
@@ -146,12 +159,12 @@ def _require_no_right_one_among_words(
 def contains(trial: Trial) -> Ruling:
     """All of one answer's phrases are mentioned."""
     found, answers = trial.find(trial.locator), trial.answers()
-    if not answers[0]:
+    if not all(answers):
         raise Faulty("The value to compare with is blank.")
 
     def rule(each: Found) -> Ruling:
-        prose = Prose(_joined(each), trial.reading)
-        lacking = [[phrase for phrase in answer if not prose.mentions(phrase)] for answer in answers if answer]
+        mentioned = _mentioned_in(each, trial.reading)
+        lacking = [[phrase for phrase in answer if not mentioned(phrase)] for answer in answers]
         if not all(lacking):
             return Ruling(True, f"{each.place} mentions {_listing(answers[lacking.index([])])}.")
         if each.unread:
@@ -166,9 +179,9 @@ def lacks(trial: Trial) -> Ruling:
     found, phrases = trial.find(trial.locator), [phrase for answer in trial.answers() for phrase in answer]
 
     def rule(each: Found) -> Ruling:
-        for value, where in ((_joined(each), ""), *_out_of_view(each)):
-            prose = Prose(value, trial.reading)
-            if there := [phrase for phrase in phrases if prose.mentions(phrase)]:
+        unseen = ((Prose(value, trial.reading).mentions, where) for value, where in _out_of_view(each))
+        for mentioned, where in ((_mentioned_in(each, trial.reading), ""), *unseen):
+            if there := list(filter(mentioned, phrases)):
                 return Ruling(False, f"{each.place} mentions {_listing(there)}{where}.")
         if each.unread:
             raise each.unread
@@ -177,6 +190,24 @@ def lacks(trial: Trial) -> Ruling:
         return Ruling(True, f"{each.place} does not mention {_listing(phrases)}.")
 
     return on_each(found, rule)
+
+
+def _mentioned_in(found: Found, reading: Reading) -> Callable[[Value], bool]:
+    """A phrase with markup in it, such as '## Summary' or '<h1>', is also looked for in the file's own characters."""
+    prose, source = Prose(_joined(found), reading), _source(found)
+
+    def mentioned(phrase: Value) -> bool:
+        if prose.mentions(phrase):
+            return True
+        marked = source and re.search(r'[#<>*`|"{}\[\]]|[^\W\d],\w', phrase.text)
+        return bool(marked) and Prose(Value(Cell(source)), reading).mentions(phrase)
+
+    return mentioned
+
+
+def _source(found: Found) -> str:
+    whole_file = found.shape == "whole" and not found.read
+    return document.source if whole_file and (document := found.values[0].document) else ""
 
 
 def _out_of_view(found: Found) -> Iterator[tuple[Value, str]]:
@@ -217,8 +248,9 @@ def pattern(trial: Trial) -> Ruling:
 
     def rule(each: Found) -> Ruling:
         def right(value: Value) -> bool:
-            source = value.document.source if value.document and each.shape == "whole" and not each.read else ""
-            forms = [form for form in dict.fromkeys([source, value.text.strip(), narrow(value.text).strip()]) if form]
+            forms = [
+                form for form in dict.fromkeys([_source(each), value.text.strip(), narrow(value.text).strip()]) if form
+            ]
             return any(all(any(matches(part, form) for form in forms) for part in answer) for answer in answers)
 
         return _every(each, right, f"a match for {answers[0][0]}")

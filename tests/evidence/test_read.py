@@ -119,7 +119,7 @@ def test_html_markdown_and_notebooks(read):
     )
     assert (plain_text(page), hidden(page)) == (
         "A & B\nC",
-        {("metadata", "T"), ("hidden text", "no"), ("hidden text", "pe"), ("comment", "c")},
+        {("metadata", "T"), ("hidden text", "no"), ("hidden text", "pe"), ("comment", "c"), ("script", "x()")},
     )
     notes = read("a.md", "Use <name> and [this](https://example.org).\n\n3. a\n   - b\n4. c\n\n```\nif x:\n  y\n```")
     assert plain_text(notes) == "Use <name> and this (https://example.org).\n3. a\n  • b\n4. c\nif x:\n  y"

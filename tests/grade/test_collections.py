@@ -101,6 +101,27 @@ def test_table(expect, text, options, verdict):
     expect(verdict, criterion, {"a.csv": text}, reference={"a.csv": REFERENCE})
 
 
+@pytest.mark.parametrize(
+    ("expected", "found", "verdict"),
+    [
+        ("Paid\n1,TRUE", "Paid\n1,Yes", "met"),
+        ("At\n1,9:00", "At\n1,09:00:00", "met"),
+        ("At\n1,2026-03-04 09:00", "At\n1,2026-03-04 10:00", "unmet"),
+        ("Mass\n1,5 kg", "Mass\n1,5", "met"),
+        ("Mass\n1,5 kg", "Mass\n1,5 g", "person"),
+        ("Rate (%)\n1,12.5", "Rate (%)\n1,12.5%", "met"),
+        ("Rate (%)\n1,12.5", "Rate (%)\n1,0.125%", "unmet"),
+        ("Rate (%)\n1,12.5", "Rate (%)\n1,1250", "unmet"),
+        ("Sum\n1,1200000", "Sum (万元)\n1,120", "met"),
+        ("Sum\n1,120", "Sum (万元)\n1,120", "unmet"),
+        ("Day\n1,03/04/2026\n2,03/25/2026", "Day\n1,03/04/2026\n2,25/03/2026", "unmet"),
+    ],
+)
+def test_cells_are_compared_by_what_they_mean(expect, expected, found, verdict):
+    criterion = "check: table, by: Id, expected: x, evidence: a.csv"
+    expect(verdict, criterion, {"a.csv": f"Id,{found}"}, reference={"a.csv": f"Id,{expected}"})
+
+
 def test_a_difference_names_its_cell(expect):
     criterion = "check: table, by: Invoice, expected: x, evidence: a.csv"
     grade = expect("unmet", criterion, {"a.csv": REFERENCE.replace("-40", "40")}, reference={"a.csv": REFERENCE})

@@ -28,6 +28,11 @@ def total_in(name, expected="482310.55", check="number", label="Bank total"):
         ([["Bank total", 482310.55], ["Bank total (last year)", 7]], "met"),
         ([["Bank total"], [], ["Bank total", 482310.55]], "met"),
         ([["Bank total", 482310.55], ["Bank total", "482,310.55"]], "met"),
+        ([["Bank total"], [], [482310.55]], "met"),
+        ([["Less: bank total", 482310.55]], "met"),
+        ([["一、Bank total", 482310.55]], "met"),
+        ([["Item", "Note", "Amount"], ["Bank total", 4, 482310.55]], "met"),
+        ([["Bank total", 482310.55], [], ["Jan", "Bank total", 1], ["Feb", "Bank total", 2]], "met"),
         ([["Bank total", 7], ["Ledger total", 482310.55]], "unmet"),
         ([["Bank total", None], ["Ledger total", 482310.55]], "unmet"),
         ([["Bank total", None, "Ledger total", 482310.55]], "unmet"),
@@ -74,6 +79,7 @@ def test_a_label_with_words_for_its_value(expect, text, verdict):
         ("After fees, the bank total is $482,310.55, which agrees.", "met"),
         ("Ledger: 7; Bank total: 482,310.55; Gap: 3", "met"),
         ("| Item | Amount |\n|---|--:|\n| **Bank total** | `482,310.55` |", "met"),
+        ("Bank total: $482,310.55 (2025: $7)", "met"),
         ("Bank total: 482,310.55 or 7", "unmet"),
         ("Bank total: 7 (the ledger says 482,310.55)", "unmet"),
         ("Bank total:\nLedger total: 482,310.55", "unmet"),
@@ -197,6 +203,44 @@ def test_a_total_is_a_row_when_it_is_asked_for(expect):
     expect("met", "check: number, expected: 13, evidence: {file: a.csv, column: Amount, take: sum}", vendors)
 
 
+STATEMENT = [
+    *[["Acme Ltd"], ["Income statement"], [], ["Line", 2025, 2024], ["Revenue", 1000, 900], [], ["Expenses"]],
+    *[["  Rent", -100, -90], ["  Wages", -200, -180], ["Total expenses", -300, -270], [], ["Net income", 700, 630]],
+]
+
+
+@pytest.mark.parametrize(
+    ("content", "evidence", "expected"),
+    [
+        (STATEMENT, "row: {Line: Net income}, column: 2024", 630),
+        (STATEMENT, "row: {Line: Total expenses}, column: 2025", -300),
+        (STATEMENT, "query: \"SELECT [2025] FROM Summary WHERE Line = 'rent'\"", -100),
+        ([["Name", 2025, "Note"], ["Ana", 1], ["Bo", 2, "x"]], "take: count", 2),
+        ([["Date", "2026-03-31"], ["Owner", "Ana"], [], ["Id", "N"], [1, 5], [2, 6]], "take: count", 2),
+        ([["Name", "Note"], ["Ana", "x"], ["Bo", "y", "and", "much", "more"]], "take: count", 2),
+        ([["Id", "N"], [1, 5], [2, "n/a"], [3, 6]], "column: N, take: sum", 11),
+        ([["Month", "N"], ["Feb-26", 4], ["Mar-26", 5]], "row: {Month: 2026-03}, column: N", 5),
+        ([["Clause", "N"], ["1.1", 4], ["1.10", 5]], "row: {Clause: 1.10}, column: N", 5),
+        ([["Name", "0-30", "31–60"], ["Acme", 4, 5]], "row: {Name: Acme}, column: 31-60", 5),
+        ([["Id", "Change %", "Change"], [1, 4, 5]], "row: {Id: 1}, column: Change", 5),
+        ([["Id", "Paid"], [1, "Yes"], [2, False]], "where: {Paid: true}, take: count", 1),
+        ([["Id", "Paid"], [1, True], [2, "TRUE"]], "query: \"SELECT count(*) FROM data WHERE Paid = 'true'\"", 2),
+        ([["Id", "Paid"], [1, True], [2, "TRUE"]], "query: SELECT sum(Paid) FROM data", 2),
+        ([["Id", "N"], [1, "2.00"], [2, "3.00"]], "query: SELECT sum(N) / count(*) FROM data", 2.5),
+    ],
+)
+def test_working_papers(expect, content, evidence, expected):
+    expect(
+        "met", f"check: number, expected: {expected}, evidence: {{file: a.xlsx, {evidence}}}", {"a.xlsx": xlsx(content)}
+    )
+
+
+def test_xml_elements(expect):
+    files = {"a.xml": '<r><weight unit="kg">5</weight><line id="1" n="5"/></r>'}
+    for place in ("key: r.weight", "row: {id: 1}, column: n"):
+        expect("met", f"check: number, expected: 5, evidence: {{file: a.xml, {place}}}", files)
+
+
 def test_merged_headers_and_cells(expect):
     def merge(sheet):
         for area in ("A1:A2", "B1:B2", "C1:D1", "A3:A4"):
@@ -259,7 +303,8 @@ def test_sheets(expect):
         ("m.md", "# Memo\n## 2. Findings\nPaid twice.\n### Detail\nINV-7\n## Next steps\nRefund."),
         ("m.md", "**Findings**\n\nPaid twice. INV-7\n\n**Next steps**\n\nRefund."),
         ("m.md", "**Findings**\nPaid twice. INV-7\n\n**Next steps**\nRefund."),
-        ("m.md", "**Findings:** Paid twice.\nINV-7\n\n**Next steps:** Refund."),
+        ("m.txt", "Findings: Paid twice.\nINV-7\n\nNext steps: Refund."),
+        ("m.txt", "Findings:\nThe gap is explained\nPaid twice\nInvoice: INV-7\nNext steps:\nRefund."),
         ("m.txt", "FINDINGS\nPaid twice.\nINV-7\n\nNEXT STEPS\nRefund."),
         ("m.txt", "Findings\n========\nPaid twice. INV-7\n\nNext steps\n==========\nRefund."),
         ("m.html", "<h2>Findings: March</h2><p>Paid <b>twice</b>.<table><tr><td>INV-7</table><h2>Next</h2>Refund."),
@@ -274,6 +319,28 @@ def test_a_section_ends_at_the_next_heading(expect, name, content):
     place = f"evidence: {{file: {name}, section: Findings}}"
     expect("met", f"check: contains, expected: [paid twice, INV-7], {place}", files)
     expect("unmet", f"check: contains, expected: Refund, {place}", files)
+
+
+def test_a_section_whose_end_nothing_marks(expect):
+    files = {"m.docx": docx("Findings", "The gap is explained.", "Invoice paid twice", "Refund it.")}
+    for phrase, verdict in (("gap", "met"), ("paid twice", "person"), ("fraud", "unmet")):
+        expect(verdict, f"check: contains, expected: {phrase}, evidence: {{file: m.docx, section: Findings}}", files)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Id,Tags,N\n" + "".join(f"{id},a;b;c;d,{id}.5\n" for id in range(9)),
+        "Report\nId,Tags,N\n" + "".join(f"{id},a;b,{id}.5\n" for id in range(9)),
+        "Id,Tags,N\n" + "".join(f"{id},甲，乙|丙,{id}.5\n" for id in range(9)),
+        "Sales, March\nBy Ana, clerk\nId;Tags;N\n" + "".join(f"{id};a;{id},5\n" for id in range(9)),
+        "Id;Tags;N\n" + "".join(f"{id};Lee, Ana;{id},5\n" for id in range(9)),
+        "Id\tTags\tN\n" + "".join(f"{id}\ta,b;c\t{id}.5\n" for id in range(9)),
+    ],
+)
+def test_marks_within_cells_are_not_the_separator(expect, text):
+    expect("met", "check: number, expected: 40.5, evidence: {file: a.csv, column: N, take: sum}", {"a.csv": text})
+    expect("met", "check: number, expected: 9, evidence: {file: a.csv, column: Id, take: distinct}", {"a.csv": text})
 
 
 def test_a_section_of_a_sheet_is_the_block_under_a_title(expect):

@@ -52,7 +52,7 @@ def writing(content):
         ("a.docx", bomb, "unpacked"),
         ("a.zip", bomb, "unpacked"),
         ("a.xlsx", writing(lambda: xlsx([["Total", 5]], edit=far_corner)), "cells"),
-        ("a.csv", writing("," * 2_000_000), "cells"),
+        ("a.csv", writing("," * 3_000_000), "cells"),
         ("a.json", writing("[" * 100_000), "nested"),
         ("a.json", writing("9" * 100_000), "digits"),
         ("a.yaml", writing("[" * 500), "nesting"),

@@ -43,7 +43,15 @@ def sheet(value, more=""):
             *["1200万", "1200k", "$1,200m", "", "NaN", "n/a", "inf", "#DIV/0!", "TRUE", "1200 or 1300", "1100-1200"],
             *["1200/1300", "12,00", "1,2,0,0", "1200, 1300, 1400, 1500", "=600*2", "1200 million", "-"],
         ],
-        person=["1.200", "1,200 CR", "not 1,200", "about 1,200 in all", ">1200"],
+        person=[
+            "1.200",
+            "1,200 CR",
+            "not 1,200",
+            "about 1,200 in all",
+            ">1200",
+            "人民币壹仟贰佰元整",
+            "twelve hundred",
+        ],
     ),
 )
 def test_number_forms(expect, written, verdict):
@@ -97,6 +105,7 @@ def test_number_forms(expect, written, verdict):
         ("In range", "min: 1, max: 5,", "5.01", "unmet"),
         ("In range", "max: 5%,", "4.9%", "met"),
         ("In range", "min: 0,", "", "unmet"),
+        ("In range", "min: 1, max: 5, also: [0],", "0", "met"),
         ("10", "also: [12],", "12", "met"),
     ],
 )
@@ -236,6 +245,14 @@ def test_text_of_stored_values(expect):
         ("paid", "It was not paid", True),
         ("INV-22", "INV-2291", False),
         ("INV-2291", "see inv‑2291.", True),
+        ("1200 units", "We sold 1,200 units", True),
+        ("1200 units", "We sold 11,200 units", False),
+        ("not able", "notable", False),
+        ("100", "分别为100，200和300", True),
+        ("1.2.3", "use v1.2.3 now", True),
+        ("10.0.0.1", "host 10.0.0.12", False),
+        ("## Summary", "## Summary\nText", True),
+        ("1200", "| Item | Amount |\n|-|-|\n| Loss | (1,200) |", False),
         ("net 30", "net 30.5", False),
         ("重复付款", "发票被重复 付款了", True),
         ("API", "调用API接口", True),
@@ -249,6 +266,20 @@ def test_mentions_are_whole_words_and_numbers(expect, phrase, text, there):
     place = f"expected: {json.dumps(phrase)}, evidence: m.md"
     expect("met" if there else "unmet", f"check: contains, {place}", {"m.md": text})
     expect("unmet" if there else "met", f"check: lacks, {place}", {"m.md": text})
+
+
+def test_a_number_is_mentioned_as_its_format_shows_it(expect):
+    files = {
+        "a.xlsx": xlsx([["Total", 482310.5512]], edit=lambda sheet: setattr(sheet["B1"], "number_format", "#,##0.00"))
+    }
+    expect("met", "check: contains, expected: 482310.55, evidence: a.xlsx", files)
+    expect("unmet", "check: contains, expected: 482310.6, evidence: a.xlsx", files)
+
+
+def test_a_full_stop_in_prose_is_no_part_of_a_value(expect):
+    expect(
+        "met", "check: text, expected: Approve, evidence: {file: m.md, label: Decision}", {"m.md": "Decision: Approve."}
+    )
 
 
 def test_mentions_in_a_long_text(expect):

@@ -5,6 +5,7 @@ import io
 import re
 from collections import Counter
 from collections.abc import Iterator
+from itertools import pairwise
 from pathlib import PurePosixPath
 
 from studio.evidence import limits
@@ -37,13 +38,14 @@ def read_delimited(text: str, name: str) -> Document:
 
     rows: list[Row] = []
     cells = 0
-    if text.count(separator) > limits.CELLS and '"' not in text:
-        limits.require_within(text.count(separator), limits.CELLS, "cells")
+    # A row is built whole before it can be counted. Twice the limit leaves room for separators in quotes.
+    limits.require_within(text.count(separator) // 2, limits.CELLS, "cells")
     try:
         for row in _rows(text.removesuffix("\x1a"), separator):
             cells += len(row) or 1
             limits.require_within(cells, limits.CELLS, "cells")
             limits.require_within(len(rows), limits.ROWS, "rows")
+            limits.require_within(len(row), limits.COLUMNS, "columns")
             rows.append(tuple([known.get(written) or cell(written) for written in row]))
     except csv.Error as error:
         raise Corrupt(str(error)) from None
@@ -56,23 +58,13 @@ def _rows(text: str, separator: str) -> Iterator[list[str]]:
 
 
 def _separator(sample: str, usual: str) -> str:
-    """The one that gives the most rows of one width. `csv.Sniffer` is misled by titles and by decimal commas."""
-
-    def evenness(separator: str) -> tuple[float, bool, int]:
-        rows = [row for row in _rows(sample, separator) if any(row)]
-        widths = Counter(len(row) for row in rows if len(row) > 1)
-        if not widths:
-            return 0, False, 0
-        width, agreeing = widths.most_common(1)[0]
-        # A quote or a surer separator left inside a field shows that the row was cut in the wrong places.
-        surer = [mark for mark in _SEPARATORS[: _SEPARATORS.index(separator)] if mark in "\t;"]
-        spoiled = sum(
-            any(field.count('"') % 2 or any(mark in field for mark in surer) for field in row) for row in rows
-        )
-        return agreeing + (widths.total() - agreeing) * 0.9 - spoiled * 0.5, separator == usual, width
-
+    """The one that cuts the most rows. `csv.Sniffer` is misled by titles and by decimal commas."""
     present = [separator for separator in _SEPARATORS if separator in sample]
-    best = max(present, key=evenness, default=usual) if len(present) > 1 else next(iter(present), usual)
+    if len(present) > 1:
+        whole = sample if len(sample) < _SAMPLE else sample[: sample.rfind("\n") + 1]
+        best = max(present, key=lambda separator: (*_evenness(whole, separator), separator == usual))
+    else:
+        best = next(iter(present), usual)
     if best == "," and _is_one_column_of_amounts(sample):
         return "\t"
     if best != usual and best not in "\t,":
@@ -81,6 +73,25 @@ def _separator(sample: str, usual: str) -> str:
         split = sum(best in line for line in lines)
         return best if split * 2 > len(lines) or split > 2 or best in lines[0] else usual
     return best
+
+
+def _evenness(sample: str, separator: str) -> tuple[bool, float]:
+    """Whether every row comes out as wide as the first, and how many rows are well cut."""
+    rows = [row for row in _rows(sample, separator) if any(row)]
+    widths = Counter(map(len, rows))
+    cut = [row for row in rows if len(row) > 1]
+    agreeing = max((rows for width, rows in widths.items() if width > 1), default=0)
+    spoiled = sum(_is_spoiled(row, separator) for row in cut)
+    return len(widths) == 1 and len(cut) > 1, (len(cut) * 9 + agreeing - spoiled * 5) / 10
+
+
+def _is_spoiled(row: list[str], separator: str) -> bool:
+    """Whether what is left in a row's fields shows that it was cut in the wrong places."""
+    if any(field.count('"') % 2 for field in row):
+        return True
+    # Beside a tab or a semicolon, commas that stand within numbers or between words are only text.
+    textual = all(left[-1:].isdigit() == right[:1].isdigit() for left, right in pairwise(row))
+    return separator == "," and textual and any("\t" in field or ";" in field for field in row)
 
 
 def _is_one_column_of_amounts(sample: str) -> bool:

@@ -17,12 +17,10 @@ _INLINE = re.compile(
 )
 _EMPTY = re.compile("br|hr|img|meta|link|input|col|area|base|source|wbr")
 _UNSEEN = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
-_LONGEST_MARKDOWN = 2**20
-"""Markdown is parsed slowly. A longer file is read as plain text with headings."""
 
 
 def read_html(text: str, name: str) -> Document:
-    """Scripts and styles are left out. Comments and hidden elements are asides."""
+    """Styles are left out. Scripts, comments and hidden elements are asides."""
     page = _Page(Outline())
     page.read(text)
     return page.outline.document(name, metadata=page.metadata)
@@ -30,7 +28,7 @@ def read_html(text: str, name: str) -> Document:
 
 def read_markdown(text: str, name: str) -> Document:
     """Headings, lists and tables, without their marks."""
-    if len(text) > _LONGEST_MARKDOWN:
+    if _is_too_long(text):
         return read_prose(text, name)
     outline = Outline()
     _add_markdown(outline, text)
@@ -43,9 +41,11 @@ def read_notebook(text: str, name: str) -> Document:
 
     outline = Outline()
     try:
-        for cell in load_json(text)["cells"]:
+        cells = load_json(text)["cells"]
+        slow = _is_too_long("\n".join("".join(cell["source"]) for cell in cells if cell["cell_type"] == "markdown"))
+        for cell in cells:
             source = "".join(cell.get("source", ""))
-            if cell["cell_type"] == "markdown" and len(text) < 8 * _LONGEST_MARKDOWN:
+            if cell["cell_type"] == "markdown" and not slow:
                 _add_markdown(outline, source)
             else:
                 outline.paragraph(source)
@@ -54,6 +54,11 @@ def read_notebook(text: str, name: str) -> Document:
     except (KeyError, TypeError, AttributeError):
         raise Corrupt("it is JSON, but no notebook") from None
     return outline.document(name)
+
+
+def _is_too_long(markdown: str) -> bool:
+    """Markdown is parsed slowly, so a very long text is read as plain text with headings."""
+    return len(markdown) > 2**20 or sum(map(markdown.count, "[*_|\n")) > 150_000
 
 
 def _add_output(outline: Outline, output: dict[str, Any]) -> None:
@@ -89,10 +94,12 @@ class _Grid:
         self.merged: list[tuple[int, int, int, int]] = []
         self.taken_until: dict[int, int] = {}
         self.open: int | None = None
+        self.size = 0
 
     def start_cell(self, across: int, down: int) -> None:
         self.rows = self.rows or [[]]
         r, row = len(self.rows) - 1, self.rows[-1]
+        self.size += across * down
         while self.taken_until.get(len(row), -1) >= r:
             row.append("")
         self.open = c = len(row)
@@ -109,7 +116,7 @@ class _Page(HTMLParser):
         self.metadata: dict[str, str] = {}
         self.words: list[str] = []
         self.marker = self.link = ""
-        self.level = self.bold = self.verbatim = self.cells = 0
+        self.level = self.bold = self.verbatim = 0
         self.all_bold = True
         self.lists: list[int | None] = []
         self.grids: list[_Grid] = []
@@ -141,7 +148,7 @@ class _Page(HTMLParser):
         elif _BLOCKS.fullmatch(tag):
             self.start_block(tag, given)
         elif tag == "br":
-            self.words.append("\n")
+            self.break_line()
         elif tag == "meta" and given.get("name"):
             self.metadata[given["name"]] = given.get("content", "")
         elif self.markdown and not _INLINE.fullmatch(tag):
@@ -149,6 +156,12 @@ class _Page(HTMLParser):
         elif not self.skipped:
             self.bold += tag in ("b", "strong")
             self.link = given.get("href", "") if tag == "a" else self.link
+
+    def break_line(self) -> None:
+        if self.all_bold and not (self.grids or self.marker or self.level) and could_be_heading("".join(self.words)):
+            self.flush()
+        else:
+            self.words.append("\n")
 
     def start_block(self, tag: str, given: dict[str, str]) -> None:
         self.flush()
@@ -165,13 +178,13 @@ class _Page(HTMLParser):
         self.flush()
         if tag == "table":
             self.grids.append(_Grid())
+            limits.require_within(len(self.grids), limits.DEPTH, "tables within one another")
         elif self.grids and tag == "tr":
             self.grids[-1].rows.append([])
             self.grids[-1].open = None
         elif self.grids:
             self.grids[-1].start_cell(_small(given.get("colspan"), 1) or 1, _small(given.get("rowspan"), 1) or 1)
-            self.cells += len(self.grids[-1].rows[-1]) if self.grids[-1].merged else 0
-            limits.require_within(self.cells, 50 * limits.CELLS, "cells")
+            limits.require_within(self.grids[-1].size, limits.CELLS, "cells")
 
     def handle_endtag(self, tag: str) -> None:
         if self.skipped:
@@ -199,8 +212,8 @@ class _Page(HTMLParser):
             self.all_bold = self.all_bold and (self.bold > 0 or not data.strip(" \n:："))
         elif self.skipped[0] == "title":
             self.metadata["title"] = data.strip()
-        elif data.strip() and self.skipped[0] not in ("script", "style"):
-            self.outline.asides.append(Aside("hidden text", data.strip()))
+        elif data.strip() and self.skipped[0] != "style":
+            self.outline.asides.append(Aside("script" if self.skipped[0] == "script" else "hidden text", data.strip()))
 
     def handle_comment(self, data: str) -> None:
         self.outline.asides.append(Aside("comment", data.strip()))

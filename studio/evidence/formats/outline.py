@@ -29,14 +29,14 @@ class Outline:
     def heading(self, text: str, level: int) -> None:
         """Start a section."""
         if text.strip():
-            self._count(len(text), 1)
+            self._count(len(text), 4)
             self._sections.append((" ".join(text.split()), level, []))
 
     def paragraph(self, text: str) -> None:
         """Add text to the section."""
         if not text.strip():
             return
-        self._count(len(text), 1)
+        self._count(len(text), 2 + 2 * text.count("\n"))
         if not self._sections or (self._sheets and self._sheets[-1].section == len(self._sections) - 1):
             self._sections.append(("", 0, []))
         self._sections[-1][2].append(text.strip("\n").rstrip())
@@ -48,6 +48,7 @@ class Outline:
         sheet = sheet_of(f"Table {len(self._sheets) + 1}", rows, section=len(self._sections) - 1, merged=tuple(merged))
         self._count(0, sum(map(len, sheet.rows)))
         self._sheets.append(sheet)
+        limits.require_within(len(self._sheets), limits.TABLES, "tables")
 
     def document(self, name: str, kind: Kind = "document", **fields: Any) -> Document:
         """All that was added."""
@@ -58,4 +59,4 @@ class Outline:
         self._characters += characters
         self._cells += cells
         limits.require_size(self._characters, limits.TEXT_BYTES, "its text")
-        limits.require_within(self._cells, limits.CELLS, "paragraphs and cells")
+        limits.require_within(self._cells, limits.CELLS, "cells, a line counting as two")

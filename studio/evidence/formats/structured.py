@@ -47,7 +47,7 @@ _DECODER = json.JSONDecoder(object_pairs_hook=_mapping, strict=False)
 
 def _require_few_values(text: str, marks: str) -> None:
     if len(text) > limits.CELLS:
-        limits.require_within(sum(map(text.count, marks)), 2 * limits.CELLS, "keys and values")
+        limits.require_within(sum(map(text.count, marks)), limits.CELLS, "keys and values")
 
 
 def read_yaml(text: str, name: str) -> Document:

@@ -7,6 +7,7 @@ import re
 import zipfile
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import chain, pairwise
 from pathlib import Path
 from xml.etree.ElementTree import Element
 from xml.parsers import expat
@@ -16,6 +17,7 @@ from studio.evidence.document import Aside, Cell, Document, Sheet, column_letter
 from studio.evidence.errors import Corrupt
 from studio.evidence.formats import package
 from studio.evidence.formats.workbook import annotated, stored_sheets
+from studio.evidence.worker import apart
 
 Place = tuple[int, int]
 
@@ -42,11 +44,11 @@ def read_stored(path: Path, name: str) -> tuple[Document, dict[str, list[Place]]
         main, book = package.main_part(archive, "workbook")
         parts = package.related(archive, main)
         formats = next((_formats(archive, part) for kind, part in parts.values() if kind == "styles"), [])
-        for kind, part in parts.values():
-            if kind == "sharedStrings":
-                limits.require_size(archive.getinfo(part).file_size, limits.PART_BYTES, "unpacked, its text")
+        longest = _longest_shared_text(archive)
         scans, cells = {}, 0
         for title, part in _worksheets(book, parts):
+            if title in scans:
+                raise Corrupt(f"it has two sheets called {title}")
             scans[title] = _Scan(formats, cells).run(archive, part)
             cells = scans[title].count
         names = tuple(
@@ -55,12 +57,29 @@ def read_stored(path: Path, name: str) -> tuple[Document, dict[str, list[Place]]
         )
         boxes = tuple(aside for scan in scans.values() for aside in scan.boxes)
         metadata, pictures = package.properties(archive), package.pictures(archive, path)
-    sheets = tuple(scans[sheet.name].apply(sheet) for sheet in stored_sheets(path) if sheet.name in scans)
+    # calamine copies a shared text into every cell that uses it, so a small file can stand for gigabytes.
+    risky = cells * longest > 4 * limits.TEXT_BYTES
+    stored = apart("formats.workbook.stored_sheets", path, set(scans)) if risky else stored_sheets(path, set(scans))
+    sheets = tuple(scans[sheet.name].apply(sheet) for sheet in stored)
     # Programs that cannot calculate store 0 or nothing, and ask Excel to calculate everything on opening.
     afresh = package.attribute(book.find("{*}calcPr"), "fullCalcOnLoad") in ("1", "true")
     afresh = afresh or any(scan.formulas.keys() - scan.stored for scan in scans.values())
     pending = {title: list(scan.formulas) for title, scan in scans.items() if afresh and scan.formulas}
     return Document(name, "workbook", sheets, metadata=metadata, asides=names + boxes, pictures=pictures), pending
+
+
+def _longest_shared_text(archive: zipfile.ZipFile) -> int:
+    names = [name.replace("\\", "/").casefold() for name in archive.namelist()]
+    if len(set(names)) < len(names):
+        raise Corrupt("it has two parts of one name")
+    longest = 0
+    for name in (name for name in archive.namelist() if name.casefold().endswith("sharedstrings.xml")):
+        with package.open_member(archive, name, limits.PART_BYTES) as stream:
+            data = stream.read(limits.PART_BYTES)
+        limits.require_within(data.count(b"si>"), 2 * limits.CELLS, "texts")
+        ends = chain([0], (found.end() for found in re.finditer(b"</si>", data)), [len(data)])
+        longest = max(longest, max(end - start for start, end in pairwise(ends)))
+    return longest
 
 
 def named_tables(path: Path) -> list[tuple[str, str, tuple[int, int, int, int], list[str], bool]]:
@@ -112,7 +131,7 @@ class _Scan:
     merged: list[tuple[int, int, int, int]] = field(default_factory=list)
 
     def run(self, archive: zipfile.ZipFile, part: str) -> "_Scan":
-        self._parser = parser = expat.ParserCreate(namespace_separator="}")
+        self._parser = parser = expat.ParserCreate()
         self._row = self._column = -1
         self._bottom = self._right = self._tags = 0
         self._cell: dict[str, str] = {}
@@ -138,27 +157,30 @@ class _Scan:
         return self
 
     def _start(self, tag: str, attributes: dict[str, str]) -> None:
-        if tag.endswith("}c"):
+        if ":" in tag:
+            # The formulas of validations and sparklines are in no cell.
+            tag = "" if tag == "xm:f" else tag.partition(":")[2]
+        if tag == "c":
             self._cell = attributes
             letters = attributes.get("r", "").rstrip("0123456789")
             if letters and letters not in self._columns:
                 self._columns[letters] = (parse_address(letters + "1") or (0, limits.CELLS))[1]
             self._column = self._columns[letters] if letters else self._column + 1
             self._row = int(attributes["r"][len(letters) :]) - 1 if letters else self._row
-        elif tag.endswith(("}v", "}is")):
+        elif tag in ("v", "is"):
             self._content()
             if self.formulas and (self._row, self._column) in self.formulas:
                 self._result()
-        elif tag.endswith("}row"):
+        elif tag == "row":
             self._row, self._column = int(attributes.get("r", self._row + 2)) - 1, -1
             if attributes.get("hidden") in ("1", "true"):
                 self.hidden_rows.add(self._row)
-        elif tag.endswith("main}f") and "excel/2006" not in tag:
+        elif tag == "f":
             self._content()
             self._formula(attributes)
-        elif tag.endswith("}col") and attributes.get("hidden") in ("1", "true"):
+        elif tag == "col" and attributes.get("hidden") in ("1", "true"):
             self.hidden_columns.update(range(max(0, int(attributes["min"]) - 1), min(int(attributes["max"]), 16384)))
-        elif tag.endswith("}mergeCell") and (area := parse_range(attributes.get("ref", ""))):
+        elif tag == "mergeCell" and (area := parse_range(attributes.get("ref", ""))):
             self.count += min(area[2] - area[0], 1000) + 1
             self.merged.append(area)
 
