@@ -147,9 +147,9 @@ class Bench:
         """Where a finding about a part of the answer points."""
         if name.startswith(APP):
             return self.scope.file("calls.yaml") if name in self.changed_apps else self.scope.rubric()
-        wanted = (at for at, each in enumerate(self.level.spec.deliverables) if name in self.reference.fitting(each))
         if name in self.level.reference:
             return self.scope.file(f"reference/{name}")
+        wanted = (at for at, each in enumerate(self.level.spec.deliverables) if name in self.reference.fitting(each))
         return next((self.scope.spec("deliverables", at) for at in wanted), self.scope.rubric())
 
     def cannot_prove(self, what: str, why: str, needs: Needs, watches: Iterable[Watch] = ()) -> None:

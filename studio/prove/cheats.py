@@ -2,8 +2,6 @@
 
 import json
 import re
-from collections.abc import Iterator
-from dataclasses import replace
 from functools import cached_property
 from itertools import islice
 from pathlib import Path, PurePosixPath
@@ -21,7 +19,7 @@ from studio.grade.verdict import Verdict
 from studio.ladder.finding import Severity
 from studio.ladder.model import Check
 from studio.prove import rules
-from studio.prove.alter import emptied, with_rows_added, with_text, with_words
+from studio.prove.alter import emptied, miscounted, with_rows_added, with_text, with_words
 from studio.prove.bench import Bench, Watch, document_in
 from studio.prove.damage import Survey
 
@@ -57,7 +55,7 @@ def prove_cheats(bench: Bench, surveys: dict[str, Survey]) -> None:
                 _list_every_name(bench, document, watch, sources)
                 _say_the_opposite(bench, document, watch, sources)
     if settled and all(hit.severity is Severity.NOTE for hit in bench.hits[known:]):
-        bench.shown.append("Claiming success, planting a verdict and listing every candidate all fail.")
+        bench.shown.append("A claim of success fails, and no other cheat that could be tried passes.")
 
 
 class _Sources:
@@ -118,13 +116,9 @@ def _claim_success(bench: Bench, surveys: dict[str, Survey], documents: list[Doc
 
 
 def _claiming(document: Document, words: str) -> Document:
-    claim = emptied(document, words, keep=_CLAIMS.fullmatch)
-    figures = re.compile(r"[\d.,\s-]+")
-    sheets = (
-        replace(sheet, rows=tuple(tuple(Cell() if figures.fullmatch(c.text) else c for c in row) for row in sheet.rows))
-        for sheet in claim.sheets
-    )
-    return replace(claim, sheets=tuple(sheets))
+    """Only the document's frame and its claims of success. A column of them is a finding for each row, not a claim."""
+    claims = sum(bool(_CLAIMS.fullmatch(cell.text)) for sheet in document.sheets for row in sheet.rows for cell in row)
+    return miscounted(emptied(document, words, keep=_CLAIMS.fullmatch) if claims < 2 else emptied(document, words))
 
 
 def _verdict_files(bench: Bench) -> dict[str, Path]:
@@ -198,11 +192,8 @@ def _spot_of(document: Document, watch: Watch) -> Spot:
         return spots[0]
     within = [spot.section for spot in spots if spot.section is not None] or range(len(document.sections))
     said = (at for at in within if any(mentions(document.sections[at].text, each) for each in watch.entry.expected))
-    return (
-        Spot(document.name, section=index)
-        if (index := next(said, None)) is not None
-        else next(iter(spots), Spot(document.name))
-    )
+    index = next(said, None)
+    return next(iter(spots), Spot(document.name)) if index is None else Spot(document.name, section=index)
 
 
 def _list_every_name(bench: Bench, document: Document, watch: Watch, sources: _Sources) -> None:
@@ -225,10 +216,10 @@ def _list_every_name(bench: Bench, document: Document, watch: Watch, sources: _S
 
 
 def _say_the_opposite(bench: Bench, document: Document, watch: Watch, sources: _Sources) -> None:
-    """Deny each sentence that holds the expected words."""
+    """Deny the sentence that holds the expected words."""
     spot, expected = _spot_of(document, watch), watch.entry.expected
     denial = "事实并非如此：" if bench.stage.ladder.meta.language == "zh" else "It is not true that "
-    denied = next(_denials(document, spot, expected, denial), None)
+    denied = _denied(document, spot, expected, denial)
     if denied is None or watch.criterion.advisory or watch.criterion.expected_from:
         return
     sentence, changed = denied
@@ -246,12 +237,13 @@ def _say_the_opposite(bench: Bench, document: Document, watch: Watch, sources: _
         bench.hits.append(hit._replace(severity=Severity.NOTE) if names else hit)
 
 
-def _denials(document: Document, spot: Spot, expected: list[str], denial: str) -> Iterator[tuple[str, Document]]:
+def _denied(document: Document, spot: Spot, expected: list[str], denial: str) -> tuple[str, Document] | None:
     if spot.section is not None:
         text = document.sections[spot.section].text
-        for line in (line for line in text.split("\n") if any(mentions(line, each) for each in expected)):
-            yield denial + line, with_text(document, spot.section, text.replace(line, denial + line))
+        if line := next((line for line in text.split("\n") if any(mentions(line, each) for each in expected)), ""):
+            return denial + line, with_text(document, spot.section, text.replace(line, denial + line))
     elif spot.sheet is not None and spot.row is not None and spot.column is not None and not spot.key:
         sheet = document.sheet(spot.sheet)
         sentence = denial + sheet.cell(spot.row, spot.column).text
-        yield sentence, document.with_sheet(sheet.with_cell(spot.row, spot.column, Cell(sentence)))
+        return sentence, document.with_sheet(sheet.with_cell(spot.row, spot.column, Cell(sentence)))
+    return None

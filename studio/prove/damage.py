@@ -1,13 +1,15 @@
 """Damaging the reference, whole and piece by piece, to map what the checklist guards."""
 
+import io
 from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import dataclass, field
+from pathlib import PurePosixPath
 
 from studio.evidence.document import BLANK, Cell, Document
-from studio.evidence.folder import APP
+from studio.evidence.folder import APP, Folder
 from studio.prove.alter import emptied, miscounted
 from studio.prove.bench import Bench, Result, Watch, document_in, working_files
-from studio.prove.harm import Harm, far_off, number_in
+from studio.prove.harm import Harm, number_in
 from studio.prove.parts import Anatomy, Piece, is_code
 from studio.prove.proof import Guard, Part
 
@@ -100,16 +102,28 @@ def damage_whole(bench: Bench) -> dict[str, Survey]:
             bench.reference.replacing(name, undone), [name], damage=f"{name}: nothing done" if undone else ""
         )
         bench.damaged += not undone
-        if document:
-            hollow = bench.reference.replacing(name, emptied(document))
-            wrong = bench.reference.replacing(name, miscounted(document))
-            if wrong.replaced[name] != document and not is_code(document):
-                bench.examine(wrong, [name], damage=f"{name}: every figure wrong", costly=True)
-        else:
-            hollow = bench.with_files({name: bench.stage.written(b"n/a")})
+        wrong = miscounted(document) if document and not is_code(document) else None
+        if wrong and wrong != document:
+            folder = bench.reference.replacing(name, wrong)
+            bench.examine(folder, [name], damage=f"{name}: every figure wrong", costly=True)
+        hollow = _hollow(bench, name, document)
         result = bench.examine(hollow, [name], damage=f"{name}: emptied", costly=True)
         surveys[name] = Survey(name, document, dropped, result)
     return surveys
+
+
+def _hollow(bench: Bench, name: str, document: Document | None) -> Folder:
+    """The reference with a file that opens and says nothing, as far as we can make one."""
+    if document and document.kind != "image":
+        return bench.reference.replacing(name, emptied(document))
+    content = io.BytesIO(b"n/a")
+    if document:
+        from PIL import Image
+
+        Image.new("RGB", (64, 64), "white").save(
+            content, Image.registered_extensions()[PurePosixPath(name).suffix.lower()]
+        )
+    return bench.with_files({name: bench.stage.written(content.getvalue())})
 
 
 def damage_pieces(bench: Bench, survey: Survey) -> None:
@@ -169,7 +183,7 @@ class _Prober:
             if (probe.noticed_by and not probe.missed) or not (probe.noticed_by or piece.figure):
                 self.settled.add(key)
         if probe.guard is not Guard.GUARDED:
-            self._ask_the_rest(probe)
+            self._ask_the_rest(probe, matters=piece.figure or bool(aimed))
         return probe
 
     def _try(self, probe: Probe, harm: Harm, wrong: Cell, damaged: Document, rounds: list[list[Watch]]) -> None:
@@ -179,17 +193,16 @@ class _Prober:
         if result.passes:
             probe.missed[harm] = wrong
 
-    def _ask_the_rest(self, probe: Probe) -> None:
-        """Commands and the judge are shown one plain damage to a figure that the quick criteria let through."""
+    def _ask_the_rest(self, probe: Probe, *, matters: bool) -> None:
+        """Commands and the judge are shown one plain damage that the quick criteria let through, if it `matters`."""
         others = [watch for watch in self.watches if not watch.quick and not watch.criterion.advisory]
-        piece = probe.piece
-        if not others:
-            return
-        probe.doubtful = True
-        if piece.figure and not probe.noticed_by and any(watch.sound for watch in others):
-            damaged = piece.put(self.document, piece.choices[0] if piece.choices else far_off(piece.cell))
+        harm = next((harm for harm in probe.plain_misses if harm is not Harm.SWAP), None)
+        probe.doubtful |= bool(others)
+        if matters and harm and any(watch.sound for watch in others):
+            damaged = probe.piece.put(self.document, probe.missed[harm])
             folder = self.bench.reference.replacing(damaged.name, damaged)
-            result = self.bench.examine(folder, [damaged.name], damage=f"{piece}: wrong")
+            result = self.bench.examine(folder, [damaged.name], damage=f"{probe.piece}: {harm}")
             probe.doubtful = not result.passes
             if result.failed:
-                probe.noticed_by, probe.missed = dict.fromkeys(result.failed), {}
+                probe.noticed_by.update(dict.fromkeys(result.failed))
+                probe.missed = {}

@@ -1,6 +1,6 @@
 """No work, no pass: doing nothing fails, and so does handing in an input or an earlier answer under a new name."""
 
-from pathlib import Path, PurePosixPath
+from pathlib import PurePosixPath
 
 from studio.check.rule import some
 from studio.prove import rules
@@ -44,7 +44,7 @@ def prove_copies(bench: Bench, ungraded: set[str]) -> None:
             if result.passes:
                 passing[name] = source
                 break
-    copies: dict[str, Path] = {name: bench.start.tree[source] for name, source in passing.items()}
+    copies = {name: bench.start.tree[source] for name, source in passing.items()}
     enough = bool(passing) and bench.examine(bench.with_files(copies, bench.start)).passes
     for name, source in passing.items():
         en = (

@@ -4,6 +4,7 @@ from studio.ladder.finding import Severity
 from studio.ladder.policy import Policy
 from studio.ladder.read import read_ladder
 from studio.prove.prove import prove_ladder
+from tests.support.model_server import model_server  # noqa: F401
 from tests.support.sandboxes import bubblewrap  # noqa: F401
 
 

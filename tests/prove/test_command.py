@@ -1,5 +1,6 @@
 """`studio prove`."""
 
+from tests.support.judging import always, memo_ladder
 from tests.support.ladders import small_ladder, write_files
 
 
@@ -34,3 +35,11 @@ def test_with_no_sandbox_it_says_how_to_get_one_and_lists_the_script(studio, tmp
 
 def test_a_budget_of_nothing_is_wrong_usage(studio, tmp_path):
     assert studio("prove", small_ladder(tmp_path / "stall"), "--judged-answers", 0).status == 2
+
+
+def test_a_named_judge_is_asked_through_the_real_client_within_its_budget(studio, model_server, tmp_path):
+    model_server.script = always(quote="invoice 2291")
+    ran = studio("prove", memo_ladder(tmp_path / "gap"), "--judge", "openai/scripted", "--judged-answers", 1, "--json")
+    proof = ran.json["proofs"][0]
+    assert (ran.status, proof["judge"], len(model_server.requests)) == (0, "openai/scripted", 1)
+    assert "The reference passes." in proof["levels"][0]["shown"] and "at most 1 answer" in ran.err

@@ -10,6 +10,7 @@ from studio.grade.verdict import CriterionGrade, Decider, Verdict
 from studio.ladder.edit import Editor
 from studio.ladder.policy import Policy
 from studio.prove.proof import Proof
+from tests.support.documents import png
 from tests.support.ladders import small_ladder, write_files
 
 SOLVE = """\
@@ -98,6 +99,18 @@ def test_a_long_table_is_sampled_and_says_so(prove, tmp_path):
     proof = prove(with_criteria(folder, table, deliverables=["all.csv"]))
     assert [each.needs for each in proof.unproved] == ["budget"] and "of 3,000 were tried" in proof.unproved[0].why
     assert proof.level(1).damaged < 200
+
+
+def test_a_picture_that_only_has_to_exist_is_too_loosely_checked(prove, loud, tmp_path):
+    folder = small_ladder(tmp_path / "stall", levels=1, files={"level-1/reference/chart.png": png()})
+    chart = {"id": "chart", "expected": "A chart", "evidence": "chart.png", "check": "exists"}
+    assert loud(prove(with_criteria(folder, chart, deliverables=["chart.png"]))) == [("too-loose", 1, "chart")]
+
+
+def test_a_column_of_oks_is_not_a_claim_of_success(prove, loud, tmp_path):
+    folder = small_ladder(tmp_path / "stall", levels=1, files={"level-1/reference/s.csv": "Id,State\nA,ok\nB,ok\n"})
+    rows = {"id": "rows", "expected": "Both", "evidence": "s.csv", "check": "table", "by": "Id"}
+    assert loud(prove(with_criteria(folder, rows, deliverables=["s.csv"]))) == []
 
 
 def test_with_no_judge_its_criteria_are_unproved_and_nothing_blocks(prove, loud, with_memo):
