@@ -1,14 +1,18 @@
+import random
+
 from studio.tui.app import StudioApp
 from tests.support.tui import drive
 
 
 async def test_a_newcomer_practises_in_all_three_roles(monkeypatch):
     monkeypatch.setenv("STUDIO_SANDBOX", "none")
+    # Any two of the three may be drawn, and the screen shows which.
+    monkeypatch.setattr("studio.review.draw._LOT", random.Random(1))
     async with drive(StudioApp(None)) as user:
         await user.click("Try it with a practice team")
         assert "Finish it and send it" in user.text
         await user.press("f9")
-        await user.snapshot("roles", hide=[r"(?<=Reviewer: ).{62}", r"(?<=Waiting for ).*"])
+        await user.snapshot("roles")
         await user.press("escape", "f9")
         await user.type("maria\n")
         assert "Publish it" in user.text
