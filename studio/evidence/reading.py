@@ -127,7 +127,10 @@ class Reading:
         if number is None:
             return self.day(value, from_number=False) or word_key(text)
         day = day_from_number(number) if dates else None
-        return day or (number if number == number.to_integral() else _TWELVE_DIGITS.plus(number))
+        if day or number == number.to_integral():
+            return day or number
+        # Rounding takes out the noise of binary fractions, and never as much as a cent.
+        return round(number, 4) if 7 < number.adjusted() < 20 else _TWELVE_DIGITS.plus(number)
 
     def _dash(self, value: Value) -> Decimal | None:
         """Accountants write zero as a dash. After a currency sign it can mean nothing else."""

@@ -80,8 +80,9 @@ def rows_naming(sheet: Sheet, names: Iterable[str]) -> list[int]:
     )
     found: set[int] = set()
     for name in names:
+        # The file may give the name with another unit or with none.
         needle = max(re.split(r"[()\[\]$€£¥%#]", name_key(name)), key=len)
-        needle = bare_name(name) if bare_name(name) and bare_name(name) in name_key(name) else needle
+        needle = bare if (bare := bare_name(name)) and bare in name_key(name) else needle
         row = at = 0
         while (hit := lines.find(needle, at)) >= 0:
             row += lines.count("\x1e", at, hit)
@@ -157,7 +158,8 @@ def _tables_in(sheet: Sheet) -> list[Table]:
                 spans = [range(sheet.width)]
             tables += [_table(sheet, r, span) for span in spans if _looks_like_header(sheet, r, span)]
     if any(table.rows for table in tables):
-        return tables
+        # Two words with nothing under them are a label and its value.
+        return [table for table in tables if table.rows or len(table.headers) > 2]
     whole = range(sheet.width)
     rows = (r for r in range(min(len(sheet.rows), 50)) if filled(sheet, r, whole) and not _is_title(sheet, r, whole))
     first = [_table(sheet, r, whole) for r in islice(rows, 1) if _wordy(filled(sheet, r, whole).values())]

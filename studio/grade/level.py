@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from studio.base.errors import Cancelled, StudioError, Unfinished
+from studio.base.text import printable, shorten
 from studio.evidence.document import Spot
 from studio.evidence.errors import BadCriterion, Faulty, NeedsEyes, NotFound, Undecided
 from studio.evidence.folder import APP, Folder, Parses
@@ -81,9 +82,9 @@ class Grader(Setting):
         except NotFound as error:
             if criterion.else_:
                 return _unknown(criterion, f"{error.message} A judge must look for it.", Waits.JUDGE)
-            return CriterionGrade(id=criterion.id, verdict=Verdict.UNMET, reason=error.message)
+            return _graded(criterion, Verdict.UNMET, error.message)
         except Faulty as error:
-            return CriterionGrade(id=criterion.id, verdict=Verdict.UNMET, reason=error.message)
+            return _graded(criterion, Verdict.UNMET, error.message)
         except Undecided as error:
             waits = {NeedsEyes: Waits.JUDGE, BadCriterion: Waits.AUTHOR}.get(type(error), Waits.PERSON)
             return _unknown(criterion, str(error), waits)
@@ -127,9 +128,7 @@ class Grader(Setting):
                 raise BadCriterion(wrong[0].message)
             self._sound[criterion.id] = criterion
         ruling = decide(criterion, submission, self, spots)
-        return CriterionGrade(
-            id=criterion.id, verdict=Verdict.MET if ruling.met else Verdict.UNMET, reason=ruling.reason
-        )
+        return _graded(criterion, Verdict.MET if ruling.met else Verdict.UNMET, ruling.reason)
 
     def _require_something_to_read(self, criterion: Criterion, submission: Folder) -> None:
         """Nobody need be asked about deliverables that are all missing or corrupt."""
@@ -167,4 +166,9 @@ class Grader(Setting):
 
 
 def _unknown(criterion: Criterion, reason: str, waits: Waits) -> CriterionGrade:
-    return CriterionGrade(id=criterion.id, verdict=Verdict.UNKNOWN, reason=reason, waits=waits)
+    return _graded(criterion, Verdict.UNKNOWN, reason, waits)
+
+
+def _graded(criterion: Criterion, verdict: Verdict, reason: str, waits: Waits | None = None) -> CriterionGrade:
+    # A reason quotes the submission, whose text may hold characters that could not be stored.
+    return CriterionGrade(id=criterion.id, verdict=verdict, reason=shorten(printable(reason), 1000), waits=waits)

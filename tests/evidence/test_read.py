@@ -20,6 +20,7 @@ from studio.evidence.pictures import picture_png
 from studio.evidence.query import run_query
 from studio.evidence.read import read_document, read_pasted
 from studio.evidence.render import document_text, plain_text, sheet_text, texts
+from studio.evidence.tables import tables_in
 from tests.support.documents import docx, pdf, png, repacked, xlsx, zipped
 from tests.support.ladders import write_files
 
@@ -162,6 +163,14 @@ def test_a_database_with_changes_still_in_its_log(tmp_path):
     assert run_query(folder, "a.db", "SELECT n FROM t").cell(1, 0).value == 5
     assert folder.document("a.db").sheet("t").cell(1, 0).value == 5
     assert len(list((tmp_path / "store").iterdir())) == 2
+
+
+def test_tables_are_found_by_their_looks():
+    text = "Stock,,\n\nItem,Shelf,Count\nBell,A,4\nPump,B,1\nTotal,,5\n\n"
+    text += "Orders\nRef,Due,Qty\n7,2026-03-04,2\n\nStatus,Fine,\n"
+    tables = tables_in(read_pasted(text, "a.csv").sheets[0])
+    assert [(each.title, each.header_row, each.rows) for each in tables] == [("Stock", 2, (3, 4)), ("Orders", 8, (9,))]
+    assert tables[0].totals == (5,)
 
 
 def test_sql_on_sheets_takes_values_as_they_are_meant(tmp_path):

@@ -55,6 +55,7 @@ def test_set_and_table_match(expect, values, exactly, includes, within):
         ("[A-1, B-2]", "a.csv", "Id\nA-1\nB-2\n", "met"),
         ("[A-1, B-2]", "a.csv", "C-3\nA-1\nB-2\n", "unmet"),
         ("[1200, 5]", "{file: a.csv, column: N}", 'N\n"$1,200.00"\n5.0\n', "met"),
+        ("[1234567890123.45]", "{file: a.csv, column: N}", "N\n1234567890123.46\n", "unmet"),
         ("[00123]", "{file: a.csv, column: N}", "N\n123\n", "unmet"),
         ("[00123]", "{file: a.csv, column: N}", 'N\n="00123"\n', "met"),
         ("[12A, 12B]", "{file: a.csv, column: N}", "N\n12A\n12C\n", "unmet"),

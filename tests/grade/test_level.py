@@ -142,6 +142,13 @@ def test_a_broken_criterion_is_unknown(expect, criterion):
     expect("author", criterion, RIGHT, reference=RIGHT, inputs=RIGHT)
 
 
+def test_a_submission_cannot_make_its_verdict_unstorable(expect):
+    grade = expect(
+        "unmet", "check: text, expected: a, evidence: {file: a.json, key: k}", {"a.json": r'{"k": "\ud800"}'}
+    )
+    assert CriterionGrade.model_validate_json(grade.model_dump_json()) == grade
+
+
 def test_a_fault_in_a_check_is_unknown(expect, monkeypatch):
     monkeypatch.delenv("STUDIO_DEBUG")
     monkeypatch.setitem(decide._CHECKS, "number", lambda trial: 1 / 0)

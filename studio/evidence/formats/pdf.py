@@ -114,7 +114,13 @@ def _add(outline: Outline, lines: list[_Line]) -> None:
         weights[line.size] += len(line.text)
     body = max(weights, key=weights.__getitem__, default=0)
     larger = sorted((size for size in weights if size > body * 1.12), reverse=True)
+    joined: list[_Line] = []
     for line in lines:
+        # A large heading may run over two lines.
+        if joined and line.size in larger and joined[-1].size == line.size:
+            line = line._replace(text=f"{joined.pop().text} {line.text}")
+        joined.append(line)
+    for line in joined:
         if (line.size in larger or line.bold) and could_be_heading(line.text):
             outline.heading(line.text, min(larger.index(line.size) + 1, 6) if line.size in larger else INFORMAL)
         else:
