@@ -67,7 +67,7 @@ class Prose:
                 if unit and found.unit and unit != found.unit and not found.remark:
                     continue
                 # Whoever asks for 12.5 is content with '12.5%'.
-                readings = [number] if scaled else [number, number.scaleb(-found.power)]
+                readings = [number, number * 100] if found.power == -2 and not scaled else [number]
                 if any(sign * wanted in readings for sign in mention.signs):
                     return True
         return False
@@ -133,4 +133,7 @@ def _phrase_pattern(phrase: str) -> re.Pattern[str]:
         pattern = rf"(?<!{_LETTER})" + r"(?<![0-9][.,])" * words[0][0].isdigit() + pattern
     if words and re.match(_LETTER, words[-1]):
         pattern += rf"(?!{_LETTER})" + r"(?![.,][0-9])" * words[-1][-1].isdigit()
+    if "-" in words and words[-1][-1].isdigit():
+        # INV-204-B is another invoice than INV-204.
+        pattern += r"(?!-(?:[a-z]{1,2}\b|[a-z]*[0-9]))"
     return re.compile(pattern)

@@ -27,6 +27,8 @@ def narrow(text: str) -> str:
     """Text with one width of character and one kind of quote and dash. Case and spacing stay."""
     if text.isascii():
         return text
+    # A raised digit would otherwise lose its height and join the number before it.
+    text = re.sub("(?<=[0-9])(?=[⁻⁰¹²³⁴-⁹])", "^", text)
     return _LOOKALIKE.sub(lambda found: _LOOKALIKES[found[0]], unicodedata.normalize("NFKC", text))
 
 

@@ -106,8 +106,7 @@ def parse_amount(text: str) -> Amount | None:
         return Amount(number, None if "." in text else number)
     if len(text) > 120 or not _NUMBER_LIKE.match(text):
         return None
-    # A raised exponent would otherwise lose its height and join the 10.
-    written = " ".join(narrow(re.sub("(?<=10)(?=[⁻⁰¹²³⁴-⁹])", "^", text)).split())
+    written = " ".join(narrow(text).split())
     if compound := re.fullmatch(_COMPOUND, written):
         rest = parse_number(compound[3])
         return None if rest is None else parse_amount(f"{compound[1]}{int(compound[2]) * 10**4 + rest}万")

@@ -159,7 +159,8 @@ class _Walk:
         if words and _TOTAL_WORD.search(words[0].text):
             return (sparse and len(words) == 1) or self._adds_up(cells)
         if not words:
-            return sparse and (gap or row == len(self.sheet.rows) - 1) and self._adds_up(cells)
+            nameless = min(self.headers, default=0) not in cells
+            return nameless and sparse and (gap or row == len(self.sheet.rows) - 1) and self._adds_up(cells)
         # 'Count | 5' under a wider table sums it up, whatever it is called.
         return gap and len(cells) == 2 < len(self.headers) and sparse and self._is_summary(cells)
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby, islice
 
-from studio.evidence.document import BLANK, Cell, Sheet, address
+from studio.evidence.document import BLANK, Cell, Row, Sheet, address
 from studio.evidence.errors import Ambiguous
 from studio.evidence.normal import bare_name, best_closeness, name_key, squeezed, without_separators
 from studio.evidence.records import filled, is_quantity, sort_rows
@@ -51,10 +51,18 @@ class Table:
         """The cell there. Text that is merged down over several records belongs to each."""
         cells = self.sheet.rows[row]
         cell = cells[column] if column < len(cells) else BLANK
+        if len(cells) > len(self.sheet.rows[self.header_row]) and _is_cut_short(cells, column):
+            return cell._replace(problem="its row has more fields than the header, so a comma may have cut it short")
         if self.sheet.merged and cell.blank and (area := merged_area(self.sheet, row, column)):
             top = self.sheet.cell(area[0], column)
             return cell if isinstance(top.value, float) or area[0] <= self.header_row else top
         return cell
+
+
+def _is_cut_short(cells: Row, column: int) -> bool:
+    """Whether a cell and the next could be one number whose comma was not put in quotes."""
+    pair = [cell.text for cell in cells[column : column + 2] if cell.value is None]
+    return not cells[-1].blank and re.fullmatch(r"\D{0,4}\d+,(?:\d\d?|\d{3}(?:\.\d+)?)\)?", ",".join(pair)) is not None
 
 
 def merged_area(sheet: Sheet, row: int, column: int) -> tuple[int, int, int, int] | None:

@@ -10,7 +10,7 @@ from studio.evidence.normal import normal
 from studio.evidence.numbers import CURRENCY, parse_amount
 from studio.evidence.reading import Reading, Value
 from studio.grade.sense import rubric_number
-from studio.ladder.model import Criterion
+from studio.ladder.model import Check, Criterion
 
 _WIDE = Context(prec=2100, rounding=ROUND_HALF_UP)
 _SCALES = (
@@ -38,8 +38,11 @@ class Precision:
 
     @classmethod
     def of(cls, criterion: Criterion) -> "Precision":
-        """What a criterion asks for."""
-        return cls(criterion.decimals, (criterion.tolerance or "").removeprefix("±").strip())
+        """What a criterion asks for. One decimal of 12.3% is meant of the percentage: of 0.123 it would pass 5%."""
+        decimals = criterion.decimals
+        if decimals is not None and (share := re.search(r"\d(?:\.(\d+))?\s*[%％]\s*$", "".join(criterion.expected))):
+            decimals += 2 * (criterion.check is Check.NUMBER and decimals < len(share[1] or "") + 2)
+        return cls(decimals, (criterion.tolerance or "").removeprefix("±").strip())
 
     def rounded(self, number: Decimal) -> Decimal:
         """Half up, where 2.6749999999999998 is the 2.675 that it stands for."""

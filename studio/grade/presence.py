@@ -190,7 +190,7 @@ def _pieces(document: Document) -> Iterator[tuple[Hashable, Value]]:
     yield from _sheets(document, document.sheets)
     for path, value in sorted(walk(document.data), key=lambda pair: str(pair[0])):
         leaf = Cell(type(value).__name__) if isinstance(value, dict | list) else cell_of(value)
-        yield path, Value(leaf, Spot(name, key=path), document)
+        yield (path, isinstance(value, str)), Value(leaf, Spot(name, key=path), document)
     yield from ((None, Value(Cell(member), Spot(name))) for member in sorted(document.members))
 
 

@@ -91,6 +91,7 @@ REFERENCE = "Invoice,Due,Amount,Note\n007,2026-03-04,1200.50,\n008,2026-03-25,-4
         (REFERENCE.replace("50,", "50,0"), "", "person"),
         (REFERENCE + "\n009,2026-03-25,1,\n", "", "unmet"),
         (REFERENCE + "\n009,,,\n", "", "unmet"),
+        (REFERENCE + "015,,,\n", "", "unmet"),
         (REFERENCE + "\n009,unknown,unknown,\n", "", "unmet"),
         (REFERENCE + "007,2026-03-04,7,\n", "match: includes,", "unmet"),
         (REFERENCE + "Total,,1160.5,\n", "", "met"),

@@ -192,6 +192,7 @@ def test_a_row_must_match_exactly_once(expect):
     assert "2 rows" in expect("unmet", criterion, {"a.csv": joined([*LEDGER, [], ["4010", "Sales", "7"]])}).reason
     assert "no row where Account is '4010'" in expect("unmet", criterion, {"a.csv": joined(LEDGER[:2])}).reason
     assert "it has Account, Name" in expect("unmet", criterion, {"a.csv": joined(row[:2] for row in LEDGER)}).reason
+    expect("person", criterion, {"a.csv": "Account,Balance\n4010,-300,50\n"})
     expect("person", criterion, {"a.csv": "Account,Balance,Balance\n4010,-300,7\n"})
 
 

@@ -68,6 +68,7 @@ BOOK = [["Name", "Amount"], ["Ana", 1200.5], ["Bo", "=B2*2"]]
         ("a.csv", "A\n$5\n", "A\n€5\n", "unmet"),
         ("a.json", '{"a": 1, "b": [2]}', '{\n "b": [2],\n "a": 1\n}', "met"),
         ("a.json", '{"a": 1, "b": []}', '{"a": 1}', "unmet"),
+        ("a.json", '{"a": 1}', '{"a": "1"}', "unmet"),
         ("a.py", "if x:\n  y\nz\n", "if x:\r\n  y\r\nz", "met"),
         ("a.py", "if x:\n  y\nz\n", "if x:\n  y\n  z\n", "unmet"),
         ("a.bin", b"\0\1", b"\0\2", "unmet"),
