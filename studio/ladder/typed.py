@@ -38,7 +38,7 @@ def read_text(path: Path) -> str | Flaw:
             return Flaw("unreadable-file", f"{path.name} is a link or a folder.", "Put the file itself here.")
         if status.st_size > MAX_BYTES:
             return Flaw("unreadable-file", f"{path.name} is over {MAX_BYTES >> 20} MB.", "Move data to the inputs.")
-        return decode(path.read_bytes()).replace("\r\n", "\n").replace("\r", "\n")
+        return decode(path.read_bytes()).replace("\r\n", "\n").replace("\r", "\n").replace("\0", "")
     except (FileNotFoundError, NotADirectoryError):
         return Flaw("missing-file", f"{path.name} is missing.", "Create it, or open the ladder in `studio`.")
     except OSError as error:

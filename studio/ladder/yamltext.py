@@ -13,6 +13,8 @@ MAX_BYTES = 16 * 2**20
 MAX_DEPTH = 40
 
 _SPLIT_NUMBER = re.compile(r"(?<=\d),\d+(?:,\d+)*(?:\.\d+)?")
+_LOOKALIKE = re.compile(r"[ -]*[a-z_]+(：|:[\xa0\u3000])|[ -]*([\xa0\u3000])")
+"""A colon or a space that YAML does not take for one, as left by a Chinese input method or by pasting from Word."""
 CUT_AT_HASH = re.compile(r"[ \t]+#[^\s#].*")
 
 
@@ -57,7 +59,7 @@ def parse_yaml(text: str) -> Parsed:
     except _Unreadable as error:
         flaw = error.flaw
     except yaml.MarkedYAMLError as error:
-        flaw = _syntax_flaw(error)
+        flaw = _syntax_flaw(error, reader.text)
     except (yaml.YAMLError, UnicodeError) as error:
         flaw = Flaw(
             "yaml-syntax", f"The file holds a character that YAML forbids: {error}".split("\n")[0], "Delete it."
@@ -65,10 +67,12 @@ def parse_yaml(text: str) -> Parsed:
     return Parsed(flaws=[flaw], broken=True)
 
 
-def _syntax_flaw(error: yaml.MarkedYAMLError) -> Flaw:
+def _syntax_flaw(error: yaml.MarkedYAMLError, text: str) -> Flaw:
     problem = error.problem or "unknown problem"
     opened_earlier = error.context_mark and ("end of stream" in problem or "could not find" in problem)
     mark = error.context_mark if opened_earlier else error.problem_mark
+    if mark and (pasted := _pasting_flaw(text.split("\n", mark.line + 1), mark.line)):
+        return pasted
     if "tab" in problem or "cannot start any token" in problem:
         hint = "Indent with spaces, not tabs, and put text that starts with @, % or ` in quotes."
     elif "mapping values" in problem:
@@ -76,6 +80,19 @@ def _syntax_flaw(error: yaml.MarkedYAMLError) -> Flaw:
     else:
         hint = "Check the indentation here, and that every quote and bracket is closed."
     return Flaw("yaml-syntax", f"This is not valid YAML: {problem}.", hint, mark.line + 1 if mark else None)
+
+
+def _pasting_flaw(lines: list[str], at: int) -> Flaw | None:
+    """A cause that the parser's words would not lead to. It stops on that line, or on the next that holds a key."""
+    if "".join(lines[at : at + 1]).startswith("```"):
+        return Flaw("yaml-syntax", "This line is a code fence, not YAML.", "Delete the ``` lines.", at + 1)
+    earlier = [index for index in range(min(at, len(lines))) if lines[index].strip()[:1] not in ("", "#")]
+    for index in (*earlier[-1:], at):
+        if index < len(lines) and (found := _LOOKALIKE.match(lines[index])):
+            what = "a full-width colon" if found[1] == "：" else "a no-break or full-width space"
+            hint = "Type a plain colon and a plain space after the key, and indent with plain spaces."
+            return Flaw("yaml-syntax", f"This line has {what} where YAML needs a plain one.", hint, index + 1)
+    return None
 
 
 class _Reader:

@@ -63,6 +63,25 @@ def test_a_syntax_error_hides_no_other_file(tmp_path, line):
     assert ladder.level(2).spec.title == "Total week 2"
 
 
+@pytest.mark.parametrize(
+    ("text", "line", "words"),
+    [
+        ("title:\xa0March\n\n# why\nminutes: 5\n", 1, "no-break"),
+        ("title: March\nminutes：5\nremoves: []\n", 2, "full-width colon"),
+        ("title: March\nminutes:\u30005\n", 2, "full-width space"),
+        ("```yaml\ntitle: March\n```\n", 1, "code fence"),
+    ],
+)
+def test_what_pasting_leaves_behind_is_named_on_its_own_line(text, line, words):
+    [flaw] = parse_yaml(text).flaws
+    assert flaw.line == line and words in flaw.message
+
+
+def test_a_brief_loses_the_nul_that_no_command_line_could_carry(tmp_path):
+    folder = small_ladder(tmp_path / "a", files={"level-1/brief.md": "Total the week's sales.\0\n\tThen stop.\n"})
+    assert read_ladder(folder).level(1).brief == "Total the week's sales.\n\tThen stop.\n"
+
+
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "gb18030"])
 def test_files_are_read_in_the_encoding_they_were_saved_in(tmp_path, encoding):
     brief = "请核对三月份的银行对账单，并写一份说明。\n"
