@@ -115,7 +115,15 @@ def _table(app: App, name: str, seeds: dict[int, tuple[str, Path]]) -> Table:
 def _require_references(app: App) -> None:
     for table in app.tables.values():
         for name, column in table.columns.items():
-            if column.references and column.references not in app.tables:
-                line = app.source.line(("tables", table.name, "columns", name, "references"))
+            if not column.references:
+                continue
+            line = app.source.line(("tables", table.name, "columns", name, "references"))
+            if not (other := app.tables.get(column.references)):
                 hint = did_you_mean(column.references, app.tables)
                 raise BadApp(app.file, line, f"There is no table '{column.references}'.", hint)
+            # Some orphans may be meant, as dirty data. Nothing but orphans is a spreadsheet's doing: 1110 as 1,110.
+            values = list(dict.fromkeys(str(row[name]) for row in table.rows.get(0, ()) if row.get(name) is not None))
+            keys = [str(row[other.key]) for rows in other.rows.values() for row in rows]
+            if len(values) > 1 and keys and set(keys).isdisjoint(values):
+                cause = f"No {name} in {table.name}, such as '{values[0]}', names a row of {other.name}."
+                raise BadApp(app.file, line, cause, f"Write them as {other.name} writes its keys, such as '{keys[0]}'.")

@@ -107,6 +107,14 @@ def test_a_wrong_call_says_why_and_changes_nothing(apps, operation, arguments, w
             },
             "line 3.*no such column: z",
         ),
+        (
+            {
+                "apps/a/accounts.csv": "code,name\n1110,Bank\n4020,Sales\n",
+                "apps/a/t.csv": 'id,account\n1,"1,110"\n2,"4,020"\n',
+                "apps/a/app.yaml": "tables:\n  t:\n    columns: {account: {type: text, references: accounts}}\n",
+            },
+            "line 3: No account in t, such as '1,110', names a row of accounts.*'1110'",
+        ),
     ],
 )
 def test_a_wrong_definition_names_its_file_and_line(apps, files, words):
@@ -207,6 +215,14 @@ def test_tickets_and_mail_keep_their_rules(starters):
     assert starters.call("mail", "reply", {"id": 1, "body": "Thanks"})["rows"][0]["recipient"] == "office@example.com"
     with pytest.raises(CallRefused, match="contacts"):
         starters.call("mail", "send", {"recipient": "x@example.com", "subject": "s", "body": "b"})
+
+
+def test_an_author_tries_an_app_in_the_level_that_brings_it(tmp_path, studio):
+    files = {"apps/stock/parts.csv": PARTS, "apps/stock/app.yaml": "from_level: 2\n"}
+    folder = small_ladder(tmp_path / "shop", files=files)
+    assert "stock" in studio("app", "call", folder).out
+    assert studio("app", "call", "--record", folder, "stock", "delete_parts", "sku=00123").status == 0
+    assert [path.parent.name for path in folder.glob("*/calls.yaml")] == ["level-2"]
 
 
 def test_calls_made_by_hand_become_the_reference_state(tmp_path, studio):

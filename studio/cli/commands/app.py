@@ -12,6 +12,7 @@ import argparse
 from pathlib import Path
 
 from studio.apps.command import answer, arguments_in, reply_text
+from studio.apps.define import load_apps
 from studio.apps.rehearsal import Rehearsal
 from studio.apps.starter import add_starter, add_tables, starter_names
 from studio.base.errors import BadInput
@@ -31,7 +32,7 @@ def arguments(parser: argparse.ArgumentParser) -> None:
     add.add_argument("files", nargs="*", type=Path, help="CSV or xlsx files, one a table")
     add.add_argument("--level", type=int, help="add the files' rows when this level begins")
     for step in (call, serve):
-        step.add_argument("--level", type=int, default=1, help="the level to be in (default: 1)")
+        step.add_argument("--level", type=int, help="the level to be in (default: the first that has the app)")
     call.add_argument("--record", action="store_true", help="keep the call as part of the reference")
     call.add_argument("words", nargs=argparse.REMAINDER, metavar="APP OPERATION NAME=VALUE")
 
@@ -44,13 +45,14 @@ def run(args: argparse.Namespace) -> Reply:
         else:
             add_starter(editor, args.name)
         return Reply({"app": args.name}, f"Added. See it with `studio app call {args.ladder} {args.name}`.")
-    with Rehearsal(editor, args.level, done=args.step == "call") as rehearsal:
+    words = [word for word in getattr(args, "words", ()) if word not in ("--json", "--yes")]
+    level = _first_level(editor, words[:1]) if args.level is None else args.level
+    with Rehearsal(editor, level, done=args.step == "call") as rehearsal:
         if args.step == "mcp":
             from studio.apps.mcp_server import serve_mcp
 
             serve_mcp(rehearsal.state)
             return Reply({}, "")
-        words = [word for word in args.words if word not in ("--json", "--yes")]
         if len(words) < 2:
             if args.record:
                 raise BadInput("There is no call to record.", "Name an app and an operation.")
@@ -58,3 +60,9 @@ def run(args: argparse.Namespace) -> Reply:
             return Reply({"help": text}, text)
         reply = rehearsal.call(words[0], words[1], arguments_in(words[2:]), record=args.record)
         return Reply(reply, reply_text(reply))
+
+
+def _first_level(editor: Editor, named: list[str]) -> int:
+    """The level that brings the named app or, with none, the ladder's first app."""
+    levels = {name: app.spec.from_level for name, app in load_apps(editor.ladder).items()}
+    return min([levels[name] for name in named if name in levels] or levels.values(), default=1)
