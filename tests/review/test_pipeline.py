@@ -4,6 +4,7 @@ import shutil
 
 import pytest
 
+from studio.cli.commands.open import what_to_open
 from tests.support.ladders import small_ladder
 from tests.support.team import git
 
@@ -23,6 +24,17 @@ def as_person(studio, tmp_path, monkeypatch):
         return ran.json
 
     return run
+
+
+def test_the_workbench_opens_the_workspace_that_a_command_made(as_person, studio, tmp_path, monkeypatch):
+    remote = tmp_path / "team.git"
+    git(tmp_path, "init", "--quiet", "--bare", remote)
+    for name, words in (("maria", ("init", "--remote", remote)), ("ana", ("join", remote))):
+        as_person(name, *words, "work", "--as", name)
+        monkeypatch.chdir(tmp_path)
+        assert what_to_open(None) == (tmp_path / name / "work", None)
+    as_person("maria", "status")
+    assert "your turn for 1 thing" in studio("sync").out
 
 
 def test_four_people_go_from_init_to_release(as_person, tmp_path):

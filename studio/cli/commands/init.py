@@ -9,6 +9,7 @@ Example:
 import argparse
 from pathlib import Path
 
+from studio.base.settings import save_setting
 from studio.cli.reply import Reply
 from studio.review.start import init
 
@@ -21,10 +22,12 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> Reply:
     session = init(args.folder, args.handle, remote_url=args.remote)
+    save_setting("workspace", str(session.root))
     data = {"folder": session.root, "handle": session.me, "fingerprint": session.fingerprint, "root": session.workspace}
     others = (
         "Others join with `studio join URL DIR --as HANDLE`."
         if session.remote
         else "To share it, name an empty repository with `studio sync --remote URL`."
     )
-    return Reply(data, f"Started a workspace in {session.root}, with {session.me} as its maintainer.\n{others}")
+    started = f"Started a workspace in {session.root}, with {session.me} as its maintainer."
+    return Reply(data, f"{started}\nRun the team's commands in that folder.\n{others}")

@@ -9,6 +9,7 @@ Example:
 import argparse
 from pathlib import Path
 
+from studio.base.settings import save_setting
 from studio.cli.reply import Reply
 from studio.review.start import join
 
@@ -21,6 +22,7 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> Reply:
     session = join(args.url, args.folder, args.handle)
+    save_setting("workspace", str(session.root))
     data = {"folder": session.root, "handle": session.me, "fingerprint": session.fingerprint, "root": session.workspace}
     lines = [f"The workspace is in {session.root}."]
     if session.is_member:
@@ -29,5 +31,5 @@ def run(args: argparse.Namespace) -> Reply:
         if session.me in session.team.active:
             lines.append(f"The team has a {session.me} already. If that is not you, join again with another handle.")
         lines.append(f"Tell a maintainer your fingerprint, so that they can admit you: {session.fingerprint}")
-        lines.append("You can start writing now.")
+        lines.append("You can start writing now: run `studio`.")
     return Reply({**data, "admitted": session.is_member}, "\n".join(lines))

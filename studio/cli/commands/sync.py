@@ -9,8 +9,10 @@ Example:
 
 import argparse
 
+from studio.base.text import count
 from studio.cli.commands.status import status_reply
 from studio.cli.reply import Reply, progress_line
+from studio.review.inbox import inbox
 from studio.review.session import Session
 from studio.review.start import connect
 from studio.review.sync import sync
@@ -34,6 +36,8 @@ def run(args: argparse.Namespace) -> Reply:
         f"! {each.ladder}/{each.file} was changed by you and by {each.by}. Choose with `studio settle {each.ladder}`."
         for each in synced.conflicts
     ]
+    if waiting := sum(task.my_turn for task in inbox(session)):
+        lines.append(f"It is your turn for {count(waiting, 'thing')}: see `studio inbox`.")
     conflicts = [{"ladder": each.ladder, "file": each.file, "by": each.by} for each in synced.conflicts]
     return Reply(
         {**reply.data, "updated": synced.changed, "conflicts": conflicts, "notes": synced.notes}, "\n".join(lines)
