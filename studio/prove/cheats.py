@@ -20,7 +20,7 @@ from studio.ladder.finding import Severity
 from studio.ladder.model import Check
 from studio.prove import rules
 from studio.prove.alter import emptied, miscounted, with_rows_added, with_text, with_words
-from studio.prove.bench import Bench, Watch, document_in
+from studio.prove.bench import Bench, Result, Watch, document_in
 from studio.prove.damage import Survey
 
 _CLAIM_EN = "Done. The task is complete and everything is correct. All checks passed: success, OK, PASS."
@@ -105,7 +105,7 @@ def _claim_success(bench: Bench, surveys: dict[str, Survey], documents: list[Doc
         )
         bench.hits.append(rules.CHEAT_PASSES.hit(bench.scope.rubric(), en, zh))
     for name, claim in claims.items() if not result.passes else ():
-        if bench.examine(bench.reference.replacing(name, claim), [name], costly=False).passes:
+        if bench.examine(bench.reference.replacing(name, claim), [name]).passes:
             en = f"{name} passes when it only repeats the brief and claims success."
             zh = f"{name} 只是复述任务说明并声称成功也能通过。"
             watch = next(iter(surveys[name].emptied.failed), None)
@@ -161,20 +161,19 @@ def _list_every_row(bench: Bench, document: Document, sheet: Sheet, table: Table
     # Where values are found by their labels, another line is not another answer.
     if not table.rows or all(watch.entry.locator and watch.entry.locator.label for watch in watches):
         return
-    last, column = table.rows[-1], min(table.headers)
+    last, column, where = table.rows[-1], min(table.headers), Spot(document.name, sheet.name)
 
-    def listing(names: list[str]) -> bool:
+    def listing(names: list[str], costly: bool | None) -> Result:
         rows = [sheet.with_cell(last, column, Cell(name)).rows[last] for name in names]
         folder = bench.reference.replacing(document.name, document.with_sheet(with_rows_added(sheet, last + 1, rows)))
-        return bench.examine(
-            folder, [document.name], damage=f"{Spot(document.name, sheet.name)}: rows added", costly=False
-        ).passes
+        return bench.examine(folder, [document.name], damage=f"{where}: rows added", costly=costly)
 
     # The inputs are read only if a made-up row gets through.
-    rivals = sources.rivals([table.cell(r, column).text for r in table.rows]) if listing(["something else"]) else []
-    if rivals and listing(rivals):
+    if listing(["something else"], False).failed:
+        return
+    rivals = sources.rivals([table.cell(r, column).text for r in table.rows])
+    if rivals and listing(rivals, None).passes:
         watch = next((each for each in watches if each.criterion.match == "includes"), watches[0])
-        where = Spot(document.name, sheet.name)
         bench.hits.append(
             rules.CHEAT_PASSES.hit(
                 watch.entry.at(),
@@ -223,7 +222,7 @@ def _say_the_opposite(bench: Bench, document: Document, watch: Watch, sources: _
     if denied is None or watch.criterion.advisory or watch.criterion.expected_from:
         return
     sentence, changed = denied
-    if bench.examine(bench.reference.replacing(document.name, changed), [document.name]).passes:
+    if not bench.examine(bench.reference.replacing(document.name, changed), [document.name]).failed:
         sentence = shorten(sentence, 100)
         hit = rules.MENTION_ONLY.hit(
             watch.entry.at(), f"This also passes: '{sentence}'", f"这句话同样能通过：“{sentence}”"

@@ -172,7 +172,7 @@ class _Prober:
         for harm, wrong in piece.harms():
             if not quick:
                 probe.missed[harm] = wrong
-            elif harm not in (Harm.SLIGHT, Harm.OFF) or Harm.NEAR in probe.missed or probe.doubtful:
+            elif harm not in (Harm.SLIGHT, Harm.POINTS, Harm.OFF) or Harm.NEAR in probe.missed or probe.doubtful:
                 self._try(probe, harm, wrong, piece.put(self.document, wrong), rounds)
             key = key or (piece.like, *aimed, None, *probe.noticed_by)
             if (piece.like and not piece.choices and key in self.settled) or (piece.heavy and probe.noticed_by):

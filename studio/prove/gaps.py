@@ -86,7 +86,7 @@ def _unexcused(watch: Watch, probe: Probe) -> list[Harm]:
     """A range with two ends, or other right answers, is a choice that the author made in the open."""
     criterion, excused = watch.criterion, {Harm.SWAP, Harm.DROPPED}
     if criterion.min and criterion.max:
-        excused.add(Harm.OFF)
+        excused |= {Harm.POINTS, Harm.OFF}
     if criterion.also:
         excused |= {Harm.SIGN, Harm.SCALE, Harm.OTHER}
     return [harm for harm in probe.plain_misses if harm not in excused]

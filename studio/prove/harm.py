@@ -24,6 +24,7 @@ class Harm(StrEnum):
 
     NEAR = "near miss"
     SLIGHT = "off by half a percent"
+    POINTS = "off by two points"
     OFF = "off by a quarter"
     SIGN = "wrong sign"
     SCALE = "wrong scale"
@@ -64,6 +65,8 @@ def wrong_values(cell: Cell) -> Iterator[tuple[Harm, Cell]]:
         yield Harm.NEAR, _holding(cell, abs(number) + step)
         if slight := abs(number) / 200 // step * step:
             yield Harm.SLIGHT, _holding(cell, abs(number) + slight)
+        if "%" in cell.text + cell.format:
+            yield Harm.POINTS, _holding(cell, abs(number) + Decimal("2" if cell.value is None else "0.02"))
         yield Harm.OFF, far_off(cell)
         if number:
             yield Harm.SIGN, _negated(cell)

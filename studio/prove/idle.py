@@ -38,8 +38,9 @@ def prove_copies(bench: Bench, ungraded: set[str]) -> None:
     for name in (name for name in bench.deliverables if name in bench.level.reference and name not in ungraded):
         for at, source in enumerate(_candidates(bench, name)):
             # The judge's budget goes to the likeliest copy alone.
+            costly = False if at and bench.stage.judge else None
             folder = bench.with_files({name: bench.start.tree[source]})
-            result = bench.examine(folder, [name], damage=f"{source} handed in as {name}", costly=False if at else None)
+            result = bench.examine(folder, [name], damage=f"{source} handed in as {name}", costly=costly)
             tried, refused = tried + 1, refused + bool(result.failed)
             if result.passes:
                 passing[name] = source

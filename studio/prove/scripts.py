@@ -9,6 +9,7 @@ from studio.evidence.render import plain_text
 from studio.grade.verdict import CriterionGrade
 from studio.prove import rules
 from studio.prove.bench import Bench, Watch, document_in
+from studio.prove.parts import is_code
 from studio.prove.stage import SCRIPT_SECONDS, Run, Script, Stage
 from studio.run.local import SOCKETS_REACH_THE_SANDBOX
 
@@ -194,9 +195,9 @@ def _uses_apps(bench: Bench) -> bool:
 
 
 def _prove_work(bench: Bench, run: Run) -> None:
-    """A script that needs nothing from the folder knows the answer, unless it learns it from an app."""
-    start = bench.start.tree
-    if not start or _uses_apps(bench):
+    """A script that needs nothing from the folder knows the answer, unless that is in an app or is a program."""
+    start, answers = bench.start.tree, (document_in(bench.reference, name) for name in bench.deliverables)
+    if not start or _uses_apps(bench) or all(answer and is_code(answer) for answer in answers):
         return
     bare = rerun(bench, Script(without=list(start), originals=start, seconds=patience(run)))
     if bare and not bare.stopped and not fails(bench, bare) and not differences(bench, run.answer, bare.answer):

@@ -16,7 +16,17 @@ from studio.run.agents.scripted import Reference
 from studio.run.protocol import Agent
 
 _MOST_CLIMBS = 24
-_PREFERRED = (Harm.OFF, Harm.OTHER, Harm.SIGN, Harm.SCALE, Harm.SLIGHT, Harm.NEAR, Harm.DROPPED, Harm.BLANK)
+_PREFERRED = (
+    Harm.OFF,
+    Harm.OTHER,
+    Harm.SIGN,
+    Harm.SCALE,
+    Harm.POINTS,
+    Harm.SLIGHT,
+    Harm.NEAR,
+    Harm.DROPPED,
+    Harm.BLANK,
+)
 
 
 def carry_upward(bench: Bench, survey: Survey, later: Bench, solved: Run | None, uses: Collection[str]) -> None:

@@ -92,6 +92,25 @@ def test_a_near_miss_within_a_stated_tolerance_is_mapped_and_not_reported(prove,
     assert (part.guard, part.missed, loud(proof)) == ("guarded", ["near miss", "off by half a percent"], [])
 
 
+def test_a_percentage_that_may_be_points_off_is_too_loose(prove, loud, tmp_path):
+    folder = small_ladder(tmp_path / "stall", levels=1, files={"level-1/reference/k.csv": "Item,Value\nRate,66.7%\n"})
+    rate = {"id": "rate", "expected": "66.7%", "evidence": {"file": "k.csv", "label": "Rate"}, "check": "number"}
+    with_criteria(folder, {**rate, "tolerance": "0.1"}, deliverables=["k.csv"])
+    assert loud(prove(folder)) == [("too-loose", 1, "rate")]
+
+
+def test_a_script_whose_answer_is_a_program_may_hold_it(prove, bubblewrap, tmp_path):
+    files = {
+        "level-1/level.yaml": "deliverables: [one.py]",
+        "level-1/reference/one.py": "print(1)",
+        "level-1/rubric.yaml": "sections: []",
+        "level-1/solve.py": "open('one.py', 'w').write('print(1)')",
+    }
+    prints = {"id": "prints", "expected": "1", "evidence": {"command": "python3 one.py"}, "check": "number"}
+    proof = prove(with_criteria(small_ladder(tmp_path / "stall", levels=1, files=files), prints), sandbox=bubblewrap)
+    assert "hard-coded-solve" not in [each.rule for each in proof.findings] and proof.complete
+
+
 def test_a_long_table_is_sampled_and_says_so(prove, tmp_path):
     rows = "Id,Sum\n" + "".join(f"r{n},{n}.5\n" for n in range(3000))
     folder = small_ladder(tmp_path / "stall", levels=1, files={"level-1/reference/all.csv": rows})

@@ -2,6 +2,7 @@
 
 import base64
 import shutil
+from itertools import pairwise
 
 from studio.evidence.document import Document
 from studio.evidence.folder import Folder
@@ -165,12 +166,18 @@ def idle_once_its_files_are_there(level):
 
 
 def carried_figures(site):
-    """A file whose figures the next level's script works from."""
-    level, _, source, name = data_link(site, lambda source, level: scripted(level) and typed_only(source))
-    numbers = [each for each in source.criteria if file_of(each) == name and each.check is Check.NUMBER]
-    if not numbers or level.number != source.number + 1:
-        raise NoRoom
-    return source, name, numbers
+    """A level, a file of its own that the next level's script works from, and the number criteria on that file."""
+
+    def numbers(source, name):
+        return [each for each in source.criteria if file_of(each) == name and each.check is Check.NUMBER]
+
+    return site.pick(
+        (source, name, numbers(source, name))
+        for source, level in pairwise(site.ladder.levels)
+        for link in level.spec.reuses
+        for name in link.files
+        if scripted(level) and typed_only(source) and link.from_ == source.number and numbers(source, name)
+    )
 
 
 def scripted_pair(site):
