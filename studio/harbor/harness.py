@@ -12,7 +12,7 @@ from studio.base.text import shorten
 from studio.harbor.link import HarborError, Link, harbor_python
 from studio.llm.client import Client
 from studio.run.local import HOME
-from studio.run.protocol import Environment, Task, Work
+from studio.run.protocol import Environment, Step, Task, Work
 from studio.run.record import Contestant
 from studio.run.relay.server import relaying
 from studio.run.transcript import output_of, said
@@ -25,7 +25,7 @@ _OUTPUT_CHARACTERS = 4000
 
 
 class Harness:
-    """See `protocol.Agent`. Its conversation is the session's id, and the steps that transcripts already hold."""
+    """See `protocol.Agent`. Its sessions are in its home, so its `conversation` only says that there is one."""
 
     def __init__(self, contestant: Contestant, client: Client, programs: Path | None) -> None:
         self.contestant, self._client = contestant, client
@@ -41,7 +41,8 @@ class Harness:
         self._named = {"harness": name, "model": f"{'anthropic' if anthropic else 'openai'}/{client.endpoint.name}"}
 
     def work(self, task: Task, environment: Environment) -> Work:
-        before, program = task.conversation or {}, PROGRAM[self.contestant.harness]
+        resume = bool(task.conversation) and (environment.home / _KEPT).is_dir()
+        prompt, program = task.news if resume else task.prompt, PROGRAM[self.contestant.harness]
         apps = bool(environment.apps and environment.apps.unlocked)
         # An adapter takes keys and logins from its variables and its home, so it is given none of ours.
         with (
@@ -49,12 +50,12 @@ class Harness:
             closing(Link({"HOME": scratch, "PATH": os.defpath})) as link,
         ):
             with relaying(self._client) as relay:
-                turn = {"env": relay.env, "kept": f"{HOME}/{_KEPT}", "apps": apps, "session": before.get("session")}
+                turn = {"env": relay.env, "kept": f"{HOME}/{_KEPT}", "apps": apps, "resume": resume}
                 script = link.call("adapters.script", **self._named, **turn)
                 result = environment.execute(
                     relay.command(["bash", "-c", f'PATH="{_INSIDE}/bin:$PATH"\n{script}']),
                     seconds=task.seconds,
-                    stdin=task.news if before else task.prompt,
+                    stdin=prompt,
                     read_only={**relay.mounts, **self._mounts},
                     stop=task.stop,
                 )
@@ -63,16 +64,16 @@ class Harness:
                 hint = f"Check --model, and that {program} is in --programs or in the sandbox's image."
                 raise Unfinished(f"{program} ended without a reply from its model: {shorten(output[-600:], 600)}", hint)
             session = self._session(link, environment.home, Path(scratch, "logs"))
-        steps = [step for step in session.get("steps", ()) if step["source"] == "agent"]
-        # A harness that began a new session, or logs one turn at a time, has no steps to skip.
-        marks = [str(step.get("tool_calls") or step["message"])[:200] for step in steps]
-        seen = before.get("seen", 0) if marks[:1] == before.get("first") else 0
-        fresh = steps[seen:] or [said("agent", output)]
-        kept = {"session": session.get("session_id"), "seen": len(steps), "first": marks[:1]} if steps else before
+        steps = _since(prompt, session.get("steps", []), whole=result.ok)
         about = said("system", f"{self.contestant.harness} {session.get('agent', {}).get('version', '')}".strip())
-        message = fresh[-1]["message"] if result.ok and steps[seen:] else "" if result.ok else output
-        stopped = result.exceeded or (None if result.ok else "error")
-        return Work(str(message), [about, *fresh], relay.usage, kept or None, stopped)
+        message = str(steps[-1]["message"]) if steps else ""
+        return Work(
+            message if result.ok else output,
+            [about, *steps, *([] if steps and result.ok else [said("system", output)])],
+            relay.usage,
+            conversation=resume or bool(relay.usage.calls) or None,
+            stopped=result.exceeded or (None if result.ok else "error"),
+        )
 
     def _session(self, link: Link, home: Path, copy: Path) -> dict[str, Any]:
         """The logs are the agent's to write, so Harbor reads a copy without links, and may find nothing."""
@@ -81,5 +82,12 @@ class Harness:
         with suppress(HarborError, OSError):
             if sum(path.stat().st_size for path in logs.values()) <= MAX_LOG_BYTES:
                 copy_tree(logs, copy)
-                return link.call("adapters.transcript", **self._named, folder=str(copy)) or {}
+                return dict(link.call("adapters.transcript", **self._named, folder=str(copy)))
         return {}
+
+
+def _since(prompt: str, steps: list[Step], *, whole: bool) -> list[Step]:
+    """The agent's steps in this turn. A log without the prompt is stale, unless the turn ran to its end."""
+    opening = prompt.strip()[:200]
+    asked = [at for at, step in enumerate(steps) if step["source"] == "user" and opening in str(step["message"])]
+    return [step for step in steps[asked[-1] if asked else 0 :] if step["source"] == "agent" and (asked or whole)]

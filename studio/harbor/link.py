@@ -28,7 +28,8 @@ class HarborError(Unfinished):
 
 def harbor_python() -> Path:
     """Our own Python if it has Harbor, or else the one beside the `harbor` program."""
-    if find_spec("harbor"):
+    # A folder that is merely called harbor has no origin.
+    if (spec := find_spec("harbor")) and spec.origin:
         return Path(sys.executable)
     if program := shutil.which("harbor"):
         for name in ("python", "python3", "python.exe"):

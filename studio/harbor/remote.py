@@ -80,7 +80,7 @@ class HarborSandbox(Sandbox):
 
     def _start(self, job: Job) -> Link:
         self._link = link = Link(os.environ)
-        where = {"backend": self._backend.name, "options": self._backend.options, "folder": str(self._folder)}
+        where = {"backend": self._backend.name, "options": self._backend.options}
         _finish(link.start("backend.start", **where, image=self._image, memory_mb=Limits().memory_mb), job)
         code = base64.b64encode(our_code(_GUEST_CODE)).decode()
         steps = [

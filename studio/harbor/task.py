@@ -35,6 +35,9 @@ LIBRARIES = (
 )
 """What the grader and the apps import. They are installed at the versions that graded the ladder here."""
 _VERIFIER_IMAGE = "COPY test.sh /tests/test.sh\nENV LANG=C.UTF-8 TZ=UTC\nWORKDIR /\n"
+_TEST_SCRIPT = (
+    "#!/bin/sh\n# A check may run the agent's code, which must not write its own reward.\nchmod go-w /logs/verifier\n"
+)
 _VERIFIER_SECONDS = 3600
 _TOLD = {"en": "{name} has told you:", "zh": "{name}告诉你："}
 
@@ -50,7 +53,7 @@ def task_files(ladder: Ladder, digest: str, name: str, image: str, *, open_netwo
         "environment/content/ladder.yaml": "format: 1\n",
         "tests/Dockerfile": _base(image, (*LIBRARIES, "litellm") if is_judged(ladder) else LIBRARIES) + _VERIFIER_IMAGE,
         "tests/studio.zip": our_code(_CODE),
-        "tests/test.sh": f'#!/bin/sh\n{_program("verifier")} {ladder.id} "$LADDER_LEVEL"\n',
+        "tests/test.sh": f'{_TEST_SCRIPT}{_program("verifier")} {ladder.id} "$LADDER_LEVEL"\n',
     }
     files |= {f"{WHOLE_LADDER}/{inner}": path for inner, path in list_folder(ladder.path).files.items()}
     files |= {f"environment/content/{inner}": path for inner, path in app_files(ladder).items()}

@@ -7,7 +7,6 @@ Example:
 """
 
 import argparse
-import importlib.util
 import os
 import re
 import shutil
@@ -113,7 +112,10 @@ def _models() -> Iterator[Need]:
 
 
 def _harbor() -> Need:
-    if importlib.util.find_spec("harbor"):
-        return Need("Harbor", "installed")
-    remedy = 'To run on many machines, or examine Claude Code or Codex: `pip install ".[harbor]"` on Python 3.12+.'
-    return Need("Harbor", "not installed", remedy)
+    from studio.harbor.link import HarborError, harbor_python
+
+    try:
+        harbor_python()
+    except HarborError as error:
+        return Need("Harbor", "not installed", f"Needed for many machines, Claude Code and Codex. {error.hint}")
+    return Need("Harbor", "installed")

@@ -30,7 +30,7 @@ def verify(ladder: Ladder, number: int, handed_in: Path, logs: Path, sandbox: Sa
         )
         grade = grade_level(ladder, number, end, start=start, judge=make_judge(None, sandbox=sandbox), sandbox=sandbox)
     finally:
-        # Anyone may write here, and a `command` check runs the agent's code.
+        # A `command` check runs the agent's code, and a mounted folder may not honour its mode.
         for name in ("reward.json", "reward.txt", "grade.json"):
             remove(logs / name)
     write_atomic(logs / "grade.json", grade.model_dump_json(indent=1))

@@ -42,13 +42,17 @@ def _changes(harness: str, kept: str, anthropic: bool, resume: bool) -> _Changes
         edits |= {r"chown -R \S+ \S+": "true", "/installed-agent/codex-home": kept}
         return _Changes({"config": config, "disable_web_search": True}, edits)
     if harness == "hermes":
-        return _Changes(
-            api, {"/tmp/hermes": f"{kept}/home", r"(memory|user_profile)_enabled: false": r"\1_enabled: true"}
-        )
+        edits = {"/tmp/hermes": f"{kept}/home", r"(memory|user_profile)_enabled: false": r"\1_enabled: true"}
+        # A filter by source finds only sessions that have ended, and this one is to go on.
+        named = f"--session-id \"$(sed -n 's/^session_id: //p' {_LOGS}/hermes.txt | tail -n 1)\""
+        edits |= {"--source oneshot": named} | ({"--resume latest": "--continue"} if resume else {})
+        return _Changes(api, edits)
     if harness == "openclaw":
         # Its notes would otherwise lie among the deliverables, and be left behind with each ladder's files.
         config = {"agents": {"defaults": {"workspace": f"{kept}/workspace", "cwd": "/work"}}}
         edits = {r"\. ~/\.nvm/nvm\.sh && nvm use 24 && ": "", r"--workspace \.": f"--workspace {kept}/workspace"}
+        # A log line after the JSON result would hide it from the adapter.
+        edits |= {"2>&1 </dev/null": "</dev/null"}
         return _Changes({**api, "openclaw_config": config, "disable_web_search": True}, edits)
     return _Changes({"disable_web_search": True})
 
@@ -86,16 +90,15 @@ def _adapter(harness: str, folder: str, model: str, **options: Any) -> Any:
     )
 
 
-async def script(harness: str, model: str, env: dict[str, str], kept: str, apps: bool, session: str | None) -> str:
-    """A bash script for one turn, which takes the prompt on stdin. With a `session`, it carries that on."""
+async def script(harness: str, model: str, env: dict[str, str], kept: str, apps: bool, resume: bool) -> str:
+    """A bash script for one turn, which takes the prompt on stdin. With `resume`, it carries the last session on."""
     anthropic, recorder = "ANTHROPIC_BASE_URL" in env, _Recorder()
-    changes = _changes(harness, kept, anthropic, bool(session))
+    changes = _changes(harness, kept, anthropic, resume)
     servers = [MCPServerConfig(name="apps", transport="stdio", command="app", args=["--mcp"])] if apps else []
     with tempfile.TemporaryDirectory() as folder:
         adapter = _adapter(harness, folder, model, extra_env=env, mcp_servers=servers, **changes.options)
-        adapter._native_session_id = session
         # OpenClaw's adapter cannot resume, but the program carries on its main session unasked.
-        turn = adapter.resume if session and adapter.capabilities.resume else adapter.run
+        turn = adapter.resume if resume and adapter.capabilities.resume else adapter.run
         await turn(_PROMPT, recorder, AgentContext())
         # An adapter may count on its log folder being mounted.
         commands = [_writing(path, f"{_LOGS}/{path.name}") for path in Path(folder).glob("*.json")] + recorder.commands
@@ -116,14 +119,9 @@ async def script(harness: str, model: str, env: dict[str, str], kept: str, apps:
     )
 
 
-async def transcript(harness: str, model: str, folder: str) -> dict[str, Any] | None:
-    """The harness's whole session in ATIF, from a copy of its logs, with the id under which it can be resumed."""
+async def transcript(harness: str, model: str, folder: str) -> dict[str, Any]:
+    """The harness's whole session in ATIF, from a copy of its logs."""
     adapter, path = _adapter(harness, folder, model), Path(folder, "trajectory.json")
     path.unlink(missing_ok=True)
     adapter.populate_context_post_run(AgentContext())
-    if not path.exists():
-        return None
-    found = dict(json.loads(path.read_bytes()))
-    if harness == "hermes":
-        found["session_id"] = adapter._reported_session_metrics[0]
-    return found
+    return dict(json.loads(path.read_bytes())) if path.exists() else {}

@@ -1,6 +1,7 @@
 """One environment on any of Harbor's back ends, with its network off."""
 
 import os
+import tempfile
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +13,8 @@ _NO_NETWORK = "services:\n  main:\n    network_mode: none\n    init: true\n    p
 _COMPOSED = ("docker", "podman")
 """Harbor's own way of shutting their network needs another image, and leaves a proxy running beside the agent."""
 _started: list[Any] = []
+_folder = tempfile.TemporaryDirectory(prefix="studio-harbor-")
+"""Not the run's scratch folder, which may be gone before the environment has been stopped."""
 
 
 def _config(backend: str, options: dict[str, Any], **more: Any) -> Any:
@@ -27,8 +30,9 @@ async def check(backend: str, options: dict[str, Any]) -> None:
     EnvironmentFactory.run_preflight(chosen.type, chosen.import_path, options)
 
 
-async def start(backend: str, options: dict[str, Any], image: str, memory_mb: int, folder: str) -> None:
+async def start(backend: str, options: dict[str, Any], image: str, memory_mb: int) -> None:
     """A back end that cannot shut the network refuses."""
+    folder = _folder.name
     trial, compose = paths.TrialPaths(Path(folder, "trial")), Path(folder, "no-network.yaml")
     trial.mkdir()
     Path(folder, "environment").mkdir()

@@ -1,0 +1,103 @@
+import json
+import subprocess
+import tomllib
+import zipfile
+
+import pytest
+
+from studio.base.files import list_folder
+from studio.ladder.digest import digest_of_folder
+from tests.support.harbor import PEERS, desk_ladder
+from tests.support.ladders import EXAMPLES, write_files
+from tests.support.runs import HUMAN, JUDGED, level_yaml, rubric, word_ladder
+
+
+def config(task):
+    return tomllib.loads((task / "task.toml").read_text(encoding="utf-8"))
+
+
+def test_the_examples_pass_harbors_lint_and_have_harbors_own_digests(studio, harbor, tmp_path):
+    ran = studio("export", "harbor", *sorted(EXAMPLES.iterdir()), "--out", tmp_path, "--json")
+    assert ran.json["exported"] == 3
+    lint = harbor("lint", "--extend-select", "root-agent", *ran.json["tasks"])
+    assert lint.returncode == 0, lint.stdout + lint.stderr
+    ask = (
+        "import sys, json; from pathlib import Path; from harbor.publisher.packager import Packager; "
+        "from harbor.models.dataset.manifest import DatasetManifest as M; out = Path(sys.argv[1]); "
+        "print(json.dumps([[t.digest, Packager.compute_content_hash(out / t.short_name)[0]] "
+        "for t in M.from_toml_file(out / 'dataset.toml').tasks]))"
+    )
+    pairs = json.loads(subprocess.run([PEERS / "python", "-c", ask, tmp_path], capture_output=True, check=True).stdout)
+    assert [ours == f"sha256:{theirs}" for ours, theirs in pairs] == [True] * 3
+
+
+def test_steps_are_gated_and_the_network_is_shut(studio, tmp_path):
+    ladder = desk_ladder(tmp_path / "desk", {"level-2/level.yaml": level_yaml(2, "minutes: 7\n")})
+    studio("export", "harbor", ladder, "--out", tmp_path / "out")
+    task = config(tmp_path / "out/desk")
+    steps = [(step["name"], step["min_reward"], step["agent"]["timeout_sec"]) for step in task["steps"]]
+    assert steps == [("level-1", 1, 7200), ("level-2", 1, 420)]
+    assert task["agent"]["network_mode"] == task["verifier"]["environment"]["network_mode"] == "no-network"
+    assert task["metadata"]["ladder"]["digest"] == digest_of_folder(ladder)
+    assert "- desk" in (tmp_path / "out/desk/steps/level-2/instruction.md").read_text(encoding="utf-8")
+
+
+def test_the_agents_image_is_built_from_inputs_and_apps_alone(studio, tmp_path):
+    studio("export", "harbor", desk_ladder(tmp_path / "desk"), "--out", tmp_path / "out")
+    context = tmp_path / "out/desk/environment"
+    stubs = {"ladder.yaml": b"format: 1\n", "level-1/level.yaml": b"title: ''\n", "level-2/level.yaml": b"title: ''\n"}
+    held = {name: path.read_bytes() for name, path in list_folder(context / "content").files.items()}
+    assert stubs.items() <= held.items()
+    assert held.keys() - stubs.keys() == {
+        *("apps/desk/notes.csv", "level-2/apps/desk/notes.csv"),
+        *("level-1/inputs/input-1.txt", "level-2/inputs/input-2.txt"),
+    }
+    assert not [name for name in zipfile.ZipFile(context / "studio.zip").namelist() if "level-" in name]
+
+
+def test_any_title_stays_text(studio, tmp_path):
+    meta = 'format: 1\ntitle: "Say \\"hi\\"\\n[agent]\\nuser = \'root\' \\\\ 月结 😀\\x7f"\nauthors: [a]\n'
+    studio("export", "harbor", word_ladder(tmp_path / "a", files={"ladder.yaml": meta}), "--out", tmp_path / "out")
+    assert config(tmp_path / "out/a")["task"]["description"] == "Say \"hi\"\n[agent]\nuser = 'root' \\ 月结 😀"
+
+
+def test_it_says_where_a_task_differs_from_its_ladder(studio, tmp_path):
+    person = "stakeholder: {name: Owner, facts: [{id: a, text: Use blue.}]}\n"
+    files = {"level-1/rubric.yaml": rubric(1, JUDGED), "level-2/rubric.yaml": rubric(2, HUMAN)}
+    ladder = word_ladder(tmp_path / "a", files=files | {"level-3/level.yaml": level_yaml(3, person)})
+    judged, human, easier = studio("export", "harbor", ladder, "--out", tmp_path / "out", "--json").json["notes"]
+    assert "STUDIO_JUDGE" in judged and "level 2 needs a person" in human and "level 3 is easier" in easier
+    assert "- Use blue." in (tmp_path / "out/a/steps/level-3/instruction.md").read_text(encoding="utf-8")
+    assert "litellm==" in (tmp_path / "out/a/tests/Dockerfile").read_text(encoding="utf-8")
+
+
+def test_exporting_again_replaces_the_task_and_keeps_the_others_in_the_manifest(studio, tmp_path):
+    first, second, out = word_ladder(tmp_path / "a"), word_ladder(tmp_path / "b"), tmp_path / "out"
+    studio("export", "harbor", first, second, "--out", out)
+    before = tomllib.loads((out / "dataset.toml").read_text(encoding="utf-8"))["tasks"]
+    (first / "level-1/inputs/input-1.txt").rename(first / "level-1/inputs/renamed.txt")
+    studio("export", "harbor", first, "--out", out)
+    after = tomllib.loads((out / "dataset.toml").read_text(encoding="utf-8"))["tasks"]
+    assert after[0] != before[0] and after[1] == before[1]
+    assert not list((out / "a").rglob("input-1.txt"))
+
+
+@pytest.mark.parametrize(
+    ("files", "out", "there", "says"),
+    [
+        ({}, "out", {"a/notes.txt": "mine"}, "is not an earlier export"),
+        ({}, "out", {"dataset.toml": "[dataset]\n"}, "is not an earlier export"),
+        ({}, ".", {}, "overlaps the ladder"),
+        ({}, "a/tasks", {}, "overlaps the ladder"),
+        ({"level-2/rubric.yaml": "sections: []\n"}, "out", {}, "Level 2 of a has no brief or no checklist"),
+        ({"level-2/rubric.yaml": "sections: [\n"}, "out", {}, "level-2/rubric.yaml"),
+        ({"ladder.yaml": 'format: 1\nimage: "x\\nRUN true"\n'}, "out", {}, "not the name of a container image"),
+    ],
+)
+def test_a_refusal_changes_nothing(studio, tmp_path, files, out, there, says):
+    ladder = word_ladder(tmp_path / "a", files=files)
+    write_files(tmp_path / out, there)
+    before = list_folder(tmp_path).files
+    ran = studio("export", "harbor", ladder, "--out", tmp_path / out)
+    assert ran.status and says in ran.err
+    assert list_folder(tmp_path).files == before
