@@ -22,7 +22,10 @@ class Engine(Protocol):
     """Makes what the protocol works with."""
 
     def prepare(self, contestant: Contestant, ladders: Sequence[Ladder], private: Sequence[Path]) -> str | None:
-        """Refuse now what could not run, and name the place where code will. No agent may see a `private` folder."""
+        """Refuse now what could not run, and name the place where code will. No agent may see a `private` folder.
+
+        The ladders come without their briefs and checklists.
+        """
 
     def agent(self, contestant: Contestant, budget: Budget) -> Agent:
         """The agent, which charges what it spends to the budget."""

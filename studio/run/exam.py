@@ -19,7 +19,17 @@ from studio.run.events import Event, Happening, Listener, unheard
 from studio.run.folder import RunFolder, is_run
 from studio.run.links import open_forks, own_part
 from studio.run.marker import choose_grader, marker_for, own_grader
-from studio.run.plan import Entry, Options, check_request, fresh_folder, plan_run, same_plan, warnings_for
+from studio.run.plan import (
+    Entry,
+    Options,
+    Survey,
+    check_request,
+    fresh_folder,
+    plan_run,
+    same_plan,
+    survey_run,
+    warnings_for,
+)
 from studio.run.record import OWN, Climb, Rules, Run, State
 from studio.run.score import Standing, can_go_on, moved_on, score
 from studio.run.stakeholder import AsWritten, Voice
@@ -57,14 +67,14 @@ def run_exam(
     budget = Budget(means.cap_usd)
     judge, grader = choose_grader(options.judge, options.second_judge, budget)
     with _claimed(folder):
-        run = plan_run(folder, entries, options, grader)
+        run, survey = plan_run(folder, entries, options, grader)
         if is_run(folder.path):
             planned, run = run, folder.read()
             if not same_plan(planned, run):
                 hint = f"Choose another --out, or carry that one on with `studio run --resume {folder.path}`."
                 raise Refused(f"{folder.path} holds a run of other ladders, other content or other options.", hint)
             judge, run = own_grader(run, options.judge, options.second_judge, budget)
-        return folder.path, _Exam(folder, run, judge, budget, on_event, means).sit()
+        return folder.path, _Exam(folder, run, judge, budget, on_event, means).sit(survey)
 
 
 def resume_exam(
@@ -81,7 +91,7 @@ def resume_exam(
     with folder.locked():
         budget = Budget(means.cap_usd)
         chosen, run = own_grader(folder.read(), judge, second_judge, budget)
-        return _Exam(folder, run, chosen, budget, on_event, means).sit()
+        return _Exam(folder, run, chosen, budget, on_event, means).sit(survey_run(folder, run))
 
 
 @contextmanager
@@ -121,7 +131,6 @@ class _Exam:
         self._jobs = means.jobs or min(os.cpu_count() or 1, 8)
         self._engine = means.engine or ThisMachine()
         self._stop = means.stop or threading.Event()
-        self._ladders = {info.id: folder.ladder(info.id, info.digest) for info in run.ladders}
         self._scratch = folder.path / "scratch"
         self._lock = threading.RLock()
         self._ended = 0
@@ -129,21 +138,22 @@ class _Exam:
         self._errors: list[BaseException] = []
         budget.charge(run.spent)
 
-    def sit(self) -> Run:
-        run, ladders = self._run, list(self._ladders.values())
+    def sit(self, survey: Survey) -> Run:
+        run = self._run
         private = [self._folder.path, *(Path(each.source) for each in run.ladders if each.source)]
-        place = self._engine.prepare(run.agent, ladders, private)
+        place = self._engine.prepare(run.agent, survey.outlines, private)
         self._agent = self._engine.agent(run.agent, self._budget)
         self._voice = self._make_voice()
         places = dict.fromkeys(filter(None, [*(run.environment or "").split("; "), place]))
         self._run = run.model_copy(update={"environment": "; ".join(places) or None})
         self._folder.write(self._run)
-        self._run = self._folder.read()
+        if not run.climbs:
+            self._run = self._folder.read()
         climbs = self._run.climbs
         self._emit(Event(Happening.STARTED, str(self._folder.path)))
-        for warning in warnings_for(run, ladders, self._judge):
+        for warning in warnings_for(run, survey, self._judge):
             self._emit(Event(Happening.WARNING, warning))
-        size = len(ladders) if run.rules.memory == "stream" else 1
+        size = len(run.ladders) if run.rules.memory == "stream" else 1
         wipe(self._scratch)
         try:
             self._in_parallel(deque(climbs[start : start + size] for start in range(0, len(climbs), size)))

@@ -3,9 +3,10 @@
 import json
 import os
 import shutil
+import threading
 from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -14,6 +15,7 @@ from pydantic import ValidationError
 from studio.base.errors import BadInput, Refused
 from studio.base.files import list_folder, write_atomic
 from studio.evidence.folder import Folder
+from studio.grade.verdict import CriterionGrade, Decider
 from studio.ladder.digest import digest_of_folder, digest_of_hashes
 from studio.ladder.ladder import Ladder
 from studio.ladder.model import Model
@@ -24,6 +26,10 @@ from studio.run.snapshot import evidence
 from studio.run.store import Store
 
 M = TypeVar("M", bound=Model)
+
+_KEPT_LADDERS = 16
+"""How many stay in memory, at about a megabyte each. The others are verified and read again when they are needed."""
+_EVERY_FIELD = set(CriterionGrade.model_fields)
 
 
 def read_run(folder: Path) -> Run:
@@ -55,6 +61,7 @@ class RunFolder:
         self.path = Path(os.path.abspath(path))
         self.store = Store(self.path / "objects")
         self._ladders: dict[tuple[str, str], Ladder] = {}
+        self._lock = threading.Lock()
 
     def read(self) -> Run:
         """See `read_run`."""
@@ -69,8 +76,8 @@ class RunFolder:
             for repeat in range(1, run.repeats + 1)
             for info in run.ladders
         )
-        climbs = [read_stored(path, Climb) if (path := self._climb_path(each)).exists() else each for each in fresh]
-        forks = [read_stored(path, Climb) for path in sorted(self.path.glob("forks/*.json"))]
+        climbs = [_read_climb(path) if (path := self._climb_path(each)).exists() else each for each in fresh]
+        forks = [_read_climb(path) for path in sorted(self.path.glob("forks/*.json"))]
         for climb in (*climbs, *forks) if rulings else ():
             for attempt in climb.attempts:
                 attempt.rulings.extend(rulings[climb.name, attempt.level, attempt.number, attempt.state.files])
@@ -128,18 +135,24 @@ class RunFolder:
         folder = self._ladder_path(id, digest)
         for name, content in hashes.items():
             _link(self.store.path(content), folder / name)
-        self._ladders[id, digest] = ladder = read_ladder(folder)
-        return ladder, digest
+        return self._remember(id, digest, read_ladder(folder)), digest
 
     def ladder(self, id: str, digest: str) -> Ladder:
         """A ladder that `freeze` kept."""
-        if (id, digest) not in self._ladders:
+        if (ladder := self._ladders.get((id, digest))) is None:
             folder = self._ladder_path(id, digest)
             if digest_of_folder(folder) != digest:
                 hint = "Undo the change. To grade against a revised ladder, use `studio regrade --revised`."
                 raise BadInput(f"{folder} is no longer the ladder that was run.", hint)
-            self._ladders[id, digest] = read_ladder(folder)
-        return self._ladders[id, digest]
+            ladder = self._remember(id, digest, read_ladder(folder))
+        return ladder
+
+    def _remember(self, id: str, digest: str, ladder: Ladder) -> Ladder:
+        with self._lock:
+            self._ladders[id, digest] = ladder
+            if len(self._ladders) > _KEPT_LADDERS:
+                del self._ladders[next(iter(self._ladders))]
+        return ladder
 
     def _ladder_path(self, id: str, digest: str) -> Path:
         return self.path / "ladders" / digest[:12] / id
@@ -150,12 +163,26 @@ class RunFolder:
 
 def _link(source: Path, target: Path) -> None:
     """Give an object a second name, without a second copy where the file system allows."""
+    with suppress(OSError):
+        os.link(source, target)
+        return
     target.parent.mkdir(parents=True, exist_ok=True)
     target.unlink(missing_ok=True)
     try:
         os.link(source, target)
     except OSError:
         shutil.copyfile(source, target)
+
+
+def _read_climb(path: Path) -> Climb:
+    """Its verdicts share what is the same in each: who decided, and which fields are set. That is 3/4 of their size."""
+    climb = read_stored(path, Climb)
+    deciders: dict[tuple[str, str], Decider] = {}
+    for grading in (grading for attempt in climb.attempts for grading in attempt.gradings.values()):
+        for grade in grading.grade.criteria:
+            vars(grade)["by"] = deciders.setdefault((grade.by.kind, grade.by.name), grade.by)
+            object.__setattr__(grade, "__pydantic_fields_set__", _EVERY_FIELD)
+    return climb
 
 
 def read_stored(path: Path, model: type[M]) -> M:

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from itertools import count as numbers
 from pathlib import Path
@@ -12,7 +12,7 @@ from studio.base.errors import BadInput
 from studio.base.text import count
 from studio.grade.verdict import Judge
 from studio.ladder.ladder import Ladder
-from studio.ladder.model import Check
+from studio.ladder.model import Check, Rubric
 from studio.llm.family import same_family_warning
 from studio.run.folder import RunFolder, runs_home
 from studio.run.record import FOLDER_NAME, OWN, Contestant, GraderInfo, LadderInfo, LevelInfo, Rules, Run
@@ -88,15 +88,16 @@ def _repeated(names: Sequence[str]) -> list[str]:
     return [name for name, times in Counter(names).items() if times > 1]
 
 
-def plan_run(folder: RunFolder, entries: Sequence[Entry], options: Options, grader: GraderInfo) -> Run:
+def plan_run(folder: RunFolder, entries: Sequence[Entry], options: Options, grader: GraderInfo) -> tuple[Run, "Survey"]:
     """Freeze the ladders in a run's folder, and describe the run."""
-    infos = []
+    infos, survey = [], Survey()
     for entry in entries:
         ladder, digest = folder.freeze(entry.folder, entry.id)
         if entry.digest not in (None, digest):
             raise BadInput(f"{entry.folder} is not the content that was released.", "Delete it, and it is made again.")
         require_gradable(ladder)
         ladder.level(options.rules.from_level)
+        survey.add(ladder, options.rules)
         levels = [
             LevelInfo(
                 title=level.spec.title,
@@ -113,7 +114,7 @@ def plan_run(folder: RunFolder, entries: Sequence[Entry], options: Options, grad
         from studio.run.personas import read_personas
 
         personas = folder.store.add_json(read_personas(options.personas).to_data())
-    return Run(
+    run = Run(
         started=now(),
         agent=options.agent,
         rules=options.rules,
@@ -125,6 +126,7 @@ def plan_run(folder: RunFolder, entries: Sequence[Entry], options: Options, grad
         ladders=infos,
         graders={OWN: grader},
     )
+    return run, survey
 
 
 def same_plan(one: Run, other: Run) -> bool:
@@ -142,19 +144,44 @@ def family_warnings(run: Run, grader: str = OWN) -> list[str]:
     return list(filter(None, (same_family_warning(judge, agent) for judge in judges))) if agent else []
 
 
-def warnings_for(run: Run, ladders: Sequence[Ladder], judge: Judge | None) -> Iterator[str]:
+@dataclass
+class Survey:
+    """What must be known of all a run's ladders before it starts. Of each, only a small part stays in memory."""
+
+    outlines: list[Ladder] = field(default_factory=list)
+    """Without their briefs and checklists."""
+    judged: int = 0
+    """How many criteria that gate need a judge."""
+    unreleased: list[str] = field(default_factory=list)
+    """A warning for each level that needs a fact which will not be told."""
+
+    def add(self, ladder: Ladder, rules: Rules) -> None:
+        """Take note of one ladder."""
+        for level in ladder.levels[rules.from_level - 1 :]:
+            self.judged += sum(each.check is Check.JUDGE and not each.advisory for each in level.criteria)
+            if facts := out_of_reach(level, rules):
+                self.unreleased.append(
+                    f"Level {level.number} of {ladder.id} needs the stakeholder's fact '{facts[0]}', which "
+                    f"{count(rules.turns or 0, 'turn')} will not release."
+                )
+        levels = (replace(level, brief="", rubric=Rubric(), sources={}) for level in ladder.levels)
+        self.outlines.append(replace(ladder, levels=tuple(levels)))
+
+
+def survey_run(folder: RunFolder, run: Run) -> Survey:
+    """The survey of a run that was begun earlier. A ladder that has changed since is refused."""
+    survey = Survey()
+    for info in run.ladders:
+        survey.add(folder.ladder(info.id, info.digest), run.rules)
+    return survey
+
+
+def warnings_for(run: Run, survey: Survey, judge: Judge | None) -> Iterator[str]:
     """What the user should know before money and time are spent."""
     yield from family_warnings(run)
-    levels = [(ladder, level) for ladder in ladders for level in ladder.levels[run.rules.from_level - 1 :]]
-    judged = sum(each.check is Check.JUDGE and not each.advisory for _, level in levels for each in level.criteria)
-    if judged and judge is None:
+    if survey.judged and judge is None:
         yield (
-            f"No judge is set for {count(judged, 'judged criterion', 'judged criteria')}, so a level that has one "
-            "may pause ungraded. Give --judge MODEL, or decide them yourself with `studio queue`."
+            f"No judge is set for {count(survey.judged, 'judged criterion', 'judged criteria')}, so a level that has "
+            "one may pause ungraded. Give --judge MODEL, or decide them yourself with `studio queue`."
         )
-    for ladder, level in levels:
-        if facts := out_of_reach(level, run.rules):
-            yield (
-                f"Level {level.number} of {ladder.id} needs the stakeholder's fact '{facts[0]}', which "
-                f"{count(run.rules.turns or 0, 'turn')} will not release."
-            )
+    yield from survey.unreleased

@@ -48,6 +48,8 @@ def regrade(
                     done += 1
         finally:
             folder.write(run.model_copy(update={"spent": run.spent + budget.usage}))
+        # A large run does not fit in memory twice.
+        del run
         return folder.read(), name
 
 

@@ -6,7 +6,7 @@ import threading
 import pytest
 
 from studio import __version__
-from studio.base.errors import Cancelled, Refused, Unfinished
+from studio.base.errors import BadInput, Cancelled, Refused, Unfinished
 from studio.ladder.digest import digest_of_folder
 from studio.review.releases.make import release
 from studio.run.events import Happening
@@ -167,3 +167,17 @@ def test_a_record_that_cannot_be_trusted_is_refused(studio, ladder, out, file, o
     (path,) = out.glob(file)
     path.write_text(path.read_text().replace(old, new))
     assert complaint in studio("run", "--resume", out).err
+
+
+def test_a_ladder_that_left_memory_is_verified_when_it_is_read_again(tmp_path, monkeypatch):
+    monkeypatch.setattr("studio.run.folder._KEPT_LADDERS", 1)
+    folder = RunFolder(tmp_path / "run")
+    kept = {}
+    for id in "abc":
+        (tmp_path / id).mkdir()
+        (tmp_path / id / "ladder.yaml").write_text(f"format: 1\ntitle: {id}\n", encoding="utf-8")
+        kept[id] = folder.freeze(tmp_path / id, id)
+    assert folder.ladder("a", kept["a"][1]).meta.title == "a"
+    (kept["b"][0].path / "ladder.yaml").write_text("format: 1\ntitle: other\n", encoding="utf-8")
+    with pytest.raises(BadInput, match="no longer the ladder"):
+        folder.ladder("b", kept["b"][1])

@@ -34,6 +34,9 @@ def run(args: argparse.Namespace) -> Reply:
     before = read_run(args.run)
     revised = draft_folders(before) if args.revised else {}
     revised |= {folder.name: folder for folder in locate_ladders(args.ladder)} if args.ladder else {}
+    old = {item.key: item.grade.verdict for item in items(before)}
+    # A large run does not fit in memory twice.
+    del before
     with progress_line() as progress:
         after, grader = regrade(
             args.run,
@@ -45,7 +48,6 @@ def run(args: argparse.Namespace) -> Reply:
         )
     for warning in family_warnings(after, grader):
         notice(f"Warning: {warning}")
-    old = {item.key: item.grade.verdict for item in items(before)}
     changed = [
         {"item": item.key, "was": old.get(item.key), "now": item.grade.verdict, "reason": item.grade.reason}
         for item in items(after, grader)
