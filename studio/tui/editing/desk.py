@@ -328,7 +328,10 @@ class Desk(StudioScreen[None]):
             here += [note for note in self.open_notes if record.path and note.place == record]
             text = here[0].mark.before(line(f"{here[0].text} {here[0].hint}")) if here else plain(page.hint(), MUTED)
         elif any(note.mark is Mark.TURN for note in self.open_notes):
-            text = line(t("Work through what was said (F8), then send the ladder again (F2)."), "$text-accent")
+            again = t("Work through what was said (F8), then send the ladder again (F2).")
+            text = line(
+                again if self.team.stage == "returned" else t("Something waits for your answer (F8)."), "$text-accent"
+            )
         elif step := next_step(self.draft.ladder):
             where = f"{t('Level {n}', n=step.place.level)} › " if step.place.level else ""
             text = line(t("Next (F3): {step}", step=where + step.words), "$text-accent")

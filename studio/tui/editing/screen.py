@@ -235,7 +235,13 @@ class EditorScreen(Desk):
     async def back_up(self) -> None:
         await self.team.back_up()
 
-    @action("Import a brief", help="Take this level's brief from a Word or text file.", why_not=_needs_level)
+    @action(
+        "Import a brief",
+        "ctrl+o",
+        "Take this level's brief from a Word or text file.",
+        footer=True,
+        when=lambda self: self.place.tab is Tab.BRIEF,
+    )
     def import_brief(self) -> None:
         from studio.tui.importing.entry import import_brief
 

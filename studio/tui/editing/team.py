@@ -181,12 +181,28 @@ class Team:
         said = [suggested(opening.suggestion.old, opening.suggestion.new)] if opening.suggestion else []
         said += [f"{each.by}: {each.text}" for each in thread.replies if each.text]
         deeds: dict[Deed, Callable[[], Any]] = {Deed.REPLY: partial(self._reply, thread)}
+        taken = self._is_taken(thread, place)
         if not thread.resolved:
             deeds[Deed.RESOLVE] = partial(self._resolve, thread)
-            deeds |= {Deed.APPLY: partial(self._apply_suggestion, thread)} if opening.suggestion else {}
-        mark = Mark.GOOD if thread.resolved else Mark.NOTE if thread.last.by == self.me else Mark.TURN
-        source = f"{opening.by} · {t('resolved')}" if thread.resolved else opening.by
+            deeds |= {Deed.APPLY: partial(self._apply_suggestion, thread)} if opening.suggestion and not taken else {}
+        mark = Mark.GOOD if thread.resolved else Mark.NOTE if taken or thread.last.by == self.me else Mark.TURN
+        source = " · ".join(
+            filter(None, [opening.by, t("resolved") if thread.resolved else t("applied") if taken else ""])
+        )
         return Note(mark, place, opening.text, "\n".join(said), source, deeds=deeds)
+
+    def _is_taken(self, thread: "Thread", place: Place) -> bool:
+        """Whether the draft now says what a comment suggested."""
+        from studio.review.diff import shown
+
+        suggestion, now = thread.opening.suggestion, self.draft.get(thread.place.file or "", place.path)
+        if suggestion is None or thread.place.field:
+            return suggestion is not None and (shown(now) or "") == suggestion.new
+        return (
+            isinstance(now, str)
+            and suggestion.new in now
+            and (suggestion.old in suggestion.new or suggestion.old not in now)
+        )
 
     def _apply_suggestion(self, thread: "Thread") -> None:
         from studio.review.comments import apply_suggestion

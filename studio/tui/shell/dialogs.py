@@ -123,12 +123,13 @@ class Choose(Dialog[T]):
 
 
 def _matching(rows: Sequence[Row[T]], search: str) -> Sequence[Row[T]]:
-    """The rows that hold every word, those whose text begins with them first."""
+    """The rows that hold every word, those that begin so first. If none does, those whose detail does."""
     words = search.casefold().split()
     if not words:
         return rows
     texts = [(line(row.text).plain.casefold(), row) for row in rows if row.value is not None]
     found = [(text, row) for text, row in texts if all(word in f"{text} {row.note}".casefold() for word in words)]
+    found = found or [(text, row) for text, row in texts if all(word in str(row.detail).casefold() for word in words)]
     return [row for _, row in sorted(found, key=lambda pair: not pair[0].startswith(" ".join(words)))]
 
 

@@ -94,7 +94,9 @@ async def test_comments_are_opened_applied_answered_and_resolved(crew, quiet_gat
     async with workbench(crew.ana) as user:
         await user.press("enter")
         await user.snapshot("comment", hide=[r"\b(bo|cy)\b"])
-        await user.press("a", "enter", "!", "f8", "r")
+        await user.press("a")
+        assert ("· applied" in user.text, "a Apply" in user.text) == (True, False)
+        await user.press("enter", "!", "f8", "r")
         await user.snapshot("reply", hide=[r"\b(bo|cy)\b"])
         await user.type("Taken\n")
         assert "ana: Taken" in user.text

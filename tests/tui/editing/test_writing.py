@@ -222,7 +222,7 @@ async def test_a_short_ladder_gets_its_missing_level_and_a_criterion_its_id(fold
 
 async def test_each_key_that_leads_to_another_screen_gets_there_and_back(editing):
     async with editing(2, "week-total") as user:
-        for keys in (["ctrl+k"], ["ctrl+r"], ["ctrl+o"], ["f7"], ["left", "left", "enter"]):
+        for keys in (["ctrl+k"], ["ctrl+r"], ["ctrl+o"], ["f7"], ["left", "left", "enter"], ["left", "ctrl+o"]):
             await user.press(*keys)
             assert user.app.screen is not user.desk
             assert "did not work" not in user.text

@@ -139,6 +139,13 @@ async def test_choose_narrows_as_one_types():
     assert answers == [2]
 
 
+async def test_choose_falls_back_on_the_details():
+    answers, flow = asking(lambda app: choose(app, "Do", [Row(1, "Save"), Row(2, "Import", detail="From Word")]))
+    async with drive(Bare(None), show=flow) as user:
+        await user.type("word\n")
+    assert answers == [2]
+
+
 async def test_a_form_stays_open_until_its_answers_are_accepted():
     def check(answers):
         if answers["name"] == "x":

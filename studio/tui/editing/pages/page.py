@@ -173,7 +173,10 @@ class BriefPage(FormPage):
 
     def compose(self) -> ComposeResult:
         self.form = self.make_form(specs.LEVEL)
-        self.brief = TextBox(lambda text: self.desk.type(self._brief_file, (), text), t("Write the assignment here."))
+        self.brief = TextBox(
+            lambda text: self.desk.type(self._brief_file, (), text),
+            t("Write the assignment here, or press ^O to take it from a Word file."),
+        )
         yield self.form
         yield Static(plain(t("What the agent is told")))
         yield self.brief
