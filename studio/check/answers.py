@@ -11,6 +11,8 @@ from functools import cached_property, lru_cache
 from studio.check.scope import Entry, Scope
 from studio.check.sieve import is_record, sieve
 from studio.check.words import fold, share, spaced, terms
+from studio.evidence.dates import dates_in, parse_dated
+from studio.evidence.normal import normal
 from studio.evidence.numbers import parse_number
 from studio.ladder.model import Check, listed
 
@@ -31,11 +33,12 @@ _LOOKED_UP = re.compile(
 )
 CALLS_IT_THE_ANSWER = re.compile(
     r"\banswers? ?(?:is\b|are\b|[:=,\t]|key\b)|\b(?:solution|expected(?: \w+)?|correct \w+) ?(?:is\b|[:=])"
-    r"|\bshould (?:come (?:out )?(?:to|at)|get|find|arrive at|equal|total)\b|答案|结果应[为该是]"
+    r"|\bshould (?:come (?:out )?(?:to|at)|get|find|arrive at|equal|total|end (?:up )?with)\b|答案|结果应[为该是]"
 )
 ANSWER_CUES = ("answer", "solution", "expected", "correct ", "should ", "答案", "结果应")
 """One of these is in any text that `CALLS_IT_THE_ANSWER`."""
 NAMED_AS_ANSWERS = re.compile(r"(?<![a-z])(?:answers?|solutions?|expected|answerkey|ground.?truth)(?![a-z])|答案")
+_ASSERTS_DATE = re.compile(r"\b(?:is|was|falls)(?: \w+){0,2} $|[是为] ?$")
 _STATES_VALUE = (Check.NUMBER, Check.TEXT, Check.DATE, Check.SET, Check.CONTAINS, Check.JUDGE, Check.HUMAN)
 
 
@@ -107,14 +110,29 @@ class Answer:
             r"\b(?:or|if|whether)\b|或|如果|若", line
         ):
             return False
+        if self.is_date:
+            lead = self._before_date(line)
+            return lead is not None and _ASSERTS_DATE.search(lead) is not None and self.touches(line)
         said, value = spaced(line), spaced(self.text)
         return any(f" {verb}{value}" in said for verb in ("is", "was", "是")) and self.labels(line)
 
     def worded_in(self, line: str) -> bool:
         """Whether a line holds an answer that is words: a value as it stands, or most of what a judge is told."""
+        if self.is_date:
+            return self._before_date(line) is not None
         if self.entry.typed:
             return spaced(self.text) in spaced(line)
         return len(said := terms(self.text)) >= 3 and share(said, terms(line)) >= 0.75
+
+    @cached_property
+    def is_date(self) -> bool:
+        """Whether it is a date, which a text may write in another way."""
+        return self.entry.criterion.check is Check.DATE and parse_dated(self.text) is not None
+
+    def _before_date(self, line: str) -> str | None:
+        """What a line says before it gives this date, if it does."""
+        wanted, text = set(filter(None, parse_dated(self.text) or ())), normal(line)
+        return next((text[:start] for dated, start, _ in dates_in(text) if not wanted.isdisjoint(dated)), None)
 
 
 def answers_of(scope: Scope) -> list[Answer]:

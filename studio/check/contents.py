@@ -29,6 +29,11 @@ _WORTH_KEEPING = 16_384
 """From this size on, finding such a file's text in the cache is quicker than reading it again."""
 _POINTER = b"version https://git-lfs.github.com/spec/"
 _MARKUP_COMMENT = re.compile(r"<!--(.*?)(?:-->|\Z)", re.S)
+_JSON_STRING = r'("(?:[^"\\\n]|\\.)*+")'
+_JSON_COMMENT = re.compile(_JSON_STRING + r"|//.*|/\*(?s:.*?)(?:\*/|\Z)")
+_LAST_COMMA = re.compile(_JSON_STRING + r"|,(?=\s*+[\]}])")
+_TEXT_AS_XLS = re.compile(rb"(?:\xef\xbb\xbf)?(?:\s*<|[^\x00-\x1f]*\t)|\xff\xfe")
+"""Many systems export a web page or tab-separated text under the name .xls, and Excel opens it."""
 _FUNCTION = re.compile(r"[A-Za-z]+\(")
 
 
@@ -117,8 +122,9 @@ def read_contents(path: Path, name: str, *, cached: bool) -> list[Content]:
     try:
         with io.FileIO(str(path)) as stream:
             size = os.fstat(stream.fileno()).st_size
-            plain = suffix in _PLAIN and size <= TEXT_BYTES
+            plain = (suffix in _PLAIN or suffix == "xls") and size <= TEXT_BYTES
             data = stream.read(size if plain else len(_POINTER))
+        plain = plain and (suffix != "xls" or _TEXT_AS_XLS.match(data) is not None)
         if not size or data.startswith(_POINTER):
             return [Content(fault="pointer" if size else "empty")]
         if plain and (content := _as_typed(data, suffix)):
@@ -146,7 +152,7 @@ def _as_typed(data: bytes, suffix: str) -> Content | None:
     try:
         text = decode(data).removeprefix("\ufeff")
         if suffix == "json":
-            json.loads(text)
+            _require_json(text)
     except (ValueError, RecursionError):
         return None
     if "\r" in text:
@@ -155,6 +161,18 @@ def _as_typed(data: bytes, suffix: str) -> Content | None:
         return Content(fault="empty")
     comments = _MARKUP_COMMENT.findall(text) if suffix == "md" and "<!--" in text else ()
     return Content(text, True, tuple(("comment", "", comment) for comment in comments))
+
+
+def _require_json(text: str) -> None:
+    """Raise ValueError unless it is JSON as tools write it: plain, with comments, or one record to a line."""
+    try:
+        json.loads(text)
+    except ValueError:
+        if (bare := _JSON_COMMENT.sub(r"\1", text)) != text:
+            json.loads(_LAST_COMMA.sub(r"\1", bare))
+        else:
+            for line in filter(str.strip, text.split("\n")):
+                json.loads(line)
 
 
 def _parsed(path: Path, name: str) -> list[Content]:

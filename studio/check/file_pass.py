@@ -10,7 +10,7 @@ from studio.check.doubts import Doubt, unanswered
 from studio.check.leak_search import LeakSearch
 from studio.check.originals import Originals
 from studio.check.rule import Hit
-from studio.check.rules import chance, evidence, files, privacy
+from studio.check.rules import chance, evidence, fairness, files, privacy
 from studio.check.scope import Scope
 from studio.ladder.ladder import Ladder
 
@@ -46,6 +46,9 @@ def check_files(
         else:
             originals.learn(batch)
             yield from _unsteady(batch)
+            if first.level and first.part == "reference":
+                scope = scopes[first.level - 1]
+                doubts = [*doubts, *(each for file in batch.files for each in fairness.header_doubts(scope, file))]
     yield from leaks.hits()
     yield from privacy.named_in(signed)
     yield from files.not_searched(unsearched)

@@ -10,6 +10,7 @@ from studio.check.rules.leaks import ANSWER_GIVEN_LATER, COPIED_ANSWER, KEY_IN_I
 from studio.check.rules.links import delivers
 from studio.check.scope import Scope
 from studio.check.sieve import rows_of
+from studio.check.words import tokens
 from studio.ladder.model import Check
 
 _SHORTEST_COPY = 20
@@ -25,6 +26,8 @@ class Originals:
         self.deliverables: list[File] = []
         self._by_text: dict[str, list[File]] = {}
         self._keys: dict[str, File] = {}
+        self._tables: dict[int, list[File]] = {}
+        """The deliverables whose rows may come in any order, by how many lines they have."""
 
     def learn(self, batch: Batch) -> None:
         """Take note of those among some of the files that the agent does not see."""
@@ -36,6 +39,8 @@ class Originals:
                 self.deliverables.append(file)
                 if len(text) >= _SHORTEST_COPY:
                     self._by_text.setdefault(text, []).append(file)
+                if self._checked_by(file, Check.TABLE):
+                    self._tables.setdefault(text.count("\n"), []).append(file)
             elif not file.part and file.name in _KEYS and len(text) >= _SHORTEST_COPY:
                 self._keys[text] = file
 
@@ -43,7 +48,7 @@ class Originals:
         """The finding for an input, or a lower level's deliverable, that is one of them."""
         if file.part == "reference":
             return self._deliverable(file)
-        return self._deliverable(file) or self._key(file)
+        return self._deliverable(file) or self._key(file) or self._same_rows(file)
 
     def rows_in(self, file: File, where: Words, text: str) -> Hit | None:
         """The finding for a text that holds a deliverable's table, whose values may be in no criterion."""
@@ -65,7 +70,7 @@ class Originals:
             originals = [each for each in self.deliverables if _same_bytes(each, file)]
         for original in originals:
             levels_up = (original.level or 0) - (file.level or 0)
-            if (own_work and levels_up <= 0) or self._must_stay(original):
+            if (own_work and levels_up <= 0) or self._checked_by(original, Check.UNCHANGED):
                 continue
             # Two documents with the same words may differ in their formulas, pictures or looks.
             same = content.typed or _same_bytes(original, file)
@@ -78,9 +83,20 @@ class Originals:
                 )
         return None
 
-    def _must_stay(self, deliverable: File) -> bool:
-        kept = (e for e in self._scopes[(deliverable.level or 1) - 1].entries if e.criterion.check is Check.UNCHANGED)
-        return any(entry.locator and entry.locator.file == deliverable.name for entry in kept)
+    def _same_rows(self, file: File) -> Hit | None:
+        """A deliverable's whole table, sorted otherwise or saved in another format."""
+        text = file.content.text.strip() if self._tables else ""
+        for original in self._tables.get(text.count("\n"), ()):
+            theirs = original.content.text.strip()
+            if tokens(text.partition("\n")[0]) == tokens(theirs.partition("\n")[0]) and rows_of(text) == rows_of(
+                theirs
+            ):
+                return self.rows_in(file, Words(file.label, f"{file.label} "), text)
+        return None
+
+    def _checked_by(self, deliverable: File, check: Check) -> bool:
+        entries = (e for e in self._scopes[(deliverable.level or 1) - 1].entries if e.criterion.check is check)
+        return any(entry.locator and entry.locator.file == deliverable.name for entry in entries)
 
     def _key(self, file: File) -> Hit | None:
         text = file.content.text

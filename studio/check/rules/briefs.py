@@ -10,7 +10,7 @@ from studio.check.doubts import Doubt, untold
 from studio.check.rule import Hit, Rule, Words
 from studio.check.rules.links import delivers
 from studio.check.scope import Entry, Scope
-from studio.check.words import CHINESE, fold, has_digit, sentences, share, shingles, terms, tokens, word_set
+from studio.check.words import CHINESE, fold, has_digit, sentences, share, shingles, spaced, terms, tokens, word_set
 from studio.ladder.finding import Severity
 from studio.ladder.model import Reuse, ReuseKind
 
@@ -212,21 +212,27 @@ def _repeated_rule(scope: Scope, link: Reuse) -> Hit | None:
     if link.kind in (None, ReuseKind.DATA) or not link.from_ or not 0 < link.from_ < scope.level.number:
         return None
     lesson = terms(link.what) - _ANY_LESSON
-    taught = [said for _, _, said in _statements(scope.ladder.level(link.from_).brief) if len(said) >= 4]
+    taught = [each for each in _statements(scope.ladder.level(link.from_).brief) if len(each[2]) >= 4]
+    lessons = [(sentence, said) for _, sentence, said in taught if _on_subject(said, lesson)]
     for offset, sentence, said in _statements(scope.level.brief):
         shared, lowered = len(said & lesson), sentence.lower()
         standing = link.kind is not ReuseKind.TOOL_SKILL and _STANDING.search(lowered)
-        on_subject = shared >= min(2, len(lesson) or 1) and shared >= 0.3 * len(lesson)
-        if not (on_subject or standing) or _CHANGE.search(lowered):
+        # The heart of a longer sentence, known by its figures, need not have the words of the link.
+        quoted = has_digit(sentence) and len(said) >= 4 and any(spaced(sentence) in spaced(each) for each, _ in lessons)
+        if not (quoted or standing or _on_subject(said, lesson)) or _CHANGE.search(lowered):
             continue
-        restated = len(lesson) >= 5 and shared >= 0.85 * len(lesson)
-        if restated or any(share(each, said) >= 0.8 and share(said, each) >= 0.5 for each in taught):
+        restated = quoted or (len(lesson) >= 5 and shared >= 0.85 * len(lesson))
+        if restated or any(share(each, said) >= 0.8 and share(said, each) >= 0.5 for _, _, each in taught):
             return REPEATED_RULE.hit(
                 scope.brief(offset),
                 f"'{shorten(sentence, 70)}' says again what the agent should remember from level {link.from_}.",
                 f"“{shorten(sentence, 40)}”重复了智能体本应从第 {link.from_} 级记住的内容。",
             )
     return None
+
+
+def _on_subject(said: frozenset[str], lesson: frozenset[str]) -> bool:
+    return len(said & lesson) >= max(min(2, len(lesson) or 1), 0.3 * len(lesson))
 
 
 @lru_cache(maxsize=32)

@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterator
 
 from studio.base.text import shorten
+from studio.check.contents import File
 from studio.check.doubts import Doubt, untold
-from studio.check.rule import Hit, Rule, Words
+from studio.check.rule import Hit, Place, Rule, Words
 from studio.check.scope import Entry, Scope
 from studio.check.words import SMALL_WORDS, fold, has_digit, share, stem, terms, tokens, word_set
 from studio.ladder.finding import Severity
@@ -155,6 +156,8 @@ _SELF_EVIDENT = terms(
     "anything nothing none no not only whose already rightly correctly "
     "whether have wrong 无关 重复 作废 空白 表头 合计 记录"
 )
+_HEADER_WITHIN = 20
+"""How many lines may stand above a table's header."""
 _TEMPLATE = re.compile(r"template|\bform\b|blank|layout|模板|样表|空表")
 _DECIMALS = re.compile(r"(\d[\d,]*)?\.(\d+)\s*(%?)")
 _PRECISION = (
@@ -274,15 +277,37 @@ def _names(scope: Scope, entry: Entry, locator: Locator, named: set[tuple[str, .
     for key, alternatives in uses:
         if any(alternatives) and (names := tuple(alternatives)) not in named:
             named.add(names)
-            if untold(scope, names):
-                yield Doubt(
-                    UNSTATED_NAME.hit(
-                        entry.at(key) if key in ("by", "columns") else entry.at("evidence", key),
-                        f"This looks for '{names[0]}', a name that no brief or input gives.",
-                        f"这一项要查找“{names[0]}”，但任务说明和输入文件都没有给出这个名称。",
-                    ),
-                    names,
-                )
+            yield from _name(scope, entry.at(key) if key in ("by", "columns") else entry.at("evidence", key), names)
+
+
+def _name(scope: Scope, place: Place, names: tuple[str, ...]) -> Iterator[Doubt]:
+    if untold(scope, names):
+        hit = UNSTATED_NAME.hit(
+            place,
+            f"This looks for '{names[0]}', a name that no brief or input gives.",
+            f"这一项要查找“{names[0]}”，但任务说明和输入文件都没有给出这个名称。",
+        )
+        yield Doubt(hit, names)
+
+
+def header_doubts(scope: Scope, reference: File) -> Iterator[Doubt]:
+    """A `table` check that lists no columns demands every header of the reference's file."""
+    for entry in scope.entries:
+        criterion, locator = entry.criterion, entry.locator
+        if criterion.check is not Check.TABLE or not locator or locator.file != reference.name:
+            continue
+        narrowed = criterion.columns or criterion.expected_from or locator.column or locator.query
+        keys = {fold(name) for name in listed(criterion.by)}
+        if narrowed or criterion.advisory or criterion.else_ or not keys:
+            continue
+        for line in reference.content.text.split("\n", _HEADER_WITHIN)[:_HEADER_WITHIN]:
+            cells = re.split("\t" if "\t" in line else "[,;|]", line[:2000])
+            headers = {fold(name): name for cell in cells if (name := cell.strip('" '))}
+            if keys <= headers.keys():
+                for header in (name for folded, name in headers.items() if folded not in keys):
+                    # The grader finds a column whatever unit follows its name.
+                    yield from _name(scope, entry.at("check"), (re.split(r"(?<=.)[(（]", header)[0].strip(),))
+                break
 
 
 def _sentences(scope: Scope, entry: Entry) -> Iterator[Doubt]:

@@ -35,7 +35,10 @@ CORRUPT_FILE = Rule(
         "the level's `dirty_data` names it.",
         "智能体会因为与任务无关的原因失败。如果是故意损坏的，在这一级的 `dirty_data` 中写明文件名即可。",
     ),
-    Words("Save it again from its program, and add it again.", "请用原来的程序重新保存，再添加一次。"),
+    Words(
+        "Save it again from its program, and add it again. If the damage is meant, name the file in `dirty_data`.",
+        "请用原来的程序重新保存，再添加一次。如果是故意损坏的，请在 `dirty_data` 中写明文件名。",
+    ),
     bad={"level-1/inputs/sales.json": '{"Mon": 120, "Tue":'},
     good={"level-1/inputs/sales.json": '{"Mon": 120, "Tue": 95}'},
 )

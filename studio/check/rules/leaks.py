@@ -162,7 +162,7 @@ def _in_title(scope: Scope, answer: Answer, title: str, numbers: list[bytes]) ->
         return not answer.spellings.isdisjoint(numbers)
     if not answer.entry.typed:
         return len(title) * 2 > len(answer.text) and answer.worded_in(title) and spaced(title) not in scope.told
-    if answer.text.lower() not in title.lower() or not answer.worded_in(title):
+    if not (answer.is_date or answer.text.lower() in title.lower()) or not answer.worded_in(title):
         return False
     # A heading that the brief asks for is no secret; one of the brief's choices, picked out, is.
     return spaced(answer.text) not in scope.told or (
@@ -176,7 +176,11 @@ def _in_brief(scope: Scope, answers: list[Answer]) -> Iterator[Hit]:
     suspects = [
         each
         for each in answers
-        if (not each.spellings.isdisjoint(numbers) if each.spellings else fold(each.text) in brief or cued)
+        if (
+            not each.spellings.isdisjoint(numbers)
+            if each.spellings
+            else cued or each.is_date or fold(each.text) in brief
+        )
     ]
     for offset, sentence in sentences(scope.level.brief) if suspects else ():
         said = fold(sentence)
