@@ -88,7 +88,7 @@ def _hits(
             block,
             at(under, column) if two_by_two else None,
         )
-    elif has_below:
+    elif has_below and (right is None or right in neighbours):
         run = list(takewhile(lambda r: is_quantity(sheet.cell(r, column)), range(under, under + _MOST_HITS)))
         if len(run) > (1 if across else 2):
             # It heads a column, and any of its values may be the one that is meant.

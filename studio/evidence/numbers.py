@@ -176,7 +176,8 @@ def numbers_in(text: str) -> Iterator[Mention]:
         if amount:
             yield Mention(amount, found.start(), found.end(), signs)
         # 'Q1 200' and '3,4,5' are lists, though they look like groups of digits.
-        pieces = digits.split(" ") if amount else digits.split(",")
+        listing = not amount or (amount.point is None and re.fullmatch(r"\d+,\d{4,}", digits))
+        pieces = digits.split("," if listing else " ")
         for piece in pieces if len(pieces) > 1 else ():
             if not piece.startswith("0") and (part := parse_amount(piece)):
                 yield Mention(part, found.start(), found.end())

@@ -69,7 +69,8 @@ class Precision:
 
 
 @lru_cache(maxsize=2**10)
-def _power_in(heading: str) -> int:
+def power_in(heading: str) -> int:
+    """The power of ten that a heading puts its figures in: 4 for '金额(万元)'."""
     return next((power for power, words in _SCALES if re.search(words, normal(heading))), 0)
 
 
@@ -78,7 +79,7 @@ def meanings(value: Value, reading: Reading) -> list[Decimal]:
     number = reading.number(value, with_unit=True)
     if number is None:
         return []
-    power = _power_in(value.heading)
+    power = power_in(value.heading)
     if not power:
         return [number]
     amount = parse_amount(value.cell.text)
@@ -89,7 +90,7 @@ def meanings(value: Value, reading: Reading) -> list[Decimal]:
 def same_amount(found: Value, expected: Value, precision: Precision, reading: Reading) -> bool:
     """Whether a value is the expected number, in the same currency or unit if both name one."""
     numbers, wanted = meanings(found, reading), meanings(expected, reading)
-    powers = {_power_in(found.heading), _power_in(expected.heading)}
+    powers = {power_in(found.heading), power_in(expected.heading)}
     # A rubric does not say whether its 120 is in the 万 of the heading, and '%' is often put over fractions too.
     loose = not (found.heading and expected.heading) or powers == {0, -2}
     if loose or not numbers or not wanted:

@@ -8,14 +8,14 @@ from studio.base.text import shorten
 from studio.evidence import limits
 from studio.evidence.dates import Day
 from studio.evidence.document import Cell
-from studio.evidence.errors import Ambiguous, BadCriterion, Faulty
+from studio.evidence.errors import Ambiguous, BadCriterion, EvidenceError, Faulty
 from studio.evidence.found import Found
 from studio.evidence.labels import Want
 from studio.evidence.mentions import Prose
 from studio.evidence.normal import narrow, normal, squeezed
 from studio.evidence.reading import Reading, Value
 from studio.evidence.render import texts
-from studio.grade.amounts import Precision, is_scaled, meanings, noise, same_amount
+from studio.grade.amounts import Precision, is_scaled, meanings, noise, power_in, same_amount
 from studio.grade.sense import rubric_number
 from studio.grade.trial import Ruling, Trial, on_each
 from studio.ladder.model import listed
@@ -46,6 +46,9 @@ def number(trial: Trial) -> Ruling:
         if ranged and not any(map(in_range, _against_range(value, bounds, reading))):
             also = (Value.typed(text) for answer in criterion.also for text in listed(answer))
             return any(same_amount(value, answer, precision, reading) for answer in also)
+        # Under '(万元)', 120 is the rubric's 120 only if the author's own figure is in that unit too.
+        if power_in(value.heading) > 0 and not is_scaled(value) and not _in_the_authors_unit(trial, value):
+            value = Value(Cell(f"{meanings(value, reading)[-1]:f}")) if meanings(value, reading) else value
         return not answers or any(same_amount(value, answer, precision, reading) for answer in answers)
 
     def buried(value: Value) -> Iterator[Value]:
@@ -56,6 +59,16 @@ def number(trial: Trial) -> Ruling:
     )
     wanted = " and ".join(filter(None, [f"{answers[0]}{precision}" if answers else "", bounds]))
     return on_each(found, lambda each: _every(each, right, wanted, lambda v: bool(meanings(v, reading)), buried))
+
+
+def _in_the_authors_unit(trial: Trial, value: Value) -> bool:
+    if trial.criterion.expected_from or trial.locator.at != "end":
+        return True
+    try:
+        own = trial.find(trial.locator, "number", trial.setting.reference).values
+    except EvidenceError:
+        return True
+    return not own or power_in(own[0].heading) == power_in(value.heading)
 
 
 def _against_range(value: Value, bounds: str, reading: Reading) -> list[Decimal]:

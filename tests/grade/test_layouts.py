@@ -38,6 +38,7 @@ def total_in(name, expected="482310.55", check="number", label="Bank total"):
         ([["Bank total", None, "Ledger total", 482310.55]], "unmet"),
         ([["Adjusted bank total", 482310.55]], "unmet"),
         ([["Bank total", 7], [482310.55]], "unmet"),
+        ([["Bank total", "n/a"], [482310.55]], "unmet"),
         ([["Bank total", 7], ["Bank total", 482310.55]], "unmet"),
         ([["Bank total", 482310.55], ["Bank total", 7]], "unmet"),
         ([["Bank total", 7], ["Bank total (last year)", 482310.55]], "unmet"),

@@ -117,6 +117,14 @@ def test_precision_sign_scale_and_unit(expect, expected, options, written, verdi
     expect(verdict, f"check: number, expected: '{expected}', {options} {TOTAL}", sheet(written))
 
 
+def test_a_scale_in_the_label_is_held_against_the_references(expect):
+    plain, scaled = {"a.csv": "Total,1200"}, {"a.csv": "Total (万元),1200"}
+    criterion = f"check: number, expected: 1200, {TOTAL}"
+    expect("met", criterion, scaled, reference=scaled)
+    expect("unmet", criterion, scaled, reference=plain)
+    expect("met", criterion, {"a.csv": "Total (万元),0.12"}, reference=plain)
+
+
 def test_other_numbers_settle_the_decimal_mark(expect):
     criterion = f"check: number, expected: 1200, {TOTAL}"
     expect("met", criterion, sheet("1.200", 'Fee,"12,50"'))
@@ -254,6 +262,7 @@ def test_text_of_stored_values(expect):
         ("1200", "金额为1200万元", False),
         ("INV-204", "INV-204-B", False),
         ("INV-204", "the INV-204-related fee", True),
+        ("1200", "x,5,1200,y", True),
         ("not able", "notable", False),
         ("100", "分别为100，200和300", True),
         ("1.2.3", "use v1.2.3 now", True),
