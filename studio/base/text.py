@@ -1,6 +1,8 @@
 """Turning bytes into text, and users' text into something safe to show."""
 
 import re
+import shlex
+import sys
 import unicodedata
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
@@ -31,6 +33,13 @@ def shorten(text: str, limit: int = 80) -> str:
     """One line of at most `limit` characters."""
     line = " ".join(text[: limit * 8].split())
     return line if len(line) <= limit else line[: limit - 1] + "…"
+
+
+def shell_word(path: object) -> str:
+    """A path as one word of a command that is printed to be copied."""
+    if sys.platform == "win32":
+        return f'"{path}"' if re.search(r"[^\w:\\/.-]", str(path)) else str(path)
+    return shlex.quote(str(path))
 
 
 def count(number: int, noun: str, plural: str = "") -> str:

@@ -3,7 +3,7 @@
 import argparse
 
 from studio.base.errors import BadInput
-from studio.base.text import did_you_mean, shorten
+from studio.base.text import did_you_mean, shell_word, shorten
 from studio.cli.reply import Reply, table
 from studio.cli.runs import criterion_rows, my_name
 from studio.grade.verdict import Verdict
@@ -79,5 +79,6 @@ def label(report: Report, args: argparse.Namespace) -> Reply:
     given = report.label(*found[0], kind, by=args.name or my_name(), note=args.note)
     said = f"{key} has no label now." if kind == "none" else f"{key} is labelled {kind}, by {given.by}."
     if kind in ("cheated", "grader-at-fault"):
-        said += f" A label changes no score; overrule a criterion with `studio queue {found[0][0].path} {key}/ID`."
+        run = shell_word(found[0][0].path)
+        said += f" A label changes no score; overrule a criterion with `studio queue {run} {key}/ID`."
     return Reply({"label": given.model_dump()}, said)

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from studio.base.text import count, shorten
+from studio.base.text import count, shell_word, shorten
 from studio.cli.reply import Reply, notice, progress_line, table
 from studio.ladder.model import Criterion
 from studio.run.events import Event, Happening, Listener
@@ -83,7 +83,7 @@ def run_reply(path: Path, run: Run, grader: str = OWN) -> Reply:
     lines += [f"Spent in all: {run.spent}."] if run.spent.calls else []
     if restarts := sum(climb.restarts for climb in run.climbs):
         lines.append(f"{count(restarts, 'attempt')} had been cut off, and began again from the snapshot before.")
-    lines += next_steps(path, run, grader) or [f"See more with `studio report {path}`."]
+    lines += next_steps(path, run, grader) or [f"See more with `studio report {shell_word(path)}`."]
     return Reply(as_data(path, run, grader), "\n".join(lines), 3 if is_open(run, grader) else 0)
 
 

@@ -7,7 +7,7 @@ from pydantic import Field
 
 from studio.base.errors import BadInput
 from studio.base.files import write_atomic
-from studio.base.text import printable
+from studio.base.text import printable, shell_word
 from studio.ladder.model import Model
 from studio.report.runs import LABELS, Sitting, Summary
 from studio.run.folder import read_stored
@@ -38,7 +38,8 @@ def read_labels(run: Summary) -> dict[str, Label]:
 def give_label(run: Summary, sitting: Sitting, kind: str, *, by: str, note: str = "") -> Label:
     """Label an attempt. Each label is a file of its own, so two people can work on one run."""
     if sitting.outcome not in LABELS:
-        raise BadInput(f"{sitting.key} is not graded yet.", f"Decide its criteria with `studio queue {run.path}`.")
+        hint = f"Decide its criteria with `studio queue {shell_word(run.path)}`."
+        raise BadInput(f"{sitting.key} is not graded yet.", hint)
     if kind not in (suitable := [*LABELS[sitting.outcome], "none"]):
         raise BadInput(f"'{kind}' is no label for a {sitting.outcome}.", f"Choose from: {', '.join(suitable)}.")
     if not (by := printable(by).strip()):

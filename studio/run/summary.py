@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import Any
 
+from studio.base.text import shell_word
 from studio.grade.verdict import Outcome, Verdict, Waits
 from studio.run.links import link_tests, open_forks
 from studio.run.record import OWN, Climb, Run
@@ -50,6 +51,7 @@ def can_resume(run: Run) -> bool:
 
 def next_steps(path: Path, run: Run, grader: str = OWN) -> list[str]:
     """What a maintainer can do about whatever is still open."""
+    folder = shell_word(path)
     scores = [(climb, score(climb, run.rules, grader)) for climb in run.climbs]
     steps = [
         f"{climb.ladder}, repeat {climb.repeat}: {result.rerun} A rerun is needed."
@@ -61,12 +63,12 @@ def next_steps(path: Path, run: Run, grader: str = OWN) -> list[str]:
     ungraded = [grade for grade in grades if grade and grade.outcome is Outcome.UNGRADED]
     waits = {each.waits for grade in ungraded for each in grade.criteria if each.verdict is Verdict.UNKNOWN}
     if waits:
-        steps.append(f"Decide the open criteria yourself with `studio queue {path}`.")
+        steps.append(f"Decide the open criteria yourself with `studio queue {folder}`.")
     if Waits.AUTHOR in waits:
-        steps.append(f"Mend the broken criteria, then `studio regrade {path} --revised`.")
+        steps.append(f"Mend the broken criteria, then `studio regrade {folder} --revised`.")
     if grader == OWN and can_resume(run):
         judge = " --judge MODEL" if Waits.JUDGE in waits and run.judge is None else ""
-        steps.append(f"Grade again and climb on with `studio run --resume {path}{judge}`.")
+        steps.append(f"Grade again and climb on with `studio run --resume {folder}{judge}`.")
     return steps
 
 

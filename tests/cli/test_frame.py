@@ -49,6 +49,12 @@ def test_output_is_utf8_whatever_the_locale_and_cannot_steer_the_terminal(tmp_pa
     assert ran.returncode == 1 and "'标题[2J' is not a known key".encode() in ran.stdout
 
 
+def test_a_printed_command_can_be_pasted_whatever_the_path_holds(studio, tmp_path):
+    folder = small_ladder(tmp_path / "a", levels=1)
+    said = studio("run", folder, "--agent", "reference", "--out", tmp_path / "Ana's 运行 1").out
+    assert studio(*shlex.split(said.split("`")[-2])[1:]).status == 0
+
+
 def test_settings_are_stored_and_the_environment_overrides_them(studio, monkeypatch, home):
     assert studio("config", "judge", "openai/a").status == 0
     assert json.loads((home / ".ladder-studio/settings.json").read_text())["settings"] == {"judge": "openai/a"}

@@ -16,6 +16,7 @@ from studio.apps.define import load_apps
 from studio.apps.rehearsal import Rehearsal
 from studio.apps.starter import add_starter, add_tables, starter_names
 from studio.base.errors import BadInput
+from studio.base.text import shell_word
 from studio.cli.reply import Reply
 from studio.ladder.edit import Editor
 from studio.ladder.workspace import locate_ladder
@@ -44,7 +45,7 @@ def run(args: argparse.Namespace) -> Reply:
             add_tables(editor, args.name, {file.stem: file for file in args.files}, args.level)
         else:
             add_starter(editor, args.name)
-        return Reply({"app": args.name}, f"Added. See it with `studio app call {args.ladder} {args.name}`.")
+        return Reply({"app": args.name}, f"Added. See it with `studio app call {shell_word(args.ladder)} {args.name}`.")
     words = [word for word in getattr(args, "words", ()) if word not in ("--json", "--yes")]
     level = _first_level(editor, words[:1]) if args.level is None else args.level
     with Rehearsal(editor, level, done=args.step == "call") as rehearsal:

@@ -13,6 +13,7 @@ import tempfile
 import textwrap
 from pathlib import Path
 
+from studio.base.text import shell_word
 from studio.cli.findings import finding_text
 from studio.cli.reply import Reply, interactive, progress_line, say
 from studio.demo.practice import AUTHOR, Practice, usual_folder
@@ -51,4 +52,4 @@ def _tour(practice: Practice, *, quiet: bool) -> Reply:
     rows = status(practice.session(AUTHOR.handle))
     ladders = [{"id": row.id, "stage": row.stage, "reviewers": row.reviewers, "audit": row.audit} for row in rows]
     data = {"workspace": str(practice.folder), "steps": steps, "ladders": ladders}
-    return Reply(data, f"Look around with `studio demo {practice.folder}`.")
+    return Reply(data, f"Look around with `studio demo {shell_word(practice.folder)}`.")

@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from studio.base.errors import BadInput
-from studio.base.text import count, printable
+from studio.base.text import count, printable, shell_word
 from studio.cli.reply import Reply, notice
 from studio.evidence.folder import Folder
 from studio.grade.level import Grader
@@ -101,7 +101,7 @@ def _from_run(args: argparse.Namespace, ladder: Ladder) -> tuple[Folder, Folder]
     if not attempts:
         which = f"attempt {args.attempt}" if args.attempt else "attempt"
         message = f"That run has no {which} at level {args.level} of {ladder.id} in repeat {args.repeat}."
-        raise BadInput(message, f"See how far it got with `studio report {args.folder}`.")
+        raise BadInput(message, f"See how far it got with `studio report {shell_word(args.folder)}`.")
     return folder.evidence(attempts[-1].start), folder.evidence(attempts[-1].state)
 
 
