@@ -1,6 +1,5 @@
 """Getting records to the team: through an outbox where that may wait, or at once and atomically where it may not."""
 
-import os
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any, Generic
@@ -165,8 +164,7 @@ def send(session: Session) -> dict[str, str]:
 
 def _push(session: Session, commits: Mapping[str, str], *, together: bool = False) -> set[str]:
     # A repository in a folder is served by our own child process, and killing that would leave it locked for everyone.
-    in_folder = session.remote.startswith("file:") or os.path.isdir(session.remote)
-    return remote.push(session.repository, commits, together=together, detach=in_folder)
+    return remote.push(session.repository, commits, together=together, detach=remote.is_folder(session.remote))
 
 
 def _overtaken(ledger: Ledger, branch: str) -> str | None:

@@ -6,8 +6,9 @@ import shutil
 import stat
 import tempfile
 import unicodedata
-from collections.abc import Mapping
-from dataclasses import dataclass
+import zlib
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -19,6 +20,7 @@ from studio.review.store.git import FILE, Entry, Repository
 from studio.review.store.records import Version
 
 MAX_FILES = 200_000
+_DENSE_FROM, _SAMPLE_BYTES = 2**20, 2**14
 
 
 class BadContent(Refused):
@@ -67,8 +69,35 @@ def store_folder(repository: Repository, folder: Path, large_from: float) -> Man
     if big:
         large.require_lfs(repository, f"{folder.name}/{big[0]}")
     kept = {name: large.pointer(*large.keep(repository, listing.files[name])) for name in big}
-    files = {name: _store(repository, kept.get(name) or path.read_bytes()) for name, path in listing.files.items()}
+    dense = _store_dense(
+        repository, {n: path for n, path in listing.files.items() if n not in kept and _is_dense(path)}
+    )
+    files = {
+        name: dense.get(name) or _store(repository, kept.get(name) or path.read_bytes())
+        for name, path in listing.files.items()
+    }
     return Manifest(repository.edit_tree(None, {name: Entry(FILE, file.blob) for name, file in files.items()}), files)
+
+
+def _is_dense(path: Path) -> bool:
+    """Whether a file is big and compressed already, as scans and recordings are. Trying again takes 40 s a gigabyte."""
+    if (size := path.stat().st_size) < _DENSE_FROM:
+        return False
+    with path.open("rb") as stream:
+        stream.seek(size // 2)
+        return len(zlib.compress(stream.read(_SAMPLE_BYTES), 1)) > 0.95 * _SAMPLE_BYTES
+
+
+def _store_dense(repository: Repository, paths: Mapping[str, Path]) -> dict[str, StoredFile]:
+    files: list[StoredFile] = []
+
+    def contents() -> Iterator[bytes]:
+        for path in paths.values():
+            yield (data := path.read_bytes())
+            files.append(_described("", data))
+
+    blobs = repository.store_uncompressed(contents()) if paths else []
+    return {name: replace(file, blob=blob) for name, file, blob in zip(paths, files, blobs, strict=True)}
 
 
 def _store(repository: Repository, data: bytes) -> StoredFile:

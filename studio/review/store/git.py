@@ -1,12 +1,14 @@
 """Git's objects and refs, read in batches and written without the index, the working folder or any filter."""
 
+import hashlib
 import io
 import os
 import re
+import subprocess
 import tempfile
 import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any, NamedTuple
@@ -19,7 +21,10 @@ MAX_OBJECT_BYTES = 32 * 2**20
 FILE, FOLDER = "100644", "40000"
 _TREE_ENTRY = re.compile(rb"0*([0-7]{1,6}) ([^\0]+)\0(.{20})", re.DOTALL)
 
+FRUGAL = ("core.bigFileThreshold=1m", "core.packedGitWindowSize=4m", "core.packedGitLimit=48m")
+"""Otherwise git maps whole packs into memory, and holds and compares large files in search of deltas."""
 _SETTINGS = (
+    *FRUGAL,
     "http.lowSpeedLimit=1",
     "http.lowSpeedTime=60",
     "log.showSignature=false",
@@ -48,19 +53,21 @@ class Ran:
 
 
 @contextmanager
-def _started(folder: Path, arguments: Sequence[str], stdin: bytes = b"", detach: bool = False) -> Iterator[Any]:
+def _started(folder: Path, arguments: Sequence[str], stdin: bytes | None = b"", detach: bool = False) -> Iterator[Any]:
+    """With no `stdin`, the caller writes to the process."""
     try:
         from git.cmd import Git
     except ImportError as error:
         raise Unfinished("Git is not installed.", "Install it from git-scm.com, then try again.") from error
     # A file, unlike a pipe, cannot fill up while git waits for us to read.
     with tempfile.TemporaryFile() as source:
-        source.write(stdin)
+        source.write(stdin or b"")
         source.seek(0)
         git: Any = Git(folder)
         command = [git.GIT_PYTHON_GIT_EXECUTABLE, *_OPTIONS, *arguments]
         # Dropping the wrapper stops the process, so it is held until the caller is done.
-        wrapper = git.execute(command, istream=source, as_process=True, env=_ENVIRONMENT, start_new_session=detach)
+        istream = subprocess.PIPE if stdin is None else source
+        wrapper = git.execute(command, istream=istream, as_process=True, env=_ENVIRONMENT, start_new_session=detach)
         with wrapper.proc as process:
             yield process
 
@@ -71,8 +78,12 @@ def run_git(folder: Path, *arguments: str, stdin: bytes = b"", check: bool = Tru
         out, error = process.communicate()
     ran = Ran(process.returncode, out, error.decode(errors="replace").strip())
     if check and ran.status:
-        raise Unfinished(f"Git could not finish in {folder}: {ran.error}", "Mend that and try again.")
+        raise _failed(folder, ran.error)
     return ran
+
+
+def _failed(folder: Path, cause: str) -> Unfinished:
+    return Unfinished(f"Git could not finish in {folder}: {cause}", "Mend that and try again.")
 
 
 class Repository:
@@ -147,14 +158,29 @@ class Repository:
 
     def store(self, data: bytes, kind: str = "blob") -> str:
         """Write an object and give its id."""
-        return self.store_stream(io.BytesIO(data), len(data), kind)
-
-    def store_stream(self, stream: IO[bytes], size: int, kind: str = "blob") -> str:
-        """Write an object in constant memory."""
         from gitdb import IStream, LooseObjectDB  # type: ignore[import-untyped]
 
-        stored = LooseObjectDB(str(self.git_folder / "objects")).store(IStream(kind.encode(), size, stream))
+        stored = LooseObjectDB(str(self.git_folder / "objects")).store(
+            IStream(kind.encode(), len(data), io.BytesIO(data))
+        )
         return str(stored.binsha.hex())
+
+    def store_uncompressed(self, blobs: Iterable[bytes]) -> list[str]:
+        """Write blobs as they are into one pack, and give their ids. Git sends them on without compressing them."""
+        command = ["-c", "pack.compression=0", "-c", "fastimport.unpackLimit=0", "fast-import", "--quiet", "--depth=0"]
+        ids = []
+        with _started(self.folder, [*self._location, *command], None) as process:
+            # If git has stopped, its own words say why.
+            with suppress(BrokenPipeError):
+                for data in blobs:
+                    digest = hashlib.sha1(b"blob %d\0" % len(data))
+                    digest.update(data)
+                    ids.append(digest.hexdigest())
+                    process.stdin.writelines([b"blob\ndata %d\n" % len(data), data])
+            error = process.communicate()[1]
+        if process.returncode:
+            raise _failed(self.folder, error.decode(errors="replace").strip())
+        return ids
 
     def file(self, data: bytes | str) -> Entry:
         """Store bytes as a tree's file."""

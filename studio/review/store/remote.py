@@ -10,7 +10,7 @@ from pathlib import Path
 from studio.base.errors import BadInput, Refused, Unfinished
 from studio.base.text import shorten
 from studio.review.store.branches import LOST, MAIN, SEEN, SHARED, SHARED_TAGS, TAGS, UNSENT, evidence_folders, under
-from studio.review.store.git import Repository
+from studio.review.store.git import FRUGAL, Repository
 
 ATTEMPTS = 40
 MOVED = "was moved by someone else meanwhile"
@@ -33,8 +33,13 @@ def address(url: str) -> str:
     """A remote's address as git should store it: a folder is made absolute, so that it works from anywhere."""
     if not url.strip() or url.startswith("-"):
         raise BadInput(f"'{url}' is not the address of a repository.", "Give a URL or a folder.")
-    is_folder = ":" not in url or Path(url).is_absolute() or Path(url).exists()
-    return os.path.abspath(os.path.expanduser(url)) if is_folder else url
+    is_path = ":" not in url or Path(url).is_absolute() or Path(url).exists()
+    return os.path.abspath(os.path.expanduser(url)) if is_path else url
+
+
+def is_folder(url: str) -> bool:
+    """Whether a team repository is served by a git that runs on this computer."""
+    return url.startswith("file:") or os.path.isdir(url)
 
 
 def attempts() -> Iterator[int]:
@@ -45,9 +50,16 @@ def attempts() -> Iterator[int]:
     raise Unfinished("The team repository kept changing while this was being sent.", "Try again.")
 
 
+def _far_end(repository: Repository, program: str) -> list[str]:
+    """With a team repository in a folder, the other git runs on this computer too, so it must be as frugal."""
+    in_folder = is_folder(repository.setting("remote.origin.url"))
+    return [f"--{program}=git -c {' -c '.join(FRUGAL)} {program}"] if in_folder else []
+
+
 def fetch(repository: Repository, *, tidy: bool = False) -> None:
     """Bring in everything new. With `tidy`, git may also pack the repository."""
     options = ["--quiet", "--prune", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules"]
+    options += _far_end(repository, "upload-pack")
     specs = [f"+refs/heads/*:{SHARED}*", f"+{TAGS}*:{SHARED_TAGS}*"]
     ran = repository.run("fetch", *options, *([] if tidy else ["--no-auto-gc"]), "origin", *specs, check=False)
     if ran.status:
@@ -116,6 +128,7 @@ def push(
     """Move branches (or full `refs/tags/…`) forward, all or none if `together`. Gives those that someone beat us to."""
     names = {name if name.startswith(TAGS) else f"refs/heads/{name}": name for name in commits}
     options = ["--porcelain", "--no-follow-tags", "--no-signed", "--recurse-submodules=no"]
+    options += _far_end(repository, "receive-pack")
     specs = [f"{commits[name]}:{ref}" for ref, name in names.items()]
     ran = repository.run(
         "push", *options, *(["--atomic"] if together else []), "origin", *specs, check=False, detach=detach

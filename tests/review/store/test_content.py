@@ -1,6 +1,7 @@
 """A ladder's bytes into git and out again."""
 
 import os
+import random
 import shutil
 
 import pytest
@@ -129,3 +130,14 @@ def test_without_git_lfs_the_message_names_the_file(crew, tmp_path, monkeypatch)
     with pytest.raises(Unfinished, match=r"scan\.bin is a large file.*git-lfs is not installed"):
         submit(crew.ana, "stall", anyway=True)
     assert crew.case().rounds == []
+
+
+def test_files_that_do_not_compress_are_stored_as_git_itself_would_name_them(repository, tmp_path):
+    noise = random.Random(0).randbytes(2**20)
+    files = {"a.bin": noise, "twin.bin": noise, "b.bin": noise[::-1], "text.csv": b"1,2\n" * 2**19}
+    write_files(tmp_path / "ladder", files)
+    manifest = store_folder(repository, tmp_path / "ladder", 2**30)
+    assert store_folder(repository, tmp_path / "ladder", 2**30) == manifest == manifest_of(repository, manifest.tree)
+    assert len(list((repository.git_folder / "objects" / "pack").glob("*.pack"))) == 1
+    repository.run("fsck", "--strict")
+    assert contents(unpack(repository, manifest.tree, manifest.digest, tmp_path / "out")) == files
