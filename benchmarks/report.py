@@ -15,6 +15,7 @@ from studio.base.files import remove, write_atomic
 from studio.grade.verdict import Verdict
 from studio.ladder.policy import DOMAINS
 from studio.llm.usage import Usage
+from studio.report.kept import keep_summary
 from studio.report.spreadsheet import write_csv
 from studio.run.agents.choose import name_agent
 from studio.run.exam import run_exam
@@ -73,6 +74,8 @@ def simulated_runs(folder: Path, configs: int = CONFIGS, ladders: int = LADDERS)
             attempts = [_rewritten(climb, *each, price) for each in _attempts(agent.name, index, trial, skill)]
             text = climb.model_copy(update={"attempts": attempts}).model_dump_json()
             write_atomic(made.path / "climbs" / f"{climb.name}.json", text, durable=False)
+        # As `studio run` does last.
+        keep_summary(made.path)
     return folder / "runs"
 
 
@@ -119,8 +122,11 @@ def measure(scratch: Path, quick: bool) -> list[Timing]:
         for form, argv, seconds in (("table", table, 1), ("page", page, 5)):
             cost = time_process(argv, home=scratch, runs=times)
             timings.append(Timing(f"report: {form} from {name}", cost, most_seconds=seconds * scale))
-    for form, more, seconds in (("table", [], 1), ("page", ["--html", str(scratch / "results.html")], 5)):
-        argv = [*STUDIO, "report", str(runs), *more]
-        cost = time_process(argv, home=scratch, runs=times, before=lambda: remove(scratch / ".ladder-studio"))
-        timings.append(Timing(f"report: {form} from runs never read before", cost, most_seconds=seconds))
+    for name in ("runs never read before", "such runs, with their own summaries deleted"):
+        for form, more, seconds in (("table", [], 1), ("page", ["--html", str(scratch / "results.html")], 5)):
+            argv = [*STUDIO, "report", str(runs), *more]
+            cost = time_process(argv, home=scratch, runs=times, before=lambda: remove(scratch / ".ladder-studio"))
+            timings.append(Timing(f"report: {form} from {name}", cost, most_seconds=seconds))
+        for summary in runs.glob("*/summary.json"):
+            summary.unlink()
     return timings

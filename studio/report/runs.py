@@ -3,11 +3,11 @@
 import os
 from dataclasses import dataclass
 from functools import cache
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from studio.check.cache import digest, recall, remember, stamp
+from studio.report.kept import RECORD, kept_summary, makers
 from studio.report.results import BASELINES, Config, Facts, Result, Setup
 
 OWN = "run"
@@ -117,9 +117,10 @@ def summarise(path: Path, grader: str = OWN) -> Summary:
     mark = _mark(path)
     name = f"report {grader} {path}"
     if (data := recall(name, mark) if mark else None) is None:
-        from studio.report.boiling import boil
+        if (data := kept_summary(path) if grader == OWN else None) is None:
+            from studio.report.boiling import boil
 
-        data = boil(path, grader)
+            data = boil(path, grader)
         if mark:
             remember(name, mark, data)
     return Summary(
@@ -137,7 +138,7 @@ def summarise(path: Path, grader: str = OWN) -> Summary:
 
 
 def _mark(path: Path) -> str | None:
-    files = stamp(str(path / part) for part in ("run.json", "climbs", "forks", "verdicts"))
+    files = stamp(str(path / part) for part in RECORD)
     return files and _code() and digest([files, _code()])
 
 
@@ -152,5 +153,4 @@ def _config(path: str, setup: list[Any], facts: dict[str, Any], results: dict[st
 @cache
 def _code() -> str | None:
     """New code must not be answered with old results."""
-    modules = ("report.boiling", "report.runs", "report.screening", "run.score", "run.record", "run.links")
-    return stamp(spec.origin for name in modules if (spec := find_spec(f"studio.{name}")) and spec.origin)
+    return stamp(makers())

@@ -74,7 +74,10 @@ def run_exam(
                 hint = f"Choose another --out, or carry that one on with `studio run --resume {folder.path}`."
                 raise Refused(f"{folder.path} holds a run of other ladders, other content or other options.", hint)
             judge, run = own_grader(run, options.judge, options.second_judge, budget)
-        return folder.path, _Exam(folder, run, judge, budget, on_event, means).sit(survey)
+        _Exam(folder, run, judge, budget, on_event, means).sit(survey)
+        # A large run does not fit in memory twice.
+        del run
+        return folder.path, folder.read()
 
 
 def resume_exam(
@@ -91,7 +94,9 @@ def resume_exam(
     with folder.locked():
         budget = Budget(means.cap_usd)
         chosen, run = own_grader(folder.read(), judge, second_judge, budget)
-        return _Exam(folder, run, chosen, budget, on_event, means).sit(survey_run(folder, run))
+        _Exam(folder, run, chosen, budget, on_event, means).sit(survey_run(folder, run))
+        del run
+        return folder.read()
 
 
 @contextmanager
@@ -138,7 +143,7 @@ class _Exam:
         self._errors: list[BaseException] = []
         budget.charge(run.spent)
 
-    def sit(self, survey: Survey) -> Run:
+    def sit(self, survey: Survey) -> None:
         run = self._run
         private = [self._folder.path, *(Path(each.source) for each in run.ladders if each.source)]
         place = self._engine.prepare(run.agent, survey.outlines, private)
@@ -162,7 +167,6 @@ class _Exam:
                 self._keep_spending()
                 self._closed = True
             wipe(self._scratch)
-        return self._folder.read()
 
     def _make_voice(self) -> Voice:
         if not (self._run.stakeholder_model and self._run.personas):

@@ -259,3 +259,17 @@ def test_what_is_not_a_run(studio, tmp_path):
     for name, words in [("missing", "There is no"), ("empty", "is not a run"), ("bad", "is damaged")]:
         ran = studio("report", tmp_path / name)
         assert ran.status == 2 and words in ran.err
+
+
+def test_a_run_brings_its_own_summary_which_hides_no_change(studio, words, runs, monkeypatch):
+    studio("run", words, "--agent", "reference", "--out", runs / "made")
+    sound, regraded, tampered = (shutil.copytree(runs / "made", runs / name) for name in "abc")
+    with monkeypatch.context() as patch:
+        patch.delattr(boiling, "read_run")
+        assert summary(studio("report", sound, "--json")) == [("reference", 1, 1)]
+    climb = regraded / "climbs" / "words.1.json"
+    climb.write_bytes(climb.read_bytes().replace(b'"met"', b'"unmet"'))
+    assert summary(studio("report", regraded, "--json")) == [("reference", 1, 0)]
+    kept = tampered / "summary.json"
+    kept.write_bytes(kept.read_bytes().replace(b'"reference"', b'"someone"'))
+    assert summary(studio("report", tampered, "--json")) == [("reference", 1, 1)]

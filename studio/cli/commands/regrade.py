@@ -16,6 +16,7 @@ from studio.base.text import count
 from studio.cli.reply import Reply, notice, progress_line, table
 from studio.cli.runs import add_judge_options, run_reply
 from studio.ladder.workspace import locate_ladders
+from studio.report.kept import keep_summary
 from studio.run.folder import read_run
 from studio.run.plan import family_warnings
 from studio.run.queue import items
@@ -31,6 +32,12 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> Reply:
+    reply = _regrade(args)
+    keep_summary(args.run)
+    return reply
+
+
+def _regrade(args: argparse.Namespace) -> Reply:
     before = read_run(args.run)
     revised = draft_folders(before) if args.revised else {}
     revised |= {folder.name: folder for folder in locate_ladders(args.ladder)} if args.ladder else {}

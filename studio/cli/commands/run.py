@@ -16,6 +16,7 @@ from studio.base.errors import BadInput
 from studio.cli.reply import Reply
 from studio.cli.runs import add_judge_options, amount, live, run_reply, whole
 from studio.ladder.workspace import locate_ladders
+from studio.report.kept import keep_summary
 from studio.run.agents.choose import HARNESSES, name_agent
 from studio.run.engine import Engine
 from studio.run.exam import Means, resume_exam, run_exam
@@ -84,6 +85,12 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> Reply:
+    reply = _examine(args)
+    keep_summary(Path(reply.data["run"]))
+    return reply
+
+
+def _examine(args: argparse.Namespace) -> Reply:
     rules = {name: getattr(args, name) for name in Rules.model_fields if getattr(args, name) is not None}
     if args.resume:
         if rules or any(getattr(args, name) for name in _RECORDED):
