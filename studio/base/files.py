@@ -4,7 +4,7 @@ import hashlib
 import os
 import shutil
 import unicodedata
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path, PureWindowsPath
 
@@ -88,7 +88,7 @@ def write_atomic(path: Path, data: bytes | str | Path, *, mode: int = 0o666, dur
         temporary.unlink(missing_ok=True)
 
 
-def copy_tree(tree: Tree, folder: Path) -> None:
+def copy_tree(tree: Tree, folder: Path, copy: Callable[[Path, Path], object] = shutil.copyfile) -> None:
     """Copy a tree's files into a folder, replacing whatever is in the way and writing through no link."""
     folder.mkdir(parents=True, exist_ok=True)
     made = {folder}
@@ -103,7 +103,7 @@ def copy_tree(tree: Tree, folder: Path) -> None:
                     target.mkdir()
                 made.add(target)
         remove(target / leaf)
-        shutil.copyfile(source, target / leaf)
+        copy(source, target / leaf)
 
 
 def remove(path: Path) -> None:

@@ -10,8 +10,9 @@ from threading import Event
 
 from studio.apps.serve import serving
 from studio.apps.state import AppState
-from studio.base.files import Tree, copy_tree
+from studio.base.files import Tree
 from studio.ladder.ladder import Ladder, Level
+from studio.run.copies import Copies
 from studio.run.record import State
 from studio.run.snapshot import capture, capture_apps, databases, restore
 from studio.run.store import Store
@@ -27,14 +28,16 @@ _OUTPUT_BYTES = 32 << 20
 
 @contextmanager
 def local_environment(
-    ladder: Ladder, store: Store, sandbox: Sandbox | None, scratch: Path | None = None
+    ladder: Ladder, store: Store, sandbox: Sandbox | None, scratch: Path | None = None, spares: Path | None = None
 ) -> Iterator["LocalEnvironment"]:
-    """An empty environment in a new folder under `scratch`, deleted afterwards."""
+    """An empty environment in a new folder under `scratch`, deleted afterwards. For `spares`, see `Copies`."""
     if scratch:
         scratch.mkdir(parents=True, exist_ok=True)
-    folder = Path(tempfile.mkdtemp(prefix="studio-", dir=scratch))
+    folder = Path(tempfile.mkdtemp(prefix="studio-", dir=scratch)).resolve()
+    copies = Copies(store, spares)
     try:
-        yield LocalEnvironment(ladder, store, sandbox, folder)
+        yield LocalEnvironment(ladder, store, sandbox, folder, copies)
+        copies.spare()
     finally:
         with suppress(OSError):
             wipe(folder)
@@ -43,8 +46,8 @@ def local_environment(
 class LocalEnvironment:
     """See `protocol.Environment`."""
 
-    def __init__(self, ladder: Ladder, store: Store, sandbox: Sandbox | None, folder: Path) -> None:
-        self._ladder, self._store, self._sandbox = ladder, store, sandbox
+    def __init__(self, ladder: Ladder, store: Store, sandbox: Sandbox | None, folder: Path, copies: Copies) -> None:
+        self._ladder, self._store, self._sandbox, self._copies = ladder, store, sandbox, copies
         self.work, self.home = folder / "work", folder / "home"
         self._given_bytes = 0
         apps = AppState(ladder, folder / "apps")
@@ -59,8 +62,9 @@ class LocalEnvironment:
         root = self.work.resolve()
         for path in (root / name for name in remove):
             if path.parent.resolve() == path.parent:
+                self._copies.spare([path])
                 path.unlink(missing_ok=True)
-        copy_tree(files, self.work)
+        self._copies.lay(files, self.work)
         self._given_bytes += sum(path.stat().st_size for path in files.values())
 
     def execute(

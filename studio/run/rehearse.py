@@ -45,11 +45,11 @@ def rehearse(
 ) -> Iterator[Rehearsal]:
     """Climb a ladder as far as level `last`. With `Rules(direct=True)`, no verdict stops the climb.
 
-    Rehearsals that share `parses` and a `store` read each unchanged file once between them.
+    Rehearsals that share `parses` and a `store` read each unchanged file, and copy each large one, once between them.
     """
     with tempfile.TemporaryDirectory(prefix="studio-") as scratch:
         marker = Marker(ladder, None, store or Store(Path(scratch)), judge, sandbox, parses=parses or Parses())
-        with local_environment(ladder, marker.store, sandbox) as environment:
+        with local_environment(ladder, marker.store, sandbox, spares=marker.store.folder / "spares") as environment:
             fresh = Climb(ladder=ladder.id, levels=last or len(ladder.levels))
             climb = Climber(fresh, agent, environment, marker, rules or Rules()).run()
         yield Rehearsal(climb, marker)

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import os
 import re
 import time
 from pathlib import Path
@@ -11,7 +12,7 @@ from studio.base.errors import BadInput
 from studio.base.files import sha256_of, write_atomic
 
 _DIGEST = re.compile("[0-9a-f]{64}")
-_SMALL_BYTES = 1 << 18
+SMALL_BYTES = 1 << 18
 _SETTLED_NS = 2_000_000_000
 """The coarsest clock of a common file system. A file changed more recently could change again unnoticed."""
 
@@ -44,9 +45,9 @@ class Store:
     def add_file(self, path: Path) -> str:
         """Keep a file's bytes. A large file that has not changed is not even read again."""
         status = path.stat()
-        if status.st_size <= _SMALL_BYTES:
+        if status.st_size <= SMALL_BYTES:
             return self._add_bytes(path.read_bytes())
-        stamp = (path, status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
+        stamp = _stamp(path, status)
         if stamp in self._known:
             return self._known[stamp]
         settled = time.time_ns() - max(status.st_mtime_ns, status.st_ctime_ns) > _SETTLED_NS
@@ -54,6 +55,14 @@ class Store:
         if settled:
             self._known[stamp] = digest
         return digest
+
+    def vouch(self, path: Path, digest: str) -> None:
+        """Note that a file is a copy of an object. The caller sees to it that any later write gets a later time."""
+        self._known[_stamp(path, path.lstat())] = digest
+
+    def recognise(self, path: Path) -> str | None:
+        """The object that a large file is known to hold still, without reading it."""
+        return self._known.get(_stamp(path, path.lstat()))
 
     def add_json(self, document: Any) -> str:
         """Keep a JSON document."""
@@ -71,3 +80,7 @@ class Store:
             write_atomic(self._place(digest), data, durable=False)
             self._sound.add(digest)
         return digest
+
+
+def _stamp(path: Path, status: os.stat_result) -> tuple[object, ...]:
+    return path, status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
