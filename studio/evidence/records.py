@@ -14,6 +14,11 @@ _TOTALS = frozenset(
     "total totals grandtotal subtotal sum overall 合计 总计 小计 共计 总和 总额 汇总 合計 總計".split()  # noqa: SIM905
 )
 _TOTAL_WORD = re.compile(r"\b(?:sub-?)?totals?\b|[合总小]计", re.IGNORECASE)
+_SUBTOTAL = re.compile(r"sub-? ?total|小计")
+_SUMMING_UP = re.compile(
+    r"(?:(?P<mean>average|avg\.?|mean|平均[值数]?|均值)|all(?: [a-z]+){0,2}|combined|全部.{0,4}|所有.{1,4})[:：]?", re.I
+)
+_CONTROL = re.compile(r"(?:check(?:sum)?|control|count|difference|核对|校验|差额):?")
 _NOTE = re.compile(
     r"[#*]|(?:notes?|sources?|prepared|reviewed|approved|generated|exported|printed|end of|page \d)\b"
     r"|备?注|说明|数据来源|来源|制表|.*\S \S+ \S+ .*[.!]$|.*[。:]$|\(?\d+ (?:rows|records)"
@@ -22,6 +27,7 @@ _NO_VALUE = re.compile(r"n/?a|nan|none|null|nil|tb[dc]|unknown|pending|[-?]+|#.+
 _RULE = re.compile(r"[-=_ :]+|```\w*")
 _UNIT = re.compile(r"[^\d\s]{1,4}|[(\[]\D{1,20}[)\]]|\W?'?000s?")
 _PROFILE_ROWS = 40
+_GROUP_ROWS = 2000
 
 Cells = dict[int, Cell]
 
@@ -80,7 +86,7 @@ class _Walk:
                 if heading is not None and self.records:
                     end = heading
                     break
-            elif self._is_aside(cells, gap):
+            elif self._is_aside(cells, gap) or self._heads_group(r, cells):
                 heading = r if heading is None else heading
                 continue
             elif self._is_total(r, cells, gap):
@@ -131,6 +137,20 @@ class _Walk:
         unlike = self._holds_quantities(column) or (gap and not _is_code(cell.text))
         return (noted or unlike) and self._lacking(cells) > 0
 
+    def _heads_group(self, row: int, cells: Cells) -> bool:
+        """Whether a name that stands alone opens a run of records which a subtotal closes."""
+        if len(cells) > 1 or len(self.headers) < 2 or self.since < len(self.records):
+            return False
+        name = normal(next(iter(cells.values())).text[:100])
+        for r in range(row + 1, row + _GROUP_ROWS):
+            below = filled(self.sheet, r, self.span)
+            if len(below) < 2:
+                break
+            label = normal(next(iter(below.values())).text[:100])
+            if _SUBTOTAL.search(label) or _TOTAL_WORD.search(label):
+                return r > row + 1 and (name in label or (not _is_code(name) and _SUBTOTAL.search(label) is not None))
+        return False
+
     def _gives_units(self, cells: Cells) -> bool:
         """Whether a row holds only the likes of '$', '(kg)' or '-', over the figures."""
         short = all(_UNIT.fullmatch(normal(cell.text[:40])) for cell in cells.values())
@@ -147,6 +167,12 @@ class _Walk:
     def _is_total(self, row: int, cells: Cells, gap: bool) -> bool:
         label = next(iter(cells.values())).text
         plain = is_total_label(label)
+        # A word such as 'Average' may also name a record, so the figure has to bear it out.
+        if len(label) < 30 and (word := _SUMMING_UP.fullmatch(label.strip())):
+            if word["mean"] and self._adds_up(cells, mean=True):
+                return self._lacking(cells) > 0 or not filled(self.sheet, row + 1, self.span)
+            if not word["mean"] and self._adds_up(cells):
+                return True
         if not (plain or gap or len(cells) < len(self.uses) or _TOTAL_WORD.search(label)):
             return False
         words = [cell for cell in cells.values() if not is_quantity(cell)]
@@ -167,17 +193,19 @@ class _Walk:
     def _is_summary(self, cells: Cells) -> bool:
         (left, label), (right, _) = cells.items()
         misplaced = self._holds_quantities(left) or not self._holds_quantities(right)
-        return not _is_code(label.text) and (misplaced or bool(self.totals))
+        named = _CONTROL.fullmatch(normal(label.text[:30])) is not None
+        return not _is_code(label.text) and (misplaced or named or bool(self.totals))
 
-    def _adds_up(self, cells: Cells) -> bool:
-        """Whether a figure is the sum of all the records, or of those since the last total."""
+    def _adds_up(self, cells: Cells, *, mean: bool = False) -> bool:
+        """Whether a figure is the sum, or the mean, of all the records, or of those since the last total."""
         starts = [start for start in (0, self.since) if len(self.records) - start > 1]
         for c, cell in cells.items():
             if total := parse_number(cell.text):
                 sums = self.running.setdefault(c, [Decimal(0)])
                 for r in self.records[len(sums) - 1 :]:
                     sums.append(sums[-1] + (parse_number(self.sheet.cell(r, c).text) or 0))
-                if any(abs(sums[-1] - sums[start] - total) < Decimal("0.0051") for start in starts):
+                figures = ((sums[-1] - sums[at]) / (len(self.records) - at if mean else 1) for at in starts)
+                if any(abs(figure - total) < Decimal("0.0051") for figure in figures):
                     return True
         return False
 
