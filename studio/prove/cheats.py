@@ -222,7 +222,8 @@ def _say_the_opposite(bench: Bench, document: Document, watch: Watch, sources: _
     if denied is None or watch.criterion.advisory or watch.criterion.expected_from:
         return
     sentence, changed = denied
-    if not bench.examine(bench.reference.replacing(document.name, changed), [document.name]).failed:
+    result = bench.examine(bench.reference.replacing(document.name, changed), [document.name])
+    if not result.failed:
         sentence = shorten(sentence, 100)
         hit = rules.MENTION_ONLY.hit(
             watch.entry.at(), f"This also passes: '{sentence}'", f"这句话同样能通过：“{sentence}”"
@@ -233,7 +234,8 @@ def _say_the_opposite(bench: Bench, document: Document, watch: Watch, sources: _
             or (spot.section is not None and sources.rivals([each]))
             for each in expected
         )
-        bench.hits.append(hit._replace(severity=Severity.NOTE) if names else hit)
+        # A judge that was not asked may be there to read the sentence.
+        bench.hits.append(hit._replace(severity=Severity.NOTE) if names or result.undecided else hit)
 
 
 def _denied(document: Document, spot: Spot, expected: list[str], denial: str) -> tuple[str, Document] | None:

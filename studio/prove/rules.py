@@ -300,8 +300,9 @@ MENTION_ONLY = Rule(
     Severity.WARNING,
     Words("A `contains` criterion also passes the opposite statement.", "`contains` 评分项对意思相反的句子同样放行。"),
     Words(
-        "It sees that words are there, not what is said with them. For a name or a number it is only a note.",
-        "它只看词语是否出现，不看说了什么。对名称或数字只作提示。",
+        "It sees that words are there, not what is said with them. For a name or a number, or beside a criterion that "
+        "was not decided, it is only a note.",
+        "它只看词语是否出现，不看说了什么。对名称或数字，或同一文件还有未判定的评分项时，只作提示。",
     ),
     Words(
         "Leave a conclusion to the judge, or ask for it as a labelled value.",
