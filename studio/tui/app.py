@@ -193,7 +193,7 @@ class StudioApp(App[None]):
 
     def action_help_quit(self) -> None:
         """Ctrl+C, with nothing selected to copy."""
-        self.notify(t("^Q quits. Your work is saved."))
+        self.notify(t("Not saved yet") if self._would_lose_work() else t("^Q quits. Your work is saved."))
 
     def _handle_exception(self, error: Exception) -> None:
         # Textual's own crash page prints every local variable. One that is given a message prints only that.
@@ -249,4 +249,21 @@ class StudioApp(App[None]):
 
     @action("Quit", "ctrl+q", "Close Ladder Studio. Your work is saved.")
     def leave(self) -> None:
-        self.exit()
+        self.close_safely(self.exit)
+
+    def close_safely(self, close: Callable[[], object]) -> None:
+        """Close a screen or the program, asking first if typing that no disk would take is lost by it."""
+        from studio.tui.shell.dialogs import confirm
+
+        async def ask() -> None:
+            text = t("What you typed last could not be saved. Cancel, make room on the disk, and it will be.")
+            if await confirm(self, t("Not saved yet"), text, t("Close and lose it")):
+                close()
+
+        if self._would_lose_work():
+            self.attempt(ask)
+        else:
+            close()
+
+    def _would_lose_work(self) -> bool:
+        return any(isinstance(screen, StudioScreen) and screen.would_lose_work() for screen in self.screen_stack)

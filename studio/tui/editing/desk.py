@@ -211,6 +211,10 @@ class Desk(StudioScreen[None]):
             self._saved()
         self.redraw()
 
+    def would_lose_work(self) -> bool:
+        self.save()
+        return not self.draft.recoverable
+
     def changed(self) -> None:
         """The ladder's files were changed, by something other than typing."""
         self._saved()

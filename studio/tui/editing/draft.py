@@ -32,6 +32,8 @@ class Draft:
         self.proof: Proof | None = None
         self.proved: Ladder | None = None
         """The ladder that the proof is about."""
+        self.recoverable = True
+        """Whether everything typed is on a disk, in the ladder or in the recovery note."""
         self._take_up(read_unsaved(self._note))
 
     @property
@@ -145,7 +147,7 @@ class Draft:
 
     def _noted(self) -> None:
         self._overlay = None
-        keep_unsaved(self._note, [*self.clashes, *self._typed.values()])
+        self.recoverable = keep_unsaved(self._note, [*self.clashes, *self._typed.values()])
 
     def recheck(self, number: int) -> None:
         """Bring one level's findings up to date, quickly."""

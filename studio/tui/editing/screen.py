@@ -267,8 +267,7 @@ class EditorScreen(Desk):
     @action("Back", "escape", "Step out: from a field to its list, to the outline, then out of the ladder.")
     def back(self) -> None:
         if self.focused is self.outline:
-            self.save()
-            self.dismiss(None)
+            self.studio.close_safely(lambda: self.dismiss(None))
         elif self.focused is self.note_list:
             self.go(self.place)
         elif not (self.page and self.page.leave()):

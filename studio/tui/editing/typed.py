@@ -124,8 +124,8 @@ def own_folder(home: Path, ladder_folder: Path) -> Path:
     return home / "drafts" / key
 
 
-def keep_unsaved(path: Path, typing: Iterable[Typed]) -> None:
-    """Note what is not saved yet. This runs on every keystroke, so it does not wait for the disk."""
+def keep_unsaved(path: Path, typing: Iterable[Typed]) -> bool:
+    """Note what is not saved yet, and say if it is safe. This runs on every key, so it does not wait for the disk."""
     entries = [asdict(each) for each in typing]
     # The real save follows within a second, and it is the one that reports a disk that cannot be written.
     with suppress(OSError):
@@ -133,6 +133,8 @@ def keep_unsaved(path: Path, typing: Iterable[Typed]) -> None:
             write_atomic(path, json.dumps({"format": FORMAT, "typed": entries}), mode=0o600, durable=False)
         else:
             path.unlink(missing_ok=True)
+        return True
+    return not entries
 
 
 def read_unsaved(path: Path) -> list[Typed]:

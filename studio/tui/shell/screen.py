@@ -136,6 +136,10 @@ class StudioScreen(_Framed[T]):
         self._header.where, self._header.state = where, line(state)
         self._header.refresh()
 
+    def would_lose_work(self) -> bool:
+        """Save what can be saved, and say whether closing now would lose the rest."""
+        return False
+
     def take_paste(self, text: str) -> bool:
         """Deal with pasted text, such as a dropped file's path, in place of the focused widget."""
         return False

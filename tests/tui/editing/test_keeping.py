@@ -116,10 +116,24 @@ async def test_an_outside_edit_shows_in_the_open_field(folder, editing):
     assert read_ladder(folder).level(2).spec.title == "Written elsewhere!"
 
 
-async def test_a_save_that_fails_says_so_and_is_tried_again(folder, editing, monkeypatch):
-    def full_disk(path, content):
-        raise OSError(errno.ENOSPC, "No space left on device", "level.yaml")
+def full_disk(path, content, **options):
+    raise OSError(errno.ENOSPC, "No space left on device", "level.yaml")
 
+
+@pytest.mark.parametrize("keys", [["ctrl+q"], ["escape", "escape"]])
+async def test_closing_asks_first_when_no_disk_has_taken_the_typing(folder, editing, monkeypatch, keys):
+    async with editing(2) as user:
+        with monkeypatch.context() as patch:
+            patch.setattr("studio.ladder.journal.write_atomic", full_disk)
+            patch.setattr("studio.tui.editing.typed.write_atomic", full_disk)
+            await user.press("!", *keys)
+            assert "Close and lose it" in user.text
+        await user.press("escape")
+        assert not user.desk.would_lose_work()
+        assert read_ladder(folder).level(2).spec.title == "Total week 2!"
+
+
+async def test_a_save_that_fails_says_so_and_is_tried_again(folder, editing, monkeypatch):
     async with editing(2) as user:
         with monkeypatch.context() as patch:
             patch.setattr("studio.ladder.journal.write_atomic", full_disk)
