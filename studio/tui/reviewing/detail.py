@@ -166,7 +166,10 @@ def _setting(reading: Reading) -> Iterator[Content]:
         yield _field(t("The author's note"), note)
     yield from gate_lines(said.gate)
     unproved = said.report.proof.unproved if said.report.proof else []
-    yield from (Mark.UNKNOWN.before(why) for why in dict.fromkeys(each.why for each in unproved))
+    yield from (
+        Mark.UNKNOWN.before(t("Not tested: {claim}", claim=what))
+        for what in dict.fromkeys(each.what for each in unproved)
+    )
     yield from _fields(reading.ladder.meta, specs.SETTING)
     if reading.seated and not reading.read:
         yield plain("\n" + t("To try a level yourself before you see its answer, press t."), MUTED)

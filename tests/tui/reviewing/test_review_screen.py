@@ -43,6 +43,16 @@ async def test_a_reviewer_goes_from_the_inbox_to_an_approval(team):
     assert team.ana.case("stall").round.verdicts["bo"].approve
 
 
+async def test_the_reviewer_is_told_what_the_proof_left_untested(crew):  # noqa: F811
+    judged = {"id": "plain", "target": "It has two rows", "expected": "Two rows", "evidence": "week-1.csv"}
+    Editor(crew.write()).insert(RUBRIC, FIRST[:-1], judged)
+    crew.submit()
+    crew.assign()
+    sync(crew.bo)
+    async with reviewing(crew.bo) as user:
+        assert "Not tested: The reference meets" in user.text and "--judge" not in user.text
+
+
 async def test_the_screens(team):
     async with reviewing(team.bo) as user:
         await user.snapshot("setting")
