@@ -38,7 +38,9 @@ def main(argv: Sequence[str]) -> int:
         notice("\n".join(filter(None, [error.message, error.hint])))
         reply = Reply({"error": error.message, "hint": error.hint}, "", error.status)
     if as_json:
-        print(json.dumps(reply.data, indent=2, default=str))
+        # Piece by piece, since the text of a large result takes more memory than its data.
+        json.dump(reply.data, sys.stdout, indent=2, default=str)
+        print()
     elif reply.text:
         print(printable(reply.text))
     return reply.status
