@@ -41,4 +41,6 @@ class Cancelled(Unfinished):
 def describe_os_error(error: OSError) -> str:
     """Name the file and the cause of a failed read or write."""
     cause = error.strerror or str(error)
-    return f"{error.filename}: {cause}." if error.filename else f"{cause}."
+    # What is being saved has a passing name, which the user would look for in vain.
+    place = str(error.filename).partition(".saving-")[0]
+    return f"{place}: {cause}." if error.filename else f"{cause}."

@@ -8,6 +8,7 @@ import sys
 
 import pytest
 
+from studio.base.errors import describe_os_error
 from studio.cli.parser import build_parser, command_modules
 from tests.support.ladders import small_ladder
 from tests.support.needs import need
@@ -87,6 +88,19 @@ def test_doctor_says_what_is_missing_and_fails_only_without_git(studio, tmp_path
     monkeypatch.setenv("PATH", str(tmp_path))
     ran = subprocess.run([sys.executable, "-m", "studio", "doctor"], capture_output=True, encoding="utf-8")
     assert ran.returncode == 1 and "✗ git: not installed" in ran.stdout
+
+
+def test_doctor_names_a_full_disk(studio, monkeypatch):
+    monkeypatch.setenv("STUDIO_SANDBOX", "none")
+    full = shutil.disk_usage(".")._replace(free=0)
+    monkeypatch.setattr("shutil.disk_usage", lambda path: full)
+    ran = studio("doctor")
+    assert ran.status == 1 and "disk is full" in ran.out
+
+
+def test_a_failed_save_names_the_folder_and_not_our_passing_file():
+    error = PermissionError(13, "Permission denied", "ladders/.saving-0a1b/ladder.yaml")
+    assert describe_os_error(error) == "ladders/: Permission denied."
 
 
 def test_a_new_ladder_is_its_makers_and_opens_with_findings(studio, tmp_path, monkeypatch):

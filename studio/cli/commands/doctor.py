@@ -24,6 +24,7 @@ from studio.ladder.workspace import find_workspace
 from studio.review.session import Session
 from studio.sandbox.find import require_sandbox
 
+LEAST_FREE_BYTES = 2**20
 OLDEST_GIT = (2, 29)
 _MODELS = {"judge": "grade judged criteria", "auditor": "audit ladders", "assistant": "get suggestions"}
 
@@ -66,6 +67,8 @@ def _home() -> Need:
     folder = studio_home()
     nearest = next(each for each in (folder, *folder.parents) if each.exists())
     remedy = "" if os.access(nearest, os.W_OK) else "Make this folder writable: your key and settings are kept there."
+    if not remedy and shutil.disk_usage(nearest).free < LEAST_FREE_BYTES:
+        remedy = "Its disk is full. Make room, or your work cannot be saved."
     return Need("your folder", str(folder), remedy, required=True)
 
 

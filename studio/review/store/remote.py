@@ -16,6 +16,17 @@ ATTEMPTS = 40
 MOVED = "was moved by someone else meanwhile"
 _LOCK = re.compile(r"Unable to create '(.+\.lock)'")
 _MANY_REFS = 200
+_CONNECT = "Try again when you are connected."
+_REMEDIES = {
+    "No space left|Disk quota exceeded": "Make room on the disk, and try again.",
+    "dubious ownership": "Its folder is someone else's. If you trust them: "
+    "`git config --global --add safe.directory FOLDER`.",
+    r"Permission denied \(|Authentication failed|could not read (Username|Password)": "The host does not know you. "
+    "Ask your maintainer for access, and sign in once with `git ls-remote ADDRESS`.",
+    "does not appear to be a git repository|[Rr]epository .*not found": "Check the address, and that its drive or "
+    "network is connected.",
+}
+"""Causes that waiting for a connection would never mend, by git's words for them."""
 
 
 class Unreachable(Unfinished):
@@ -23,9 +34,10 @@ class Unreachable(Unfinished):
 
     def __init__(self, cause: str) -> None:
         lines = [line.removeprefix("fatal: ") for line in cause.splitlines() if line.strip()]
+        remedy = next((text for words, text in _REMEDIES.items() if re.search(words, cause)), _CONNECT)
         super().__init__(
             f"Could not reach the team repository ({shorten(lines[0] if lines else 'no answer', 200)}).",
-            "Nothing is lost. Try again when you are connected.",
+            f"Nothing is lost. {remedy}",
         )
 
 
