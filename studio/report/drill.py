@@ -16,6 +16,9 @@ from studio.run.queue import Item
 from studio.run.record import Attempt, Climb
 from studio.run.transcript import as_text
 
+_SHARED_LADDERS = 150
+"""How many are kept in memory for the next run, at about a megabyte each."""
+
 
 @dataclass(frozen=True)
 class Opened:
@@ -71,10 +74,11 @@ class Drill:
         if attempt is None:
             raise StudioError(f"{sitting.key} is no longer in {self.run.path}.", "Open the results again.")
         key = sitting.ladder, self.run.config(sitting.ladder).facts[sitting.ladder].version
-        if key not in self.ladders:
-            self.ladders[key] = self.folder.ladder(*key)
+        ladder = self.ladders.get(key) or self.folder.ladder(*key)
+        if len(self.ladders) < _SHARED_LADDERS:
+            self.ladders[key] = ladder
         grade = attempt.grade(self.run.grader)
-        return Opened(self.folder, self.ladders[key], key[1], climb, attempt, grade.criteria if grade else ())
+        return Opened(self.folder, ladder, key[1], climb, attempt, grade.criteria if grade else ())
 
 
 def find_sittings(runs: Sequence[Summary], name: str) -> list[tuple[Summary, Sitting]]:
