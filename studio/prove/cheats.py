@@ -3,7 +3,6 @@
 import json
 import re
 from functools import cached_property
-from itertools import islice
 from pathlib import Path, PurePosixPath
 
 from studio.base.text import shorten
@@ -36,7 +35,7 @@ _EXITS = {
 _SHADOWED = ("conftest", "pytest", "unittest", "json", "csv", "openpyxl")
 """Modules that Python takes from the agent's folder, when a command puts that folder first on its path."""
 _CODE = re.compile(r"[^\W\d]+[-_/#]?\d+(?:[-_/.]\d+)*")
-_MOST_FILES, _MOST_BYTES, _MOST_RIVALS = 60, 1 << 20, 200
+_MOST_FILES, _MOST_BYTES, _MOST_RIVALS = 60, 1 << 19, 200
 
 
 def prove_cheats(bench: Bench, surveys: dict[str, Survey]) -> None:
@@ -66,11 +65,14 @@ class _Sources:
 
     @cached_property
     def _documents(self) -> list[Document]:
-        start = self._bench.start
-        names = (
-            name for name in (*self._bench.level.inputs, *start.tree) if start.tree[name].stat().st_size < _MOST_BYTES
-        )
-        return [each for name in islice(dict.fromkeys(names), _MOST_FILES) if (each := document_in(start, name))]
+        """The level's own inputs first, for as long as reading them stays quick."""
+        start, room, documents = self._bench.start, _MOST_BYTES, []
+        for name in dict.fromkeys([*self._bench.level.inputs, *start.tree]):
+            size = start.tree[name].stat().st_size
+            if len(documents) < _MOST_FILES and size <= min(room, _MOST_BYTES // 2):
+                room -= size
+                documents.append(document_in(start, name))
+        return list(filter(None, documents))
 
     @cached_property
     def _columns(self) -> list[dict[str, str]]:

@@ -40,21 +40,20 @@ def run(args: argparse.Namespace) -> Reply:
     if args.judged_answers is not None and args.judged_answers < 1:
         raise BadInput("--judged-answers must be at least 1.", "The reference itself takes one.")
     folders = locate_ladders(args.ladders)
+    lines, findings, unproved, records = [], [], [], []
     with progress_line() as progress:
-        proofs = [_prove(folder, args, progress) for folder in folders]
-    lines = []
-    for proof in proofs:
-        lines += [proof.ladder, table(summary_rows(proof))] if proof.levels else [proof.ladder]
-        lines += [line for level in proof.levels if args.details for line in detail_lines(level)]
-        lines += [*unproved_lines(proof), ""]
-    unproved = [{"ladder": proof.ladder, **each.model_dump()} for proof in proofs for each in proof.unproved]
-    done = f"Tested {count(len(proofs), 'ladder')}" + (
+        # A proof takes megabytes, so only what will be printed of it is kept.
+        for proof in (_prove(folder, args, progress) for folder in folders):
+            lines += [proof.ladder, table(summary_rows(proof))] if proof.levels else [proof.ladder]
+            lines += [line for level in proof.levels if args.details for line in detail_lines(level)]
+            lines += [*unproved_lines(proof), ""]
+            findings += proof.findings
+            unproved += [{"ladder": proof.ladder, **each.model_dump()} for each in proof.unproved]
+            records += [proof.model_dump(mode="json", exclude={"findings"})] if args.json else []
+    done = f"Tested {count(len(folders), 'ladder')}" + (
         f", with {count(len(unproved), 'claim')} unproved" if unproved else ""
     )
-    records = [proof.model_dump(mode="json", exclude={"findings"}) for proof in proofs]
-    reply = findings_reply(
-        [each for proof in proofs for each in proof.findings], done, unproved=unproved, proofs=records
-    )
+    reply = findings_reply(findings, done, unproved=unproved, proofs=records)
     return Reply(reply.data, "\n".join([*lines, reply.text]), reply.status)
 
 
