@@ -22,6 +22,8 @@ _BULLET = re.compile(r"^\s*(?:[-*•·>#]+|\(?[0-9]{1,2}[.)、]|\(?[a-z]\))\s*")
 _LEAD_IN = re.compile(r"^(?:\(?[一二三四五六七八九十]+[)、.]|(?:less|add|plus|deduct|加|减|其中) ?:)\s*")
 _REFERENCES = frozenset({"note", "notes", "ref", "reference", "lineno", "附注", "注释", "行次"})
 """Headers of the column that financial statements put between a line's name and its amount."""
+_EARLIER = re.compile(r"[(\[][^)\]]*(?:\b(?:prior|previous|old|last (?:year|quarter|month|week))\b|[上去][年月期周季])")
+_WORKING = re.compile(r"[-$€£¥(\d][$€£¥\d., ()%]*(?:[-+*/×x÷][$€£¥\d., ()%]+)+= ?")
 _DIVIDER = re.compile(r"\s*(?::|=|\t|\.{3,}|\s-\s|\s{2,})\s*")
 _LINKING = (
     r"(?: ?\([^()]*\))?[ ,]*(?:(?:is|was|are|were|of|at|comes to|came to|stands at|totals|equals) |共?[为是计] ?)*"
@@ -38,6 +40,11 @@ class Hit(NamedTuple):
     """The same for labels in one run of rows or lines."""
     otherwise: Value | None = None
     """The value if the labels run the other way, which a grid of nothing but words does not show."""
+
+
+def is_of_earlier_period(hit: Hit, names: Names) -> bool:
+    """Whether the label was only found with a remark such as '(prior year)'."""
+    return _EARLIER.search(normal(hit.value.heading)) is not None and best_closeness(names, hit.value.heading) == 1
 
 
 def in_sheet(document: Document, sheet: Sheet, names: Names, want: Want) -> Iterator[Hit]:
@@ -170,6 +177,7 @@ def _in_lines(lines: list[str], whole: Value, names: Names, want: Want, block: t
     for at in near[:_MOST_HITS]:
         start, last = start if at == last + 1 else at, at
         line = _BULLET.sub("", narrow(lines[at][:2000])).strip()
+        line = re.sub(r"^【([^】]+)】 ?:?", r"\1:", line)
         for label, text, sure in _pairs(line, lines[at + 1] if at + 1 < len(lines) else "", names, want):
             if close := best_closeness(names, label):
                 cell = Cell(_leading(text.strip(" *`"), want))
@@ -202,6 +210,8 @@ def _leading(text: str, want: Want) -> str:
     if want == "any" or _fits(Cell(text), want):
         return text
     plain = normal(text)
+    if want == "number" and (working := _WORKING.match(plain)) and "=" not in plain[working.end() :]:
+        return _leading(plain[working.end() :], want)
     if want == "date":
         start, end = next(((start, end) for _, start, end in dates_in(plain)), (1, 0))
     else:

@@ -12,7 +12,7 @@ from studio.evidence.folder import APP, Folder
 from studio.evidence.found import Found, taken
 from studio.evidence.labels import Want
 from studio.evidence.normal import best_closeness
-from studio.evidence.reading import Reading, Value
+from studio.evidence.reading import Doubt, Reading, Value
 from studio.evidence.render import plain_data
 from studio.evidence.scope import Scope, scope_of, unseen
 from studio.evidence.select import by_headers
@@ -100,6 +100,8 @@ def _by_label(scope: Scope, names: list[str], want: Want, reading: Reading) -> F
         raise NotFound(f"{scope.place} has no label '{names[0]}'.")
     top = max(hit.rank for hit in hits)
     hits = [hit for hit in hits if hit.rank == top]
+    if all(labels.is_of_earlier_period(hit, names) for hit in hits) and reading.guess(Doubt.PERIOD, hits[0].value):
+        raise NotFound(f"{scope.place} gives '{names[0]}' only for an earlier period.")
     blocks: dict[tuple[object, ...], dict[Hashable, Value]] = {}
     for hit in hits:
         blocks.setdefault(hit.block, {}).setdefault(reading.key(hit.value) if len(hits) > 1 else None, hit.value)

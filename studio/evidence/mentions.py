@@ -9,9 +9,10 @@ from studio.evidence.dates import Day, dates_in
 from studio.evidence.document import Cell
 from studio.evidence.normal import CJK, normal
 from studio.evidence.numbers import Mention, numbers_in, parse_amount
-from studio.evidence.reading import Reading, Value
+from studio.evidence.reading import Doubt, Reading, Value
 
 _WITHIN_NUMBERS = str.maketrans("", "", ".,' 亿")
+_LIST_OR_NUMBER = re.compile(r"(?<![\d.,$€£¥])[1-9]\d\d(?:,[1-9]\d\d){2,}(?!\d|[.,]\d)")
 _LETTER = rf"[^\W_{CJK}]"
 
 
@@ -69,6 +70,10 @@ class Prose:
                 # Whoever asks for 12.5 is content with '12.5%'.
                 readings = [number, number * 100] if found.power == -2 and not scaled else [number]
                 if any(sign * wanted in readings for sign in mention.signs):
+                    return True
+            for run in _LIST_OR_NUMBER.findall(stretch):
+                part = self.value._replace(cell=Cell(run))
+                if wanted in map(Decimal, run.split(",")) and self.reading.guess(Doubt.LIST, part):
                     return True
         return False
 

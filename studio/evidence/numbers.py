@@ -120,6 +120,9 @@ def _amount(found: re.Match[str], written: str) -> Amount | None:
     word = found["unit"] or ""
     if around.count("(") != around.count(")") or signs > 1 or _NO_UNIT.fullmatch(word):
         return None
+    # '1E3A' is a code, and no thousand amperes.
+    if found["exponent"] and re.fullmatch(r"\d+e\d+[a-z]+", found[0]):
+        return None
     money = re.search(_MONEY, around)
     power = POWER.get(found["scale"], -2) if found["scale"] else 0
     letter = found["letter"] or (word if money else "")

@@ -58,6 +58,8 @@ class Doubt(StrEnum):
     SIGN = "gives its sign in words, whose meaning depends on the account"
     DASH = "may mean zero, or that there is no answer"
     ZERO = "is a zero where the reference has a blank, which may or may not mean the same"
+    PERIOD = "is labelled as an earlier period's, which may not be the one that was asked for"
+    LIST = "may be one large number or a list of small ones"
 
 
 @dataclass

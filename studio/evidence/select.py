@@ -11,7 +11,7 @@ from studio.evidence.document import Cell, Document, Spot
 from studio.evidence.errors import BadCriterion, Faulty, NeedsEyes, NotFound
 from studio.evidence.found import Found
 from studio.evidence.mentions import Prose
-from studio.evidence.normal import name_key, word_key
+from studio.evidence.normal import best_closeness, name_key, squeezed, word_key
 from studio.evidence.reading import Reading, Value
 from studio.evidence.scope import Scope
 from studio.evidence.tables import Names, Table, tables_in, tables_with
@@ -20,6 +20,8 @@ from studio.ladder.model import Condition, Locator, listed
 Test = Callable[[Value], bool]
 
 _NOISE = Decimal("1e-9")
+_CLAUSE = re.compile(r"\d+\.[1-9]0?")
+_LETTERED = re.compile(r"\d+[a-z]\d*")
 
 
 def tables_under(scope: Scope, wanted: Sequence[Names]) -> list[Table]:
@@ -36,6 +38,8 @@ def tables_under(scope: Scope, wanted: Sequence[Names]) -> list[Table]:
         tables = [table for sheet in sheets for table in tables_with(sheet, wanted)]
         if tables := [table for table in tables if scope.rows is None or table.header_row in scope.rows]:
             return tables
+    if column := _one_column(scope.document, wanted):
+        return column
     # An empty list in JSON has no records to name its columns.
     if scope.sheets and all(sheet.key is not None and len(sheet.rows) == 1 for sheet in scope.sheets):
         return tables_in(scope.sheets[0])
@@ -44,6 +48,18 @@ def tables_under(scope: Scope, wanted: Sequence[Names]) -> list[Table]:
     there = [text for sheet in scope.sheets[:1] for table in tables_in(sheet)[:1] for text in table.headers.values()]
     headers = f"; it has {shorten(', '.join(there))}" if there else ""
     raise NotFound(f"{scope.place} has no table{f' with the column {named}' if named else ''}{headers}.")
+
+
+def _one_column(document: Document, wanted: Sequence[Names]) -> list[Table]:
+    """A CSV whose first line is only the header that is wanted has one column, whatever its values hold."""
+    if document.kind != "table" or len(wanted) != 1 or not document.source:
+        return []
+    from studio.evidence.formats.delimited import read_delimited
+
+    if not best_closeness(wanted[0], document.source.partition("\n")[0][:200]):
+        return []
+    [sheet] = document.once("column", lambda: read_delimited(f"sep=\t\n{document.source}", document.name).sheets)
+    return tables_with(sheet, wanted)
 
 
 def value_at(document: Document, table: Table, row: int, column: int) -> Value:
@@ -83,10 +99,11 @@ def selected(
     tests = [(column, _test(demand, reading)) for column, demand in zip(columns, demands, strict=True)]
     rows, totals = (_passing(document, table, each, tests) for each in (table.rows, table.totals))
     for column, demand in zip(columns, demands, strict=True) if locator.row and len(rows) > 1 else ():
-        # Clause 1.10 is not clause 1.1, where a table has both.
-        texts = [table.cell(r, column).text.strip() for r in rows]
-        if demand in texts and all(re.fullmatch(r"\d+\.[1-9]0?", text) for text in texts):
-            rows = [r for r, text in zip(rows, texts, strict=True) if text == demand]
+        # Clause 1.10 is not clause 1.1, nor is flat 5K flat 5000, where a table has both.
+        texts = [squeezed(table.cell(r, column).text) for r in rows]
+        coded = any(map(_LETTERED.fullmatch, texts)) or all(map(_CLAUSE.fullmatch, texts))
+        if coded and isinstance(demand, str) and squeezed(demand) in texts:
+            rows = [r for r, text in zip(rows, texts, strict=True) if text == squeezed(demand)]
     # A total counts as a row only when it is asked for by name.
     asked = [c for c, demand in zip(columns, demands, strict=True) if not isinstance(demand, Condition)]
     named = _named(table, totals, asked) if rows or not locator.row else totals

@@ -9,12 +9,15 @@ from studio.base.text import count, shorten
 from studio.evidence.dates import Day
 from studio.evidence.document import Cell
 from studio.evidence.found import Found
-from studio.evidence.normal import NOTHING, squeezed
+from studio.evidence.normal import NOTHING, name_key, squeezed
 from studio.evidence.reading import Reading, Value
 from studio.grade.amounts import Precision
 from studio.grade.trial import Ruling, Trial, on_each
 
 _BULLET = re.compile(r"^\s*(?:[-*•·]|[0-9]{1,3}[.)、])\s+|^[0-9]{1,3}、")
+_NUMBERING = re.compile(
+    r".*(?:version|release|clause|section|paragraph|article|rule|code|wbs)s?(?:no|number|id)?|ids?|.*(?:版本号?|条款|章节|编号)"
+)
 _BETWEEN = re.compile(r"[;；、，]|,(?![0-9]{3}(?![0-9]))|(?<![0-9]),")
 
 
@@ -32,23 +35,31 @@ def set_(trial: Trial) -> Ruling:
     return on_each(found, rule)
 
 
+def names_numbering(heading: str) -> bool:
+    """Whether a header says that its figures name things, as versions and clauses do, and are no amounts."""
+    return _NUMBERING.fullmatch(name_key(heading[:60])) is not None
+
+
 class Keying(NamedTuple):
     """How to recognise some expected values among others."""
 
     literal: bool
-    """1.1 and 1.10 are the same number, but a list that has both is one of versions or clauses."""
+    """1.1 and 1.10 are the same number, but not in a list that has both, or one that is headed 'Version'."""
     dates: bool
     timed: bool
 
     @classmethod
-    def of(cls, expected: list[Value]) -> "Keying":
-        """What suits these values."""
+    def of(cls, expected: list[Value], heading: str) -> "Keying":
+        """What suits these values, under this header or label."""
         known = [value for value in expected if not value.cell.problem]
         keys = list(map(Reading().key, known))
         days = [key for key in keys if isinstance(key, Day)]
         spellings = {squeezed(value.text): key for value, key in zip(known, keys, strict=True)}
         clauses = [key for text, key in spellings.items() if re.fullmatch(r"\d+\.\d+", text)]
         literal = len(set(clauses)) < len(clauses) and {".1", ".10"} <= {text[text.find(".") :] for text in spellings}
+        literal = literal or (
+            names_numbering(heading) and any(re.fullmatch(r"\d+\.[1-9]0", each) for each in spellings)
+        )
         dates = bool(days) and not any(isinstance(key, Decimal) for key in keys)
         return cls(literal, dates, any(day.seconds for day in days))
 
@@ -64,7 +75,7 @@ def _compare(found: Found, answer: list[Value], trial: Trial) -> Ruling:
     if found.shape != "list" and not found.text.strip() and (found.shape == "one" or answer):
         return Ruling(False, f"{found.place} is blank.")
     precision, match = Precision.of(trial.criterion), trial.criterion.match
-    keying = Keying.of(answer)
+    keying = Keying.of(answer, found.values[0].heading if found.values else "")
 
     def key(value: Value) -> Hashable:
         meaning = keying.key(value, trial.reading)

@@ -19,7 +19,7 @@ from studio.evidence.select import picking_headers, selected, tables_under, valu
 from studio.evidence.tables import Names, Table
 from studio.grade.amounts import Precision, meanings, same_amount
 from studio.grade.sense import source_of
-from studio.grade.sets import Keying
+from studio.grade.sets import Keying, names_numbering
 from studio.grade.trial import Ruling, Trial, agreed
 from studio.ladder.model import Locator, listed
 
@@ -97,7 +97,7 @@ class _Rows:
     def keying(self, at: int) -> Keying:
         values = (value_at(self.document, self.table, row, self.columns[at]) for row in self.table.rows)
         key = ("keying", self.table.header_row, self.columns[at])
-        return self.table.sheet.once(key, lambda: Keying.of(list(values)))
+        return self.table.sheet.once(key, lambda: Keying.of(list(values), self.table.headers[self.columns[at]]))
 
 
 def _column(found: Table, headers: Sequence[Names], at: int) -> int:
@@ -206,7 +206,7 @@ class _Comparison:
         if is_total_label(found.text) and is_total_label(expected.text):
             return True
         # A column of amounts may well hold both 5.1 and 5.10.
-        keying = keying._replace(literal=False)
+        keying = keying._replace(literal=keying.literal and names_numbering(expected.heading))
         meaning = keying.key(expected, reading)
         # '5 kg' is an amount, but '5 Elm' and '12B' are not.
         if isinstance(meaning, Decimal) or (_MEASURE.search(expected.text) and meanings(expected, reading)):

@@ -116,9 +116,11 @@ def same_text(value: Value, answer: Value, reading: Reading) -> bool:
     if squeezed(value.text[: 4 * len(answer.text) + 4000]) == squeezed(answer.text):
         return True
     if value.cell.value is None and answer.cell.value is None:
-        # In prose, a full stop ends the line rather than the value.
-        in_prose = value.spot is not None and value.spot.section is not None and value.text.endswith((".", "。"))
-        return in_prose and squeezed(value.text[:-1]) == squeezed(answer.text)
+        # In prose, a full stop ends the line rather than the value, and quotation marks only set the value off.
+        if value.spot is None or value.spot.section is None:
+            return False
+        bare = re.sub(r"[.。]$", "", squeezed(value.text[:4000]))
+        return squeezed(answer.text) in (bare, re.sub(r'^["「](.+?)[.。]?["」]$', r"\1", bare))
     key = reading.key(answer)
     return reading.key(value, dates=isinstance(key, Day)) == key
 
@@ -231,6 +233,8 @@ def _out_of_view(found: Found) -> Iterator[tuple[Value, str]]:
     for piece in texts(document):
         if piece.hidden not in ("", "metadata", "formula", "defined name", "hidden row", "hidden column"):
             kinds.setdefault(piece.hidden, []).append(piece.text)
+    if document.kind == "workbook":
+        kinds["a sheet's name"] = [sheet.name for sheet in document.sheets]
     for kind, parts in kinds.items():
         yield found.values[0]._replace(cell=Cell(" | ".join(parts))), f" out of view ({kind})"
 

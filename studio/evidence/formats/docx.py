@@ -14,6 +14,7 @@ from studio.evidence.formats.outline import INFORMAL, Outline, could_be_heading
 from studio.evidence.formats.package import attribute, local_name
 
 _MARGINS = ("footnotes", "endnotes", "header", "footer")
+_RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 _MARKS = {"tab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
 
 
@@ -132,6 +133,9 @@ class _Reader:
                 child.text or "" if local_name(child.tag) == "t" else _MARKS.get(local_name(child.tag), "")
                 for child in run
             )
+            # A footnote's mark or a power must not become one more digit of the number before it.
+            if words.isdigit() and attribute(run.find("{*}rPr/{*}vertAlign"), "val") == "superscript":
+                words = words.translate(_RAISED)
             (hidden if _is_on(run, "vanish") else shown).append(words)
         for kind, parts in (("hidden text", hidden), ("deleted text", deleted)):
             if text := "".join(parts).strip():
