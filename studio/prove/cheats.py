@@ -66,7 +66,8 @@ class _Sources:
     @cached_property
     def _documents(self) -> list[Document]:
         """The level's own inputs first, for as long as reading them stays quick."""
-        start, room, documents = self._bench.start, _MOST_BYTES, []
+        start, room = self._bench.start, _MOST_BYTES
+        documents: list[Document | None] = []
         for name in dict.fromkeys([*self._bench.level.inputs, *start.tree]):
             size = start.tree[name].stat().st_size
             if len(documents) < _MOST_FILES and size <= min(room, _MOST_BYTES // 2):
