@@ -132,6 +132,11 @@ class Answer:
     def _before_date(self, line: str) -> str | None:
         """What a line says before it gives this date, if it does."""
         wanted, text = set(filter(None, parse_dated(self.text) or ())), normal(line)
+        # The pattern for dates takes longer to compile than a level takes to check.
+        if "年" not in text and not any(
+            f"{day.year % 100:02}" in text and str(day.day or "") in text for day in wanted
+        ):
+            return None
         return next((text[:start] for dated, start, _ in dates_in(text) if not wanted.isdisjoint(dated)), None)
 
 
