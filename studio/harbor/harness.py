@@ -14,7 +14,6 @@ from studio.llm.client import Client
 from studio.run.local import HOME
 from studio.run.protocol import Environment, Step, Task, Work
 from studio.run.record import Contestant
-from studio.run.relay.server import relaying
 from studio.run.transcript import output_of, said
 
 PROGRAM = {"claude-code": "claude", "codex": "codex", "hermes": "hermes", "openclaw": "openclaw"}
@@ -41,6 +40,8 @@ class Harness:
         self._named = {"harness": name, "model": f"{'anthropic' if anthropic else 'openai'}/{client.endpoint.name}"}
 
     def work(self, task: Task, environment: Environment) -> Work:
+        from studio.run.relay.server import relaying
+
         resume = bool(task.conversation) and (environment.home / _KEPT).is_dir()
         prompt, program = task.news if resume else task.prompt, PROGRAM[self.contestant.harness]
         apps = bool(environment.apps and environment.apps.unlocked)

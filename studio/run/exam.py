@@ -11,6 +11,7 @@ from pathlib import Path
 from studio import __version__
 from studio.base.errors import BadInput, Cancelled, Refused
 from studio.base.files import is_litter, write_atomic
+from studio.base.text import shell_word
 from studio.grade.verdict import Judge
 from studio.llm.budget import Budget
 from studio.run.climb import Climber
@@ -71,7 +72,7 @@ def run_exam(
         if is_run(folder.path):
             planned, run = run, folder.read()
             if not same_plan(planned, run):
-                hint = f"Choose another --out, or carry that one on with `studio run --resume {folder.path}`."
+                hint = f"Choose another --out, or carry it on with `studio run --resume {shell_word(folder.path)}`."
                 raise Refused(f"{folder.path} holds a run of other ladders, other content or other options.", hint)
             judge, run = own_grader(run, options.judge, options.second_judge, budget)
         _Exam(folder, run, judge, budget, on_event, means).sit(survey)
@@ -199,7 +200,7 @@ class _Exam:
         for worker in workers:
             worker.join(_STOP_SECONDS / len(workers))
         if self._stop.is_set():
-            stopped = Cancelled(hint=f"Carry on with `studio run --resume {self._folder.path}`.")
+            stopped = Cancelled(hint=f"Carry on with `studio run --resume {shell_word(self._folder.path)}`.")
             raise next((error for error in self._errors if not isinstance(error, Cancelled)), stopped)
 
     def _take(self, streams: deque[list[Climb]]) -> list[Climb]:

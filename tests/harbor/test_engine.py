@@ -7,7 +7,7 @@ import pytest
 from studio.run.folder import RunFolder, read_run
 from tests.support.harbor import desk_ladder, verdicts
 from tests.support.ladders import EXAMPLES
-from tests.support.runs import word_ladder
+from tests.support.runs import SOLVE, word_ladder
 from tests.support.sandboxes import IMAGE, use_sandbox
 
 AGENT = """
@@ -61,7 +61,7 @@ def test_the_finance_example_gets_the_same_verdicts(studio, harbor, bubblewrap, 
 
 @pytest.mark.slow
 def test_time_and_memory_controls_hold_there(studio, harbor, bubblewrap, tmp_path, monkeypatch):
-    agent = "ls ~; touch ~/note done-$STUDIO_LEVEL.txt; cp input-$STUDIO_LEVEL.txt answer-$STUDIO_LEVEL.txt; sleep 999"
+    agent = f"ls ~; touch ~/note; {SOLVE}; sleep 999"
     options = ["--agent", "command", "--command", agent, "--minutes", 0.05, "--memory", "level"]
     for run in both_ways(studio, tmp_path, monkeypatch, word_ladder(tmp_path / "a", levels=2), *options):
         turns = [

@@ -14,7 +14,7 @@ from tests.support.sandboxes import use_sandbox
 IMAGE = "localhost/ladder-studio-harbor-test"
 # Harbor's own way of shutting the network needs an image from a registry.
 NO_NETWORK = "services:\n  main:\n    network_mode: none\n    stop_grace_period: 0s\n"
-pytestmark = pytest.mark.timeout(2400)
+pytestmark = [pytest.mark.slow, pytest.mark.timeout(2400)]
 
 
 @pytest.fixture
@@ -65,14 +65,12 @@ def test_apps_commands_and_the_gate_work_and_nothing_hidden_shows_at_a_later_ste
     assert "arrived-later" in seen and "found: \n" in seen and "Permission denied" in seen
 
 
-@pytest.mark.slow
 def test_an_unknown_verdict_is_no_score(trial, tmp_path):
     folder, result = trial(word_ladder(tmp_path / "a", files={"level-2/rubric.yaml": rubric(2, HUMAN)}), "oracle")
     assert rewards(result) == ([1, None], None)
     assert "Level 2 is ungraded" in (folder / "steps/level-2/verifier/test-stdout.txt").read_text(encoding="utf-8")
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("name", ["month-end-close", "logger-tools"])
 def test_the_oracle_clears_an_example(trial, name):
     assert rewards(trial(EXAMPLES / name, "oracle")[1]) == ([1] * 5, 1)
@@ -93,7 +91,6 @@ verifier.main(*sys.argv[1:])
 """
 
 
-@pytest.mark.slow
 def test_the_oracle_meets_the_judged_examples_typed_criteria(trial):
     """A stand-in for the judge agrees with everything, so this says nothing of the judged criteria."""
     run = f"cd /ladder && PYTHONPATH=/studio/packages python3 - river-exhibition $LADDER_LEVEL <<'END'{JUDGE}END\n"
@@ -101,7 +98,6 @@ def test_the_oracle_meets_the_judged_examples_typed_criteria(trial):
     assert rewards(result) == ([1] * 5, 1)
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("name", ["month-end-close", "logger-tools", "river-exhibition"])
 def test_nop_clears_nothing(trial, name):
     assert rewards(trial(EXAMPLES / name, "nop")[1]) == ([0], 0)
@@ -129,7 +125,6 @@ class Noting(PodmanEnvironment):
 """
 
 
-@pytest.mark.slow
 def test_by_default_harbor_is_asked_to_shut_the_network_for_agent_and_verifier(trial, tmp_path, monkeypatch):
     monkeypatch.setenv("PYTHONPATH", str(write_files(tmp_path / "backend", {"noting.py": NOTING})))
     assert rewards(trial(word_ladder(tmp_path / "a", levels=1), "oracle", backend="noting:Noting")[1]) == ([1], 1)

@@ -190,7 +190,7 @@ def _harbor_task(args: argparse.Namespace) -> Reply:
     steps, folder = count(draft.levels, "step"), None
     if not args.preview:
         fill_ladder(folder := start_ladder(Session.here(), args.into), draft)
-    lines = [f"Imported {steps} as levels of {folder}." if folder else f"It has {steps}. Nothing was changed."]
+    lines = [f"Imported {steps} into the draft {folder}." if folder else f"It has {steps}. Nothing was changed."]
     for heading, items in (("Did not carry over:", draft.left_out), ("Still to do:", draft.to_do)):
         lines += [heading, *(f"  {item}" for item in items)] if items else []
     data = {"imported": 0, "levels": draft.levels, "left_out": draft.left_out, "notes": draft.to_do}
