@@ -3,6 +3,8 @@
 import hashlib
 import os
 import shutil
+import stat
+import sys
 import unicodedata
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
@@ -109,6 +111,11 @@ def copy_tree(tree: Tree, folder: Path, copy: Callable[[Path, Path], object] = s
 def remove(path: Path) -> None:
     """Delete a file, a link or a whole folder, if it is there."""
     if path.is_dir() and not path.is_symlink():
+        if sys.platform == "win32":
+            # Windows deletes no read-only file, such as git's objects.
+            for file in path.rglob("*"):
+                if file.is_file() and not file.is_symlink():
+                    file.chmod(stat.S_IWRITE)
         shutil.rmtree(path)
     else:
         path.unlink(missing_ok=True)

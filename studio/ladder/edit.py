@@ -161,6 +161,11 @@ class Editor(Journal):
         else:
             raise BadInput(f"There is no file at {source}.", "Check the path, or pick the file from the list.")
         named = {unicodedata.normalize("NFC", f"{folder}/{name}"): path for name, path in files.items()}
+        spelled = {file.casefold(): file for file in self._seen}
+        for file in named.keys() - self._seen.keys():
+            if other := spelled.get(file.casefold()):
+                message = f"There is a {other} already, and on Windows and macOS {file} is the same name."
+                raise Refused(message, "Remove that one first, or rename yours.")
         with self.step():
             for file, path in named.items():
                 self.put(file, path)
