@@ -191,6 +191,10 @@ class StudioApp(App[None]):
         self.clear_notifications()
         super().notify(printable(message), title=printable(title), severity=severity, timeout=timeout, markup=False)
 
+    async def action_quit(self) -> None:
+        """Ctrl+Q in a dialog, which reaches Textual's own binding."""
+        self.leave()
+
     def action_help_quit(self) -> None:
         """Ctrl+C, with nothing selected to copy."""
         self.notify(t("Not saved yet") if self._would_lose_work() else t("^Q quits. Your work is saved."))

@@ -120,7 +120,7 @@ def full_disk(path, content, **options):
     raise OSError(errno.ENOSPC, "No space left on device", "level.yaml")
 
 
-@pytest.mark.parametrize("keys", [["ctrl+q"], ["escape", "escape"]])
+@pytest.mark.parametrize("keys", [["ctrl+q"], ["f1", "ctrl+q"], ["escape", "escape"]])
 async def test_closing_asks_first_when_no_disk_has_taken_the_typing(folder, editing, monkeypatch, keys):
     async with editing(2) as user:
         with monkeypatch.context() as patch:
