@@ -15,6 +15,10 @@ from studio.cli.reply import Reply, notice
 
 def entry() -> NoReturn:
     """The installed program."""
+    if sys.getfilesystemencoding() == "ascii":
+        # Python would misread every other file name, and this can only be set as it starts.
+        command = [sys.executable, "-P", "-m", "studio", *sys.argv[1:]]
+        os.execve(sys.executable, command, {**os.environ, "PYTHONUTF8": "1"})
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")

@@ -50,6 +50,18 @@ def test_output_is_utf8_whatever_the_locale_and_cannot_steer_the_terminal(tmp_pa
     assert ran.returncode == 1 and "'标题[2J' is not a known key".encode() in ran.stdout
 
 
+def test_file_names_are_utf8_in_an_ascii_locale(tmp_path, monkeypatch):
+    spec = "title: Totals\ndeliverables: [week-1.csv, 说明.md]\n"
+    files = {"level-1/level.yaml": spec, "level-1/reference/说明.md": "Done"}
+    command = [sys.executable, "-m", "studio", "check", small_ladder(tmp_path / "摊位" / "a", files=files)]
+    said = []
+    for utf8 in "01":
+        for name, value in {"LC_ALL": "C", "PYTHONUTF8": utf8, "HOME": str(tmp_path / utf8)}.items():
+            monkeypatch.setenv(name, value)
+        said.append(subprocess.run(command, capture_output=True).stdout)
+    assert said[0] == said[1] and b"Checked 1 ladder" in said[0]
+
+
 def test_a_printed_command_can_be_pasted_whatever_the_path_holds(studio, tmp_path):
     folder = small_ladder(tmp_path / "a", levels=1)
     said = studio("run", folder, "--agent", "reference", "--out", tmp_path / "Ana's 运行 1").out
