@@ -34,6 +34,7 @@ def trial(studio, harbor, tmp_path, monkeypatch):
         ran = harbor("run", "-p", tmp_path / "tasks", "-a", agent, "-e", backend, *job)
         (result,) = (tmp_path / "jobs" / agent).glob("*/result.json")
         assert ran.returncode == 0, ran.stdout + ran.stderr
+        print(result.read_text(encoding="utf-8"))  # Shown on a failure: a step's error is only here.
         return result.parent, json.loads(result.read_bytes())
 
     return run
