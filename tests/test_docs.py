@@ -132,7 +132,7 @@ def test_the_guides_take_a_team_from_nothing_to_a_report(follow, tmp_path, monke
     assert not meanwhile and model_server.requests
     for suite in ("capability", "held-out"):
         assert re.search(rf"1 +reference \({suite}\) +100\.0.*\n2 +idle \({suite}\) +0\.0", said["report"])
-    assert [folder.parent.name for folder in Path("exam-v1.0").rglob("ladder.yaml")] == ["month-end-close"]
+    assert [each.name for each in Path("exam-v1.0").iterdir() if each.is_dir()] == ["month-end-close"]
 
 
 def test_no_guide_has_commands_that_are_not_followed():
