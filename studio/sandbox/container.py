@@ -6,6 +6,7 @@ import math
 import os
 import subprocess
 import sys
+import tempfile
 from dataclasses import replace
 from importlib.util import find_spec
 from pathlib import Path
@@ -64,7 +65,9 @@ class Container(Sandbox):
             self._ask("rm", "--force", *(["--time", "0"] if self._engine == "podman" else []), name)
             process.kill()
 
-        result = supervise(command, job, kill=kill)
+        # When a container runs out of memory, Podman leaves a file called `oom` in the current folder.
+        with tempfile.TemporaryDirectory(prefix="studio-", ignore_cleanup_errors=True) as scratch:
+            result = supervise(command, job, kill=kill, cwd=scratch)
         # The engine's memory limit ends the command with SIGKILL, and reports nothing else.
         return replace(result, exceeded="memory") if result.status == _KILLED and not result.exceeded else result
 

@@ -55,6 +55,7 @@ def supervise(
     measure: Callable[[], Exceeded | None] | None = None,
     env: Mapping[str, str] | None = None,
     pass_fds: Sequence[int] = (),
+    cwd: str | None = None,
 ) -> Result:
     """Run a sandbox program to its end. `begin` is called once it has started, and `measure` is asked while it runs."""
     began = time.monotonic()
@@ -64,7 +65,15 @@ def supervise(
         pipe = subprocess.PIPE
         try:
             process = subprocess.Popen(
-                command, 0, stdin=stdin, stdout=pipe, stderr=pipe, env=env, pass_fds=pass_fds, start_new_session=True
+                command,
+                0,
+                stdin=stdin,
+                stdout=pipe,
+                stderr=pipe,
+                env=env,
+                cwd=cwd,
+                pass_fds=pass_fds,
+                start_new_session=True,
             )
         except OSError as error:
             if error.errno == errno.E2BIG:
