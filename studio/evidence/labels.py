@@ -218,6 +218,8 @@ def _leading(text: str, want: Want) -> str:
         start, end = next(((each.start, each.end) for each in numbers_in(plain)), (1, 0))
     if start or re.match(r"(?:[ ,(]*(?:or|to|and/or|[-/~]|或者?|至|到) ?|[ ,;]+)[-$€£¥]?\d", plain[end:]):
         return text
+    if re.match(r"[^.;。\d]{1,30}(?:\bor |或者? ?)[-$€£¥]?\d", plain[end:]):
+        return text
     # A word such as 'CR' or 'million' may belong to the number.
     longer = re.match(r" ?[^\W\d]+", plain[end:])
     amount = parse_amount(plain[: end + longer.end()]) if longer else None

@@ -18,6 +18,7 @@ def net(file, label="Net"):
         ("Net (prior year): 900\nNet: 1,200", "met"),
         ("Net (after tax): 1,200", "met"),
         ("Net: 1,500 - 300 = 1,200", "met"),
+        ("Net: 1,200 per week or 5,200 per month", "person"),
         ("Net: 1,200 - 300 = 900", "unmet"),
         ("Net: 1,200 × 2 = 2,400", "unmet"),
         ("【Net】1200", "met"),
