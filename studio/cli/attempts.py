@@ -3,8 +3,8 @@
 import argparse
 
 from studio.base.errors import BadInput
-from studio.base.text import did_you_mean, shell_word, shorten
-from studio.cli.reply import Reply, table
+from studio.base.text import did_you_mean, shell_word, shorten, table
+from studio.cli.reply import Reply
 from studio.cli.runs import criterion_rows, my_name
 from studio.grade.verdict import Verdict
 from studio.report.drill import Drill, Opened, find_sittings

@@ -10,7 +10,6 @@ from typing import Any
 from studio.base.errors import Refused
 from studio.base.progress import Progress, silent
 from studio.base.text import printable, shorten
-from studio.base.text import table as table
 
 
 @dataclass(frozen=True)

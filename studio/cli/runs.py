@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from studio.base.text import count, shell_word, shorten
-from studio.cli.reply import Reply, notice, progress_line, table
+from studio.base.text import count, shell_word, shorten, table
+from studio.cli.reply import Reply, notice, progress_line
 from studio.ladder.model import Criterion
 from studio.run.events import Event, Happening, Listener
 from studio.run.links import link_tests

@@ -17,7 +17,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from studio.base.errors import BadInput
-from studio.cli.reply import Reply, notice, progress_line, table
+from studio.base.text import table
+from studio.cli.reply import Reply, notice, progress_line
 
 if TYPE_CHECKING:
     from studio.audit.audit import Auditor

@@ -8,9 +8,9 @@ import argparse
 from dataclasses import asdict
 from datetime import timedelta
 
-from studio.base.text import count
+from studio.base.text import count, table
 from studio.cli.commands._team import get_news
-from studio.cli.reply import Reply, table
+from studio.cli.reply import Reply
 from studio.review.board import board
 from studio.review.session import Session
 

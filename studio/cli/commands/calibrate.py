@@ -15,8 +15,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from studio.base.errors import BadInput
-from studio.base.text import count
-from studio.cli.reply import Reply, notice, progress_line, table
+from studio.base.text import count, table
+from studio.cli.reply import Reply, notice, progress_line
 
 if TYPE_CHECKING:
     from studio.grade.judge.agreement import Pair

@@ -11,8 +11,8 @@ import argparse
 
 from studio.base.errors import BadInput
 from studio.base.settings import KNOWN, save_setting, setting
-from studio.base.text import did_you_mean
-from studio.cli.reply import Reply, table
+from studio.base.text import did_you_mean, table
+from studio.cli.reply import Reply
 
 
 def arguments(parser: argparse.ArgumentParser) -> None:

@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING, Any
 
 from studio.base.errors import BadInput
 from studio.base.settings import setting
-from studio.base.text import did_you_mean
-from studio.cli.reply import Reply, table
+from studio.base.text import did_you_mean, table
+from studio.cli.reply import Reply
 
 if TYPE_CHECKING:
     from studio.check.rule import Rule

@@ -18,8 +18,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from studio.base.errors import BadInput
-from studio.base.text import count, did_you_mean, shorten
-from studio.cli.reply import Reply, confirm, table
+from studio.base.text import count, did_you_mean, shorten, table
+from studio.cli.reply import Reply, confirm
 from studio.ladder.workspace import locate_ladder
 
 if TYPE_CHECKING:

@@ -6,8 +6,9 @@ Example:
 
 import argparse
 
+from studio.base.text import table
 from studio.cli.commands._team import get_news
-from studio.cli.reply import Reply, table
+from studio.cli.reply import Reply
 from studio.review.inbox import inbox
 from studio.review.session import Session
 

@@ -13,9 +13,9 @@ from typing import TYPE_CHECKING
 
 from studio.base.errors import BadInput
 from studio.base.progress import Progress
-from studio.base.text import count
+from studio.base.text import count, table
 from studio.cli.findings import findings_reply
-from studio.cli.reply import Reply, notice, progress_line, table
+from studio.cli.reply import Reply, notice, progress_line
 from studio.ladder.workspace import find_workspace, locate_ladders
 
 if TYPE_CHECKING:

@@ -12,8 +12,8 @@ from pathlib import Path
 from typing import Any
 
 from studio.base.errors import BadInput
-from studio.base.text import count, shorten
-from studio.cli.reply import Reply, table
+from studio.base.text import count, shorten, table
+from studio.cli.reply import Reply
 from studio.cli.runs import criterion_rows, my_name
 from studio.run.folder import RunFolder, find_runs
 from studio.run.queue import (

@@ -12,8 +12,8 @@ import argparse
 from dataclasses import replace
 from pathlib import Path
 
-from studio.base.text import count
-from studio.cli.reply import Reply, notice, progress_line, table
+from studio.base.text import count, table
+from studio.cli.reply import Reply, notice, progress_line
 from studio.cli.runs import add_judge_options, run_reply
 from studio.ladder.workspace import locate_ladders
 from studio.report.kept import keep_summary

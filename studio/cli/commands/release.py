@@ -10,8 +10,8 @@ Example:
 import argparse
 
 from studio.base.errors import BadInput
-from studio.base.text import count
-from studio.cli.reply import Reply, table
+from studio.base.text import count, table
+from studio.cli.reply import Reply
 from studio.review.releases.make import card_path, release
 from studio.review.session import Session
 from studio.review.store.records import Suite

@@ -7,7 +7,8 @@ Example:
 import argparse
 from typing import Any
 
-from studio.cli.reply import Reply, table
+from studio.base.text import table
+from studio.cli.reply import Reply
 from studio.review.session import Session
 from studio.review.status import Standing, status
 

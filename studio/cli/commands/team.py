@@ -12,8 +12,9 @@ Example:
 import argparse
 from typing import Any
 
+from studio.base.text import table
 from studio.cli.commands._team import get_news
-from studio.cli.reply import Reply, confirm, table
+from studio.cli.reply import Reply, confirm
 from studio.review import members
 from studio.review.session import Session
 from studio.review.store.records import Member
