@@ -17,6 +17,9 @@ class Pupil(Scripted):
         self.contestant = Contestant(**{"name": name, "harness": "command", **agent})
         self.writes, self.steps = writes, steps
 
+    def prepare(self, contestant, ladders, private):
+        """It stands for a command but runs none, so it asks for no sandbox."""
+
     def work(self, task, environment):
         self.tasks.append(task)
         if (files := self.writes(task)) is not None:
