@@ -2,6 +2,7 @@
 
 from studio.ladder.read import read_ladder
 from tests.support.ladders import write_files
+from tests.support.tui import AWKWARD
 
 
 async def test_dropped_files_go_where_the_author_says(folder, editing, home):
@@ -60,6 +61,9 @@ async def test_a_changed_answer_shows_the_expected_values_that_no_longer_match(f
 async def test_a_name_that_leaves_the_folder_and_a_folder_that_holds_the_ladder_are_refused(folder, editing):
     async with editing(2) as user:
         await user.press("ctrl+t", "ctrl+r")
+        await user.type(AWKWARD)
+        await user.snapshot("rename")
+        await user.press("ctrl+u")
         await user.type("../brief.md\n")
         assert "is not inside" in user.text
         await user.press("enter")

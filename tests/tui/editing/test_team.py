@@ -130,6 +130,7 @@ async def test_an_audits_fix_is_applied_and_another_finding_disputed(crew, quiet
         await user.press("enter")
         await user.snapshot("audit")
         await user.press("a", "down", "d")
+        await user.snapshot("dispute")
         await user.type("It is clear\n")
         assert "Disputed: It is clear" in user.text
     assert read_ladder(crew.ana.folder("stall")).level(1).brief.startswith("Sum the amounts")
@@ -145,6 +146,7 @@ async def test_an_author_rehearses_the_audit_after_seeing_its_cost(folder, editi
     async with editing() as user:
         await user.command("Rehearse the audit")
         assert ("Enter Run it" in user.text, model_server.requests) == (True, [])
+        await user.snapshot("audit-cost", hide=[r"\d"])
         await user.press("enter")
         assert "Level 1 › Brief · your own audit" in user.text
 

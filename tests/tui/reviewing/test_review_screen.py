@@ -155,6 +155,7 @@ async def test_only_a_drawn_reviewer_decides_and_one_may_decline(team):
         assert user.notices == ["Only the two drawn reviewers give a verdict."]
     async with reviewing(team.bo) as user:
         await user.command("Decline")
+        await user.snapshot("decline")
         await user.type("I wrote half of it")
         await user.press("ctrl+s")
     case = team.bo.case("stall")
