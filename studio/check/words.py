@@ -127,6 +127,11 @@ def sentences(text: str) -> Iterator[tuple[int, str]]:
             yield found.end() - len(found.group().lstrip()), sentence
 
 
+def quoted_parts(source: str) -> list[str]:
+    """The stretches of words that a criterion's `source` quotes, which an ellipsis keeps apart."""
+    return [part for part in re.split(r"\.{3}|…+", source) if tokens(part)]
+
+
 def unquoted(text: str) -> str:
     """The text with each quotation blanked out, at the same length: what is quoted is named, not meant."""
     return _QUOTED.sub(lambda found: "_" * len(found.group()), text) if _QUOTE.search(text) else text

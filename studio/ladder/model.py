@@ -316,6 +316,11 @@ class Criterion(Model):
             return self.evidence
         return Locator(file=self.evidence) if self.evidence and self.check.typed else None
 
+    @property
+    def runs_command(self) -> bool:
+        """Whether grading it executes code."""
+        return any(isinstance(place, Locator) and place.command for place in (self.evidence, self.expected_from))
+
 
 class Section(Model):
     """A group of criteria."""

@@ -1,11 +1,10 @@
 """A submission as a reviewer walks through it: each thing to read, with what was found, said and changed there."""
 
-import re
 from bisect import bisect_right
 from dataclasses import dataclass, field
 from itertools import accumulate, pairwise
 
-from studio.check.words import sentences, spaced, tokens
+from studio.check.words import quoted_parts, sentences, spaced, tokens
 from studio.ladder.ladder import Item, Ladder
 from studio.review.comments import Thread
 from studio.review.diff import Change
@@ -94,7 +93,7 @@ def cited_sentences(ladder: Ladder) -> dict[int, list[Sentence]]:
         words = ["".join(f" {token}" for token in tokens(sentence.text)) for sentence in brief]
         searchable.insert(0, (brief, "".join(words) + " ", list(accumulate(map(len, words)))))
         for number, criterion in enumerate(level.criteria, 1):
-            for quote in map(spaced, filter(tokens, re.split(r"\.{3}|…+", criterion.source or ""))):
+            for quote in map(spaced, quoted_parts(criterion.source or "")):
                 for earlier, whole, ends in searchable:
                     if (start := whole.find(quote)) >= 0:
                         first, last = bisect_right(ends, start), bisect_right(ends, start + len(quote) - 2)

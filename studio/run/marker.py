@@ -10,7 +10,7 @@ from studio.grade.judge.make import make_judge
 from studio.grade.level import grade_level
 from studio.grade.verdict import Judge, LevelGrade, Verdict, Waits
 from studio.ladder.ladder import Ladder
-from studio.ladder.model import Criterion, Locator, Rubric
+from studio.ladder.model import Criterion, Rubric
 from studio.llm.budget import Budget
 from studio.run.folder import RunFolder
 from studio.run.record import OWN, Attempt, GraderInfo, Grading, Run, State
@@ -22,10 +22,7 @@ from studio.sandbox.sandbox import Sandbox
 
 def runs_commands(ladder: Ladder) -> bool:
     """Whether grading a ladder executes code."""
-    places = (
-        place for level in ladder.levels for each in level.criteria for place in (each.evidence, each.expected_from)
-    )
-    return any(isinstance(place, Locator) and place.command for place in places)
+    return any(criterion.runs_command for level in ladder.levels for criterion in level.criteria)
 
 
 def choose_grader(

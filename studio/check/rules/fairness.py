@@ -8,7 +8,7 @@ from studio.check.contents import File
 from studio.check.doubts import Doubt, untold
 from studio.check.rule import Hit, Place, Rule, Words
 from studio.check.scope import Entry, Scope
-from studio.check.words import SMALL_WORDS, fold, has_digit, share, stem, terms, tokens, word_set
+from studio.check.words import SMALL_WORDS, fold, has_digit, quoted_parts, share, stem, terms, tokens, word_set
 from studio.ladder.finding import Severity
 from studio.ladder.model import Check, Locator, listed
 from studio.ladder.state import matching
@@ -251,8 +251,8 @@ def _fixed_cell(scope: Scope, entry: Entry, locator: Locator) -> Hit | None:
 def _source(scope: Scope, entry: Entry, source: str) -> Iterator[Doubt]:
     if fold(source).strip().rpartition("/")[2] in scope.base_names:
         return
-    for part in re.split(r"\.{3}|…+", source):
-        if tokens(part) and untold(scope, [part]):
+    for part in quoted_parts(source):
+        if untold(scope, [part]):
             quoted = shorten(part, 60)
             hit = SOURCE_NOT_FOUND.hit(
                 entry.at("source"), f"No brief so far says '{quoted}'.", f"到这一级为止的任务说明里都没有“{quoted}”。"

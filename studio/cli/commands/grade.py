@@ -18,7 +18,6 @@ from studio.base.text import count, printable, shell_word
 from studio.cli.reply import Reply, notice
 from studio.evidence.folder import Folder
 from studio.grade.level import Grader
-from studio.grade.sense import source_of
 from studio.grade.verdict import LevelGrade, Outcome, Verdict, Waits
 from studio.ladder.ladder import Ladder
 from studio.ladder.model import Check
@@ -121,8 +120,7 @@ def _judge(args: argparse.Namespace, ladder: Ladder) -> "Panel | None":
 
 
 def _sandbox(args: argparse.Namespace, ladder: Ladder) -> "Sandbox | None":
-    locators = (place for each in ladder.level(args.level).criteria for place in (each.locator, source_of(each)))
-    if not any(locator and locator.command for locator in locators):
+    if not any(criterion.runs_command for criterion in ladder.level(args.level).criteria):
         return None
     from studio.sandbox.find import find_sandbox
 
