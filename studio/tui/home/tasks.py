@@ -24,6 +24,7 @@ _STEPS = {
     Step.SEND: later("Get updates, to send it"),
     Step.REVIEW: later("Review it"),
     Step.FIX: later("Read the feedback and mend it"),
+    Step.RESEND: later("Send your new edits"),
     Step.ANSWER: later("Answer {people}"),
     Step.ADMIT: later("Admit {people}"),
     Step.REDRAW: later("Draw a new reviewer"),
