@@ -51,16 +51,19 @@ class _Server:
     def accept(self) -> None:
         while True:
             connection, _ = self.listener.accept()
-            self.open = {thread: each for thread, each in self.open.items() if thread.is_alive()}
-            while len(self.open) >= MAX_CONNECTIONS and not self.stopping:
+            while self.count_open() >= MAX_CONNECTIONS and not self.stopping:
                 next(iter(self.open)).join(0.05)
-                self.open = {thread: each for thread, each in self.open.items() if thread.is_alive()}
             if self.stopping:
                 connection.close()
                 return
             thread = threading.Thread(target=self.handle, args=(connection,), daemon=True)
             self.open[thread] = connection
             thread.start()
+
+    def count_open(self) -> int:
+        """Forget the connections that have ended, and count the rest."""
+        self.open = {thread: each for thread, each in self.open.items() if thread.is_alive()}
+        return len(self.open)
 
     def stop(self) -> None:
         self.stopping = True

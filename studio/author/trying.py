@@ -56,7 +56,7 @@ class Trials:
 
     def __init__(self, ladder: Ladder, number: int, *, hide: Iterable[Path] = ()) -> None:
         level, self.sandbox = ladder.level(number), None
-        if any(criterion.locator and criterion.locator.command for criterion in level.criteria):
+        if any(criterion.runs_command for criterion in level.criteria):
             from studio.sandbox.find import find_sandbox
 
             self.sandbox = find_sandbox(ladder.meta.image, hide=[*hide, ladder.path])

@@ -6,6 +6,7 @@ from studio.author.trying import Role, Trials
 from studio.grade.verdict import Verdict
 from studio.ladder.read import read_ladder
 from studio.sandbox.find import find_sandbox
+from tests.support.documents import one_level
 from tests.support.ladders import EXAMPLES, write_files
 from tests.support.needs import need
 
@@ -35,3 +36,10 @@ def test_one_command_criterion_is_tried_on_a_single_file(tmp_path):
     trials = Trials(ladder, 1)
     trials.samples.append(trials.sample_at(write_files(tmp_path, {"decode.py": unsigned}) / "decode.py"))
     assert [each.outcome for each in trials.run("below-zero")] == ["pass", "fail", "fail"]
+
+
+def test_a_command_that_gives_the_expected_value_gets_a_sandbox(tmp_path):
+    need(find_sandbox(), "no sandbox")
+    criterion = "check: number, expected: Five, evidence: {file: a.csv, label: Total}, expected_from: {command: echo 5}"
+    ladder = one_level(tmp_path, criterion, reference={"a.csv": "Total,5"})
+    assert [each.outcome for each in Trials(ladder, 1).run()] == ["pass", "fail"]
