@@ -10,6 +10,9 @@ from pathlib import Path
 
 ROOT = Path(__file__).parent.parent
 STUDIO = [sys.executable, "-m", "studio"]
+SIZES = (1, 120, 1200)
+HEAVY = "2 GB"
+"""The size of the one ladder with 3,000 inputs."""
 
 # A process's peak memory starts from that of its parent, so a small one starts the command and times it.
 _LAUNCHER = """
@@ -42,6 +45,10 @@ class Timing:
     most_ratio: float | None = None
     """The target, as a share of the peer's time."""
     most_seconds: float | None = None
+    size: int | str | None = None
+    """How many ladders there were, or HEAVY. The sizes of one job make one row, and its growth is checked."""
+    calls_model: bool = False
+    """Such a job has no limit on its memory."""
 
     @property
     def met(self) -> bool | None:

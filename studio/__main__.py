@@ -1,6 +1,42 @@
-"""`python -m studio` is the `studio` command."""
+"""The `studio` program, which `python -m studio` also starts: set the process up, and run a command line."""
 
-from studio.cli.main import entry
+import gc
+import io
+import os
+import sys
+
+
+def start() -> None:
+    """Never returns. Everything of ours is imported in here, where Ctrl-C is caught."""
+    if sys.getfilesystemencoding() == "ascii":
+        # Python would misread every other file name, and this can only be set as it starts.
+        command = [sys.executable, "-P", "-m", "studio", *sys.argv[1:]]
+        os.execve(sys.executable, command, {**os.environ, "PYTHONUTF8": "1"})
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    # Imports and parsers make many objects that live on, which the default thresholds would search again and again.
+    gc.set_threshold(50_000, 10, 50)
+    try:
+        from studio.cli.main import main
+
+        status = main(sys.argv[1:])
+        sys.stdout.flush()
+    except KeyboardInterrupt:
+        print("Stopped before the end.", file=sys.stderr)
+        status = 3
+    except BrokenPipeError:
+        # The reader, such as `head`, has what it wanted; Python would complain again while closing stdout.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        status = 0
+    except OSError as error:
+        print(f"Could not write the result: {error.strerror}.", file=sys.stderr)
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        status = 3
+    # Spares the search for garbage in a process that is ending.
+    gc.freeze()
+    sys.exit(status)
+
 
 if __name__ == "__main__":
-    entry()
+    start()

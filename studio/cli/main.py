@@ -1,35 +1,14 @@
 """The `studio` command: run one command, and turn whatever happens into a message and an exit status."""
 
-import io
 import json
 import os
 import sys
 from collections.abc import Sequence
-from typing import NoReturn
 
 from studio.base.errors import BadInput, Cancelled, StudioError, Unfinished, describe_os_error
 from studio.base.text import did_you_mean, printable
 from studio.cli.parser import build_parser, command_modules
 from studio.cli.reply import Reply, notice
-
-
-def entry() -> NoReturn:
-    """The installed program."""
-    if sys.getfilesystemencoding() == "ascii":
-        # Python would misread every other file name, and this can only be set as it starts.
-        command = [sys.executable, "-P", "-m", "studio", *sys.argv[1:]]
-        os.execve(sys.executable, command, {**os.environ, "PYTHONUTF8": "1"})
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
-    try:
-        status = main(sys.argv[1:])
-        sys.stdout.flush()
-    except BrokenPipeError:
-        # The reader, such as `head`, has what it wanted; Python would complain again while closing stdout.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        status = 0
-    sys.exit(status)
 
 
 def main(argv: Sequence[str]) -> int:

@@ -42,7 +42,8 @@ def confirm(args: argparse.Namespace, question: str) -> None:
         return
     if not interactive(args):
         raise Refused(question, "Add --yes to confirm.")
-    if input(f"{printable(question)} [y/N] ").strip().casefold() not in ("y", "yes"):
+    print(f"{printable(question)} [y/N] ", end="", flush=True)
+    if sys.stdin.readline().strip().casefold() not in ("y", "yes"):
         raise Refused("Nothing was changed.")
 
 
