@@ -62,8 +62,8 @@ class Grader(Setting):
         )
         return LevelGrade(ladder=self.ladder.id, level=self.level.number, criteria=tuple(placed))
 
-    def criteria(self, criteria: Sequence[Criterion], submission: Folder) -> list[CriterionGrade]:
-        """Some criteria, by code and then by the judge."""
+    def criteria(self, criteria: Sequence[Criterion], submission: Folder, repeat: int = 0) -> list[CriterionGrade]:
+        """Some criteria, by code and then by the judge. Another `repeat` asks the judge afresh."""
         grades = [self.criterion(criterion, submission) for criterion in criteria]
         ids = [criterion.id for criterion in criteria]
         asked = [at for at, grade in enumerate(grades) if grade.waits is Waits.JUDGE]
@@ -71,7 +71,8 @@ class Grader(Setting):
             grades[at] = _unknown(criteria[at], "Another criterion has the same id.", Waits.AUTHOR)
         asked = [at for at in asked if grades[at].waits is Waits.JUDGE]
         if asked and self.judge:
-            for at, grade in zip(asked, self._ask(self.judge, [criteria[at] for at in asked], submission), strict=True):
+            judged = self._ask(self.judge, [criteria[at] for at in asked], submission, repeat)
+            for at, grade in zip(asked, judged, strict=True):
                 grades[at] = grade
         return grades
 
@@ -153,10 +154,10 @@ class Grader(Setting):
         if names and len(failures) == len(names):
             raise failures[0]
 
-    def _ask(self, judge: Judge, criteria: list[Criterion], submission: Folder) -> list[CriterionGrade]:
+    def _ask(self, judge: Judge, criteria: list[Criterion], submission: Folder, repeat: int) -> list[CriterionGrade]:
         reason = "The judge gave no verdict on it."
         try:
-            case = Case(self.ladder, self.level, criteria, submission, self.start, self.reference, self.inputs)
+            case = Case(self.ladder, self.level, criteria, submission, self.start, self.reference, self.inputs, repeat)
             given = {grade.id: grade for grade in judge.grade(case)}
         except Cancelled:
             raise

@@ -127,6 +127,8 @@ class Case:
     """The folder after the author's own answer: one acceptable answer."""
     inputs: "Folder"
     """The author's original inputs."""
+    repeat: int = 0
+    """Which asking this is. Each is a fresh conversation, with its own place in the cache."""
 
 
 class Judge(Protocol):

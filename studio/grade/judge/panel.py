@@ -116,7 +116,7 @@ class Panel:
         shelf = shelf_for(case, batch.criteria, output)
         if plain := without_asking(batch.evidence, shelf, client):
             return {criterion.id: _by_code(criterion, *plain) for criterion in criteria}
-        shared = cache_key(client.identity, SYSTEM, case.level.prompt, self._content(case, shelf))
+        shared = cache_key(client.identity, SYSTEM, case.level.prompt, self._content(case, shelf), case.repeat)
         keys = {criterion.id: cache_key(shared, described(criterion)) for criterion in criteria}
         grades = {id: grade for id, key in keys.items() if (grade := self._cache.get(key))}
         if unseen := [criterion for criterion in criteria if criterion.id not in grades]:
