@@ -6,8 +6,9 @@ import shutil
 import stat
 import sys
 import unicodedata
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
 from pathlib import Path, PureWindowsPath
 
 Tree = Mapping[str, Path]
@@ -18,10 +19,16 @@ Tree = Mapping[str, Path]
 class Listing:
     """What a folder holds."""
 
-    files: dict[str, Path] = field(default_factory=dict)
-    """Regular files, sorted by path."""
-    refused: dict[str, str] = field(default_factory=dict)
-    """What is never opened, and what it is: 'a link', 'a .git folder' or 'a special file'."""
+    folder: Path
+    names: dict[str, str]
+    """The relative path of each regular file, in NFC and sorted, with that path as the disk spells it."""
+    refused: dict[str, str]
+    """What is never opened, and what it is, such as 'a link', 'a .git folder' or 'a special file'."""
+
+    @cached_property
+    def files(self) -> dict[str, Path]:
+        """The regular files, as a tree."""
+        return {name: self.folder / spelled for name, spelled in self.names.items()}
 
 
 _LITTER = frozenset({".DS_Store", "Thumbs.db", "desktop.ini", "__pycache__"})
@@ -33,35 +40,49 @@ def is_litter(name: str) -> bool:
     return name in _LITTER or name.startswith(_LITTER_PREFIXES)
 
 
-def list_folder(folder: Path) -> Listing:
-    """List a folder at every depth, less litter. One that is missing, or is a link, is empty."""
-    files: dict[str, Path] = {}
-    refused: dict[str, str] = {}
-    pending = [("", folder)] if folder.is_dir() and not folder.is_symlink() else []
+def walk(folder: str | Path) -> Iterator[tuple[str, os.DirEntry[str]]]:
+    """Everything below a folder but litter, with its relative path. It enters no link and no .git."""
+    pending = [("", os.fspath(folder))]
     while pending:
         prefix, directory = pending.pop()
         with os.scandir(directory) as entries:
             for entry in entries:
-                if is_litter(entry.name):
-                    continue
-                name = prefix + unicodedata.normalize("NFC", entry.name)
-                if entry.is_symlink():
-                    refused[name] = "a link"
-                elif entry.name.casefold() == ".git":
-                    refused[name] = "a .git folder"
-                elif entry.is_file():
-                    files[name] = directory / entry.name
-                elif entry.is_dir():
-                    pending.append((name + "/", directory / entry.name))
-                else:
-                    refused[name] = "a special file"
-    return Listing(dict(sorted(files.items())), refused)
+                if not is_litter(name := entry.name):
+                    yield prefix + name, entry
+                    if entry.is_dir(follow_symlinks=False) and name.casefold() != ".git":
+                        pending.append((f"{prefix}{name}/", entry.path))
 
 
+def list_folder(folder: Path) -> Listing:
+    """List a folder at every depth, less litter. One that is missing, or is a link, is empty."""
+    names: dict[str, str] = {}
+    refused: dict[str, str] = {}
+    for spelled, entry in walk(folder) if folder.is_dir() and not folder.is_symlink() else ():
+        name = unicodedata.normalize("NFC", spelled)
+        if entry.is_symlink():
+            refused[name] = "a link"
+        elif entry.name.casefold() == ".git":
+            refused[name] = "a .git folder"
+        elif entry.is_file() and name not in names and name not in refused:
+            names[name] = spelled
+        elif entry.is_file():
+            names.pop(name, None)
+            refused[name] = "the name of two files, whose accents are stored in different ways"
+        elif not entry.is_dir():
+            refused[name] = "a special file"
+    return Listing(folder, dict(sorted(names.items())), refused)
+
+
+@lru_cache(maxsize=1024)
 def stays_inside(relative: str) -> bool:
     """Whether a path written by a user names something below its folder, on every system."""
     path = PureWindowsPath(relative)
     return bool(path.parts) and not path.anchor and ".." not in path.parts and "\0" not in relative
+
+
+def staging_path(path: Path) -> Path:
+    """A fresh name beside a path, under which to make what will take its place. Listings skip it."""
+    return path.with_name(f".saving-{os.urandom(6).hex()}")
 
 
 def write_atomic(path: Path, data: bytes | str | Path, *, mode: int = 0o666, durable: bool = True) -> None:
@@ -70,7 +91,7 @@ def write_atomic(path: Path, data: bytes | str | Path, *, mode: int = 0o666, dur
     `durable=False` skips the flush to disk, for what can be made again.
     """
     path.parent.mkdir(parents=True, exist_ok=True)
-    temporary = path.with_name(f".saving-{os.urandom(6).hex()}")
+    temporary = staging_path(path)
     try:
         with open(temporary, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as stream:
             if isinstance(data, Path):

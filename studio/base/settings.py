@@ -29,6 +29,8 @@ def stored_settings() -> dict[str, str]:
     path = studio_home() / "settings.json"
     try:
         document = json.loads(path.read_bytes())
+        if document.get("format", FORMAT) > FORMAT:
+            raise BadInput(f"{path} was written by a newer Ladder Studio.", "Update Ladder Studio.")
         return {str(name): str(value) for name, value in document["settings"].items()}
     except FileNotFoundError:
         return {}
@@ -39,6 +41,11 @@ def stored_settings() -> dict[str, str]:
 def setting(name: str) -> str | None:
     """One setting: the environment's STUDIO_<NAME> if set, else the stored value."""
     return os.environ.get(f"STUDIO_{name.upper()}") or stored_settings().get(name)
+
+
+def interface_language() -> str:
+    """The language in which this person reads findings and screens."""
+    return (setting("language") or "en").lower()
 
 
 def save_setting(name: str, value: str | None) -> None:

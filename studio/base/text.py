@@ -5,23 +5,24 @@ import shlex
 import sys
 import unicodedata
 from collections.abc import Iterable, Sequence
-from contextlib import suppress
 
 _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
 def decode(data: bytes) -> str:
-    """Read text in whichever encoding it was saved. Raises `UnicodeError` for data that is not text."""
+    """Text in whichever encoding it was saved, less any byte order mark. Raises `UnicodeError` if it is not text."""
     # Valid UTF-8 is nearly every file, and is what the detector would answer after a slow import.
     if b"\0" not in data:
-        with suppress(UnicodeDecodeError):
-            return data.decode("utf-8-sig")
+        try:
+            return data.decode().removeprefix("\ufeff")
+        except UnicodeDecodeError:
+            pass
     import chardet
 
     encoding = chardet.detect(data)["encoding"]
     if encoding is None:
         raise UnicodeError("this is not a text file")
-    return data.decode(encoding)
+    return data.decode(encoding).removeprefix("\ufeff")
 
 
 def printable(text: str) -> str:

@@ -1,29 +1,27 @@
 """The mendings that cannot alter what a ladder means."""
 
 import re
-from collections.abc import Iterable
 from typing import Any
 
 from studio.ladder.edit import Editor, fresh_id
 from studio.ladder.finding import FieldPath, Finding
 from studio.ladder.ladder import Level
-from studio.ladder.model import FORMAT, Check, Criterion, LadderMeta, LevelSpec, Locator, Reuse, ReuseKind, Section
-from studio.ladder.typed import read_text
+from studio.ladder.model import FORMAT, Criterion, LadderMeta, LevelSpec, Locator, Reuse, Section
+from studio.ladder.typed import bare_spelling, read_text
 
 _KEYS = {
     field.alias or name
     for model in (LadderMeta, LevelSpec, Reuse, Section, Criterion, Locator)
     for name, field in model.model_fields.items()
 } | {"sections"}
-_CHOICES: dict[str, Iterable[str]] = {"check": set(Check), "kind": set(ReuseKind), "language": {"en", "zh"}}
-_ONLY_SPELLING = ("unknown-key", "bad-value")
+_KEY_BY_SPELLING = {bare_spelling(key): key for key in _KEYS}
 
 
 def fix_ladder(editor: Editor) -> list[str]:
     """Make every safe mending, as one step that can be undone, and say what was done.
 
-    It adds a missing id or format number, and respells a key or a choice that differs only in capitals,
-    spaces, hyphens or underscores. It never guesses: a value cut at '#', for one, may have been a comment.
+    It adds a missing id or format number, and respells a key that differs only in capitals, spaces, hyphens or
+    underscores. It never guesses: a value cut at '#', for one, may have been a comment.
     """
     done: list[str] = []
     with editor.step():
@@ -46,27 +44,13 @@ def _rewritable(editor: Editor, file: str, harmless: tuple[str, ...]) -> bool:
 
 def _respell(editor: Editor, problem: Finding) -> str | None:
     file, path = problem.file, problem.field
-    if not file or not path or problem.rule not in _ONLY_SPELLING or not _rewritable(editor, file, _ONLY_SPELLING):
+    if not file or problem.rule != "unknown-key" or not _rewritable(editor, file, ("unknown-key", "bad-value")):
         return None
-    key, value = str(path[-1]), editor.get(file, path)
-    if problem.rule == "bad-value":
-        right = _spelled_like(value, _CHOICES.get(key, ())) if isinstance(value, str) else None
-        if right:
-            editor.set(file, path, right)
-        return right and f"{file}:{problem.line}: '{value}' is now '{right}'."
-    right = _spelled_like(key, _KEYS)
-    if not right or value is None or editor.get(file, (*path[:-1], right)) is not None:
+    key = str(path[-1])
+    right = _KEY_BY_SPELLING.get(bare_spelling(key), key)
+    if editor.get(file, (*path[:-1], right)) is not None or not _rename(editor, file, problem.line, key, right):
         return None
-    return (
-        f"{file}:{problem.line}: '{key}' is now '{right}'." if _rename(editor, file, problem.line, key, right) else None
-    )
-
-
-def _spelled_like(text: str, choices: Iterable[str]) -> str | None:
-    def bare(each: str) -> str:
-        return re.sub(r"[\s_-]", "", each).lower()
-
-    return next((str(choice) for choice in choices if choice != text and bare(choice) == bare(text)), None)
+    return f"{file}:{problem.line}: '{key}' is now '{right}'."
 
 
 def _rename(editor: Editor, file: str, line: int | None, key: str, right: str) -> bool:
@@ -74,7 +58,7 @@ def _rename(editor: Editor, file: str, line: int | None, key: str, right: str) -
     text = read_text(editor.path(file))
     if not line or not isinstance(text, str):
         return False
-    lines = text.removeprefix("\ufeff").split("\n")
+    lines = text.split("\n")
     lines[line - 1], changes = re.subn(rf"(?<![\w-]){re.escape(key)}(?=\s*:)", right, lines[line - 1])
     if changes == 1:
         editor.write(file, "\n".join(lines))

@@ -1,10 +1,9 @@
 """Starting an empty ladder."""
 
-import os
 from pathlib import Path
 
 from studio.base.errors import Refused
-from studio.base.files import remove, write_atomic
+from studio.base.files import remove, staging_path, write_atomic
 from studio.ladder.model import FORMAT
 from studio.ladder.policy import Policy
 from studio.ladder.render import render
@@ -36,7 +35,7 @@ def new_ladder(
         "summary": summary,
     }
     files = {"brief.md": "", "level.yaml": render({"title": "", "deliverables": []}), "rubric.yaml": "sections: []\n"}
-    staging = folder.with_name(f".saving-{os.urandom(6).hex()}")
+    staging = staging_path(folder)
     try:
         write_atomic(staging / "ladder.yaml", render(meta))
         for number in range(1, policy.levels + 1):

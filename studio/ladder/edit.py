@@ -4,13 +4,14 @@ import codecs
 import copy
 import re
 import unicodedata
+from bisect import bisect_left
 from collections.abc import Callable, Collection, Iterable
 from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
 from studio.base.errors import BadInput, Refused
-from studio.base.files import list_folder
+from studio.base.files import is_litter, list_folder
 from studio.ladder.finding import FieldPath
 from studio.ladder.journal import Journal
 from studio.ladder.ladder import Ladder
@@ -19,7 +20,7 @@ from studio.ladder.read import read_ladder, read_level
 from studio.ladder.render import as_text
 from studio.ladder.rewrite import rewrite
 from studio.ladder.typed import read_text
-from studio.ladder.yamltext import Flaw, parse_yaml
+from studio.ladder.yamltext import Flaw, parse_yaml, value_at
 
 _SMALL_WORDS = frozenset(
     {"a", "an", "and", "are", "at", "for", "in", "is", "it", "its", "of", "on", "that", "the", "to"}
@@ -33,8 +34,10 @@ def fresh_id(text: str, taken: Collection[str]) -> str:
     if stem and not stem[0].isdigit() and stem not in taken:
         return stem
     stem = stem if stem[:1].isalpha() else "c"
+    # The number at which bisection stops is free, and is the lowest such if those taken have no gaps.
     first = 1 if stem == "c" else 2
-    return next(id for number in range(first, len(taken) + 3) if (id := f"{stem}-{number}") not in taken)
+    numbers = range(first, len(taken) + 3)
+    return f"{stem}-{first + bisect_left(numbers, True, key=lambda number: f'{stem}-{number}' not in taken)}"
 
 
 class Editor(Journal):
@@ -66,13 +69,7 @@ class Editor(Journal):
 
     def get(self, file: str, path: FieldPath = ()) -> Any:
         """A value as it stands in a YAML file, or None."""
-        value: Any = self._read(file)[1]
-        try:
-            for step in path:
-                value = value[step]
-        except (LookupError, TypeError):
-            return None
-        return value
+        return value_at(self._read(file)[1], path)
 
     def set(self, file: str, path: FieldPath, value: Any) -> None:
         """Set a field, making what should hold it. None deletes it."""
@@ -156,6 +153,8 @@ class Editor(Journal):
         """Copy a file, or a folder with all that it holds, into a folder such as 'level-1/inputs'."""
         if source.is_dir():
             files = {f"{source.name}/{name}": path for name, path in list_folder(source.resolve()).files.items()}
+        elif is_litter(source.name):
+            raise Refused(f"{source.name} is a temporary file of another program.", "Pick the document itself.")
         elif source.is_file():
             files = {source.name: source}
         else:
@@ -189,7 +188,7 @@ class Editor(Journal):
             raise BadInput(f"{file}, line {flaw.line}: {flaw.message}", flaw.hint)
         if not isinstance(parsed.data or {}, dict):
             raise BadInput(f"{file} does not hold names with values.", "Mend it in a text editor first.")
-        return text.removeprefix("\ufeff"), parsed.data or {}
+        return text, parsed.data or {}
 
 
 def _holder(data: Any, path: FieldPath) -> Any:

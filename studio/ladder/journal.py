@@ -9,14 +9,17 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from studio.base.errors import BadInput, Refused
-from studio.base.files import list_folder, stays_inside, write_atomic
+from studio.base.files import Listing, list_folder, stays_inside, write_atomic
 from studio.base.places import studio_home
 
 MAX_STEPS = 500
-_KEPT_IN_MEMORY = 2**20
+_FILE_IN_MEMORY = 2**20
+_ALL_IN_MEMORY = 32 * 2**20
+"""Past either size, what a step replaced is kept on disk."""
 
 Content = bytes | Path | None
 """A file's bytes, another file that holds them, or no file."""
+_Stamp = tuple[int, int, int] | None
 
 
 class OutsideEdit(Refused):
@@ -33,7 +36,7 @@ class _Change:
     before: Content
 
 
-def _stamp(path: Path) -> tuple[int, int, int] | None:
+def _stamp(path: Path) -> _Stamp:
     try:
         status = path.lstat()
     except (FileNotFoundError, NotADirectoryError):
@@ -41,12 +44,18 @@ def _stamp(path: Path) -> tuple[int, int, int] | None:
     return status.st_mtime_ns, status.st_size, status.st_ino
 
 
+def _stamps(listing: Listing) -> dict[str, _Stamp]:
+    return {name: _stamp(path) for name, path in listing.files.items()}
+
+
 class Journal:
     """Writes files atomically, in steps, and remembers what each step replaced."""
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
-        self._seen = self._stamps()
+        self._listing = list_folder(folder)
+        self._seen = _stamps(self._listing)
+        self._room = _ALL_IN_MEMORY
         self._done: list[list[_Change]] = []
         self._undone: list[list[_Change]] = []
         self._open: list[_Change] | None = None
@@ -57,20 +66,21 @@ class Journal:
 
     def path(self, file: str) -> Path:
         """Where a file of the folder is. A name that leads outside, or through a link, is refused."""
-        path = self.folder / file
-        if not stays_inside(file) or path.resolve() != self.folder.resolve() / file:
+        spelled = self._listing.names.get(file, file)
+        path = self.folder / spelled
+        if not stays_inside(file) or path.resolve() != self.folder.resolve() / spelled:
             raise BadInput(f"'{file}' is not inside {self.folder.name}.", "Use a plain name, with no link or '..'.")
         return path
 
     def changed_outside(self) -> list[str]:
         """The files that something else has added, changed or removed since they were last read."""
-        now = self._stamps()
-        return sorted(name for name in now.keys() | self._seen.keys() if now.get(name) != self._seen.get(name))
+        return self._differing(_stamps(list_folder(self.folder)))
 
     def reload(self) -> None:
         """Accept the folder as it now is. Steps that would overwrite an outside edit can no longer be undone."""
-        outside = set(self.changed_outside())
-        self._seen = self._stamps()
+        self._listing = list_folder(self.folder)
+        now = _stamps(self._listing)
+        outside, self._seen = set(self._differing(now)), now
         for steps in (self._done, self._undone):
             clashes = [index for index, step in enumerate(steps) if any(each.file in outside for each in step)]
             del steps[: max(clashes, default=-1) + 1]
@@ -125,6 +135,9 @@ class Journal:
         if _stamp(self.path(file)) != self._seen.get(file):
             raise OutsideEdit(file)
 
+    def _differing(self, now: dict[str, _Stamp]) -> list[str]:
+        return sorted(name for name in now.keys() | self._seen.keys() if now.get(name) != self._seen.get(name))
+
     def _travel(self, source: list[list[_Change]], target: list[list[_Change]]) -> list[str]:
         if not source:
             return []
@@ -145,7 +158,7 @@ class Journal:
             self._seen.pop(file, None)
             # Empty folders go too, down to the ones that every level has, such as level-1/inputs.
             with suppress(OSError):
-                for parent in Path(file).parents[:-3]:
+                for parent in path.relative_to(self.folder).parents[:-3]:
                     (self.folder / parent).rmdir()
         else:
             write_atomic(path, content)
@@ -156,12 +169,10 @@ class Journal:
     def _keep(self, path: Path) -> Content:
         if not path.exists():
             return None
-        if path.stat().st_size <= _KEPT_IN_MEMORY:
+        if (size := path.stat().st_size) <= min(_FILE_IN_MEMORY, self._room):
+            self._room -= size
             return path.read_bytes()
         if self._shelf is None:
             studio_home().mkdir(parents=True, exist_ok=True)
             self._shelf = tempfile.TemporaryDirectory(prefix="undo-", dir=studio_home())
         return Path(shutil.copyfile(path, Path(self._shelf.name) / os.urandom(8).hex()))
-
-    def _stamps(self) -> dict[str, tuple[int, int, int] | None]:
-        return {name: _stamp(path) for name, path in list_folder(self.folder).files.items()}

@@ -6,7 +6,7 @@ Every field has a default so that an unfinished draft opens; `check` says what i
 from enum import StrEnum
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, WithJsonSchema
+from pydantic import BaseModel, ConfigDict, Field, StringConstraints, WithJsonSchema
 
 FORMAT = 1
 
@@ -14,6 +14,9 @@ Text = Annotated[str, WithJsonSchema({"type": ["string", "number", "boolean"]})]
 """We read every scalar as typed. An editor that validates against the schemas does not, so they allow both."""
 
 Texts = Text | list[Text]
+
+Choice = Annotated[Text, StringConstraints(to_lower=True)]
+"""One of a list that the format does not fix, such as a domain or a rule's name. Its capitals do not count."""
 
 
 def listed(value: str | list[str] | None) -> list[str]:
@@ -79,7 +82,7 @@ class Check(StrEnum):
 class SetAside(Model):
     """A warning that the author has read and leaves as it is. Reviewers see the reason."""
 
-    rule: Text = about("The name of the rule that warned.", "", good="taste-word")
+    rule: Choice = about("The name of the rule that warned.", "", good="taste-word")
     reason: Text = about(
         "Why the warning does not apply here.", "", good="'Clean' is the name of the sheet.", bad="Not needed."
     )
@@ -97,7 +100,7 @@ class LadderMeta(Model):
 
     format: int = about("The version of the ladder format.", FORMAT, ge=1, le=FORMAT)
     title: Text = about("The job and its setting.", "", good="Month-end close at a bike shop", bad="Finance task 3")
-    domain: Text = about("The field of work, from the team's list.", "", good="finance", bad="misc")
+    domain: Choice = about("The field of work, from the team's list.", "", good="finance", bad="misc")
     role: Text = about("Who does this job in real life.", "", good="Staff accountant", bad="AI assistant")
     language: Literal["en", "zh"] = about(
         "The language of the briefs and the checklists.", "en", good="zh, for Chinese briefs", bad="en, for them"

@@ -5,7 +5,7 @@ from typing import Literal
 
 from pydantic import Field
 
-from studio.ladder.model import Model, about
+from studio.ladder.model import Choice, Model, about
 from studio.ladder.typed import strict_file
 
 DOMAINS = (
@@ -29,8 +29,8 @@ class Policy(Model):
 
     format: int = about("The version of this file's format.", 1, ge=1, le=1)
     levels: int = about("How many levels every ladder has.", 5, ge=1, le=99)
-    domains: list[str] = Field(default_factory=lambda: list(DOMAINS), description="The domains to choose from.")
-    rules: dict[str, Literal["error", "warning", "note", "off"]] = about("Another severity for a rule, by name.", {})
+    domains: list[Choice] = Field(default_factory=lambda: list(DOMAINS), description="The domains to choose from.")
+    rules: dict[Choice, Literal["error", "warning", "note", "off"]] = about("Another severity for a rule, by name.", {})
     authors_may_gate: bool = about("Whether a maintainer may run the first gate on a ladder that they wrote.", False)
     large_file_mb: float = about("Files of this size or more are stored through git-lfs.", 10.0, gt=0)
 

@@ -15,6 +15,12 @@ MAX_LEVELS = 99
 _LEVEL_FOLDER = re.compile(r"level-([1-9][0-9]?)")
 
 
+def level_of(file: str) -> int | None:
+    """The level that a path in a ladder belongs to."""
+    found = _LEVEL_FOLDER.fullmatch(file.partition("/")[0])
+    return int(found[1]) if found else None
+
+
 def read_ladder(folder: Path, *, id: str | None = None) -> Ladder:
     """Read the ladder in a folder. Its id is the folder's name unless one is given."""
     if not folder.is_dir():
@@ -22,7 +28,7 @@ def read_ladder(folder: Path, *, id: str | None = None) -> Ladder:
     folder = Path(os.path.abspath(folder))
     id = id or folder.name
     meta, source = read_model(folder / "ladder.yaml", LadderMeta)
-    numbers = [int(found[1]) for name in os.listdir(folder) if (found := _LEVEL_FOLDER.fullmatch(name))]
+    numbers = filter(None, map(level_of, os.listdir(folder)))
     levels = tuple(read_level(folder, number, id) for number in range(1, max(numbers, default=0) + 1))
     return Ladder(id, folder, meta, levels, tuple(_finding(flaw, id, "ladder.yaml") for flaw in source.flaws), source)
 

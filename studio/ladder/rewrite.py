@@ -14,9 +14,8 @@ import yaml
 from yaml.nodes import MappingNode, ScalarNode, SequenceNode
 
 from studio.ladder.render import render, render_inline
-from studio.ladder.yamltext import CUT_AT_HASH, parse_yaml
+from studio.ladder.yamltext import COLON, CUT_AT_HASH, parse_yaml
 
-_COLON = re.compile(r"\s*:")
 _COMMENT = re.compile(r"(?:^|\s)(#.*)")
 
 
@@ -110,7 +109,7 @@ class _Splicer:
                 continue
             after[name] = end
             if old.get(name) != new.get(name) and not self.value(inner, old.get(name), new[name]):
-                colon = _COLON.match(self.text, key.end_mark.index)
+                colon = COLON.match(self.text, key.end_mark.index)
                 rendered = _indented(render({name: new[name]}), column)
                 key_length = len(render({name: "x"})) - len(" x\n")
                 self.replace(colon.end() if colon else key.end_mark.index, inner, rendered[column + key_length :])

@@ -1,8 +1,12 @@
 """From a YAML file to its model, keeping everything that is valid and explaining the rest."""
 
 import copy
+import re
 import stat
 from collections.abc import Iterator
+from contextlib import suppress
+from functools import reduce
+from operator import getitem
 from pathlib import Path
 from typing import Any, TypeVar, get_args
 
@@ -56,21 +60,24 @@ def read_model(path: Path, model: type[M]) -> tuple[M, Parsed]:
 
 def strict_model(text: str, model: type[M], name: str) -> M:
     """Read YAML text that must be wholly right, or raise an error that gives the file, line and cause."""
-    parsed = parse_yaml(text)
-    if flaw := first_flaw(parsed, model):
-        raise BadInput(f"{name}, line {flaw.line or 1}: {flaw.message}", flaw.hint)
-    return model.model_validate(parsed.data or {})
+    result = validated(parse_yaml(text), model)
+    if isinstance(result, Flaw):
+        raise BadInput(f"{name}, line {result.line or 1}: {result.message}", result.hint)
+    return result
+
+
+def validated(parsed: Parsed, model: type[M]) -> M | Flaw:
+    """A file that must be wholly right as its model, or the first thing that is wrong with it."""
+    if parsed.flaws:
+        return parsed.flaws[0]
+    result = _validate(parsed.data or {}, parsed, model)
+    return result[0] if isinstance(result, list) else result
 
 
 def first_flaw(parsed: Parsed, model: type[BaseModel]) -> Flaw | None:
     """The first thing that keeps a file from being read as a model, if anything does."""
-    if parsed.flaws:
-        return parsed.flaws[0]
-    try:
-        model.model_validate(parsed.data or {})
-    except ValidationError as error:
-        return _explain(error, parsed.data or {}, parsed, model)[0]
-    return None
+    result = validated(parsed, model)
+    return result if isinstance(result, Flaw) else None
 
 
 def strict_file(path: Path, model: type[M]) -> M:
@@ -85,13 +92,9 @@ def salvage(parsed: Parsed, model: type[M]) -> M:
     """Validate, blanking each wrong value and adding a flaw for it. Items keep their positions."""
     data = parsed.data or {}
     reported: set[FieldPath] = set()
-    while True:
-        try:
-            return model.model_validate(data)
-        except ValidationError as error:
-            flaws = _explain(error, data, parsed, model)
+    while isinstance(result := _validate(data, parsed, model), list):
         data = copy.deepcopy(data)
-        for flaw in flaws:
+        for flaw in result:
             # An item that is still wrong after blanking takes its whole list with it.
             path = flaw.path[:-1] if flaw.path in reported else flaw.path
             if flaw.path not in reported:
@@ -102,24 +105,53 @@ def salvage(parsed: Parsed, model: type[M]) -> M:
             if not path:
                 return model.model_validate({})
             _blank(data, path)
+    return result
+
+
+def bare_spelling(word: str) -> str:
+    """A key or a choice without the capitals, spaces, hyphens and underscores in which its spellings differ."""
+    return re.sub(r"[\s_-]", "", word).lower()
+
+
+def _validate(data: Any, parsed: Parsed, model: type[M]) -> M | list[Flaw]:
+    """The model, or a flaw for each wrong value. A choice that is only spelled otherwise is set right in the data."""
+    while True:
+        try:
+            return model.model_validate(data)
+        except ValidationError as error:
+            details = error.errors(include_url=False)
+        if not sum(_respell(data, detail) for detail in details):
+            return _explain(details, data, parsed, model)
+
+
+def _respell(data: Any, detail: ErrorDetails) -> bool:
+    typed, path = detail["input"], _path_in(data, detail)
+    for choice in _choices(detail) if path and isinstance(typed, str) else ():
+        holder = reduce(getitem, path[:-1], data)
+        if bare_spelling(choice) == bare_spelling(typed) and holder[path[-1]] == typed != choice:
+            holder[path[-1]] = choice
+            return True
+    return False
+
+
+def _choices(detail: ErrorDetails) -> list[str]:
+    """What a field with a closed set of values allows, if the error is about that."""
+    return detail["ctx"]["expected"].split("'")[1::2] if detail["type"] in ("enum", "literal_error") else []
 
 
 def _blank(data: Any, path: FieldPath) -> None:
-    try:
-        for step in path[:-1]:
-            data = data[step]
-        if isinstance(data, list):
-            data[int(path[-1])] = {}
+    with suppress(LookupError):  # Its parent may have been blanked already.
+        holder = reduce(getitem, path[:-1], data)
+        if isinstance(holder, list):
+            holder[int(path[-1])] = {}
         else:
-            del data[path[-1]]
-    except LookupError:
-        return  # Its parent was blanked already.
+            del holder[path[-1]]
 
 
-def _explain(error: ValidationError, data: Any, parsed: Parsed, model: type[BaseModel]) -> list[Flaw]:
+def _explain(errors: list[ErrorDetails], data: Any, parsed: Parsed, model: type[BaseModel]) -> list[Flaw]:
     """One flaw per wrong value. Of a union's complaints, the deepest is about the form that the author meant."""
     by_path: dict[FieldPath, list[ErrorDetails]] = {}
-    for detail in error.errors(include_url=False):
+    for detail in errors:
         by_path.setdefault(_path_in(data, detail), []).append(detail)
     parents = {path[:size] for path in by_path for size in range(len(path))}
     flaws = [_flaw(path, details, parsed, model) for path, details in by_path.items() if path not in parents]
@@ -150,9 +182,8 @@ def _flaw(path: FieldPath, details: list[ErrorDetails], parsed: Parsed, model: t
         return Flaw("bad-value", message, "Update Ladder Studio.", line, path)
     if kind == "missing":
         return Flaw("bad-value", f"{name} is missing.", "Add it.", line, path)
-    if kind in ("enum", "literal_error"):
-        choices = str(detail.get("ctx", {}).get("expected", ""))
-        hint = did_you_mean(str(detail["input"]), choices.split("'")[1::2]) or f"Use {choices}."
+    if choices := _choices(detail):
+        hint = did_you_mean(str(detail["input"]), choices) or f"Use {detail['ctx']['expected']}."
         return Flaw("bad-value", f"{name} cannot be '{shorten(str(detail['input']), 40)}'.", hint, line, path)
     shapes = list(dict.fromkeys(_SHAPES[each["type"]] for each in details if each["type"] in _SHAPES))
     if not shapes:

@@ -7,14 +7,17 @@ from typing import Any
 import yaml
 from yaml import events
 
+from studio.base.text import shorten
 from studio.ladder.finding import FieldPath
 
-MAX_BYTES = 16 * 2**20
+MAX_BYTES = 4 * 2**20
+MAX_VALUES = 100_000
 MAX_DEPTH = 40
 
 _SPLIT_NUMBER = re.compile(r"(?<=\d),\d+(?:,\d+)*(?:\.\d+)?")
 _LOOKALIKE = re.compile(r"[ -]*[a-z_]+(：|:[\xa0\u3000])|[ -]*([\xa0\u3000])")
 """A colon or a space that YAML does not take for one, as left by a Chinese input method or by pasting from Word."""
+COLON = re.compile(r"\s*:")
 CUT_AT_HASH = re.compile(r"[ \t]+#[^\s#].*")
 
 
@@ -44,6 +47,16 @@ class Parsed:
         while path and path not in self.lines:
             path = path[:-1]
         return self.lines.get(path, 1)
+
+
+def value_at(data: Any, path: FieldPath) -> Any:
+    """The value at a path in a file's data, or None if it is not there."""
+    try:
+        for step in path:
+            data = None if isinstance(data, str) else data[step]
+    except (LookupError, TypeError):
+        return None
+    return data
 
 
 class _Unreadable(Exception):
@@ -103,6 +116,7 @@ class _Reader:
         self.next: Any = yaml.CBaseLoader(text).get_event
         self.parsed = Parsed()
         self.split_until = 0
+        self.room = MAX_VALUES
 
     def read(self) -> Parsed:
         self.next()
@@ -115,6 +129,9 @@ class _Reader:
 
     def value(self, event: Any, path: FieldPath, flow: bool) -> Any:
         kind = type(event)
+        self.room -= 1
+        if self.room < 0:
+            raise _Unreadable(f"The file holds more than {MAX_VALUES:,} values.", "Move data to the inputs.", event)
         if kind is events.ScalarEvent:
             return event.value if event.style else self.plain(event, path, flow)
         if len(path) >= MAX_DEPTH:
@@ -137,9 +154,17 @@ class _Reader:
                 message = f"'{event.value}' is given twice; the first is on line {lines[here]}."
                 self.flaw("duplicate-key", message, "Keep one of the two.", event, here)
             lines[here] = event.start_mark.line + 1
+            if event.tag or event.anchor:
+                self.plain(event, here, flow=False)
             value = self.value(self.next(), here, flow)
             if value is not None:
                 found[event.value] = value
+            elif flow and event.end_mark.index > self.split_until and not COLON.match(self.text, event.end_mark.index):
+                message = (
+                    f"Inside braces YAML takes '{shorten(event.value, 40)}' for a key with no value, and drops it."
+                )
+                hint = "Put text that holds a comma in quotes, and a space after each key's colon."
+                self.flaw("cut-value", message, hint, event, here)
         return found
 
     def sequence(self, path: FieldPath, flow: bool) -> list[Any]:

@@ -19,11 +19,11 @@ sections:
 
 def test_spelling_and_ids_are_mended_and_all_else_stays(tmp_path):
     editor = Editor(small_ladder(tmp_path / "stall", files={RUBRIC: UNTIDY}))
-    assert len(fix_ladder(editor)) == 5
+    assert len(fix_ladder(editor)) == 4
     assert check_ladder(editor.ladder, Policy()) == []
     tidy = UNTIDY.replace("Criteria", "criteria").replace("Expected", "expected").replace("Row", "row")
     lines = editor.path(RUBRIC).read_text(encoding="utf-8").splitlines(keepends=True)
-    assert "".join(line for line in lines if " id: " not in line) == tidy.replace("Number", "number")
+    assert "".join(line for line in lines if " id: " not in line) == tidy
     assert fix_ladder(editor) == []
 
     editor.undo()

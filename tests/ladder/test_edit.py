@@ -97,3 +97,32 @@ def test_nothing_is_written_outside_the_ladder(editor, tmp_path, name):
 
 def test_ids_for_text_without_latin_words():
     assert fresh_id("合计正确", {"c-1"}) == "c-2"
+    assert fresh_id("合计正确", {f"c-{number}" for number in range(1, 900)}) == "c-900"
+
+
+def test_text_has_no_items(editor):
+    assert editor.get(RUBRIC, (*FIRST, "expected", 0)) is None
+
+
+def test_a_file_whose_accents_came_from_macos_can_be_removed_and_brought_back(tmp_path):
+    editor = Editor(small_ladder(tmp_path / "a", files={"level-1/inputs/cafe\u0301.txt": "x"}))
+    editor.remove_file("level-1/inputs/caf\u00e9.txt")
+    assert list(editor.ladder.level(1).inputs) == ["sales-1.csv"]
+    editor.undo()
+    assert editor.ladder.level(1).inputs["caf\u00e9.txt"].read_text() == "x"
+
+
+def test_removing_a_large_folder_keeps_little_in_memory(tmp_path, monkeypatch, home):
+    monkeypatch.setattr("studio.ladder.journal._ALL_IN_MEMORY", 250)
+    editor = Editor(small_ladder(tmp_path / "a", files={f"level-1/inputs/old/{n}": str(n) * 100 for n in range(9)}))
+    original = contents(editor.folder)
+    editor.remove_file("level-1/inputs/old")
+    assert len(list(home.glob(".ladder-studio/undo-*/*"))) == 7
+    editor.undo()
+    assert contents(editor.folder) == original
+
+
+def test_an_office_lock_file_is_not_added(editor, tmp_path):
+    write_files(tmp_path, {"~$recon.xlsx": "lock"})
+    with pytest.raises(Refused, match="temporary file"):
+        editor.add_file(tmp_path / "~$recon.xlsx", "level-1/inputs")

@@ -5,12 +5,12 @@ from hypothesis import strategies as st
 from studio.base.errors import BadInput
 from studio.ladder.digest import digest_of_folder
 from studio.ladder.model import Rubric
-from studio.ladder.policy import read_policy
+from studio.ladder.policy import Policy, read_policy
 from studio.ladder.read import read_ladder
 from studio.ladder.render import render
 from studio.ladder.state import reference_state, start_state
 from studio.ladder.typed import salvage
-from studio.ladder.yamltext import parse_yaml
+from studio.ladder.yamltext import MAX_VALUES, parse_yaml
 from tests.support.ladders import small_ladder, write_files
 
 
@@ -33,7 +33,9 @@ def test_scalars_are_read_as_typed(tmp_path, typed):
     [
         ("expectd: 1", "unknown-key", "Did you mean 'expected'?"),
         ("evidence: {file: a.csv, colum: B}", "unknown-key", "Did you mean 'column'?"),
-        ("check: Number", "bad-value", "Did you mean 'number'?"),
+        ("check: Numbers", "bad-value", "Did you mean 'number'?"),
+        ("evidence: {file: a.csv, label: Total, net}", "cut-value", "'net'"),
+        ("evidence: {file: a.csv, row: {!Due date: May}}", "cut-value", "quotes"),
         ("decimals: two", "bad-value", "a whole number"),
         ("expected: {a: b}", "bad-value", "plain text"),
         ("expected: [5, 1,200]", "split-number", '"1,200"'),
@@ -87,6 +89,32 @@ def test_files_are_read_in_the_encoding_they_were_saved_in(tmp_path, encoding):
     brief = "请核对三月份的银行对账单，并写一份说明。\n"
     folder = small_ladder(tmp_path / "a", files={"level-1/brief.md": brief.replace("\n", "\r\n").encode(encoding)})
     assert read_ladder(folder).level(1).brief == brief
+
+
+def test_a_choice_is_read_however_it_is_capitalised_or_joined(tmp_path):
+    files = {
+        "ladder.yaml": "language: ZH\ndomain: Finance\nset_aside: [{rule: Taste-Word}]\n",
+        "level-2/level.yaml": "reuses: [{kind: DATA}, {kind: Tool skill}]\n",
+        "level-2/rubric.yaml": "sections: [{criteria: [{check: Number, else: JUDGE, evidence: {take: Sum}}]}]\n",
+        "review/policy.yaml": "domains: [FINANCE]\nrules: {Taste-Word: Off}\n",
+    }
+    typed, clean = (
+        small_ladder(tmp_path / name, files={file: spell(text) for file, text in files.items()})
+        for name, spell in (("a", str), ("b", lambda text: text.lower().replace("tool ", "tool-")))
+    )
+    one, other = read_ladder(typed), read_ladder(clean)
+    assert one.problems == []
+    assert (one.meta, one.level(2).spec, one.level(2).rubric) == (
+        other.meta,
+        other.level(2).spec,
+        other.level(2).rubric,
+    )
+    assert read_policy(typed) == read_policy(clean) == Policy(domains=["finance"], rules={"taste-word": "off"})
+
+
+def test_a_file_of_too_many_values_is_refused():
+    [flaw] = parse_yaml("- a\n" * MAX_VALUES).flaws
+    assert "more than 100,000 values" in flaw.message
 
 
 def test_a_newer_format_is_refused_plainly(tmp_path):
