@@ -9,13 +9,13 @@ from pathlib import Path
 
 from studio.base.text import count, shell_word, shorten, table
 from studio.cli.reply import Reply, notice, progress_line
+from studio.grade.verdict import Waits
 from studio.ladder.model import Criterion
+from studio.llm.usage import Usage
 from studio.run.events import Event, Happening, Listener
-from studio.run.links import link_tests
 from studio.run.queue import Item, default_name, described
-from studio.run.record import OWN, Run
-from studio.run.score import completion, score
-from studio.run.summary import as_data, is_open, marks, next_steps, remark
+from studio.run.results.summary import OWN, ClimbRow, LinkRow, Summary
+from studio.run.score import Standing, marks_of
 
 
 def whole(text: str) -> int:
@@ -60,31 +60,67 @@ def live() -> Iterator[Listener]:
         yield show
 
 
-def run_reply(path: Path, run: Run, grader: str = OWN) -> Reply:
+def run_reply(path: Path, summary: Summary) -> Reply:
     """A run's result. The status is 3 while any level is ungraded or any attempt is owed."""
-    rows: list[tuple[object, ...]] = []
-    for climb in run.climbs:
-        result = score(climb, run.rules, grader)
-        name = f"{climb.ladder} #{climb.repeat}" if run.repeats > 1 else climb.ladder
-        rows.append(
-            (name, marks(climb, grader), f"{result.cleared}/{result.levels}", shorten(remark(run, climb, grader), 240))
-        )
-    least, most = completion(run, grader)
+    run, climbs = summary.run, summary.climbs
+    levels = sum(climb.levels for climb in climbs)
+    least, most = sum(climb.cleared for climb in climbs) / levels, sum(climb.most for climb in climbs) / levels
+    data = {
+        "run": str(path),
+        "completion": least,
+        "completion_at_most": most,
+        "agent": run["agent"]["name"],
+        "grader": summary.grader,
+        "judge": run["graders"][summary.grader]["judge"],
+        "rules": run["rules"],
+        "spent": run["spent"],
+        "climbs": [climb._asdict() for climb in climbs],
+        "links": [link._asdict() for link in summary.links],
+    }
     bound = f" (at most {most:.1%} once nothing is open)" if most > least else ""
-    judge = f", judged by {run.graders[grader].judge}" if run.graders[grader].judge else ""
-    lines = [table(rows), "", f"{run.agent.name}, Trial {run.rules.trial}{judge}: completion {least:.1%}{bound}."]
-    if tests := link_tests(run):
+    judge = f", judged by {data['judge']}" if data["judge"] else ""
+    lines = [table([_climb_row(climb, run["repeats"]) for climb in climbs]), ""]
+    lines.append(f"{data['agent']}, Trial {run['rules']['trial']}{judge}: completion {least:.1%}{bound}.")
+    if summary.links:
         header = ("Ladder", "Level", "Links", "With memory", "Without", "So")
-        rows = [
-            (t.ladder, t.level, ", ".join(t.kinds), f"{t.with_memory}/{t.pairs}", f"{t.without}/{t.pairs}", t.finding)
-            for t in tests
-        ]
-        lines += ["", table([header, *rows]), ""]
-    lines += [f"Spent in all: {run.spent}."] if run.spent.calls else []
-    if restarts := sum(climb.restarts for climb in run.climbs):
+        lines += ["", table([header, *map(_link_row, summary.links)]), ""]
+    if run["spent"]["calls"]:
+        lines.append(f"Spent in all: {Usage(**run['spent'])}.")
+    if restarts := sum(climb.restarts for climb in climbs):
         lines.append(f"{count(restarts, 'attempt')} had been cut off, and began again from the snapshot before.")
-    lines += next_steps(path, run, grader) or [f"See more with `studio report {shell_word(path)}`."]
-    return Reply(as_data(path, run, grader), "\n".join(lines), 3 if is_open(run, grader) else 0)
+    lines += next_steps(path, summary) or [f"See more with `studio report {shell_word(path)}`."]
+    is_open = summary.pending.resumable or any(Standing(climb.standing).open for climb in climbs)
+    return Reply(data, "\n".join(lines), 3 if is_open else 0)
+
+
+def _climb_row(climb: ClimbRow, repeats: int) -> tuple[str, ...]:
+    name = f"{climb.ladder} #{climb.repeat}" if repeats > 1 else climb.ladder
+    return name, marks_of(climb.outcomes), f"{climb.cleared}/{climb.levels}", shorten(climb.remark, 240)
+
+
+def _link_row(link: LinkRow) -> tuple[object, ...]:
+    shares = (f"{passes}/{link.pairs}" for passes in (link.with_memory, link.without))
+    return link.ladder, link.level, ", ".join(link.kinds), *shares, link.finding
+
+
+def next_steps(path: Path, summary: Summary) -> list[str]:
+    """What a maintainer can do about whatever is still open."""
+    folder, pending = shell_word(path), summary.pending
+    steps = [
+        f"{climb.ladder}, repeat {climb.repeat}: {climb.rerun} A rerun is needed."
+        for climb in summary.climbs
+        if climb.rerun
+    ]
+    steps += [f"The test of links stopped short: {cause}" for cause in pending.halted_forks]
+    if pending.waits:
+        steps.append(f"Decide the open criteria yourself with `studio queue {folder}`.")
+    if Waits.AUTHOR in pending.waits:
+        steps.append(f"Mend the broken criteria, then `studio regrade {folder} --revised`.")
+    if pending.resumable:
+        needs_judge = Waits.JUDGE in pending.waits and not summary.run["graders"][OWN]["judge"]
+        option = " --judge MODEL" if needs_judge else ""
+        steps.append(f"Grade again and climb on with `studio run --resume {folder}{option}`.")
+    return steps
 
 
 def criterion_rows(criterion: Criterion, item: Item) -> list[tuple[str, object]]:

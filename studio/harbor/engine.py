@@ -17,6 +17,7 @@ from studio.llm.budget import Budget
 from studio.run.agents.choose import HARNESSES, WITHOUT_CODE, client_for
 from studio.run.engine import ThisMachine, require_sockets
 from studio.run.local import local_environment
+from studio.run.plan import Survey
 from studio.run.protocol import Agent, Environment
 from studio.run.record import Contestant
 from studio.run.store import Store
@@ -43,11 +44,11 @@ class OnHarbor(WithHarnesses):
         super().__init__(programs)
         self._backend = Backend(backend, dict(map(_option, options)))
 
-    def prepare(self, contestant: Contestant, ladders: Sequence[Ladder], private: Sequence[Path]) -> str | None:
-        require_sockets(contestant, ladders)
+    def prepare(self, contestant: Contestant, survey: Survey, private: Sequence[Path]) -> str | None:
+        require_sockets(contestant, survey)
         with closing(Link(os.environ)) as link:
             link.call("backend.check", backend=self._backend.name, options=self._backend.options)
-        names = {HarborSandbox(self._backend, ladder.meta.image, Path()).name for ladder in ladders}
+        names = {HarborSandbox(self._backend, image, Path()).name for image in survey.images}
         return None if contestant.harness in WITHOUT_CODE else ", ".join(sorted(names))
 
     @contextmanager

@@ -8,7 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from studio.base.files import Tree, copy_tree
-from studio.run.store import SMALL_BYTES, Store
+from studio.run.store import SMALL_BYTES, Stamp, Store, stamp_of
 
 _TICK_SECONDS = 0.025
 """Longer than a tick of the clock that dates files, on a file system that keeps finer times than `_COARSE_NS`."""
@@ -20,7 +20,7 @@ class Copies:
 
     def __init__(self, store: Store, spares: Path | None = None) -> None:
         self._store, self._spares = store, spares
-        self._laid: set[Path] = set()
+        self._laid: dict[Path, tuple[Stamp, str]] = {}
 
     def lay(self, files: Tree, folder: Path) -> None:
         """Copy files into a folder, and tell the store what the large ones hold."""
@@ -36,9 +36,9 @@ class Copies:
 
         copy_tree(files, folder, copy)
         for path, digest in made.items():
-            if path.stat().st_ctime_ns % _COARSE_NS:
-                self._store.vouch(path, digest)
-                self._laid.add(path)
+            if (status := path.stat()).st_ctime_ns % _COARSE_NS:
+                self._laid[path] = stamp_of(path, status), digest
+                self._store.vouch(*self._laid[path])
         if made:
             # From then on, no write can have the same change time as the copy.
             time.sleep(_TICK_SECONDS)
@@ -47,9 +47,10 @@ class Copies:
         """Give up some copies, by default all, that are about to be deleted. No agent may be at work."""
         if self._spares is None:
             return
-        for path in self._laid.intersection(self._laid if paths is None else paths):
+        for path in self._laid if paths is None else self._laid.keys() & paths:
+            stamp, digest = self._laid[path]
             with suppress(OSError):
-                if digest := self._store.recognise(path):
+                if stamp_of(path, path.lstat()) == stamp:
                     (self._spares / digest).mkdir(parents=True, exist_ok=True)
                     path.rename(self._spares / digest / os.urandom(8).hex())
 

@@ -5,12 +5,12 @@ from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Protocol
 
-from studio.apps.define import load_apps
 from studio.base.errors import Unfinished
 from studio.ladder.ladder import Ladder
 from studio.llm.budget import Budget
 from studio.run.agents.choose import BUILT_IN, WITHOUT_CODE, make_agent
 from studio.run.local import SOCKETS_REACH_THE_SANDBOX, local_environment
+from studio.run.plan import Survey
 from studio.run.protocol import Agent, Environment
 from studio.run.record import Contestant
 from studio.run.store import Store
@@ -21,11 +21,8 @@ from studio.sandbox.sandbox import Sandbox
 class Engine(Protocol):
     """Makes what the protocol works with."""
 
-    def prepare(self, contestant: Contestant, ladders: Sequence[Ladder], private: Sequence[Path]) -> str | None:
-        """Refuse now what could not run, and name the place where code will. No agent may see a `private` folder.
-
-        The ladders come without their briefs and checklists.
-        """
+    def prepare(self, contestant: Contestant, survey: Survey, private: Sequence[Path]) -> str | None:
+        """Refuse now what could not run, and name the place where code will. No agent may see a `private` folder."""
 
     def agent(self, contestant: Contestant, budget: Budget) -> Agent:
         """The agent, which charges what it spends to the budget."""
@@ -34,10 +31,9 @@ class Engine(Protocol):
         """A new environment for one climb. `scratch` is a folder that is deleted when the run ends or resumes."""
 
 
-def require_sockets(contestant: Contestant, ladders: Sequence[Ladder]) -> None:
-    """Refuse a program that needs apps or a model where it cannot have them. A faulty app is refused too."""
-    with_apps = [ladder for ladder in ladders if load_apps(ladder)]
-    through_sockets = contestant.harness not in (*WITHOUT_CODE, BUILT_IN) and (with_apps or contestant.model)
+def require_sockets(contestant: Contestant, survey: Survey) -> None:
+    """Refuse a program that needs apps or a model where it cannot have them."""
+    through_sockets = contestant.harness not in (*WITHOUT_CODE, BUILT_IN) and (survey.apps or contestant.model)
     if through_sockets and not SOCKETS_REACH_THE_SANDBOX:
         hint = "Run it on Linux or in WSL, or use the built-in agent."
         raise Unfinished("On this system, a program in the sandbox cannot reach apps or a model.", hint)
@@ -49,11 +45,10 @@ class ThisMachine:
     def __init__(self) -> None:
         self._sandboxes: dict[str | None, Sandbox] = {}
 
-    def prepare(self, contestant: Contestant, ladders: Sequence[Ladder], private: Sequence[Path]) -> str | None:
-        require_sockets(contestant, ladders)
+    def prepare(self, contestant: Contestant, survey: Survey, private: Sequence[Path]) -> str | None:
+        require_sockets(contestant, survey)
         if contestant.harness not in WITHOUT_CODE:
-            images = {ladder.meta.image for ladder in ladders}
-            self._sandboxes = {image: require_sandbox(image, hide=private) for image in images}
+            self._sandboxes = {image: require_sandbox(image, hide=private) for image in survey.images}
         return ", ".join(sorted({sandbox.name for sandbox in self._sandboxes.values()})) or None
 
     def agent(self, contestant: Contestant, budget: Budget) -> Agent:

@@ -2,10 +2,10 @@
 
 import os
 import threading
-from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass, replace
+from itertools import chain
 from pathlib import Path
 
 from studio import __version__
@@ -14,12 +14,14 @@ from studio.base.files import is_litter, write_atomic
 from studio.base.text import shell_word
 from studio.grade.verdict import Judge
 from studio.llm.budget import Budget
+from studio.run.agents.choose import WITHOUT_CODE
 from studio.run.climb import Climber
 from studio.run.engine import Engine, ThisMachine
 from studio.run.events import Event, Happening, Listener, unheard
 from studio.run.folder import RunFolder, is_run
 from studio.run.links import open_forks, own_part
 from studio.run.marker import choose_grader, marker_for, own_grader
+from studio.run.parallel import in_processes, in_threads, usable_processes
 from studio.run.plan import (
     Entry,
     Options,
@@ -29,14 +31,17 @@ from studio.run.plan import (
     plan_run,
     same_plan,
     survey_run,
-    warnings_for,
 )
 from studio.run.record import OWN, Climb, Rules, Run, State
-from studio.run.score import Standing, can_go_on, moved_on, score
+from studio.run.score import Standing, can_go_on, score
 from studio.run.stakeholder import AsWritten, Voice
 from studio.sandbox.leftovers import wipe
 
-_STOP_SECONDS = 10.0
+_COMPUTING = (*WITHOUT_CODE, "solve")
+"""The agents whose climbs are mostly our own work, and not a wait for a model or a long command."""
+_Stream = list[tuple[str, int]]
+"""Ladders and their repeat, climbed in order with one memory. Outside a stream there is only one."""
+_BARE: dict[str, list[object]] = {"attempts": [], "forks": []}
 _MARK = "# Made by `studio run`. A run holds its ladders' answers, so it stays out of git.\n*\n"
 
 
@@ -51,6 +56,19 @@ class Means:
     engine: Engine | None = None
     stop: threading.Event | None = None
     """Set it to stop the run, which then raises `Cancelled`."""
+    processes: bool = False
+    """Whether climbs that call no model may go in processes of their own, which uses the cores. Only Ctrl-C then
+    stops them, and a climb's events come together when it ends, without its attempts."""
+
+    @property
+    def at_once(self) -> int:
+        """`jobs`, or its default."""
+        return self.jobs or min(os.cpu_count() or 1, 8)
+
+    @property
+    def most_processes(self) -> int:
+        """How many processes may compute at once."""
+        return min(self.at_once, os.cpu_count() or 1) if self.processes else 1
 
 
 def run_exam(
@@ -59,8 +77,8 @@ def run_exam(
     out: Path | None = None,
     on_event: Listener = unheard,
     means: Means | None = None,
-) -> tuple[Path, Run]:
-    """Run ladders, and give the run's folder and its record. If `out` holds the same run, carry it on."""
+) -> Path:
+    """Run ladders, and give the run's folder. If `out` holds the same run, carry it on."""
     means = means or Means()
     entries = [each if isinstance(each, Entry) else Entry(each, each.name) for each in ladders]
     folder = RunFolder(out or fresh_folder(options.agent.name))
@@ -68,17 +86,15 @@ def run_exam(
     budget = Budget(means.cap_usd)
     judge, grader = choose_grader(options.judge, options.second_judge, budget)
     with _claimed(folder):
-        run, survey = plan_run(folder, entries, options, grader)
+        run, survey = plan_run(folder, entries, options, grader, means.most_processes)
         if is_run(folder.path):
-            planned, run = run, folder.read()
+            planned, run = run, folder.header()
             if not same_plan(planned, run):
                 hint = f"Choose another --out, or carry it on with `studio run --resume {shell_word(folder.path)}`."
                 raise Refused(f"{folder.path} holds a run of other ladders, other content or other options.", hint)
             judge, run = own_grader(run, options.judge, options.second_judge, budget)
         _Exam(folder, run, judge, budget, on_event, means).sit(survey)
-        # A large run does not fit in memory twice.
-        del run
-        return folder.path, folder.read()
+    return folder.path, folder.read()  # type: ignore[return-value]
 
 
 def resume_exam(
@@ -88,21 +104,19 @@ def resume_exam(
     *,
     judge: str | None = None,
     second_judge: str | None = None,
-) -> Run:
+) -> None:
     """Grade what waits, and climb on wherever that allows. A run that had no judge may be given one."""
     means, folder = means or Means(), RunFolder(out)
-    folder.read()
+    folder.header()
     with folder.locked():
         budget = Budget(means.cap_usd)
-        chosen, run = own_grader(folder.read(), judge, second_judge, budget)
-        _Exam(folder, run, chosen, budget, on_event, means).sit(survey_run(folder, run))
-        del run
-        return folder.read()
+        chosen, run = own_grader(folder.header(), judge, second_judge, budget)
+        _Exam(folder, run, chosen, budget, on_event, means).sit(survey_run(folder, run, means.most_processes))
 
 
 @contextmanager
 def _claimed(folder: RunFolder) -> Iterator[None]:
-    """Take a folder for a run, and leave nothing in it if the run is refused before it starts."""
+    """Take a folder for a run, and leave nothing in it if the run is refused or stopped before it starts."""
     path, mark = folder.path, folder.path / ".gitignore"
     ours = is_run(path) or (mark.is_file() and mark.read_bytes() == _MARK.encode())
     if not ours and path.exists() and not (path.is_dir() and all(map(is_litter, os.listdir(path)))):
@@ -112,7 +126,7 @@ def _claimed(folder: RunFolder) -> Iterator[None]:
     with folder.locked():
         try:
             yield
-        except Exception:
+        except BaseException:
             if not is_run(path):
                 for name in ("objects", "ladders"):
                     wipe(path / name)
@@ -134,35 +148,34 @@ class _Exam:
             hint = f"Install version {run.version} to finish it, or start a new run."
             raise Refused(f"Ladder Studio {run.version} began this run, and a score names one version.", hint)
         self._folder, self._run, self._judge, self._budget, self._on_event = folder, run, judge, budget, on_event
-        self._jobs = means.jobs or min(os.cpu_count() or 1, 8)
+        self._means = means
         self._engine = means.engine or ThisMachine()
         self._stop = means.stop or threading.Event()
         self._scratch = folder.path / "scratch"
         self._lock = threading.RLock()
         self._ended = 0
         self._closed = False
-        self._errors: list[BaseException] = []
         budget.charge(run.spent)
 
     def sit(self, survey: Survey) -> None:
         run = self._run
         private = [self._folder.path, *(Path(each.source) for each in run.ladders if each.source)]
-        place = self._engine.prepare(run.agent, survey.outlines, private)
+        place = self._engine.prepare(run.agent, survey, private)
         self._agent = self._engine.agent(run.agent, self._budget)
         self._voice = self._make_voice()
         places = dict.fromkeys(filter(None, [*(run.environment or "").split("; "), place]))
         self._run = run.model_copy(update={"environment": "; ".join(places) or None})
         self._folder.write(self._run)
-        if not run.climbs:
-            self._run = self._folder.read()
-        climbs = self._run.climbs
         self._emit(Event(Happening.STARTED, str(self._folder.path)))
-        for warning in warnings_for(run, survey, self._judge):
+        for warning in (*run.family_warnings(), *survey.warnings(has_judge=self._judge is not None)):
             self._emit(Event(Happening.WARNING, warning))
+        climbs = [(info.id, repeat) for repeat in range(1, run.repeats + 1) for info in run.ladders]
         size = len(run.ladders) if run.rules.memory == "stream" else 1
         wipe(self._scratch)
         try:
-            self._in_parallel(deque(climbs[start : start + size] for start in range(0, len(climbs), size)))
+            self._in_parallel([climbs[start : start + size] for start in range(0, len(climbs), size)])
+        except (Cancelled, KeyboardInterrupt):
+            raise Cancelled(hint=f"Carry on with `studio run --resume {shell_word(self._folder.path)}`.") from None
         finally:
             with self._lock:
                 self._keep_spending()
@@ -178,64 +191,46 @@ class _Exam:
         table = Personas.model_validate(self._folder.store.json(self._run.personas))
         return Played(Client(self._run.stakeholder_model, self._budget), table)
 
-    def _in_parallel(self, streams: deque[list[Climb]]) -> None:
-        def work() -> None:
-            try:
-                while stream := self._take(streams):
-                    self._stream(stream)
-            except BaseException as error:
-                self._errors.append(error)
-                self._stop.set()
+    def _in_parallel(self, streams: list[_Stream]) -> None:
+        # Whatever calls a model shares one budget, and so one process.
+        calls_a_model = self._judge or self._run.stakeholder_model
+        computes = self._run.agent.harness in _COMPUTING and not (calls_a_model or self._means.engine)
+        processes = usable_processes(self._means.most_processes, len(streams))
+        if not computes or processes == 1 or len(streams[0]) > 1:
+            in_threads(lambda stream: self._stream(stream, self._emit), streams, self._means.at_once, self._stop)
+            return
 
-        # Daemons, so that stopping need not wait for a model that is slow to reply.
-        workers = [threading.Thread(target=work, daemon=True) for _ in range(min(self._jobs, len(streams)))]
-        for worker in workers:
-            worker.start()
-        try:
-            for worker in workers:
-                while worker.is_alive() and not self._stop.is_set():
-                    worker.join(0.1)
-        except KeyboardInterrupt:
-            self._stop.set()
-        for worker in workers:
-            worker.join(_STOP_SECONDS / len(workers))
-        if self._stop.is_set():
-            stopped = Cancelled(hint=f"Carry on with `studio run --resume {shell_word(self._folder.path)}`.")
-            raise next((error for error in self._errors if not isinstance(error, Cancelled)), stopped)
+        def events_of(stream: _Stream) -> list[Event]:
+            events: list[Event] = []
+            self._stream(stream, events.append)
+            return [replace(each, climb=each.climb and each.climb.model_copy(update=_BARE)) for each in events]
 
-    def _take(self, streams: deque[list[Climb]]) -> list[Climb]:
-        with self._lock:
-            return streams.popleft() if streams and not self._stop.is_set() else []
+        with closing(in_processes(events_of, streams, processes, self._stop)) as results:
+            for event in chain.from_iterable(results):
+                self._emit(event)
 
-    def _stream(self, climbs: list[Climb]) -> None:
-        """Ladders in order with one memory. Outside a stream there is only one."""
+    def _stream(self, stream: _Stream, emit: Listener) -> None:
         rules, remembered = self._run.rules, State()
-        for climb in climbs:
-            climb = self._climb(climb, remembered)
-            with self._lock:
-                self._ended += 1
-                self._emit(Event(Happening.ENDED, climb=climb))
-            waits = (Standing.UNFINISHED,) if rules.direct else (Standing.UNFINISHED, Standing.UNGRADED)
-            if score(climb, rules).standing in waits and not moved_on(self._run, climb):
+        waits = (Standing.UNFINISHED,) if rules.direct else (Standing.UNFINISHED, Standing.UNGRADED)
+        for climb in self._folder.climbs(self._run, stream):
+            if can_go_on(climb, rules):
+                climb = self._climb(climb, rules, remembered, self._keep, emit)
+            for fork in open_forks(self._run, climb):
+                forgetful = rules.model_copy(update={"memory": "level"})
+                self._climb(fork, forgetful, remembered, lambda fork: self._keep(own_part(fork)), emit)
+            emit(Event(Happening.ENDED, climb=climb))
+            if not climb.attempts or (score(climb, rules).standing in waits and not climb.left_behind):
                 return
             remembered = climb.attempts[-1].state
 
-    def _climb(self, climb: Climb, remembered: State) -> Climb:
-        rules = self._run.rules
-        if can_go_on(self._run, climb):
-            climb = self._sit(climb, rules, remembered, self._keep)
-        forgetful = rules.model_copy(update={"memory": "level"})
-        for fork in open_forks(self._run, climb):
-            self._sit(fork, forgetful, remembered, lambda fork: self._keep(own_part(fork)))
-        return climb
-
-    def _sit(self, climb: Climb, rules: Rules, remembered: State, keep: Callable[[Climb], None]) -> Climb:
+    def _climb(
+        self, climb: Climb, rules: Rules, remembered: State, keep: Callable[[Climb], None], emit: Listener
+    ) -> Climb:
         marker = marker_for(self._folder, self._run, climb.ladder, OWN, self._judge)
         with self._engine.environment(marker.ladder, self._folder.store, self._scratch) as environment:
-            climber = Climber(
-                climb, self._agent, environment, marker, rules, remembered, self._voice, keep, self._emit, self._stop
-            )
-            return climber.run()
+            return Climber(
+                climb, self._agent, environment, marker, rules, remembered, self._voice, keep, emit, self._stop
+            ).run()
 
     def _keep(self, climb: Climb) -> None:
         if self._closed:
@@ -252,5 +247,6 @@ class _Exam:
     def _emit(self, event: Event) -> None:
         with self._lock:
             self._keep_spending()
+            self._ended += event.kind is Happening.ENDED
             total = len(self._run.ladders) * self._run.repeats
             self._on_event(replace(event, done=self._ended, total=total, spent=self._budget.usage))

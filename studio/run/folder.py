@@ -1,31 +1,37 @@
 """A run's folder. It holds the ladders that were run, so it can be resumed, regraded and read with nothing else."""
 
-import json
 import os
-import shutil
 import threading
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
+from glob import glob
+from itertools import pairwise
 from pathlib import Path
 from typing import Any, TypeVar
 
 from pydantic import ValidationError
 
-from studio.base.errors import BadInput, Refused
+from studio.base.errors import BadInput, Refused, StudioError
 from studio.base.files import list_folder, write_atomic
+from studio.base.text import shorten
 from studio.evidence.folder import Folder
 from studio.grade.verdict import CriterionGrade, Decider
-from studio.ladder.digest import digest_of_folder, digest_of_hashes
+from studio.ladder.digest import digest_of_hashes
 from studio.ladder.ladder import Ladder
 from studio.ladder.model import Model
 from studio.ladder.read import read_ladder
 from studio.ladder.workspace import find_workspace
-from studio.run.record import Attempt, Climb, Ruling, Run, State
+from studio.run.links import linked_levels
+from studio.run.record import OWN, Attempt, Climb, Ruling, Run, State
+from studio.run.results.summarise import summarise
+from studio.run.results.summary import Summary, fingerprint, store_summary
 from studio.run.snapshot import evidence
 from studio.run.store import Store
 
 M = TypeVar("M", bound=Model)
+_Rulings = dict[tuple[str, int, int, str | None], list[Ruling]]
+"""By climb, level, attempt and snapshot."""
 
 _KEPT_LADDERS = 16
 """How many stay in memory, at about a megabyte each. The others are verified and read again when they are needed."""
@@ -61,31 +67,52 @@ class RunFolder:
         self.path = Path(os.path.abspath(path))
         self.store = Store(self.path / "objects")
         self._ladders: dict[tuple[str, str], Ladder] = {}
+        self._known_rulings: tuple[list[str], _Rulings] = [], {}
         self._lock = threading.Lock()
+
+    def header(self) -> Run:
+        """What run.json holds: the run without its climbs."""
+        if not is_run(self.path):
+            raise BadInput(f"{self.path} is not a run.", "Name a folder that `studio run` made: it holds run.json.")
+        return read_stored(self.path / "run.json", Run)
 
     def read(self) -> Run:
         """See `read_run`."""
-        if not is_run(self.path):
-            raise BadInput(f"{self.path} is not a run.", "Name a folder that `studio run` made: it holds run.json.")
-        run = read_stored(self.path / "run.json", Run)
-        rulings = defaultdict(list)
-        for ruling in (read_stored(path, Ruling) for path in sorted(self.path.glob("verdicts/*.json"))):
-            rulings[ruling.climb, ruling.level, ruling.attempt, ruling.files].append(ruling)
-        fresh = (
-            Climb(ladder=info.id, repeat=repeat, levels=len(info.levels))
-            for repeat in range(1, run.repeats + 1)
-            for info in run.ladders
-        )
-        climbs = [_read_climb(path) if (path := self._climb_path(each)).exists() else each for each in fresh]
-        forks = [_read_climb(path) for path in sorted(self.path.glob("forks/*.json"))]
-        for climb in (*climbs, *forks) if rulings else ():
-            for attempt in climb.attempts:
-                attempt.rulings.extend(rulings[climb.name, attempt.level, attempt.number, attempt.state.files])
-        return run.model_copy(update={"climbs": climbs, "forks": forks})
+        run = self.header()
+        return run.model_copy(update={"climbs": [_compacted(climb) for climb in self.climbs(run)]})
+
+    def climbs(self, run: Run, wanted: Iterable[tuple[str, int]] | None = None) -> Iterator[Climb]:
+        """The climbs one at a time, each with its forks and people's verdicts. `wanted` are ladders and repeats."""
+        rulings, ids = self._rulings(), [info.id for info in run.ladders]
+        following = dict(pairwise(ids)) if run.rules.memory == "stream" else {}
+
+        def read(ladder: str, repeat: int, fork: int | None = None) -> Climb:
+            blank = Climb(ladder=ladder, repeat=repeat, levels=fork or len(run.ladder(ladder).levels), fork=fork)
+            return _read_climb(path, blank, rulings) if (path := self._climb_path(blank)).exists() else blank
+
+        for ladder, repeat in wanted or ((id, repeat) for repeat in range(1, run.repeats + 1) for id in ids):
+            climb = read(ladder, repeat)
+            forks = [read(ladder, repeat, level) for level in linked_levels(run, ladder)]
+            left_behind = ladder in following and bool(read(following[ladder], repeat).attempts)
+            yield climb.model_copy(update={"forks": forks, "left_behind": left_behind})
+
+    def summarise(self, grader: str = OWN) -> Summary:
+        """The summary, made from the record. `read_summary` is quicker."""
+        run = self.header()
+        return summarise(run, self.climbs(run), grader)
+
+    def write_summary(self) -> None:
+        """Bring summary.json up to date. Without it a report is only slower, so this never fails."""
+        with suppress(OSError, StudioError):
+            before = fingerprint(self.path)
+            store_summary(self.path, self.summarise(), before)
 
     @contextmanager
     def locked(self) -> Iterator[None]:
-        """Be the only writer of the run's climbs. The lock ends with the process, however that ends."""
+        """Be the only writer of the run's climbs, and leave the summary up to date.
+
+        The lock ends with the process, however that ends.
+        """
         from filelock import FileLock, Timeout
 
         lock = FileLock(self.path / ".lock")
@@ -96,7 +123,10 @@ class RunFolder:
         try:
             yield
         finally:
-            lock.release()
+            try:
+                self.write_summary()
+            finally:
+                lock.release()
 
     def write(self, run: Run) -> None:
         """Save run.json."""
@@ -104,16 +134,16 @@ class RunFolder:
 
     def write_climb(self, climb: Climb) -> None:
         """Save a climb, and give its newest transcript a name that people can find."""
-        if climb.attempts and (last := climb.attempts[-1]).transcript:
+        if climb.attempts and (last := climb.attempts[-1]).transcript and not last.gradings:
             _link(self.store.path(last.transcript), self.transcript_path(climb, last))
         write_atomic(self._climb_path(climb), climb.model_dump_json())
 
     def write_ruling(self, ruling: Ruling) -> None:
         """Add a person's verdict. Each is a file of its own, so one can be given while the run goes on."""
-        number = len(list(self.path.glob("verdicts/*.json"))) + 1
-        write_atomic(
-            self.path / "verdicts" / f"{number:06}-{os.urandom(3).hex()}.json", ruling.model_dump_json(indent=1)
-        )
+        last = max((int(path.name[:6]) for path in self.path.glob(f"verdicts/{'[0-9]' * 6}-*.json")), default=0)
+        name = f"{last + 1:06}-{os.urandom(3).hex()}.json"
+        write_atomic(self.path / "verdicts" / name, ruling.model_dump_json(indent=1))
+        self.write_summary()
 
     def transcript_path(self, climb: Climb, attempt: Attempt) -> Path:
         """The file of an attempt's transcript."""
@@ -130,7 +160,7 @@ class RunFolder:
 
     def freeze(self, source: Path, id: str) -> tuple[Ladder, str]:
         """Keep a ladder's content, so that later edits cannot reach a score. Gives the kept ladder and its digest."""
-        hashes = {name: self.store.add_file(path) for name, path in list_folder(source).files.items()}
+        hashes = {name: self.store.add_file(f"{source}/{each}") for name, each in list_folder(source).names.items()}
         digest = digest_of_hashes(hashes)
         folder = self._ladder_path(id, digest)
         for name, content in hashes.items():
@@ -141,11 +171,23 @@ class RunFolder:
         """A ladder that `freeze` kept."""
         if (ladder := self._ladders.get((id, digest))) is None:
             folder = self._ladder_path(id, digest)
-            if digest_of_folder(folder) != digest:
+            hashes = {name: self.store.digest(f"{folder}/{each}") for name, each in list_folder(folder).names.items()}
+            if digest_of_hashes(hashes) != digest:
                 hint = "Undo the change. To grade against a revised ladder, use `studio regrade --revised`."
                 raise BadInput(f"{folder} is no longer the ladder that was run.", hint)
             ladder = self._remember(id, digest, read_ladder(folder))
         return ladder
+
+    def _rulings(self) -> _Rulings:
+        """People's verdicts, oldest first. Their files never change, so they are read again only when one is added."""
+        names = sorted(glob("*.json", root_dir=self.path / "verdicts"))
+        known, rulings = self._known_rulings
+        if names != known:
+            rulings = defaultdict(list)
+            for ruling in (read_stored(self.path / "verdicts" / name, Ruling) for name in names):
+                rulings[ruling.climb, ruling.level, ruling.attempt, ruling.files].append(ruling)
+            self._known_rulings = names, rulings
+        return rulings
 
     def _remember(self, id: str, digest: str, ladder: Ladder) -> Ladder:
         with self._lock:
@@ -171,12 +213,23 @@ def _link(source: Path, target: Path) -> None:
     try:
         os.link(source, target)
     except OSError:
-        shutil.copyfile(source, target)
+        write_atomic(target, source, durable=False)
 
 
-def _read_climb(path: Path) -> Climb:
-    """Its verdicts share what is the same in each: who decided, and which fields are set. That is 3/4 of their size."""
+def _read_climb(path: Path, blank: Climb, rulings: _Rulings) -> Climb:
+    """A stored climb with people's verdicts. One that is not `blank` carried on would be scored as another's work."""
     climb = read_stored(path, Climb)
+    steps = [(attempt.level, attempt.number) for attempt in climb.attempts]
+    in_order = steps == sorted(set(steps)) and all(1 <= level <= blank.levels for level, _ in steps)
+    if (climb.name, climb.levels) != (blank.name, blank.levels) or not in_order:
+        raise BadInput(f"{path} is damaged: it is not the climb that run.json describes.", "Restore it from a copy.")
+    for attempt in climb.attempts:
+        attempt.rulings[:] = rulings.get((climb.name, attempt.level, attempt.number, attempt.state.files), ())
+    return climb
+
+
+def _compacted(climb: Climb) -> Climb:
+    """Its verdicts share what is the same in each: who decided, and which fields are set. That is 3/4 of their size."""
     deciders: dict[tuple[str, str], Decider] = {}
     for grading in (grading for attempt in climb.attempts for grading in attempt.gradings.values()):
         for grade in grading.grade.criteria:
@@ -187,13 +240,12 @@ def _read_climb(path: Path) -> Climb:
 
 def read_stored(path: Path, model: type[M]) -> M:
     """One of a run's JSON files. Damage and a newer format are refused plainly."""
-    data = path.read_bytes()
     try:
-        return model.model_validate_json(data)
+        return model.model_validate_json(path.read_bytes())
     except ValidationError as error:
         if any(detail["loc"] == ("format",) and detail["type"] == "less_than_equal" for detail in error.errors()):
-            message = f"{path} is in format {json.loads(data)['format']}, which is newer than this program."
+            message = f"{path} is in a format that is newer than this program."
             raise BadInput(message, "Update Ladder Studio.") from error
         first = error.errors()[0]
-        place = ".".join(map(str, first["loc"]))
-        raise BadInput(f"{path} is damaged: {place} {first['msg']}.", "Restore it from a copy.") from error
+        fault = f"{'.'.join(map(str, first['loc']))} {first['msg']}"
+        raise BadInput(f"{path} is damaged: {shorten(fault, 200)}.", "Restore it from a copy.") from error

@@ -3,6 +3,7 @@
 The two tries differ in nothing else, so a mistake lower down the ladder cannot pass for a need of memory.
 """
 
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import StrEnum
@@ -11,7 +12,7 @@ from math import comb
 from studio.grade.verdict import Outcome
 from studio.ladder.model import ReuseKind
 from studio.run.record import Climb, Run
-from studio.run.score import level_outcome, score
+from studio.run.score import can_go_on, level_outcome
 
 _CHANCE = 0.05
 
@@ -48,25 +49,19 @@ class LinkTest:
         return LinkFinding.HELPS if self.chance < _CHANCE else LinkFinding.MAY_HELP
 
 
-def _linked(run: Run, ladder: str) -> dict[int, list[ReuseKind]]:
-    levels = list(enumerate(run.ladder(ladder).levels, 1))[run.rules.from_level :]
+def linked_levels(run: Run, ladder: str) -> dict[int, list[ReuseKind]]:
+    """The levels whose links are tested, with their kinds."""
+    levels = list(enumerate(run.ladder(ladder).levels, 1))[run.rules.from_level :] if run.test_links else []
     kinds = {number: [kind for kind in level.reuses if kind != "data"] for number, level in levels}
     return {number: found for number, found in kinds.items() if found}
 
 
-def _stored(run: Run, climb: Climb, level: int) -> Climb:
-    fresh = Climb(ladder=climb.ladder, repeat=climb.repeat, levels=level, fork=level)
-    return next((fork for fork in run.forks if fork.name == fresh.name), fresh)
-
-
 def open_forks(run: Run, climb: Climb) -> Iterator[Climb]:
     """The tries without memory that a climb still needs. Each shares its attempts below, and ends at its level."""
-    for level in filter(climb.at, _linked(run, climb.ladder)) if run.test_links else ():
-        fork = _stored(run, climb, level)
-        below = [attempt for attempt in climb.attempts if attempt.level < level]
+    for fork in (fork for fork in climb.forks if climb.at(fork.levels)):
+        below = [attempt for attempt in climb.attempts if attempt.level < fork.levels]
         whole = fork.model_copy(update={"attempts": [*below, *fork.attempts]})
-        result = score(whole, run.rules)
-        if result.standing.open and result.resumable and not fork.stuck:
+        if can_go_on(whole, run.rules):
             yield whole
 
 
@@ -75,16 +70,42 @@ def own_part(fork: Climb) -> Climb:
     return fork.model_copy(update={"attempts": fork.at(fork.levels)})
 
 
+def has_work_left(run: Run, climb: Climb) -> bool:
+    """Whether resuming could take a climb, or its tries without memory, any further."""
+    return can_go_on(climb, run.rules) or any(open_forks(run, climb))
+
+
+def can_resume(run: Run) -> bool:
+    """Whether any of a run's climbs has work left."""
+    return any(has_work_left(run, climb) for climb in run.climbs)
+
+
+class LinkTally:
+    """Counts the outcomes with and without memory, a climb at a time."""
+
+    def __init__(self, run: Run) -> None:
+        self._run = run
+        self._pairs: dict[tuple[str, int], Counter[tuple[Outcome | None, Outcome | None]]] = defaultdict(Counter)
+
+    def add(self, climb: Climb) -> None:
+        """Count one repeat of one ladder."""
+        for fork in climb.forks:
+            level = fork.levels
+            self._pairs[climb.ladder, level][level_outcome(climb, level), level_outcome(fork, level)] += 1
+
+    def tests(self) -> Iterator[LinkTest]:
+        """The result for each level that was tested."""
+        for (ladder, level), pairs in self._pairs.items():
+            both, neither = pairs[Outcome.PASS, Outcome.PASS], pairs[Outcome.FAIL, Outcome.FAIL]
+            won, lost = pairs[Outcome.PASS, Outcome.FAIL], pairs[Outcome.FAIL, Outcome.PASS]
+            chance = sum(comb(won + lost, n) for n in range(won, won + lost + 1)) / 2 ** (won + lost)
+            kinds = linked_levels(self._run, ladder)[level]
+            yield LinkTest(ladder, level, kinds, both + won + lost + neither, both + won, both + lost, chance)
+
+
 def link_tests(run: Run) -> list[LinkTest]:
     """The result for each level that declares a link other than data, in a run that tested them."""
-    tests = []
-    for info in run.ladders if run.test_links else ():
-        climbs = [climb for climb in run.climbs if climb.ladder == info.id]
-        for level, kinds in _linked(run, info.id).items():
-            tries = [(level_outcome(each, level), level_outcome(_stored(run, each, level), level)) for each in climbs]
-            pairs = [pair for pair in tries if set(pair) <= {Outcome.PASS, Outcome.FAIL}]
-            both = pairs.count((Outcome.PASS, Outcome.PASS))
-            won, lost = pairs.count((Outcome.PASS, Outcome.FAIL)), pairs.count((Outcome.FAIL, Outcome.PASS))
-            chance = sum(comb(won + lost, n) for n in range(won, won + lost + 1)) / 2 ** (won + lost)
-            tests.append(LinkTest(info.id, level, kinds, len(pairs), both + won, both + lost, chance))
-    return tests
+    tally = LinkTally(run)
+    for climb in run.climbs:
+        tally.add(climb)
+    return list(tally.tests())

@@ -1,5 +1,6 @@
 """The agent's environment on this machine: a private folder, entered through the sandbox."""
 
+import shutil
 import stat
 import sys
 import tempfile
@@ -10,6 +11,7 @@ from threading import Event
 
 from studio.apps.serve import serving
 from studio.apps.state import AppState
+from studio.base.errors import Unfinished
 from studio.base.files import Tree
 from studio.ladder.ladder import Ladder, Level
 from studio.run.copies import Copies
@@ -24,6 +26,7 @@ HOME = "/home/agent"
 SOCKETS_REACH_THE_SANDBOX = sys.platform == "linux"
 """Elsewhere containers run in a virtual machine, which a mounted unix socket does not cross."""
 _OUTPUT_BYTES = 32 << 20
+_FULL_BYTES = 1 << 20
 
 
 @contextmanager
@@ -83,7 +86,7 @@ class LocalEnvironment:
             mounts = dict(read_only or {})
             if self.apps and SOCKETS_REACH_THE_SANDBOX:
                 mounts[PROGRAMS] = stack.enter_context(serving(self.apps))
-            return sandbox.run(
+            result = sandbox.run(
                 argv,
                 self.work,
                 stdin=stdin,
@@ -93,6 +96,10 @@ class LocalEnvironment:
                 limits=Limits(seconds, output_bytes=_OUTPUT_BYTES),
                 stop=stop,
             )
+        # Its writes may have failed, and that must not be graded as its work.
+        if shutil.disk_usage(self.work).free < _FULL_BYTES:
+            raise Unfinished("The disk was full while the agent worked.", "Make room, and carry on.")
+        return result
 
     def _unlock(self) -> None:
         """Locked out of its folder, the next sandbox would fail to start, and that would count as our fault."""

@@ -3,18 +3,18 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from datetime import datetime
 from itertools import count as numbers
 from pathlib import Path
 
+from studio.apps.define import load_apps
 from studio.base.errors import BadInput
 from studio.base.text import count
-from studio.grade.verdict import Judge
 from studio.ladder.ladder import Ladder
-from studio.ladder.model import Check, Rubric
-from studio.llm.family import same_family_warning
+from studio.ladder.model import Check
 from studio.run.folder import RunFolder, runs_home
+from studio.run.parallel import in_processes
 from studio.run.record import FOLDER_NAME, OWN, Contestant, GraderInfo, LadderInfo, LevelInfo, Rules, Run
 from studio.run.stakeholder import out_of_reach
 from studio.run.transcript import now
@@ -59,7 +59,7 @@ def check_request(entries: Sequence[Entry], options: Options, out: Path) -> None
     ids = [entry.id for entry in entries]
     if not ids:
         raise BadInput("There is no ladder to run.", "Start one with `studio new ID`.")
-    if twice := _repeated(ids):
+    if twice := _repeated([id.casefold() for id in ids]):
         raise BadInput(f"Two of these ladders are called '{twice[0]}'.", "Rename one of the folders.")
     if odd := [id for id in ids if not re.fullmatch(FOLDER_NAME, id)]:
         raise BadInput(f"'{odd[0]}' cannot be a ladder's id.", "Rename its folder.")
@@ -88,27 +88,50 @@ def _repeated(names: Sequence[str]) -> list[str]:
     return [name for name, times in Counter(names).items() if times > 1]
 
 
-def plan_run(folder: RunFolder, entries: Sequence[Entry], options: Options, grader: GraderInfo) -> tuple[Run, "Survey"]:
-    """Freeze the ladders in a run's folder, and describe the run."""
-    infos, survey = [], Survey()
-    for entry in entries:
-        ladder, digest = folder.freeze(entry.folder, entry.id)
-        if entry.digest not in (None, digest):
-            raise BadInput(f"{entry.folder} is not the content that was released.", "Delete it, and it is made again.")
-        require_gradable(ladder)
-        ladder.level(options.rules.from_level)
-        survey.add(ladder, options.rules)
-        levels = [
-            LevelInfo(
-                title=level.spec.title,
-                reuses=list(dict.fromkeys(reuse.kind for reuse in level.spec.reuses if reuse.kind)),
-                stakeholder=level.spec.stakeholder is not None,
+@dataclass
+class Survey:
+    """What must be known of a run's ladders before it starts. Only this much of them stays in memory."""
+
+    images: set[str | None] = field(default_factory=set)
+    """The container images that they name, and None if some name none."""
+    apps: bool = False
+    judged: int = 0
+    """How many criteria that gate need a judge."""
+    unreleased: list[str] = field(default_factory=list)
+    """A warning for each level that needs a fact which will not be told."""
+
+    @classmethod
+    def of(cls, ladder: Ladder, rules: Rules) -> "Survey":
+        """The survey of one ladder. A faulty app is refused."""
+        survey = cls({ladder.meta.image}, bool(load_apps(ladder)))
+        for level in ladder.levels[rules.from_level - 1 :]:
+            survey.judged += sum(each.check is Check.JUDGE and not each.advisory for each in level.criteria)
+            if facts := out_of_reach(level, rules):
+                survey.unreleased.append(
+                    f"Level {level.number} of {ladder.id} needs the stakeholder's fact '{facts[0]}', which "
+                    f"{count(rules.turns or 0, 'turn')} will not release."
+                )
+        return survey
+
+    def __add__(self, other: "Survey") -> "Survey":
+        apps, judged = self.apps or other.apps, self.judged + other.judged
+        return Survey(self.images | other.images, apps, judged, self.unreleased + other.unreleased)
+
+    def warnings(self, *, has_judge: bool) -> Iterator[str]:
+        """What the user should know before money and time are spent."""
+        if self.judged and not has_judge:
+            yield (
+                f"No judge is set for {count(self.judged, 'judged criterion', 'judged criteria')}, so a level that "
+                "has one may pause ungraded. Give --judge MODEL, or decide them yourself with `studio queue`."
             )
-            for level in ladder.levels
-        ]
-        named = ladder.meta.model_dump(include={"title", "domain", "language"})
-        source = None if options.release else str(entry.folder)
-        infos.append(LadderInfo(id=entry.id, digest=digest, suite=entry.suite, source=source, levels=levels, **named))
+        yield from self.unreleased
+
+
+def plan_run(
+    folder: RunFolder, entries: Sequence[Entry], options: Options, grader: GraderInfo, processes: int = 1
+) -> tuple[Run, Survey]:
+    """Freeze the ladders in a run's folder, and describe the run."""
+    frozen = list(in_processes(lambda entry: _freeze(folder, entry, options), entries, processes))
     personas = None
     if options.stakeholder_model:
         from studio.run.personas import read_personas
@@ -123,10 +146,39 @@ def plan_run(folder: RunFolder, entries: Sequence[Entry], options: Options, grad
         test_links=options.test_links,
         stakeholder_model=options.stakeholder_model,
         personas=personas,
-        ladders=infos,
+        ladders=[info for info, _ in frozen],
         graders={OWN: grader},
     )
-    return run, survey
+    return run, sum((survey for _, survey in frozen), Survey())
+
+
+def _freeze(folder: RunFolder, entry: Entry, options: Options) -> tuple[LadderInfo, Survey]:
+    ladder, digest = folder.freeze(entry.folder, entry.id)
+    if entry.digest not in (None, digest):
+        raise BadInput(f"{entry.folder} is not the content that was released.", "Delete it, and it is made again.")
+    require_gradable(ladder)
+    ladder.level(options.rules.from_level)
+    levels = [
+        LevelInfo(
+            title=level.spec.title,
+            reuses=list(dict.fromkeys(reuse.kind for reuse in level.spec.reuses if reuse.kind)),
+            stakeholder=level.spec.stakeholder is not None,
+        )
+        for level in ladder.levels
+    ]
+    named = ladder.meta.model_dump(include={"title", "domain", "language"})
+    source = None if options.release else str(entry.folder)
+    info = LadderInfo(id=entry.id, digest=digest, suite=entry.suite, source=source, levels=levels, **named)
+    return info, Survey.of(ladder, options.rules)
+
+
+def survey_run(folder: RunFolder, run: Run, processes: int = 1) -> Survey:
+    """The survey of a run that was begun earlier. A ladder that has changed since is refused."""
+
+    def survey(info: LadderInfo) -> Survey:
+        return Survey.of(folder.ladder(info.id, info.digest), run.rules)
+
+    return sum(in_processes(survey, run.ladders, processes), Survey())
 
 
 def same_plan(one: Run, other: Run) -> bool:
@@ -139,49 +191,5 @@ def same_plan(one: Run, other: Run) -> bool:
 
 
 def family_warnings(run: Run, grader: str = OWN) -> list[str]:
-    """A warning for each of a grader's models that is of the agent's family."""
-    agent, judges = run.agent.model, run.graders[grader].models
-    return list(filter(None, (same_family_warning(judge, agent) for judge in judges))) if agent else []
-
-
-@dataclass
-class Survey:
-    """What must be known of all a run's ladders before it starts. Of each, only a small part stays in memory."""
-
-    outlines: list[Ladder] = field(default_factory=list)
-    """Without their briefs and checklists."""
-    judged: int = 0
-    """How many criteria that gate need a judge."""
-    unreleased: list[str] = field(default_factory=list)
-    """A warning for each level that needs a fact which will not be told."""
-
-    def add(self, ladder: Ladder, rules: Rules) -> None:
-        """Take note of one ladder."""
-        for level in ladder.levels[rules.from_level - 1 :]:
-            self.judged += sum(each.check is Check.JUDGE and not each.advisory for each in level.criteria)
-            if facts := out_of_reach(level, rules):
-                self.unreleased.append(
-                    f"Level {level.number} of {ladder.id} needs the stakeholder's fact '{facts[0]}', which "
-                    f"{count(rules.turns or 0, 'turn')} will not release."
-                )
-        levels = (replace(level, brief="", rubric=Rubric(), sources={}) for level in ladder.levels)
-        self.outlines.append(replace(ladder, levels=tuple(levels)))
-
-
-def survey_run(folder: RunFolder, run: Run) -> Survey:
-    """The survey of a run that was begun earlier. A ladder that has changed since is refused."""
-    survey = Survey()
-    for info in run.ladders:
-        survey.add(folder.ladder(info.id, info.digest), run.rules)
-    return survey
-
-
-def warnings_for(run: Run, survey: Survey, judge: Judge | None) -> Iterator[str]:
-    """What the user should know before money and time are spent."""
-    yield from family_warnings(run)
-    if survey.judged and judge is None:
-        yield (
-            f"No judge is set for {count(survey.judged, 'judged criterion', 'judged criteria')}, so a level that has "
-            "one may pause ungraded. Give --judge MODEL, or decide them yourself with `studio queue`."
-        )
-    yield from survey.unreleased
+    """Being replaced by the method."""
+    return run.family_warnings(grader)

@@ -2,9 +2,11 @@
 
 import getpass
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from difflib import get_close_matches
+from itertools import product
 from pathlib import Path
 
 from studio.base.errors import BadInput, StudioError
@@ -54,15 +56,18 @@ class Settled:
 
 
 def require_grader(run: Run, grader: str) -> None:
-    """Refuse a name that none of the run's graders has."""
-    if grader not in run.graders:
-        raise BadInput(f"This run has no grader '{grader}'.", f"Its graders are: {', '.join(run.graders)}.")
+    """Being replaced by the method."""
+    run.require_grader(grader)
 
 
-def items(run: Run, grader: str = OWN) -> Iterator[Item]:
-    """Every graded criterion of a run."""
-    require_grader(run, grader)
-    for climb in (*run.climbs, *run.forks):
+def _with_forks(climbs: Iterable[Climb]) -> Iterator[Climb]:
+    return (each for climb in climbs for each in (climb, *climb.forks))
+
+
+def items(run: Run, grader: str = OWN, climbs: Iterable[Climb] | None = None) -> Iterator[Item]:
+    """Every graded criterion of a run, or of some of its climbs."""
+    run.require_grader(grader)
+    for climb in _with_forks(run.climbs if climbs is None else climbs):
         digest = run.digest(climb.ladder, grader)
         for attempt in climb.attempts:
             if grade := attempt.grade(grader):
@@ -78,9 +83,13 @@ def waiting(run: Run, grader: str = OWN) -> list[Item]:
     return sorted(unknown, key=lambda item: not item.decisive)
 
 
-def find_item(run: Run, key: str, grader: str = OWN) -> Item:
-    """The item with that key, whether it waits or not."""
-    by_key = {item.key: item for item in items(run, grader)}
+def find_item(folder: RunFolder, key: str, grader: str = OWN) -> Item:
+    """The item with that key, whether it waits or not. Only the climbs of its ladder are read."""
+    run, name = folder.header(), key.partition("/")[0]
+    ids = [info.id for info in run.ladders]
+    ladders = [id for id in ids if f"{name}.".startswith(f"{id}.")] or get_close_matches(name, ids, n=1)
+    climbs = folder.climbs(run, product(ladders, range(1, run.repeats + 1)))
+    by_key = {item.key: item for item in items(run, grader, climbs)}
     if key not in by_key:
         hint = did_you_mean(key, by_key) or "List them with `studio queue RUN --all`."
         raise BadInput(f"This run has no graded criterion '{key}'.", hint)
@@ -142,8 +151,7 @@ def copy_submission(folder: RunFolder, item: Item, target: Path) -> None:
 def settled(path: Path) -> Iterator[Settled]:
     """The latest verdict of a person on each criterion of the run in a folder."""
     folder = RunFolder(path)
-    run = folder.read()
-    for climb in (*run.climbs, *run.forks):
+    for climb in _with_forks(folder.climbs(folder.header())):
         for attempt in climb.attempts:
             if latest := {(ruling.digest, ruling.criterion): ruling for ruling in attempt.rulings}:
                 submission, start = folder.evidence(attempt.state), folder.evidence(attempt.start)

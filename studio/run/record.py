@@ -1,16 +1,20 @@
 """A run as it is stored: what made it, and every attempt with its snapshot, verdicts, tokens, cost and time."""
 
-from typing import Annotated, Literal
+from functools import cached_property
+from typing import Annotated, Literal, Self
 
-from pydantic import Field, StringConstraints
+from pydantic import Field, StringConstraints, model_validator
+from pydantic.json_schema import SkipJsonSchema
 
 from studio import __version__
+from studio.base.errors import BadInput
 from studio.grade.verdict import CriterionGrade, Decider, LevelGrade, Outcome, Verdict
 from studio.ladder.model import Model, ReuseKind, about
+from studio.llm.family import same_family_warning
 from studio.llm.usage import Usage
+from studio.run.results.summary import OWN as OWN
 
-OWN = "run"
-"""The name of the grader that gated the run, beside those that `regrade` adds."""
+MAX_REPEATS = 10_000
 
 Digest = Annotated[str, StringConstraints(pattern=r"^[0-9a-f]{64}$")]
 FOLDER_NAME = r"^[^./\\:\x00][^/\\:\x00]*$"
@@ -68,7 +72,7 @@ class Turn(Model):
     number: int = Field(description="From 1, counted through both attempts of a level.")
     message: str = about("The end of what the agent said.", "")
     state: State = Field(default_factory=State)
-    seconds: float = 0.0
+    seconds: float = Field(default=0.0, ge=0, allow_inf_nan=False)
     usage: Usage = Field(default_factory=Usage)
     stopped: str | None = about("What cut it short: error, or the limit on time, memory, processes, output or steps.")
     checks: dict[str, Verdict] = about("At a level with a stakeholder, each typed criterion after this turn.", {})
@@ -109,7 +113,8 @@ class Attempt(Model):
     spare_seconds: float = about("What was left of the level's time.", 0.0)
     transcript: Digest | None = about("The transcript in ATIF, as an object in the run's store.")
     gradings: dict[str, Grading] = about("By the grader's name. Empty until it is graded.", {})
-    rulings: list[Ruling] = Field(default_factory=list, exclude=True, description="Kept in files of their own.")
+    rulings: SkipJsonSchema[list[Ruling]] = Field(default_factory=list, exclude=True)
+    """Kept in files of their own."""
 
     @property
     def state(self) -> State:
@@ -158,6 +163,10 @@ class Climb(Model):
     stuck: bool = about("Whether the cause is in the ladder, so that resuming cannot help.", False)
     working: bool = about("Whether an attempt was begun and has not been handed in.", False)
     restarts: int = about("How many attempts were cut off, and begun again from the snapshot before them.", 0)
+    forks: SkipJsonSchema[list["Climb"]] = Field(default_factory=list, exclude=True)
+    """Its tries without memory, begun or not. They are not scored. Kept in files of their own."""
+    left_behind: SkipJsonSchema[bool] = Field(default=False, exclude=True)
+    """Whether its stream has gone on to the next ladder. The agent's memory cannot then be taken back to it."""
 
     @property
     def name(self) -> str:
@@ -202,7 +211,7 @@ class LadderInfo(Model):
     language: str = "en"
     suite: str | None = about("The suite that a release puts it in: capability, regression or held-out.")
     source: str | None = about("The folder that a draft was read from.")
-    levels: list[LevelInfo] = about("Its levels, in order.", [])
+    levels: list[LevelInfo] = Field(description="Its levels, in order.", min_length=1)
 
 
 class GraderInfo(Model):
@@ -222,7 +231,7 @@ class Run(Model):
     started: str = Field(description="When, in ISO 8601.")
     agent: Contestant
     rules: Rules = Field(default_factory=Rules)
-    repeats: int = about("How many times each ladder, or the whole stream, is climbed.", 1, ge=1)
+    repeats: int = about("How many times each ladder, or the whole stream, is climbed.", 1, ge=1, le=MAX_REPEATS)
     test_links: bool = about("Whether each level with a link that is not data is also tried without memory.", False)
     release: str | None = about("The release that the ladders came from. None: drafts.")
     environment: str | None = about("Where the agent ran: a sandbox's name, or nothing if it ran no code.")
@@ -231,8 +240,22 @@ class Run(Model):
     ladders: list[LadderInfo] = Field(min_length=1, description="In the order in which a stream takes them.")
     graders: dict[str, GraderInfo] = Field(description=f"By name. '{OWN}' gated the run.")
     spent: Usage = Field(default_factory=Usage, description="By agent, judges, stakeholder and cut-off attempts.")
-    climbs: list[Climb] = Field(default_factory=list, exclude=True, description="Kept in files of their own.")
-    forks: list[Climb] = Field(default_factory=list, exclude=True, description="From a test of links. Not scored.")
+    climbs: SkipJsonSchema[list[Climb]] = Field(default_factory=list, exclude=True)
+    """Kept in files of their own."""
+
+    @model_validator(mode="after")
+    def _hang_together(self) -> Self:
+        if OWN not in self.graders:
+            raise ValueError(f"it has no grader '{OWN}'")
+        if len(self._by_id) < len(self.ladders):
+            raise ValueError("two of its ladders have the same id")
+        if any(len(info.levels) < self.rules.from_level for info in self.ladders):
+            raise ValueError("it starts above a ladder's last level")
+        return self
+
+    @cached_property
+    def _by_id(self) -> dict[str, LadderInfo]:
+        return {info.id: info for info in self.ladders}
 
     @property
     def judge(self) -> str | None:
@@ -241,7 +264,17 @@ class Run(Model):
 
     def ladder(self, id: str) -> LadderInfo:
         """The ladder of that id."""
-        return next(info for info in self.ladders if info.id == id)
+        return self._by_id[id]
+
+    def require_grader(self, name: str) -> None:
+        """Refuse a name that none of the run's graders has."""
+        if name not in self.graders:
+            raise BadInput(f"This run has no grader '{name}'.", f"Its graders are: {', '.join(self.graders)}.")
+
+    def family_warnings(self, grader: str = OWN) -> list[str]:
+        """A warning for each of a grader's models that is of the agent's family."""
+        agent, judges = self.agent.model, self.graders[grader].models
+        return list(filter(None, (same_family_warning(judge, agent) for judge in judges))) if agent else []
 
     def with_grader(self, name: str, grader: GraderInfo) -> "Run":
         """A copy that has this grader under this name."""

@@ -3,18 +3,29 @@
 from collections.abc import Mapping
 from itertools import count as numbers
 from pathlib import Path
+from typing import NamedTuple
 
 from studio.apps.define import app_files
 from studio.base.errors import BadInput, Refused
 from studio.base.files import sha256_of
 from studio.base.progress import Progress, silent
-from studio.grade.verdict import Judge
+from studio.grade.verdict import Judge, Verdict
 from studio.ladder.ladder import Ladder
 from studio.llm.budget import Budget
 from studio.run.folder import RunFolder
 from studio.run.marker import choose_grader, marker_for
 from studio.run.plan import require_gradable
+from studio.run.queue import items
 from studio.run.record import OWN, GraderInfo, Run
+
+
+class Change(NamedTuple):
+    """A verdict that differs from the one that the run's own grader had given."""
+
+    item: str
+    was: Verdict | None
+    now: Verdict
+    reason: str
 
 
 def regrade(
@@ -25,32 +36,33 @@ def regrade(
     revised: Mapping[str, Path] | None = None,
     cap_usd: float | None = None,
     progress: Progress = silent,
-) -> tuple[Run, str]:
-    """Grade whatever a grader has not decided, and give the run and that grader's name.
+) -> tuple[str, list[Change]]:
+    """Grade whatever a grader has not decided, and give that grader's name and what changed.
 
     The grader is the run's own, unless the judge, a ladder's content (`revised`, by id) or our version differs.
     """
-    folder = RunFolder(path)
-    folder.read()
+    folder, budget, changes = RunFolder(path), Budget(cap_usd), []
+    folder.header()
     with folder.locked():
-        run, budget = folder.read(), Budget(cap_usd)
-        chosen, run, name = _grader(folder, run, judge, second_judge, revised or {}, budget)
+        chosen, run, name = _grader(folder, folder.header(), judge, second_judge, revised or {}, budget)
         folder.write(run)
-        done, total = 0, sum(len(climb.attempts) for climb in run.climbs)
         try:
-            for climb in run.climbs:
+            for done, climb in enumerate(folder.climbs(run)):
+                before = {item.key: item.grade.verdict for item in items(run, OWN, [climb])}
                 marker = marker_for(folder, run, climb.ladder, name, chosen)
                 for attempt in climb.attempts:
-                    progress(f"{climb.ladder}, level {attempt.level}", done, total)
+                    progress(f"{climb.ladder}, level {attempt.level}", done, len(run.ladders) * run.repeats)
                     if (marked := marker.mark(attempt)) is not attempt:
                         climb = climb.with_attempt(marked)
                         folder.write_climb(climb)
-                    done += 1
+                changes += [
+                    Change(item.key, before.get(item.key), item.grade.verdict, item.grade.reason)
+                    for item in items(run, name, [climb])
+                    if before.get(item.key) != item.grade.verdict
+                ]
         finally:
             folder.write(run.model_copy(update={"spent": run.spent + budget.usage}))
-        # A large run does not fit in memory twice.
-        del run
-        return folder.read(), name
+    return name, changes
 
 
 def draft_folders(run: Run) -> dict[str, Path]:

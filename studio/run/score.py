@@ -1,11 +1,14 @@
 """The gate: what follows an attempt, and how many levels a climb has cleared. Pure functions of the record."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import StrEnum
-from itertools import dropwhile, takewhile, zip_longest
+from itertools import takewhile, zip_longest
 
 from studio.grade.verdict import Outcome
 from studio.run.record import OWN, Attempt, Climb, Rules, Run
+
+_MARKS: dict[str | None, str] = {Outcome.PASS: "✓", Outcome.FAIL: "✗", Outcome.UNGRADED: "?", None: "·"}
 
 
 class Standing(StrEnum):
@@ -63,6 +66,16 @@ def level_outcome(climb: Climb, level: int, grader: str = OWN) -> Outcome | None
     return next((each for each in (Outcome.PASS, Outcome.UNGRADED, Outcome.FAIL) if each in outcomes), None)
 
 
+def marks(climb: Climb, grader: str = OWN) -> str:
+    """One sign for each level: passed, failed, ungraded or not reached."""
+    return marks_of(level_outcome(climb, number, grader) for number in range(1, climb.levels + 1))
+
+
+def marks_of(outcomes: Iterable[str | None]) -> str:
+    """`marks`, from the levels' outcomes."""
+    return " ".join(_MARKS[outcome] for outcome in outcomes)
+
+
 def score(climb: Climb, rules: Rules, grader: str = OWN) -> Score:
     """Count the levels cleared. Levels that were not reached fail, and an ungraded one is not yet cleared."""
     numbers = range(rules.from_level, climb.levels + 1)
@@ -106,18 +119,11 @@ def _changed_gate(climb: Climb, rules: Rules, grader: str) -> tuple[str, bool]:
     return misinformed, True
 
 
-def moved_on(run: Run, climb: Climb) -> bool:
-    """Whether a stream has gone past this ladder. The agent's memory cannot then be taken back to it."""
-    stream = [each for each in run.climbs if each.repeat == climb.repeat] if run.rules.memory == "stream" else []
-    later = list(dropwhile(lambda each: each.ladder != climb.ladder, stream))[1:]
-    return any(each.attempts for each in later)
-
-
-def can_go_on(run: Run, climb: Climb) -> bool:
+def can_go_on(climb: Climb, rules: Rules) -> bool:
     """Whether resuming the run could take a climb further."""
-    result = score(climb, run.rules)
-    left_behind = next_attempt(climb, run.rules) and moved_on(run, climb)
-    return result.standing.open and result.resumable and not climb.stuck and not left_behind
+    result = score(climb, rules)
+    too_late = climb.left_behind and next_attempt(climb, rules)
+    return result.standing.open and result.resumable and not climb.stuck and not too_late
 
 
 def completion(run: Run, grader: str = OWN) -> tuple[float, float]:

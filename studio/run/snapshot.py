@@ -1,5 +1,6 @@
 """Freezing a folder that an agent had its way with, reading it as evidence, and putting it back."""
 
+import heapq
 import os
 import posixpath
 import shutil
@@ -8,7 +9,8 @@ import unicodedata
 from bisect import bisect_left
 from collections import deque
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
+from itertools import accumulate, chain
 from pathlib import Path
 
 from studio.base.errors import BadInput
@@ -16,7 +18,7 @@ from studio.base.files import is_litter, stays_inside
 from studio.evidence.folder import Folder, Parses
 from studio.run.record import State
 from studio.run.store import Store
-from studio.sandbox.leftovers import MAX_BYTES, MAX_ENTRIES, MAX_PATH_BYTES
+from studio.sandbox.leftovers import MAX_BYTES, MAX_ENTRIES, MAX_NAME_BYTES, MAX_PATH_BYTES
 from studio.sandbox.sandbox import WORK
 
 _MAX_HOPS = 20
@@ -38,15 +40,15 @@ class Snapshot:
 
 def capture(folder: Path, store: Store, *, allowance: int = 0) -> str:
     """Freeze a folder, and give the snapshot's digest. `allowance` is the size of the inputs in it."""
-    snapshot = Snapshot()
+    snapshot, root = Snapshot(), f"{folder}/"
     room = MAX_BYTES + allowance
     # The smallest first, so that one huge file does not cost the agent its deliverables.
-    for size, name in sorted(_walk(folder, snapshot)):
+    for size, name in sorted(_walk(root, snapshot)):
         room -= size
         if room < 0:
             snapshot.skipped[name] = f"past the limit of {MAX_BYTES >> 30} GB on an agent's files"
         else:
-            snapshot.files[name] = store.add_file(folder / name)
+            snapshot.files[name] = store.add_file(root + name)
     return store.add_json(vars(snapshot))
 
 
@@ -60,51 +62,63 @@ def databases(store: Store, state: State) -> dict[str, Path]:
     return {name: store.path(content) for name, content in load(store, state.apps).files.items()}
 
 
-def _walk(root: Path, snapshot: Snapshot) -> list[tuple[int, str]]:
+def _walk(root: str, snapshot: Snapshot) -> list[tuple[int, str]]:
     """Fill in all but the files, and give their sizes and names. Shallow names come first when there are too many."""
     found: list[tuple[int, str]] = []
-    pending, room = deque([""]), MAX_ENTRIES
+    pending, names_left, bytes_left = deque([""]), MAX_ENTRIES, MAX_NAME_BYTES
     while pending:
         prefix = pending.popleft()
-        _allow(root / prefix, (root / prefix).stat().st_mode, stat.S_IRWXU)
-        with os.scandir(root / prefix) as listing:
-            entries = sorted(listing, key=lambda entry: entry.name)
-        for entry in entries[: max(room, 0)]:
-            name, status = prefix + entry.name, entry.stat(follow_symlinks=False)
-            if len(os.fsencode(name)) > MAX_PATH_BYTES or not stays_inside(name):
+        _allow(root + prefix, os.stat(root + prefix).st_mode, stat.S_IRWXU)
+        with os.scandir(root + prefix) as listing:
+            leaves = heapq.nsmallest(names_left + 1, (entry.name for entry in listing))
+        for leaf in leaves:
+            if not names_left or bytes_left < 0:
+                snapshot.skipped[prefix.rstrip("/") or "."] = "past the limit on the number of an agent's files"
+                break
+            name = prefix + leaf
+            status, length = os.lstat(root + name), len(os.fsencode(name))
+            if stat.S_ISLNK(status.st_mode):
+                length += status.st_size
+            names_left, bytes_left = names_left - 1, bytes_left - length
+            if length > MAX_PATH_BYTES or not stays_inside(name):
                 snapshot.skipped[name] = "a name that is too long or cannot be used on every system"
             elif stat.S_ISLNK(status.st_mode):
-                snapshot.links[name] = os.readlink(entry.path)
+                snapshot.links[name] = os.readlink(root + name)
             elif stat.S_ISDIR(status.st_mode):
                 snapshot.folders.append(name)
                 pending.append(name + "/")
             elif stat.S_ISREG(status.st_mode):
-                _allow(root / name, status.st_mode, stat.S_IRUSR)
+                _allow(root + name, status.st_mode, stat.S_IRUSR)
                 found.append((status.st_size, name))
-                snapshot.executable += [name] if status.st_mode & stat.S_IXUSR else []
+                if status.st_mode & stat.S_IXUSR:
+                    snapshot.executable.append(name)
             else:
                 snapshot.skipped[name] = "a special file"
-        if len(entries) > max(room, 0):
-            snapshot.skipped[prefix.rstrip("/") or "."] = f"past the limit of {MAX_ENTRIES:,} files"
-        room -= len(entries)
     return found
 
 
-def _allow(path: Path, mode: int, needed: int) -> None:
+def _allow(path: str, mode: int, needed: int) -> None:
     """Take back the rights that an agent removed, or its own files would stop the grading."""
     if mode & needed != needed:
-        path.chmod(stat.S_IMODE(mode) | needed)
+        os.chmod(path, stat.S_IMODE(mode) | needed)
 
 
 def load(store: Store, digest: str | None) -> Snapshot:
     """A stored snapshot. None is an empty folder."""
-    document = store.json(digest) if digest else {}
-    if not isinstance(document, dict) or document.get("format", 1) != 1 or set(document) - set(asdict(Snapshot())):
+    document, blank = store.json(digest) if digest else {}, vars(Snapshot())
+    if not (isinstance(document, dict) and all(_fits(value, blank.get(key)) for key, value in document.items())):
         raise BadInput(f"The snapshot {digest} is not in a format that this version reads.", "Update Ladder Studio.")
     snapshot = Snapshot(**document)
-    if not all(map(stays_inside, (*snapshot.files, *snapshot.folders, *snapshot.links))):
+    if not all(map(stays_inside, chain(snapshot.files, snapshot.folders, snapshot.links))):
         raise BadInput(f"The snapshot {digest} names a file outside its folder.", "Do not trust this run.")
     return snapshot
+
+
+def _fits(value: object, default: object) -> bool:
+    """Whether a stored field is our format's number, or names in the same kind of container as its default."""
+    if isinstance(value, dict | list) and type(value) is type(default):
+        return set(map(type, value.values() if isinstance(value, dict) else value)) <= {str}
+    return default is not None and value == default
 
 
 def restore(store: Store, digest: str | None, folder: Path) -> int:
@@ -130,7 +144,7 @@ def evidence(store: Store, state: State, parses: Parses | None = None) -> Folder
     files, refused = dict(snapshot.files), dict(snapshot.skipped)
     folders, names = set(snapshot.folders), sorted(snapshot.files)
     for link in snapshot.links:
-        target = _resolve(link, snapshot.links)
+        target = _resolve(link, snapshot.links, folders)
         if target in snapshot.files:
             files[link] = snapshot.files[target]
         elif target in folders and len(files) < MAX_ENTRIES:
@@ -144,14 +158,14 @@ def evidence(store: Store, state: State, parses: Parses | None = None) -> Folder
     return Folder(tree, databases(store, state), refused=refused, parses=parses)
 
 
-def _resolve(name: str, links: dict[str, str]) -> str:
+def _resolve(name: str, links: dict[str, str], folders: set[str]) -> str:
     """Where a path leads once every link in it is followed, or nothing if that is outside the folder."""
     for _ in range(_MAX_HOPS):
-        parts = name.split("/")
-        cut = next((n for n in range(1, len(parts) + 1) if "/".join(parts[:n]) in links), None)
-        if cut is None:
+        first = next((each for each in accumulate(name.split("/"), "{}/{}".format) if each not in folders), name)
+        if first not in links:
             return name
-        path = posixpath.normpath(posixpath.join(WORK, *parts[: cut - 1], links["/".join(parts[:cut])], *parts[cut:]))
+        target = posixpath.join(WORK, posixpath.dirname(first), links[first])
+        path = posixpath.normpath(target + name.removeprefix(first))
         if not path.startswith(WORK + "/"):
             break
         name = path.removeprefix(WORK + "/")
@@ -159,9 +173,10 @@ def _resolve(name: str, links: dict[str, str]) -> str:
 
 
 def _is_evidence(name: str) -> bool:
-    return not any(is_litter(part) or part.casefold() == ".git" for part in name.split("/"))
+    parts = name.split("/")
+    return not any(map(is_litter, parts)) and ".git" not in map(str.casefold, parts)
 
 
 def _tidy(name: str) -> str:
     """A name as rubrics spell it. Bytes that are not UTF-8 could be neither shown nor stored in a verdict."""
-    return unicodedata.normalize("NFC", name.encode(errors="replace").decode())
+    return name if name.isascii() else unicodedata.normalize("NFC", name.encode(errors="replace").decode())

@@ -9,6 +9,9 @@ MAX_ENTRIES = 200_000
 MAX_BYTES = 8 << 30
 """Of what an agent adds to the inputs."""
 MAX_PATH_BYTES = 700
+"""Of one name, with its target if it is a link."""
+MAX_NAME_BYTES = 20 << 20
+"""Of all names together."""
 
 
 def wipe(folder: Path) -> None:

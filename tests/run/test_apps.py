@@ -4,7 +4,6 @@ import json
 
 import pytest
 
-from studio.run.exam import resume_exam
 from studio.run.folder import read_run
 from studio.run.score import completion
 from tests.support.ladders import write_files
@@ -40,7 +39,7 @@ def test_apps_are_restored_on_resume(studio, ladder, out):
     agent.sit([ladder], out)
     assert "Apps:\n- desk" in agent.tasks[0].prompt
     studio("queue", out, "a/2/tone", "--met", "-m", "Fine")
-    assert completion(resume_exam(out, means=agent.means)) == (1, 1)
+    assert completion(agent.resume(out)) == (1, 1)
 
 
 def test_a_command_calls_apps_and_cannot_find_their_databases(sandbox, studio, ladder, out):

@@ -10,7 +10,7 @@ from studio.base.errors import BadInput, Cancelled, Refused, Unfinished
 from studio.ladder.digest import digest_of_folder
 from studio.review.releases.make import release
 from studio.run.events import Happening
-from studio.run.exam import Means, resume_exam, run_exam
+from studio.run.exam import Means, run_exam
 from studio.run.folder import RunFolder, find_runs, read_run
 from studio.run.plan import Options
 from studio.run.score import completion
@@ -76,7 +76,7 @@ def test_a_run_that_is_cut_off_resumes_from_its_snapshot_with_no_level_repeated(
         assert f"--resume {out}" in stopped.hint
     assert completion(read_run(out)) == (1 / 3, 1)
     agent = Scripted()
-    run = resume_exam(out, means=agent.means)
+    run = agent.resume(out)
     assert agent.asked == [(2, 1), (3, 1)] and agent.tasks[0].conversation == ["a1"]
     assert "answer-1.txt" in agent.tasks[0].files and "half-done.txt" not in agent.tasks[0].files
     assert (completion(run), run.climbs[0].restarts, run.climbs[0].halted) == ((1, 1), 1, None)

@@ -10,7 +10,6 @@ from studio.grade.verdict import Outcome
 from studio.ladder.read import read_ladder
 from studio.ladder.state import start_state
 from studio.run.agents.scripted import Idle, Reference
-from studio.run.exam import resume_exam
 from studio.run.folder import RunFolder
 from studio.run.links import link_tests
 from studio.run.record import Rules
@@ -128,7 +127,7 @@ def test_an_ungraded_level_pauses_its_ladder_and_its_stream_with_no_revision(tmp
     run = agent.sit(ladders, out, memory="stream", trial=2)
     assert [score(climb, run.rules).standing for climb in run.climbs] == [Standing.UNGRADED, Standing.UNFINISHED]
     assert completion(run) == (1 / 6, 1)
-    resume_exam(out, means=agent.means)
+    agent.resume(out)
     assert agent.asked == [(1, 1), (2, 1)]
 
 
@@ -141,7 +140,7 @@ def test_a_draft_is_piloted_as_far_as_it_is_written(tmp_path, out):
     ladder = word_ladder(tmp_path / "a", files={"level-2/rubric.yaml": "sections: []\n"})
     agent = Scripted()
     run = agent.sit([ladder], out)
-    assert "Level 2 has no checklist yet" in run.climbs[0].halted and not can_go_on(run, run.climbs[0])
+    assert "Level 2 has no checklist yet" in run.climbs[0].halted and not can_go_on(run.climbs[0], run.rules)
     assert agent.asked == [(1, 1)]
 
 
@@ -165,10 +164,10 @@ def test_links_are_tested_from_one_snapshot_with_and_without_memory(tmp_path, ou
         (3, 5, 5, "done as well without memory"),
     ]
     assert completion(run) == (1, 1)
-    assert run.forks[0].attempts[0].start.files == run.climbs[0].attempts[1].start.files
+    assert run.climbs[0].forks[0].attempts[0].start.files == run.climbs[0].attempts[1].start.files
     few = run.model_copy(update={"climbs": run.climbs[:4]})
     assert "too few repeats" in link_tests(few)[0].finding
-    resume_exam(out, means=agent.means)
+    agent.resume(out)
     assert len(agent.tasks) == 5 * 6
 
 

@@ -3,7 +3,6 @@
 import pytest
 
 from studio.grade.verdict import CriterionGrade, Decider, Verdict, Waits
-from studio.run.exam import resume_exam
 from studio.run.folder import read_run
 from studio.run.queue import settled
 from studio.run.score import completion
@@ -59,7 +58,7 @@ def test_a_person_settles_a_criterion_and_the_ladder_goes_on_from_its_frozen_sna
     assert studio("queue", out, "a/2/tone", "--met").status == 2
     assert "--resume" in studio("queue", out, "a/2/tone", "--met", "-m", "Reads well", "--as", "ana").out
     assert studio("queue", out, "--json").json["items"] == []
-    run = resume_exam(out, means=paused.means)
+    run = paused.resume(out)
     grade = run.climbs[0].attempts[1].grade().criteria[-1]
     assert (grade.verdict, str(grade.by), grade.reason) == ("met", "person ana", "Reads well")
     assert paused.asked == [(1, 1), (2, 1), (3, 1)] and completion(run) == (1, 1)
@@ -67,7 +66,7 @@ def test_a_person_settles_a_criterion_and_the_ladder_goes_on_from_its_frozen_sna
 
 def test_a_persons_unmet_earns_the_revision_that_trial_2_owes(studio, paused, out):
     studio("queue", out, "a/2/tone", "--unmet", "-m", "The secret reason")
-    resume_exam(out, means=paused.means)
+    paused.resume(out)
     assert paused.tasks[-1].news.endswith("failed:\n- Sign-off\n") and "secret" not in paused.tasks[-1].prompt
     assert [item["item"] for item in studio("queue", out, "--json").json["items"]] == ["a/2.2/tone"]
 
@@ -76,7 +75,7 @@ def test_an_override_keeps_every_verdict_and_says_where_a_rerun_is_needed(studio
     said = studio("queue", out, "a/1/copy", "--unmet", "-m", "Wrong word", "--as", "bo").out
     assert "level 1 now fails" in said and "A rerun is needed" in said
     studio("queue", out, "a/2/tone", "--met", "-m", "Fine")
-    assert completion(resume_exam(out, means=paused.means))[0] == 0 and len(paused.tasks) == 2
+    assert completion(paused.resume(out))[0] == 0 and len(paused.tasks) == 2
     studio("queue", out, "a/1/copy", "--met", "-m", "My mistake", "--as", "bo")
     shown = studio("queue", out, "a/1/copy").out
     assert "Wrong word" in shown and "My mistake" in shown
@@ -150,7 +149,7 @@ def test_a_stream_goes_on_but_never_back_when_an_earlier_ladders_verdict_changes
     agent.sit(ladders, out, memory="stream")
     for item in ("a/1/copy", "a/1/done", "b/1/tone"):
         studio("queue", out, item, "--met", "-m", "It is there")
-    resume_exam(out, means=agent.means)
+    agent.resume(out)
     assert agent.tasks[-1].conversation == ["a1", "b1", "b2"] and len(agent.tasks) == 4
     said = studio("regrade", out).out
     assert "A rerun is needed" in said and "--resume" not in said

@@ -5,7 +5,8 @@ from dataclasses import dataclass, field
 from studio.run.agents.choose import name_agent
 from studio.run.agents.scripted import Reference
 from studio.run.engine import ThisMachine
-from studio.run.exam import Means, run_exam
+from studio.run.exam import Means, resume_exam, run_exam
+from studio.run.folder import read_run
 from studio.run.plan import Options
 from studio.run.protocol import Work
 from studio.run.record import Rules
@@ -84,6 +85,11 @@ class Scripted(ThisMachine):
         """Run, one climb at a time, and give the record."""
         options = Options(self.contestant, Rules(**rules), **(options or {}))
         return run_exam(ladders, options, out, means=self.means)[1]
+
+    def resume(self, out):
+        """Carry a run on, and give the record."""
+        resume_exam(out, means=self.means)
+        return read_run(out)
 
     @property
     def means(self):

@@ -14,19 +14,12 @@ from typing import Any
 from studio.base.errors import BadInput
 from studio.base.text import count, shorten, table
 from studio.cli.reply import Reply
-from studio.cli.runs import criterion_rows, my_name
+from studio.cli.runs import criterion_rows, my_name, next_steps
+from studio.grade.verdict import Verdict
 from studio.run.folder import RunFolder, find_runs
-from studio.run.queue import (
-    Item,
-    copy_submission,
-    criterion_of,
-    find_item,
-    give_verdict,
-    items,
-    waiting,
-)
+from studio.run.queue import Item, copy_submission, criterion_of, find_item, give_verdict, items
 from studio.run.record import OWN
-from studio.run.summary import next_steps
+from studio.run.results.summary import read_summary
 
 
 def arguments(parser: argparse.ArgumentParser) -> None:
@@ -48,15 +41,14 @@ def run(args: argparse.Namespace) -> Reply:
             raise BadInput("Say which criterion you mean.", "Give RUN and ITEM, as `studio queue` lists them.")
         return _listing([args.run] if args.run else find_runs(), args)
     folder = RunFolder(args.run)
-    item = find_item(folder.read(), args.item, args.grader)
+    item = find_item(folder, args.item, args.grader)
     if args.files:
         copy_submission(folder, item, args.files)
     if args.met is None:
         return _shown(folder, item, args.files)
     ruling = give_verdict(folder, item, met=args.met, by=args.name or my_name(), reason=args.reason)
-    after = folder.read()
-    outcome = find_item(after, args.item, args.grader).attempt.outcome(args.grader)
-    steps = next_steps(folder.path, after, args.grader)
+    outcome = find_item(folder, args.item, args.grader).attempt.outcome(args.grader)
+    steps = next_steps(folder.path, read_summary(folder.path, args.grader))
     lines = [f"{item.key} is {ruling.verdict}, by {ruling.by}. Level {ruling.level}: {outcome}.", *steps]
     return Reply({"verdict": ruling.model_dump(), "outcome": outcome, "next": steps}, "\n".join(lines))
 
@@ -68,14 +60,15 @@ def _data(path: Path, item: Item) -> dict[str, Any]:
 def _listing(paths: list[Path], args: argparse.Namespace) -> Reply:
     data, lines = [], []
     for path in paths:
-        record = RunFolder(path).read()
-        if found := list(items(record, args.grader)) if args.all else waiting(record, args.grader):
-            data += [_data(path, item) for item in found]
-            lines += [
-                f"{path}: {count(len(found), 'criterion', 'criteria')}",
-                table([_row(item) for item in found]),
-                "",
-            ]
+        folder = RunFolder(path)
+        record = folder.header()
+        every = items(record, args.grader, folder.climbs(record))
+        found = [(_data(path, each), _row(each)) for each in every if args.all or each.grade.verdict is Verdict.UNKNOWN]
+        if not args.all:
+            found.sort(key=lambda each: not each[0]["decisive"])
+        if found:
+            data += [datum for datum, _ in found]
+            lines += [f"{path}: {count(len(found), 'criterion', 'criteria')}", table([row for _, row in found]), ""]
     lines.append("Read one with `studio queue RUN ITEM`." if data else "Nothing waits for a person.")
     return Reply({"items": data}, "\n".join(lines))
 

@@ -16,12 +16,10 @@ from studio.base.text import count, table
 from studio.cli.reply import Reply, notice, progress_line
 from studio.cli.runs import add_judge_options, run_reply
 from studio.ladder.workspace import locate_ladders
-from studio.report.kept import keep_summary
-from studio.run.folder import read_run
-from studio.run.plan import family_warnings
-from studio.run.queue import items
+from studio.run.folder import RunFolder
 from studio.run.record import OWN
 from studio.run.regrade import draft_folders, regrade
+from studio.run.results.summary import read_summary
 
 
 def arguments(parser: argparse.ArgumentParser) -> None:
@@ -32,36 +30,23 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> Reply:
-    reply = _regrade(args)
-    keep_summary(args.run)
-    return reply
-
-
-def _regrade(args: argparse.Namespace) -> Reply:
-    before = read_run(args.run)
-    revised = draft_folders(before) if args.revised else {}
-    revised |= {folder.name: folder for folder in locate_ladders(args.ladder)} if args.ladder else {}
-    old = {item.key: item.grade.verdict for item in items(before)}
-    # A large run does not fit in memory twice.
-    del before
+    folder = RunFolder(args.run)
+    revised = draft_folders(folder.header()) if args.revised else {}
+    revised |= {ladder.name: ladder for ladder in locate_ladders(args.ladder)} if args.ladder else {}
     with progress_line() as progress:
-        after, grader = regrade(
-            args.run,
+        grader, changes = regrade(
+            folder.path,
             judge=args.judge,
             second_judge=args.second_judge,
             revised=revised,
             cap_usd=args.cap,
             progress=progress,
         )
-    for warning in family_warnings(after, grader):
+    for warning in folder.header().family_warnings(grader):
         notice(f"Warning: {warning}")
-    changed = [
-        {"item": item.key, "was": old.get(item.key), "now": item.grade.verdict, "reason": item.grade.reason}
-        for item in items(after, grader)
-        if old.get(item.key) != item.grade.verdict
-    ]
-    lines = [f"{count(len(changed), 'verdict')} changed."]
-    lines += [table([(each["item"], f"{each['was'] or 'new'} → {each['now']}") for each in changed])] if changed else []
+    lines = [f"{count(len(changes), 'verdict')} changed."]
+    lines += [table([(each.item, f"{each.was or 'new'} → {each.now}") for each in changes])] if changes else []
     lines += [f"These verdicts are kept as '{grader}', beside the run's own."] if grader != OWN else []
-    reply = run_reply(args.run.absolute(), after, grader)
-    return replace(reply, data={**reply.data, "changed": changed}, text="\n".join([*lines, "", reply.text]))
+    reply = run_reply(folder.path, read_summary(folder.path, grader))
+    data = {**reply.data, "changed": [each._asdict() for each in changes]}
+    return replace(reply, data=data, text="\n".join([*lines, "", reply.text]))

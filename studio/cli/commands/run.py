@@ -11,34 +11,26 @@ Example:
 
 import argparse
 from pathlib import Path
+from typing import Any
 
 from studio.base.errors import BadInput
 from studio.cli.reply import Reply
 from studio.cli.runs import add_judge_options, amount, live, run_reply, whole
 from studio.ladder.workspace import locate_ladders
-from studio.report.kept import keep_summary
 from studio.run.agents.choose import HARNESSES, name_agent
 from studio.run.engine import Engine
+from studio.run.events import Listener
 from studio.run.exam import Means, resume_exam, run_exam
-from studio.run.folder import read_run
+from studio.run.folder import RunFolder
 from studio.run.plan import Entry, Options
 from studio.run.record import Contestant, Rules
+from studio.run.results.summary import read_summary
 
 _RECORDED = (
-    "ladders",
-    "release",
-    "suite",
-    "agent",
-    "command",
-    "model",
-    "name",
-    "steps",
-    "repeats",
-    "stakeholder",
-    "personas",
-    "out",
-    "test_links",
+    *("ladders", "release", "suite", "out", "repeats", "test_links"),
+    *("agent", "command", "model", "name", "steps", "stakeholder", "personas"),
 )
+"""With the rules, the options that a run's record fixes."""
 
 
 def arguments(parser: argparse.ArgumentParser) -> None:
@@ -85,21 +77,13 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> Reply:
-    reply = _examine(args)
-    keep_summary(Path(reply.data["run"]))
-    return reply
-
-
-def _examine(args: argparse.Namespace) -> Reply:
     rules = {name: getattr(args, name) for name in Rules.model_fields if getattr(args, name) is not None}
-    if args.resume:
-        if rules or any(getattr(args, name) for name in _RECORDED):
-            hint = "Add only --jobs, --cap, --judge, --programs or --harbor."
-            raise BadInput("A resumed run keeps its ladders, agent and rules.", hint)
-        means = Means(args.jobs, args.cap, _engine(args, read_run(args.resume).agent))
-        with live() as show:
-            result = resume_exam(args.resume, show, means, judge=args.judge, second_judge=args.second_judge)
-        return run_reply(args.resume.absolute(), result)
+    with live() as show:
+        folder = _resume(args, rules, show) if args.resume else _begin(args, rules, show)
+    return run_reply(folder, read_summary(folder))
+
+
+def _begin(args: argparse.Namespace, rules: dict[str, Any], show: Listener) -> Path:
     if not args.agent:
         raise BadInput("Say which agent to run.", "Try --agent reference, or see `studio run --help`.")
     options = Options(
@@ -113,9 +97,23 @@ def _examine(args: argparse.Namespace) -> Reply:
         args.release,
         args.test_links,
     )
-    means = Means(args.jobs, args.cap, _engine(args, options.agent))
-    with live() as show:
-        return run_reply(*run_exam(_ladders(args), options, args.out, show, means))
+    means = _means(args, options.agent)
+    return run_exam(_ladders(args), options, args.out, show, means)[0]  # type: ignore
+
+
+def _resume(args: argparse.Namespace, rules: dict[str, Any], show: Listener) -> Path:
+    if rules or any(getattr(args, name) for name in _RECORDED):
+        hint = "Add only --jobs, --cap, --judge, --programs or --harbor."
+        raise BadInput("A resumed run keeps its ladders, agent and rules.", hint)
+    folder = RunFolder(args.resume)
+    resume_exam(
+        folder.path, show, _means(args, folder.header().agent), judge=args.judge, second_judge=args.second_judge
+    )
+    return folder.path
+
+
+def _means(args: argparse.Namespace, agent: Contestant) -> Means:
+    return Means(args.jobs, args.cap, _engine(args, agent), processes=True)
 
 
 def _engine(args: argparse.Namespace, agent: Contestant) -> Engine | None:
