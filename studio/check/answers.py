@@ -48,7 +48,7 @@ class Answer:
 
     entry: Entry
     text: str
-    spellings: frozenset[bytes] = frozenset()
+    spellings: frozenset[str] = frozenset()
     """For a number, the ways in which it may be written. There are none for words."""
     rare: bool = False
     """Whether the number has so many digits that it is hardly ever there by chance."""
@@ -161,7 +161,7 @@ def answers_of(scope: Scope) -> list[Answer]:
 
 
 @lru_cache(maxsize=1 << 12)
-def _numbers(text: str) -> tuple[tuple[str, frozenset[bytes], bool], ...]:
+def _numbers(text: str) -> tuple[tuple[str, frozenset[str], bool], ...]:
     numbers = []
     for found in _NUMBER.finditer(fold(text)):
         whole, fraction = found[1].replace(",", ""), (found[2] or "").rstrip("0")
@@ -175,5 +175,5 @@ def _numbers(text: str) -> tuple[tuple[str, frozenset[bytes], bool], ...]:
         if found[3] and (scaled := parse_number(found.group())) is not None:
             spellings.add(f"{scaled.normalize():f}")
         rare = len((whole + fraction).strip("0")) >= 4
-        numbers.append((found.group().strip(), frozenset(each.encode() for each in spellings), rare))
+        numbers.append((found.group().strip(), frozenset(spellings), rare))
     return tuple(numbers)

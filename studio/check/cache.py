@@ -2,17 +2,19 @@
 
 import hashlib
 import json
+import marshal
 import os
+import stat
 import sys
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 import studio
-from studio.base.files import is_litter, sha256_of, write_atomic
+from studio.base.files import sha256_of, walk, write_atomic
 from studio.base.places import cache_folder
 
 _SECOND = 10**9
@@ -26,37 +28,34 @@ def stamp(paths: Iterable[str]) -> str | None:
     There is none for a file changed so lately that a second change could get the same time, or for one out of reach.
     """
     now = time.time_ns()
-    marks: list[object] = []
     try:
-        for path, status, regular in _statuses(paths):
-            # No program can set the change time, so an edit that keeps the size and the modification time shows.
-            changed = status.st_ctime_ns
-            if now - changed < (_SECOND // 40 if changed % (_SECOND // 100) else 2 * _SECOND):
-                return None
-            marks.append((path, status.st_size, status.st_mtime_ns, changed))
-            if regular and sys.platform == "win32":
-                # There the change time is the creation time, so only the bytes can tell.
-                marks.append(sha256_of(Path(path)))
+        statuses = _statuses(paths)
+        # No program can set the change time, so an edit that keeps the size and the modification time shows.
+        marks: list[object] = [(path, each.st_size, each.st_mtime_ns, each.st_ctime_ns) for path, each in statuses]
+        if sys.platform == "win32":
+            # There the change time is the creation time, so only the bytes can tell.
+            marks += [sha256_of(Path(path)) for path, each in statuses if stat.S_ISREG(each.st_mode)]
     except OSError:
         return None
-    return digest(marks)
+    lately = [each.st_ctime_ns for _, each in statuses if now - each.st_ctime_ns < 2 * _SECOND]
+    # A round time betrays a file system whose clock ticks as slowly as once in two seconds.
+    if any(now - changed < _SECOND // 40 or not changed % (_SECOND // 100) for changed in lately):
+        return None
+    return hashlib.sha256(marshal.dumps(marks, 2)).hexdigest()[:32]
 
 
-def _statuses(paths: Iterable[str]) -> Iterator[tuple[str, os.stat_result, bool]]:
-    folders = []
+def _statuses(paths: Iterable[str]) -> list[tuple[str, os.stat_result]]:
+    statuses = []
     for path in paths:
-        if os.path.isdir(path):
-            folders.append(path)
-        elif os.path.lexists(path):
-            yield path, os.lstat(path), os.path.isfile(path)
-    while folders:
-        with os.scandir(folders.pop()) as entries:
-            for entry in entries:
-                if is_litter(entry.name):
-                    continue
-                if entry.is_dir(follow_symlinks=False):
-                    folders.append(entry.path)
-                yield entry.path, entry.stat(follow_symlinks=False), entry.is_file(follow_symlinks=False)
+        try:
+            status = os.stat(path)
+        except (FileNotFoundError, NotADirectoryError):
+            continue
+        if stat.S_ISDIR(status.st_mode):
+            statuses += [(entry.path, entry.stat(follow_symlinks=False)) for _, entry in walk(path)]
+        else:
+            statuses.append((path, status))
+    return statuses
 
 
 def digest(value: object) -> str:
@@ -69,7 +68,7 @@ def _code() -> str:
     """What stands for the rules and the readers: new code must not be answered with old results."""
     root = os.path.dirname(studio.__file__)
     parts = [os.path.join(root, part) for part in ("apps", "base", "check", "evidence", "grade", "ladder")]
-    files = [(path, status.st_size, status.st_mtime_ns) for path, status, regular in _statuses(parts) if regular]
+    files = [(path, each.st_size, each.st_mtime_ns) for path, each in _statuses(parts) if stat.S_ISREG(each.st_mode)]
     return digest([studio.__version__, sys.version, files])
 
 

@@ -2,23 +2,24 @@
 
 import os
 import re
+import stat
 import zlib
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from studio.base.text import decode
 from studio.check.cache import recall, remember, stamp
 from studio.check.words import shingles
+from studio.check.workers import Map
 
 _SKETCH_SIZE = 64
 _FEWEST = 12
 _CANDIDATES_PER_HASH = 6
 _ALIKE = {"briefs": 0.5, "checklists": 0.7}
 _MOST_BYTES = 2**20
-_TARGET = re.compile(r"\btarget:(.*)")
-_NO_DIGITS = dict.fromkeys(range(ord("0"), ord("9") + 1))
+_TARGET = re.compile("target:(.*)")
 
 Sketch = dict[str, list[int]]
 """For the briefs and for the checklists, the lowest few hashes: a fair sample, and the same one for the same text."""
@@ -34,23 +35,24 @@ class Twin(NamedTuple):
 
 def twin_of(folder: Path, others: Sequence[Path]) -> Twin | None:
     """The ladder among others of which the one in a folder is a near-copy, if there is one."""
-    return _twins({each: _sketch(_sources(each)) for each in (*others, folder)}, [folder]).get(folder)
+    return find_twins([folder], list(dict.fromkeys([*others, folder])), None, map).get(folder)
 
 
-def find_twins(folders: Sequence[Path], everyone: Sequence[Path], cache_name: str | None) -> dict[Path, Twin]:
+def find_twins(
+    folders: Sequence[Path], everyone: Sequence[Path], cache_name: str | None, each: Map
+) -> dict[Path, Twin]:
     """`twin_of` for several folders among everyone. With a name, sketches are remembered under it."""
     if len(everyone) < 2:
         return {}
-    before = (cache_name and recall(cache_name, "sketches")) or {}
-    now: dict[str, Any] = {}
-    for folder in everyone:
-        sources = _sources(folder)
-        mark = stamp(sources) if cache_name else None
-        old = before.get(str(folder))
-        now[str(folder)] = old if mark and old and old[0] == mark else [mark, _sketch(sources)]
-    if cache_name and now != before:
-        remember(cache_name, "sketches", now)
-    return _twins({folder: now[str(folder)][1] for folder in everyone}, folders)
+    sources = {str(folder): _sources(folder) for folder in everyone}
+    marks = {name: stamp(paths) if cache_name else None for name, paths in sources.items()}
+    kept = (cache_name and recall(cache_name, "sketches")) or {}
+    sketches = {name: sketch for name, (mark, sketch) in kept.items() if mark and mark == marks.get(name)}
+    stale = [name for name in sources if name not in sketches]
+    sketches |= zip(stale, each(_sketch, [sources[name] for name in stale]), strict=True)
+    if cache_name and stale:
+        remember(cache_name, "sketches", {name: [marks[name], sketch] for name, sketch in sketches.items()})
+    return _twins({folder: sketches[str(folder)] for folder in everyone}, folders)
 
 
 def _sources(folder: Path) -> list[str]:
@@ -59,7 +61,7 @@ def _sources(folder: Path) -> list[str]:
             levels = [e.path for e in entries if e.name.startswith("level-") and e.is_dir(follow_symlinks=False)]
     except OSError:
         return []
-    return [os.path.join(level, name) for level in sorted(levels) for name in ("brief.md", "rubric.yaml")]
+    return [f"{level}{os.sep}{name}" for level in sorted(levels) for name in ("brief.md", "rubric.yaml")]
 
 
 def _sketch(sources: list[str]) -> Sketch:
@@ -70,18 +72,22 @@ def _sketch(sources: list[str]) -> Sketch:
         if path.endswith(".md"):
             briefs |= shingles(text)
         else:
-            lines = "\n".join(_TARGET.findall(text)).translate(_NO_DIGITS).encode(errors="replace").splitlines()
+            lines = (
+                "\n".join(_TARGET.findall(text)).encode(errors="replace").translate(None, b"0123456789").splitlines()
+            )
             targets.update(map(zlib.crc32, lines))
     return {"briefs": sorted(briefs)[:_SKETCH_SIZE], "checklists": sorted(targets)[:_SKETCH_SIZE]}
 
 
 def _text(path: str) -> str:
     """What cannot be read is no copy; the reader reports it."""
-    if os.path.islink(path) or not os.path.isfile(path):
-        return ""
     try:
+        if not stat.S_ISREG(os.lstat(path).st_mode):
+            return ""
         with open(path, "rb") as stream:
-            return decode(stream.read(_MOST_BYTES))
+            data = stream.read(_MOST_BYTES)
+        # Cut at a line's end, since half a character would make the rest look like another encoding.
+        return decode(data if len(data) < _MOST_BYTES else data.rpartition(b"\n")[0])
     except (OSError, UnicodeError):
         return ""
 
@@ -100,7 +106,7 @@ def _twins(sketches: Mapping[Path, Sketch], folders: Sequence[Path]) -> dict[Pat
             index = position[folder]
             if folder in twins or len(mine := samples[index]) < _FEWEST:
                 continue
-            votes = Counter(i for value in mine for i in holders[value][:_CANDIDATES_PER_HASH] if i != index)
+            votes = Counter([i for value in mine for i in holders[value][:_CANDIDATES_PER_HASH] if i != index])
             share, other = max(((_likeness(mine, samples[i]), -i) for i, _ in votes.most_common(3)), default=(0, 0))
             if share >= least:
                 twins[folder] = Twin(everyone[-other].name, part, round(share, 1))

@@ -2,11 +2,11 @@
 
 import re
 import string
-from collections.abc import Iterable
+from collections.abc import Iterable, Set
 from typing import NamedTuple
 
-from studio.check.contents import Batch
 from studio.check.rule import Hit
+from studio.check.scan.batch import Batch
 from studio.check.scope import Scope
 from studio.check.words import fold, spaced
 
@@ -39,22 +39,29 @@ def untold(scope: Scope, phrases: Iterable[str]) -> bool:
 
 def unanswered(doubts: list[Doubt], batch: Batch) -> list[Doubt]:
     """The doubts that are left after reading some of a level's inputs, which that level and those above can see."""
-    level, folded = batch.files[0].level or 1, batch.folded
-    if not any(doubt.level >= level for doubt in doubts):
-        return doubts
-    names = fold("\n".join(name for file in batch.files for name in (file.label, *file.content.sheets)))
-    members = fold("".join(f"/{file.label}\n" for file in batch.files if file.content.member))
-    letters = _run_together(folded + names)
+    level = batch.level or 1
+    phrases = {phrase for doubt in doubts if doubt.level >= level for phrase in doubt.phrases}
+    told = set(batch.search("phrases", phrases, lambda new: dict.fromkeys(_found_in(batch.folded, new), True)))
+    if words := {phrase for phrase in phrases - told if not _NUMBER.fullmatch(phrase)}:
+        sheets = [name for file in batch.files for name in file.content.sheets]
+        told |= _found_in(fold("\n".join([batch.labels, *sheets])), words)
+    members = fold("".join([f"/{file.label}\n" for file in batch.files if file.content.member]))
 
-    def answered(phrase: str) -> bool:
+    def answered(doubt: Doubt) -> bool:
+        return not told.isdisjoint(doubt.phrases) or (bool(doubt.file) and f"/{fold(doubt.file)}\n" in members)
+
+    return [doubt for doubt in doubts if doubt.level < level or not answered(doubt)]
+
+
+def _found_in(folded: str, phrases: Set[str]) -> set[str]:
+    letters = _run_together(folded)
+
+    def found(phrase: str) -> bool:
         if _NUMBER.fullmatch(phrase):
             return phrase in folded and bool(re.search(rf"(?<![\d.]){re.escape(phrase)}(?!\d|\.\d*[1-9])", folded))
         return _run_together(fold(phrase)) in letters
 
-    def settled(doubt: Doubt) -> bool:
-        return any(map(answered, doubt.phrases)) or (bool(doubt.file) and f"/{fold(doubt.file)}\n" in members)
-
-    return [doubt for doubt in doubts if doubt.level < level or not settled(doubt)]
+    return set(filter(found, phrases))
 
 
 def _run_together(text: str) -> bytes:

@@ -4,53 +4,38 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from studio.base.errors import describe_os_error
-from studio.base.settings import setting as user_setting
+from studio.base.progress import Progress, silent
+from studio.base.settings import interface_language
 from studio.check.answers import Answer, answers_of
 from studio.check.copies import Twin
 from studio.check.doubts import Doubt
-from studio.check.file_pass import check_files
-from studio.check.registry import READER_RULES, RULES
-from studio.check.rule import Hit, Place, Words, rules_in
-from studio.check.rules import (
-    apps,
-    aside,
-    briefs,
-    chance,
-    criteria,
-    evidence,
-    fairness,
-    leaks,
-    level,
-    links,
-    overlap,
-    privacy,
-    reader,
-    setting,
-    stakeholder,
-    wording,
-)
+from studio.check.registry import LEVEL_CHECKS, LEVEL_DOUBTS, OPENING_RULES, READER_RULES, RULES
+from studio.check.rule import Hit, Place, Words
+from studio.check.rules import apps, aside, briefs, leaks, level, links, reader, setting, wording
+from studio.check.scan.files import check_files
 from studio.check.scope import Scope
 from studio.check.settle import settle
 from studio.ladder.finding import Finding, Severity
 from studio.ladder.ladder import Ladder
 from studio.ladder.policy import Policy
 
-_QUICK = (level, criteria, wording, overlap, evidence, fairness, chance, links, briefs, stakeholder)
-"""The modules whose `check` needs one level, and opens none of its files."""
-_OPENING = {*rules_in(apps, privacy), evidence.UNKNOWN_SHEET.name}
-"""The rules that point at a brief or a YAML file, and yet have to open other files."""
-
 _ORDER = {severity: rank for rank, severity in enumerate(Severity)}
 
 
 def check_ladder(
-    ladder: Ladder, policy: Policy, *, twin: Twin | None = None, language: str | None = None, cached: bool = True
+    ladder: Ladder,
+    policy: Policy,
+    *,
+    twin: Twin | None = None,
+    language: str | None = None,
+    cached: bool = True,
+    progress: Progress = silent,
 ) -> list[Finding]:
     """Everything that the reader and the rules find in a ladder, with policy and set-asides applied.
 
-    `twin` is what `copies.twin_of` found among its neighbours. `cached` keeps the text of large files between runs.
+    `twin` is what `copies.twin_of` found among its neighbours. `cached` keeps what large files hold between runs.
     """
-    language = language or user_setting("language") or "en"
+    language = language or interface_language()
     hits = [
         *setting.check(ladder, policy),
         *wording.check_setting(ladder),
@@ -60,8 +45,9 @@ def check_ladder(
     answers = [answer for scope in scopes for answer in answers_of(scope)]
     try:
         for scope in scopes:
+            progress(scope.level.name, scope.level.number - 1, len(scopes))
             hits += _quick_hits(scope, answers)
-        hits += check_files(ladder, scopes, answers, _doubts(scopes, scopes), cached=cached)
+        hits += check_files(ladder, scopes, answers, _doubts(scopes, scopes), cached=cached, progress=progress)
         hits += apps.check(ladder, scopes)
     except OSError as error:
         hits.append(_unlisted(error))
@@ -76,7 +62,7 @@ def check_level(
 
     What only those files can show is carried over from `earlier`, the last result of `check_ladder`.
     """
-    language = language or user_setting("language") or "en"
+    language = language or interface_language()
     scopes = [Scope(ladder, each) for each in ladder.levels]
     scope = scopes[ladder.level(number).number - 1]
     try:
@@ -100,7 +86,7 @@ def findings_from(
     language: str | None = None,
 ) -> list[Finding]:
     """What rules found, and the reader's problems, as findings: in the user's language, settled and in order."""
-    language = language or user_setting("language") or "en"
+    language = language or interface_language()
     findings = [_introduced(problem, language) for problem in problems]
     for rule, place, message, hint, severity in hits:
         line = place.line or (ladder.line(place.file or "", place.field))
@@ -116,20 +102,20 @@ def _quick_hits(scope: Scope, answers: list[Answer]) -> Iterator[Hit]:
         yield blank
     if blank or any(problem.file == scope.level.name for problem in scope.level.problems):
         return
-    hits = [*(hit for module in _QUICK for hit in module.check(scope)), *leaks.check(scope, answers)]
+    hits = [*(hit for check in LEVEL_CHECKS for hit in check(scope)), *leaks.check(scope, answers)]
     yield from (hit for hit in hits if not scope.unread(hit.place))
 
 
 def _doubts(scopes: list[Scope], climbed: list[Scope]) -> list[Doubt]:
     """With no brief yet everything is untold, and the missing brief is the one thing to say."""
     briefed = [scope for scope in scopes if scope.level.brief.strip()]
-    doubts = [doubt for scope in briefed for module in (fairness, evidence) for doubt in module.doubts(scope)]
+    doubts = [doubt for scope in briefed for doubts_of in LEVEL_DOUBTS for doubt in doubts_of(scope)]
     return [*doubts, *briefs.changed_limits(climbed)]
 
 
 def _needs_files(finding: Finding) -> bool:
     """Whether only `check_ladder` could have found it."""
-    if finding.rule in _OPENING:
+    if finding.rule in OPENING_RULES:
         return True
     edited = finding.file is not None and finding.file.partition("/")[2] in ("brief.md", "level.yaml", "rubric.yaml")
     return not edited and finding.rule not in (*READER_RULES, links.OVERWRITES_WORK.name)

@@ -99,6 +99,10 @@ class Scope:
         return {(problem.file, problem.field) for problem in self.level.problems}
 
     @cached_property
+    def _holding_refused(self) -> set[FieldPath]:
+        return {field[:size] for _, field in self._refused for size in range(len(field) + 1)}
+
+    @cached_property
     def _line_ends(self) -> list[int]:
         return [found.start() for found in re.finditer("\n", self.level.brief)]
 
@@ -108,7 +112,7 @@ class Scope:
 
     def partly_read(self, entry: Entry) -> bool:
         """Whether the reader had to leave some of a criterion out."""
-        return any(field[: len(entry.path)] == entry.path for _, field in self._refused)
+        return entry.path in self._holding_refused
 
     def spec(self, *field: str | int) -> Place:
         """A place in level.yaml."""

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 
 from studio.check.words import fold, has_digit
 
@@ -10,7 +10,7 @@ _PIECE = 2**16
 _COMMON = 50
 """A number that is on this many lines of one text is data, and is not looked for any further."""
 _MOST_ROWS = 2000
-_UNROUNDED = re.compile(rb"\d{1,20}\.\d{3,20}")
+_UNROUNDED = re.compile(r"\d{1,20}\.\d{3,20}")
 _ONLY_NUMBERS = bytes(byte if chr(byte) in "0123456789." else 32 for byte in range(256))
 _SHAPE = bytes.maketrans(b"123456789'", b"000000000 ")
 _CHINESE_PAUSES = str.maketrans({"，": ", ", "；": "; "})
@@ -18,7 +18,7 @@ _FIELD = re.compile(r"(?:[^;\t|]|; )+")
 _COMMA_FIELD = re.compile(r'"[^"]*"|(?:[^,"]|,(?= |\d{3}(?!\d)))+')
 
 
-def sieve(text: str) -> list[bytes]:
+def sieve(text: str) -> list[str]:
     """The numbers of a text, as `Answer.spellings` has them."""
     data = text.encode(errors="replace")
     # A comma may separate fields, or group one number's digits.
@@ -29,33 +29,37 @@ def sieve(text: str) -> list[bytes]:
     # So may a space or an apostrophe.
     if b"0 000" in shape:
         views += re.sub(rb"(?<=\d)[ '](?=\d{3}(?!\d))|,", b"", data).translate(_ONLY_NUMBERS) + b" "
-    return views.replace(b". ", b" ").split()
+    return views.replace(b". ", b" ").decode().split()
 
 
-def lines_holding(
-    text: str, wanted: frozenset[bytes], *, rounded: bool = False
-) -> Iterator[tuple[int, str, set[bytes]]]:
-    """The offset, folded text and numbers of each line that has a wanted number. It halves what holds one.
+def lines_holding(text: str, wanted: Set[str], *, rounded: bool = False) -> Iterator[tuple[int, set[str]]]:
+    """The offset and the wanted numbers of each line that has any. It halves the text that holds one.
 
     With `rounded`, a long number also counts as what it is to two decimals.
     """
-    seen: Counter[bytes] = Counter()
-    pending = [(0, len(text))]
-    while pending:
+    seen: Counter[str] = Counter()
+    sought, pending = set(wanted), [(0, len(text))]
+    while pending and sought:
         start, end = pending.pop()
         middle = text.find("\n", (start + end) // 2, end)
         middle = text.rfind("\n", start, end) if middle < 0 else middle
         if end - start < _PIECE or middle < 0:
             numbers = sieve(fold(text[start:end]))
             if rounded:
-                numbers += [b"%.2f" % float(each) for each in numbers if _UNROUNDED.fullmatch(each)]
-            present = {each for each in wanted.intersection(numbers) if seen[each] < _COMMON}
+                numbers += [f"{float(each):.2f}" for each in numbers if _UNROUNDED.fullmatch(each)]
+            present = sought.intersection(numbers)
             if present and middle < 0:
                 seen.update(present)
-                yield start, fold(text[start : min(end, start + _PIECE)].translate(_CHINESE_PAUSES)), present
+                sought -= {each for each in present if seen[each] == _COMMON}
+                yield start, present
             if not present or middle < 0:
                 continue
         pending += [(middle + 1, end), (start, middle)]
+
+
+def line_at(text: str, start: int) -> str:
+    """The line that starts at an offset, folded, with its Chinese commas kept from looking like separators."""
+    return fold(text[start : start + _PIECE].partition("\n")[0].translate(_CHINESE_PAUSES))
 
 
 def is_record(line: str) -> bool:

@@ -5,8 +5,8 @@ import re
 import pytest
 
 from studio.check.registry import RULES
-from studio.check.rules.files import level_of
 from studio.check.workspace import check_folders
+from studio.ladder.read import level_of
 from tests.support.rule_examples import build
 
 

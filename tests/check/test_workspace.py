@@ -89,7 +89,7 @@ def test_a_large_files_text_is_kept_and_still_searched_for_new_answers(stall, mo
     rows = [[f"Line {n * 7919}", n * 0.37] for n in range(1500)]
     write_files(stall, {"level-1/inputs/stock.xlsx": hiding.workbook(hidden_sheet=[*rows, ["Week total", 98765.43]])})
     assert remembered(stall) == []
-    monkeypatch.setattr("studio.check.contents._parsed", None)
+    monkeypatch.setattr("studio.check.scan.contents._parsed", None)
     rubric = stall / "level-1" / "rubric.yaml"
     rubric.write_bytes(rubric.read_bytes().replace(b"3600", b"98765.43", 1))
     assert rules(stall) == ["answer-in-inputs"]

@@ -1,11 +1,11 @@
 """Rules about a ladder's apps: their definitions, the reference's calls, and whatever names a part of one."""
 
+import os
 import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from studio.check.rule import Hit, Place, Rule, Words, closest, some
-from studio.check.rules.files import level_of
 from studio.check.scope import Scope
 from studio.evidence.errors import EvidenceError
 from studio.evidence.folder import APP, Folder
@@ -13,6 +13,7 @@ from studio.evidence.normal import best_closeness
 from studio.ladder.finding import Severity
 from studio.ladder.ladder import Ladder
 from studio.ladder.model import Locator, listed
+from studio.ladder.read import level_of
 
 if TYPE_CHECKING:
     from studio.apps.app import App
@@ -57,8 +58,11 @@ _CALLED = re.compile(r"(?:\b(?:call|calling|operation|run|use|using)|调用|操�
 
 def check(ladder: Ladder, scopes: list[Scope]) -> Iterator[Hit]:
     """What is wrong with the apps, and with what refers to them. Making the reference's calls is left to `prove`."""
-    folders = [ladder.path / "apps", *(level.path / name for level in ladder.levels for name in ("apps", "calls.yaml"))]
-    if not any(path.exists() for path in folders):
+    places = [
+        (ladder.path, "apps"),
+        *((level.path, name) for level in ladder.levels for name in ("apps", "calls.yaml")),
+    ]
+    if not any(os.path.exists(os.path.join(*place)) for place in places):
         for scope in scopes:
             yield from _evidence(scope, {})
         return
@@ -87,7 +91,7 @@ def _evidence(scope: Scope, apps: dict[str, "App"]) -> Iterator[Hit]:
     unlocked = [name for name, app in apps.items() if app.spec.from_level <= scope.level.number]
     for entry in scope.entries:
         for field, locator in (("evidence", entry.locator), ("expected_from", entry.criterion.expected_from)):
-            if not isinstance(locator, Locator) or not locator.app:
+            if not locator or isinstance(locator, str) or not locator.app:
                 continue
             if locator.app not in unlocked:
                 yield UNKNOWN_IN_APP.hit(

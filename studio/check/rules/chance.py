@@ -123,9 +123,9 @@ def check(scope: Scope) -> Iterator[Hit]:
             yield from in_formula(entry.locator.query, entry.at("evidence", "query"))
         elif not entry.typed:
             said = " ".join(entry.expected).lower()
-            if ("today" in said or "今" in said) and (found := _TODAY.search(said)):  # noqa: SIM102
-                if not _pinned(DEPENDS_ON_TODAY, scope):
-                    yield _unsteady(DEPENDS_ON_TODAY, entry.at("expected"), found.group())
+            found = _TODAY.search(said) if "today" in said or "今" in said else None
+            if found and not _pinned(DEPENDS_ON_TODAY, scope):
+                yield _unsteady(DEPENDS_ON_TODAY, entry.at("expected"), found.group())
 
 
 def in_script(text: str, place: Place) -> Iterator[Hit]:

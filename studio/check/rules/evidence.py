@@ -122,7 +122,7 @@ def _undecidable(scope: Scope, entry: Entry) -> Iterator[Hit]:
         said = field in lacking(criterion) or (isinstance(value, str) and is_placeholder(value))
         if not said and not scope.partly_read(entry) and (not file or stays_inside(file)):
             yield BAD_CHECK.hit(entry.at(field), why, f"{BAD_CHECK.summary.zh}（{why}）")
-    for option in _USED_BY.keys() & criterion.model_fields_set:
+    for option in sorted(_USED_BY.keys() & criterion.model_fields_set):
         if criterion.check not in _USED_BY[option] and getattr(criterion, option) != "exactly":
             yield UNUSED_OPTION.hit(
                 entry.at(option),

@@ -4,11 +4,12 @@ import re
 from collections.abc import Iterator
 
 from studio.base.files import Listing
-from studio.check.contents import File
 from studio.check.rule import Hit, Place, Rule, Words, closest, some
+from studio.check.scan.batch import File
 from studio.check.scope import Scope
 from studio.check.words import word_set
 from studio.ladder.finding import Severity
+from studio.ladder.read import level_of
 
 _SALES = {"level-1/inputs/sales.csv": "Day,Amount\nMon,120"}
 
@@ -119,18 +120,11 @@ STRAY_FILE = Rule(
 _LEVEL_PARTS = word_set(
     "brief.md inputs level.yaml rubric.yaml reference solve.py solve.sh samples checks apps calls.yaml"
 )
-_LEVEL_FOLDER = re.compile(r"level-([1-9][0-9]?)")
 _UNPORTABLE = re.compile(
     r'[<>:"|?*\\\x00-\x09\x0b-\x1f]|[. ](?:/|$)|/(?:con|prn|aux|nul|com\d|lpt\d)(?:[./]|$)', re.I | re.M
 )
 _MAY_BE_EMPTY = word_set("__init__.py .gitkeep .keep py.typed .gitignore")
-_KINDS = {"a link": "符号链接", "a .git folder": ".git 文件夹"}
-
-
-def level_of(file: str) -> int | None:
-    """The level that a path in a ladder belongs to."""
-    found = _LEVEL_FOLDER.fullmatch(file.partition("/")[0])
-    return int(found[1]) if found else None
+_KINDS = {"a link": "符号链接", "a .git folder": ".git 文件夹", "a special file": "特殊文件"}
 
 
 def check_names(listing: Listing, scopes: list[Scope]) -> Iterator[Hit]:
@@ -138,8 +132,10 @@ def check_names(listing: Listing, scopes: list[Scope]) -> Iterator[Hit]:
     for file, kind in listing.refused.items():
         # A bare ladder may be kept in a repository of its own, which is no part of any level.
         if file != ".git":
-            yield LINK_OR_GIT.hit(_at(file), f"{file} is {kind}.", f"{file} 是{_KINDS.get(kind, '特殊文件')}。")
-    names = list(listing.files)
+            yield LINK_OR_GIT.hit(
+                _at(file), f"{file} is {kind}.", f"{file} 是{_KINDS.get(kind, '两个文件共用的名称')}。"
+            )
+    names = list(listing.names)
     if _UNPORTABLE.search("\n".join(names)):
         for file in filter(_UNPORTABLE.search, names):
             yield UNPORTABLE_NAME.hit(_at(file), f"Windows cannot hold {file}.", f"Windows 无法保存 {file}。")
@@ -189,22 +185,20 @@ def _near_part(name: str) -> Words | None:
     return closest(name, [part for part in _LEVEL_PARTS if bare(part) == bare(name)])
 
 
-def check_file(file: File, scope: Scope) -> Hit | None:
+def check_file(file: File, scope: Scope) -> Iterator[Hit]:
     """What keeps an input or a reference file from opening, unless it was made so on purpose."""
     fault, base = file.content.fault, file.label.rpartition("/")[2]
+    meant = any(base in flaw for flaw in scope.level.spec.dirty_data)
     if fault == "pointer":
-        return LFS_POINTER.hit(
+        yield LFS_POINTER.hit(
             file.at(), f"{file.label} is only a pointer to its data.", f"{file.label} 只是指向数据的指针。"
         )
-    if any(base in flaw for flaw in scope.level.spec.dirty_data):
-        return None
-    if fault == "empty" and base not in _MAY_BE_EMPTY:
-        return EMPTY_FILE.hit(file.at(), f"{file.label} is empty.", f"{file.label} 是空的。")
-    if fault == "corrupt":
+    elif fault == "empty" and not meant and base not in _MAY_BE_EMPTY:
+        yield EMPTY_FILE.hit(file.at(), f"{file.label} is empty.", f"{file.label} 是空的。")
+    elif fault == "corrupt" and not meant:
         # A file that is to be handed in again may be broken because mending it is the task.
         sure = not file.content.member and not (file.part == "inputs" and file.name in scope.level.reference)
-        return CORRUPT_FILE.hit(file.at(), file.content.why, f"{file.label} 打不开（{file.content.why}）", sure=sure)
-    return None
+        yield CORRUPT_FILE.hit(file.at(), file.content.why, f"{file.label} 打不开（{file.content.why}）", sure=sure)
 
 
 def not_searched(files: list[File]) -> Iterator[Hit]:

@@ -157,7 +157,7 @@ def check(scope: Scope, answers: list[Answer]) -> Iterator[Hit]:
             )
 
 
-def _in_title(scope: Scope, answer: Answer, title: str, numbers: list[bytes]) -> bool:
+def _in_title(scope: Scope, answer: Answer, title: str, numbers: list[str]) -> bool:
     if answer.spellings:
         return not answer.spellings.isdisjoint(numbers)
     if not answer.entry.typed:

@@ -1,12 +1,12 @@
 """Rules about secrets and personal data. A finding never repeats what it found."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Set
 from itertools import islice
 from typing import NamedTuple
 
-from studio.check.contents import Batch, File
 from studio.check.rule import Hit, Rule, Words, some
+from studio.check.scan.batch import Batch, File
 from studio.check.words import word_set
 from studio.ladder.finding import Severity
 
@@ -132,7 +132,7 @@ _SIGNS = (
         r"(?<=\w)@(?i:gmail|hotmail|outlook|yahoo|icloud|qq|163|126|foxmail|sina|proton(?:mail)?)\.(?:com?|cn|me)\b",
     ),
 )
-_CUES = [(sign, [cue.encode() for cue in sign.cues.split("|")]) for sign in _SIGNS]
+_SIGN_NAMED = {sign.what.en: sign for sign in _SIGNS}
 _NAMING = word_set("author creator lastmodifiedby company manager")
 _NOBODY = word_set(
     "openpyxl python-docx python-pptx stevecanny xlsxwriter author user admin administrator unknown anonymous"
@@ -142,25 +142,34 @@ _A_PROGRAM = re.compile(r"microsoft|office|apache|windows|wps|sheetjs|reportlab|
 
 def check_batch(batch: Batch) -> Iterator[Hit]:
     """The first secret, and the first personal detail, in each file."""
+    found = batch.search("private data", _SIGN_NAMED.keys(), lambda names: _search(batch, names))
+    hits: dict[tuple[int, Rule], Hit] = {}
+    for name, sign in _SIGN_NAMED.items():
+        for index, offset in found.get(name, ()):
+            file = batch.files[index]
+            said = f"{file.label} holds what looks like {sign.what.en}.", f"{file.label} 里有疑似{sign.what.zh}的内容。"
+            hits.setdefault((index, sign.rule), sign.rule.hit(file.at(offset), *said))
+    return iter(hits.values())
+
+
+def _search(batch: Batch, names: Set[str]) -> dict[str, list[tuple[int, int | None]]]:
+    """For each sign, the files that bear it, with its offset unless it is out of sight."""
     shape = batch.text.encode(errors="replace").translate(_SHAPE)
-    signs = [sign for sign, cues in _CUES if any(cue in shape for cue in cues) and re.search(sign.pattern, batch.text)]
-    for file in batch.files if signs else ():
-        found = {hit.rule: hit for sign in reversed(signs) if (hit := _in_file(sign, file))}
-        yield from found.values()
+    cued = (name for name in names if any(map(shape.__contains__, _SIGN_NAMED[name].cues.encode().split(b"|"))))
+    return {
+        name: [(index, at) for index, file in enumerate(batch.files) for at in islice(_offsets(sign, file), 1)]
+        for name in cued
+        if re.search((sign := _SIGN_NAMED[name]).pattern, batch.text)
+    }
 
 
-def _in_file(sign: _Sign, file: File) -> Hit | None:
-    for index, text in enumerate([file.content.text, *(text for _, _, text in file.content.hidden)]):
+def _offsets(sign: _Sign, file: File) -> Iterator[int | None]:
+    for hidden, text in enumerate([file.content.text, *(text for _, _, text in file.content.hidden)]):
         candidates = list(islice(re.finditer(sign.pattern, text), 20))
         confirmed = [found for found in candidates if sign.confirms(found.group())]
         # One number in ten passes a check digit by chance, so a column of references must not count.
         if confirmed and (sign.rule is SECRET or 2 * len(confirmed) >= len(candidates)):
-            return sign.rule.hit(
-                file.at(None if index else confirmed[0].start()),
-                f"{file.label} holds what looks like {sign.what.en}.",
-                f"{file.label} 里有疑似{sign.what.zh}的内容。",
-            )
-    return None
+            yield None if hidden else confirmed[0].start()
 
 
 def names_someone(file: File, handles: list[str]) -> bool:
@@ -168,9 +177,9 @@ def names_someone(file: File, handles: list[str]) -> bool:
     for key, value in file.content.metadata:
         key, name = re.sub("[^a-z]", "", key.lower()), "".join(value.lower().split())
         # In a PDF the creator is the program.
-        if key in _NAMING and not (key == "creator" and file.label.lower().endswith(".pdf")):  # noqa: SIM102
-            if name and name not in _NOBODY and name not in handles and not _A_PROGRAM.search(name):
-                return True
+        naming = key in _NAMING and not (key == "creator" and file.label.lower().endswith(".pdf"))
+        if naming and name and name not in _NOBODY and name not in handles and not _A_PROGRAM.search(name):
+            return True
     return False
 
 

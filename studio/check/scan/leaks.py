@@ -1,18 +1,19 @@
 """Searching inputs and earlier deliverables for every level's answers, in one pass over the files."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Set
 from itertools import islice
 from typing import NamedTuple
 
 from studio.check.answers import ANSWER_CUES, CALLS_IT_THE_ANSWER, NAMED_AS_ANSWERS, Answer
-from studio.check.contents import BATCH_CHARACTERS, Batch, File
 from studio.check.doubts import untold
-from studio.check.originals import Originals, repositories
-from studio.check.rule import Hit, Words
+from studio.check.rule import Hit, Place, Words
 from studio.check.rules.leaks import given_away
+from studio.check.scan.batch import BATCH_CHARACTERS, Batch, File
+from studio.check.scan.originals import Originals, repositories
 from studio.check.scope import Scope
-from studio.check.sieve import is_record, lines_holding, sieve
+from studio.check.sieve import is_record, line_at, lines_holding, sieve
 from studio.check.words import fold, has_digit, spaced, tokens
+from studio.ladder.read import MAX_LEVELS
 
 _MOST_LINES = 300
 """How many lines of a hidden text, or of a file that is named like a key, are compared with answers that are words."""
@@ -26,6 +27,9 @@ _KINDS = {
     "text box": "文本框",
     "defined name": "定义的名称",
     "document property": "文档属性",
+    "alt text": "替代文字",
+    "attribute": " HTML 属性",
+    "link": "链接地址",
 }
 _POINTS_AT = {
     "hidden": ("hidden", "隐藏"),
@@ -35,9 +39,8 @@ _POINTS_AT = {
 
 
 class _Sighting(NamedTuple):
-    file: File
+    place: Place
     where: Words
-    offset: int | None
     answer: Answer
     only_if_unseen: bool = False
     """Whether it is harmless if the value is also in plain sight."""
@@ -50,32 +53,38 @@ class LeakSearch:
         self._originals = originals
         self._scopes = scopes
         self._worded = [answer for answer in answers if not answer.spellings]
-        self._numbers: dict[bytes, list[Answer]] = {}
+        self._numbers: dict[str, list[Answer]] = {}
         for answer in answers:
             for spelling in answer.spellings:
                 self._numbers.setdefault(spelling, []).append(answer)
         self._spellings = frozenset(self._numbers)
         self._in_sight: dict[Answer, int] = {}
         self._sightings: list[_Sighting] = []
+        self._last_shown: File | None = None
         self._hits: list[Hit] = []
 
     def read_inputs(self, batch: Batch) -> None:
         """Search some of a level's inputs."""
-        names = fold("\n".join(file.label for file in batch.files))
-        folded = batch.folded
-        present = len(folded) > 2 * BATCH_CHARACTERS or not self._spellings.isdisjoint(sieve(folded))
-        cued, named = any(cue in folded for cue in ANSWER_CUES), NAMED_AS_ANSWERS.search(names)
+        numbered: dict[int, dict[int, list[str]]] = {}
+        for spelling, places in batch.search("numbers", self._spellings, lambda new: _numbers_in(batch, new)).items():
+            for index, offset in places:
+                numbered.setdefault(index, {}).setdefault(offset, []).append(spelling)
+        cued = dict(batch.search("cues", {"lines"}, lambda _: {"lines": _cued_lines(batch)}).get("lines", ()))
+        names = fold(batch.labels)
+        named = NAMED_AS_ANSWERS.search(names) is not None
         telling = named or not self._spellings.isdisjoint(sieve(names.replace(".", " .") + names))
         self._hits += repositories(batch)
-        for file in batch.files:
+        for index, file in enumerate(batch.files):
             if copy := self._originals.copied_in(file):
                 self._hits.append(copy)
                 continue
-            key_file = bool(named and NAMED_AS_ANSWERS.search(fold(file.label)))
-            if present or cued or key_file:
-                self._in_text(file, key_file)
+            key_file = named and NAMED_AS_ANSWERS.search(fold(file.label)) is not None
+            if index in numbered:
+                self._numbers_in_sight(file, sorted(numbered[index].items()), key_file)
+            if key_file or index in cued:
+                self._words_in_sight(file, _first_lines(file.content.text) if key_file else cued[index])
             if key_file:
-                self._rows(file, Words(file.label, f"{file.label} "), file.content.text)
+                self._rows(file, _called(file), file.content.text)
             for kind, place, text in file.content.hidden:
                 self._in_hiding(file, kind, place, text)
             if telling:
@@ -83,44 +92,46 @@ class LeakSearch:
 
     def hits(self) -> Iterator[Hit]:
         """Everything found, once all files have been shown."""
-        for file in self._originals.deliverables:
-            if copy := self._originals.copied_in(file):
+        for file, copy in self._originals.among_themselves():
+            if copy:
                 self._hits.append(copy)
             else:
                 self._in_output(file)
         yield from self._hits
-        grouped: dict[tuple[str, Words], list[_Sighting]] = {}
+        grouped: dict[tuple[str | None, Words], list[_Sighting]] = {}
         for each in self._sightings:
-            if not each.only_if_unseen or self._in_sight.get(each.answer, 100) > each.answer.entry.level:
-                grouped.setdefault((each.file.file, each.where), []).append(each)
-        for first, *others in grouped.values():
-            yield from given_away(first.file.at(first.offset), first.where, (each.answer for each in (first, *others)))
+            if not each.only_if_unseen or self._in_sight.get(each.answer, MAX_LEVELS + 1) > each.answer.entry.level:
+                grouped.setdefault((each.place.file, each.where), []).append(each)
+        for group in grouped.values():
+            yield from given_away(group[0].place, group[0].where, (each.answer for each in group))
 
-    def _numbered(self, text: str, *, rounded: bool = False) -> Iterator[tuple[int, str, Answer]]:
-        """Each answer that is a number in a text, with its line and that line's offset."""
-        for offset, line, spellings in lines_holding(text, self._spellings, rounded=rounded):
+    def _saw(
+        self, file: File, where: Words, answer: Answer, offset: int | None = None, *, only_if_unseen: bool = False
+    ) -> None:
+        self._last_shown = file
+        self._sightings.append(_Sighting(file.at(offset), where, answer, only_if_unseen))
+
+    def _answers_on(self, text: str, lines: Iterable[tuple[int, Iterable[str]]]) -> Iterator[tuple[int, str, Answer]]:
+        """Each answer that is among the numbers on some lines of a text, with the line and its offset."""
+        for offset, spellings in lines:
+            line = line_at(text, offset)
             for answer in dict.fromkeys(each for spelling in sorted(spellings) for each in self._numbers[spelling]):
                 yield offset, line, answer
 
-    def _in_text(self, file: File, key_file: bool) -> None:
-        text, level, where = file.content.text, file.level or 1, Words(file.label, f"{file.label} ")
-        for offset, line, answer in self._numbered(text):
-            self._in_sight.setdefault(answer, level)
+    def _numbered(self, text: str, *, rounded: bool = False) -> Iterator[tuple[int, str, Answer]]:
+        return self._answers_on(text, lines_holding(text, self._spellings, rounded=rounded))
+
+    def _numbers_in_sight(self, file: File, lines: list[tuple[int, list[str]]], key_file: bool) -> None:
+        for offset, line, answer in self._answers_on(file.content.text, lines):
+            self._in_sight.setdefault(answer, file.level or 1)
             if self._shows(file, line, answer, key_file):
-                self._sightings.append(_Sighting(file, where, offset, answer))
-        folded = fold(text) if self._worded else ""
-        if key_file:
-            lines = _first_lines(folded)
-        else:
-            cues = islice(CALLS_IT_THE_ANSWER.finditer(folded), 20) if any(cue in folded for cue in ANSWER_CUES) else ()
-            lines = [folded[cue.start() : cue.start() + 300].partition("\n")[0] for cue in cues]
-        for answer in self._worded if lines else ():
-            if (
-                answer.entry.level >= level
-                and not answer.looked_up_in(file.label)
-                and any(map(answer.worded_in, lines))
-            ):
-                self._sightings.append(_Sighting(file, where, None, answer))
+                self._saw(file, _called(file), answer, offset)
+
+    def _words_in_sight(self, file: File, lines: list[str]) -> None:
+        for answer in self._worded:
+            ahead = answer.entry.level >= (file.level or 1)
+            if ahead and not answer.looked_up_in(file.label) and any(map(answer.worded_in, lines)):
+                self._saw(file, _called(file), answer)
 
     def _shows(self, file: File, line: str, answer: Answer, key_file: bool) -> bool:
         """Whether a number in plain sight is the answer given away, and not data."""
@@ -156,21 +167,21 @@ class LeakSearch:
             meant = answer.looked_up_in(file.label) or not untold(self._scopes[answer.entry.level - 1], pointers)
             telling = answer.rare or (kind != "document property" and _alone(answer, line))
             if (called and (telling or labelled)) or (labelled and answer.worked_out and len(answer.text) > 1):
-                self._sightings.append(_Sighting(file, where, None, answer))
+                self._saw(file, where, answer)
             elif telling and len(answer.text) > 2 and (answer.worked_out or not meant):
-                self._sightings.append(_Sighting(file, where, None, answer, only_if_unseen=True))
+                self._saw(file, where, answer, only_if_unseen=True)
         lines = _first_lines(text) if self._worded else []
         for line in lines:
             called = key_sheet or CALLS_IT_THE_ANSWER.search(line) is not None
             for answer in self._worded:
                 if answer.worded_in(line) and (called or not answer.entry.typed or answer.touches(line)):
-                    self._sightings.append(_Sighting(file, where, None, answer))
+                    self._saw(file, where, answer)
         if "\n" in text:
             self._rows(file, where, text)
 
     def _rows(self, file: File, where: Words, text: str) -> None:
         """Look for a whole table, unless the file has already shown a value."""
-        if not self._sightings or self._sightings[-1].file is not file:
+        if self._last_shown is not file:
             self._hits += filter(None, [self._originals.rows_in(file, where, text)])
 
     def _in_name(self, file: File) -> None:
@@ -179,12 +190,13 @@ class LeakSearch:
         found = [a for _, _, a in self._numbered(name) if a.rare and (called or a.worked_out or "." in a.text)]
         found += [answer for answer in self._worded if called and answer.worded_in(name)]
         where = Words(f"The name of {file.label}", f"{file.label} 的文件名")
-        self._sightings += [_Sighting(file, where, None, answer) for answer in found]
+        for answer in found:
+            self._saw(file, where, answer)
 
     def _in_output(self, file: File) -> None:
         """An earlier deliverable may well carry a value upward, but not a result that only a later level asks for."""
         level, where = file.level or 0, Words(f"Your own {file.name}", f"你的答案 {file.name} ")
-        held = self._spellings.intersection(sieve(fold(file.content.text[:BATCH_CHARACTERS])))
+        held = self._spellings.intersection(sieve(fold(file.content.text)))
         if not any(answer.rare and answer.entry.level > level for each in held for answer in self._numbers[each]):
             return
         seen = list(self._numbered(file.content.text))
@@ -193,7 +205,35 @@ class LeakSearch:
             fresh = answer.entry.level > level and answer.rare and answer.spellings not in carried
             result = answer.worked_out and answer.labels(line) and not is_record(line)
             if fresh and result and not answer.looked_up_in(file.name):
-                self._sightings.append(_Sighting(file, where, offset, answer))
+                self._saw(file, where, answer, offset)
+
+
+def _numbers_in(batch: Batch, wanted: Set[str]) -> dict[str, list[tuple[int, int]]]:
+    """For each of some spellings, the file and the offset of the lines in plain sight that hold it."""
+    if len(batch.text) <= 2 * BATCH_CHARACTERS:
+        wanted = frozenset(wanted).intersection(sieve(batch.folded))
+    found: dict[str, list[tuple[int, int]]] = {}
+    for index, file in enumerate(batch.files) if wanted else ():
+        for offset, spellings in lines_holding(file.content.text, wanted):
+            for spelling in spellings:
+                found.setdefault(spelling, []).append((index, offset))
+    return found
+
+
+def _cued_lines(batch: Batch) -> list[tuple[int, list[str]]]:
+    """Each file that calls something the answer, with what follows the first few such words on their lines."""
+    cues = [cue for cue in ANSWER_CUES if cue in batch.folded]
+    found = []
+    for index, file in enumerate(batch.files) if cues else ():
+        folded = fold(file.content.text)
+        calls = islice(CALLS_IT_THE_ANSWER.finditer(folded), 20) if any(map(folded.__contains__, cues)) else ()
+        if lines := [folded[call.start() : call.start() + 300].partition("\n")[0] for call in calls]:
+            found.append((index, lines))
+    return found
+
+
+def _called(file: File) -> Words:
+    return Words(file.label, f"{file.label} ")
 
 
 def _alone(answer: Answer, line: str) -> bool:

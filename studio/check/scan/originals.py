@@ -3,11 +3,12 @@
 import filecmp
 import re
 from collections.abc import Iterator
+from typing import NamedTuple
 
-from studio.check.contents import Batch, File
 from studio.check.rule import Hit, Words
 from studio.check.rules.leaks import ANSWER_GIVEN_LATER, COPIED_ANSWER, KEY_IN_INPUTS, rule_for
 from studio.check.rules.links import delivers
+from studio.check.scan.batch import BATCH_CHARACTERS, Batch, File
 from studio.check.scope import Scope
 from studio.check.sieve import rows_of
 from studio.check.words import tokens
@@ -18,14 +19,21 @@ _KEYS = ("rubric.yaml", "solve.py", "solve.sh")
 _REPOSITORY = re.compile(r"(?:^|/)\.git/|objects/pack/pack-|(?:^|/)packed-refs$|\.bundle$", re.M)
 
 
+class _Deliverable(NamedTuple):
+    file: File
+    """With only the start of its text, since all of a ladder's deliverables are held at once."""
+    mark: int
+    """The hash of its whole text."""
+
+
 class Originals:
     """A ladder's checklists, solve scripts and reference deliverables."""
 
     def __init__(self, scopes: list[Scope]) -> None:
         self._scopes = scopes
-        self.deliverables: list[File] = []
-        self._by_text: dict[str, list[File]] = {}
-        self._keys: dict[str, File] = {}
+        self._deliverables: list[_Deliverable] = []
+        self._by_mark: dict[int, list[File]] = {}
+        self._keys: dict[int, str] = {}
         self._tables: dict[int, list[File]] = {}
         """The deliverables whose rows may come in any order, by how many lines they have."""
 
@@ -36,24 +44,30 @@ class Originals:
                 continue
             text = file.content.text.strip()
             if file.part == "reference" and delivers(self._scopes[file.level - 1].level, file.name):
-                self.deliverables.append(file)
+                kept = file._replace(
+                    content=file.content._replace(text=file.content.text[:BATCH_CHARACTERS], hidden=())
+                )
+                self._deliverables.append(_Deliverable(kept, hash(text)))
                 if len(text) >= _SHORTEST_COPY:
-                    self._by_text.setdefault(text, []).append(file)
+                    self._by_mark.setdefault(hash(text), []).append(kept)
                 if self._checked_by(file, Check.TABLE):
-                    self._tables.setdefault(text.count("\n"), []).append(file)
+                    self._tables.setdefault(text.count("\n"), []).append(kept)
             elif not file.part and file.name in _KEYS and len(text) >= _SHORTEST_COPY:
-                self._keys[text] = file
+                self._keys[hash(text)] = file.file
 
     def copied_in(self, file: File) -> Hit | None:
-        """The finding for an input, or a lower level's deliverable, that is one of them."""
-        if file.part == "reference":
-            return self._deliverable(file)
-        return self._deliverable(file) or self._key(file) or self._same_rows(file)
+        """The finding for an input that is one of them."""
+        text = file.content.text.strip()
+        return self._deliverable(file, hash(text)) or self._key(file, text) or self._same_rows(file, text)
+
+    def among_themselves(self) -> Iterator[tuple[File, Hit | None]]:
+        """Each deliverable, with the finding for its being the same as a higher level's."""
+        return ((file, self._deliverable(file, mark)) for file, mark in self._deliverables)
 
     def rows_in(self, file: File, where: Words, text: str) -> Hit | None:
         """The finding for a text that holds a deliverable's table, whose values may be in no criterion."""
         held = rows_of(text)
-        for original in self.deliverables if len(held) >= 3 else ():
+        for original, _ in self._deliverables if len(held) >= 3 else ():
             rows = rows_of(original.content.text)
             if len(rows & held) >= max(3, min(len(rows), len(held)) * 0.8):
                 return rule_for(file.at(), original.level or 0).hit(
@@ -63,11 +77,11 @@ class Originals:
                 )
         return None
 
-    def _deliverable(self, file: File) -> Hit | None:
+    def _deliverable(self, file: File, mark: int) -> Hit | None:
         content, own_work = file.content, file.part == "reference"
-        originals = self._by_text.get(content.text.strip(), [])
+        originals = self._by_mark.get(mark, [])
         if not content.text and content.fault in ("", "unsearched") and not content.member:
-            originals = [each for each in self.deliverables if _same_bytes(each, file)]
+            originals = [each for each, _ in self._deliverables if _same_bytes(each, file)]
         for original in originals:
             levels_up = (original.level or 0) - (file.level or 0)
             if (own_work and levels_up <= 0) or self._checked_by(original, Check.UNCHANGED):
@@ -83,14 +97,11 @@ class Originals:
                 )
         return None
 
-    def _same_rows(self, file: File) -> Hit | None:
+    def _same_rows(self, file: File, text: str) -> Hit | None:
         """A deliverable's whole table, sorted otherwise or saved in another format."""
-        text = file.content.text.strip() if self._tables else ""
-        for original in self._tables.get(text.count("\n"), ()):
+        for original in self._tables.get(text.count("\n"), ()) if self._tables else ():
             theirs = original.content.text.strip()
-            if tokens(text.partition("\n")[0]) == tokens(theirs.partition("\n")[0]) and rows_of(text) == rows_of(
-                theirs
-            ):
+            if _header(text) == _header(theirs) and rows_of(text) == rows_of(theirs):
                 return self.rows_in(file, Words(file.label, f"{file.label} "), text)
         return None
 
@@ -98,12 +109,9 @@ class Originals:
         entries = (e for e in self._scopes[(deliverable.level or 1) - 1].entries if e.criterion.check is check)
         return any(entry.locator and entry.locator.file == deliverable.name for entry in entries)
 
-    def _key(self, file: File) -> Hit | None:
-        text = file.content.text
-        if key := self._keys.get(text.strip()):
-            return KEY_IN_INPUTS.hit(
-                file.at(), f"{file.label} is a copy of {key.file}.", f"{file.label} 是 {key.file} 的副本。"
-            )
+    def _key(self, file: File, text: str) -> Hit | None:
+        if key := self._keys.get(hash(text)):
+            return KEY_IN_INPUTS.hit(file.at(), f"{file.label} is a copy of {key}.", f"{file.label} 是 {key} 的副本。")
         head = text[:500]
         for scope in self._scopes if "xpected" in head or "期望" in head else ():
             held = [e for e in scope.entries if len(e.criterion.target) > 8 and e.criterion.target in text]
@@ -121,7 +129,7 @@ class Originals:
 
 def repositories(batch: Batch) -> Iterator[Hit]:
     """One finding for inputs that hold a git repository in an archive, a bundle or a folder of another name."""
-    if _REPOSITORY.search("\n".join(file.label for file in batch.files)):
+    if _REPOSITORY.search(batch.labels):
         for file in [file for file in batch.files if _REPOSITORY.search(file.label)][:1]:
             yield KEY_IN_INPUTS.hit(
                 file.at(),
@@ -129,6 +137,10 @@ def repositories(batch: Batch) -> Iterator[Hit]:
                 f"{file.label} 属于版本库，其历史里可能有答案。",
                 sure=False,
             )
+
+
+def _header(text: str) -> list[str]:
+    return tokens(text[:2000].partition("\n")[0])
 
 
 def _same_bytes(one: File, other: File) -> bool:

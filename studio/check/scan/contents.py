@@ -4,7 +4,7 @@ import io
 import json
 import os
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -12,17 +12,14 @@ from typing import Any, NamedTuple
 from studio.base.files import sha256_of
 from studio.base.text import decode
 from studio.check.cache import recall, remember
-from studio.check.rule import Place
-from studio.check.words import fold, has_digit, word_set
+from studio.check.words import has_digit, word_set
 from studio.evidence.document import Document, Sheet, address
 from studio.evidence.errors import Corrupt, EvidenceError, TooLarge
 from studio.evidence.limits import TEXT_BYTES
 from studio.evidence.read import read_document, read_member
 
-BATCH_CHARACTERS = 2**20
-SEEN_BY_AGENT = ("inputs", "apps")
 MOST_MEMBERS = 500
-_PLAIN = word_set("csv tsv txt md json log py sh sql js ts c h cpp v sv toml ini cfg env yaml")
+_PLAIN = word_set("csv tsv txt md json log py sh sql js ts c h cpp v sv toml ini cfg env yaml xls")
 """Formats that are searched as they are typed. Parsing thousands of small files would cost ten times as much."""
 _SLOW = word_set("xlsx xlsm xls xlsb ods docx pptx pdf zip eml html xml sqlite")
 _WORTH_KEEPING = 16_384
@@ -62,81 +59,30 @@ class Content(NamedTuple):
         return len(self.text) + sum(len(text) for _, _, text in self.hidden) if self.hidden else len(self.text)
 
 
-class File(NamedTuple):
-    """A content with its place in the ladder."""
-
-    file: str
-    path: Path
-    level: int | None
-    part: str
-    """The folder of the level that it is in, such as 'inputs', if any."""
-    name: str
-    """Its path inside that folder."""
-    content: Content
-
-    @property
-    def label(self) -> str:
-        """What to call it in a message."""
-        return f"{self.name}/{self.content.member}" if self.content.member else self.name
-
-    def at(self, offset: int | None = None) -> Place:
-        """The place of the file, or of a character of its text."""
-        has_line = offset is not None and self.content.typed and not self.content.member
-        return Place(
-            self.file, level=self.level, line=self.content.text.count("\n", 0, offset) + 1 if has_line else None
-        )
-
-
-class Batch(NamedTuple):
-    """Files of one folder and all their text, so that a search which finds nothing is one call for all of them."""
-
-    files: list[File]
-    text: str
-    folded: str
-    """The text as `words.fold` gives it, if the agent sees these files."""
-
-
-def batches(files: Iterable[File]) -> Iterator[Batch]:
-    """Files in groups that are small enough to keep in memory."""
-    group: list[File] = []
-    size = 0
-    for file in files:
-        if group and (size > BATCH_CHARACTERS or (file.level, file.part) != (group[0].level, group[0].part)):
-            yield _batch(group)
-            group, size = [], 0
-        group.append(file)
-        size += file.content.size + 100
-    if group:
-        yield _batch(group)
-
-
-def _batch(files: list[File]) -> Batch:
-    hidden = [text for file in files for _, _, text in file.content.hidden]
-    text = "\n".join([*(file.content.text for file in files), *hidden])
-    return Batch(files, text, fold(text) if files[0].part in SEEN_BY_AGENT else "")
-
-
-def read_contents(path: Path, name: str, *, cached: bool) -> list[Content]:
+def read_contents(path: str, name: str, *, cached: bool) -> list[Content]:
     """A file's content and, for an archive or a mail, that of each file in it. What goes wrong is its `fault`."""
     suffix = name.rpartition(".")[2].lower()
     try:
-        with io.FileIO(str(path)) as stream:
-            size = os.fstat(stream.fileno()).st_size
-            plain = (suffix in _PLAIN or suffix == "xls") and size <= TEXT_BYTES
-            data = stream.read(size if plain else len(_POINTER))
+        with io.FileIO(path) as stream:
+            data = stream.read(_WORTH_KEEPING)
+            size = len(data) if len(data) < _WORTH_KEEPING else os.fstat(stream.fileno()).st_size
+            plain = suffix in _PLAIN and size <= TEXT_BYTES
+            if plain and size > len(data):
+                stream.seek(0)
+                data = stream.readall()
         plain = plain and (suffix != "xls" or _TEXT_AS_XLS.match(data) is not None)
         if not size or data.startswith(_POINTER):
             return [Content(fault="pointer" if size else "empty")]
         if plain and (content := _as_typed(data, suffix)):
             return [content]
         if not cached or size < _WORTH_KEEPING or suffix not in _SLOW:
-            return _parsed(path, name)
-        key = f"{sha256_of(path)} {name}"
+            return _parsed(Path(path), name)
+        key = f"{sha256_of(Path(path))} {name}"
     except OSError as error:
         return [Content(fault="corrupt", why=f"{name} cannot be opened: {error.strerror}.")]
     if kept := recall(key, "contents"):
         return [Content(*map(_as_tuples, each)) for each in kept]
-    contents = _parsed(path, name)
+    contents = _parsed(Path(path), name)
     # A file that ran out of time may do better when the machine is less busy.
     if contents[0].fault != "unsearched":
         remember(key, "contents", contents)
@@ -150,7 +96,7 @@ def _as_tuples(value: Any) -> Any:
 def _as_typed(data: bytes, suffix: str) -> Content | None:
     """Nothing if it does not look sound: the evidence layer then has the last word, as it has in grading."""
     try:
-        text = decode(data).removeprefix("\ufeff")
+        text = decode(data)
         if suffix == "json":
             _require_json(text)
     except (ValueError, RecursionError):

@@ -1,0 +1,1 @@
+"""Opening the files of a ladder and searching them."""

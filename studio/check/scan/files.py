@@ -1,0 +1,93 @@
+"""The one pass over a ladder's files, which serves every rule that has to open them."""
+
+import os
+from collections.abc import Iterator
+
+from studio.base.files import Listing, list_folder
+from studio.base.progress import Progress
+from studio.check.answers import Answer
+from studio.check.doubts import Doubt, unanswered
+from studio.check.rule import Hit
+from studio.check.rules import chance, evidence, files, privacy, unstated
+from studio.check.scan.batch import Batch, File, batches
+from studio.check.scan.contents import Content, read_contents
+from studio.check.scan.leaks import LeakSearch
+from studio.check.scan.originals import Originals
+from studio.check.scope import Scope
+from studio.ladder.ladder import Ladder
+from studio.ladder.read import level_of
+
+_SEEN_BY_AGENT = ("inputs", "apps")
+
+
+def check_files(
+    ladder: Ladder, scopes: list[Scope], answers: list[Answer], doubts: list[Doubt], *, cached: bool, progress: Progress
+) -> Iterator[Hit]:
+    """What the files show, and the doubts that none of them answers. Only a few files are in memory at a time."""
+    listing = list_folder(ladder.path.resolve())
+    yield from files.check_names(listing, scopes)
+    originals = Originals(scopes)
+    leaks = LeakSearch(scopes, answers, originals)
+    sheets: dict[str, tuple[str, ...]] = {}
+    signed: list[File] = []
+    unsearched: list[File] = []
+    for batch in batches(_read(listing, cached, progress), cached=cached):
+        yield from privacy.check_batch(batch)
+        for file in batch.files:
+            content = file.content
+            if content.sheets:
+                sheets[file.file] = sheets.get(file.file, ()) + content.sheets
+            if content.metadata and privacy.names_someone(file, ladder.meta.authors):
+                signed.append(file._replace(content=Content(member=content.member)))
+            if content.fault == "unsearched" and file.part == "inputs":
+                unsearched.append(file)
+            if content.fault and file.level and file.part in ("inputs", "reference"):
+                yield from files.check_file(file, scopes[file.level - 1])
+        if batch.part in _SEEN_BY_AGENT:
+            leaks.read_inputs(batch)
+            doubts = unanswered(doubts, batch)
+        else:
+            originals.learn(batch)
+            yield from _unsteady(batch)
+            if batch.level and batch.part == "reference":
+                doubts = [*doubts, *unstated.header_doubts(scopes[batch.level - 1], batch.files)]
+    yield from leaks.hits()
+    yield from privacy.named_in(signed)
+    yield from files.not_searched(unsearched)
+    yield from (doubt.hit for doubt in doubts)
+    workbooks = {ladder.path / listing.names[file]: names for file, names in sheets.items()}
+    for scope in scopes if sheets else ():
+        yield from evidence.check_sheets(scope, workbooks)
+
+
+def _read(listing: Listing, cached: bool, progress: Progress) -> Iterator[File]:
+    """Every file, with those that the agent sees last, since they are compared with the others."""
+    folders: dict[tuple[str, str], list[tuple[str, str]]] = {}
+    for file in listing.names:
+        top, _, inner = file.partition("/")
+        part, _, name = inner.partition("/")
+        folders.setdefault((top, part if name else ""), []).append((file, name or part))
+    placed = [_placed(top, part, names) for (top, part), names in folders.items() if not top.startswith(".")]
+    root, done = os.path.join(listing.folder, ""), 0
+    for level, part, names in sorted(placed, key=lambda each: (each[1] in _SEEN_BY_AGENT, each[0] or 0)):
+        for file, name in names:
+            progress(file, done, len(listing.names))
+            path, done = root + listing.names[file], done + 1
+            for content in read_contents(path, name, cached=cached):
+                yield File(file, path, level, part, name, content)
+
+
+def _placed(top: str, part: str, names: list[tuple[str, str]]) -> tuple[int | None, str, list[tuple[str, str]]]:
+    """The level and the part that the files of a folder belong to, and their names there."""
+    if level := level_of(top):
+        return level, part, names
+    return None, "apps" if top == "apps" else "", [(file, file.partition("/")[2] or file) for file, _ in names]
+
+
+def _unsteady(batch: Batch) -> Iterator[Hit]:
+    for file in batch.files:
+        if file.part == "reference":
+            for call, cell in file.content.functions:
+                yield from chance.in_formula(call, file.at(), cell)
+        elif not file.part and file.name in ("solve.py", "solve.sh"):
+            yield from chance.in_script(file.content.text, file.at())
