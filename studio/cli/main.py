@@ -1,6 +1,5 @@
 """The `studio` command: run one command, and turn whatever happens into a message and an exit status."""
 
-import json
 import os
 import sys
 from collections.abc import Sequence
@@ -21,9 +20,7 @@ def main(argv: Sequence[str]) -> int:
         notice("\n".join(filter(None, [error.message, error.hint])))
         reply = Reply({"error": error.message, "hint": error.hint}, "", error.status)
     if as_json:
-        # Piece by piece, since the text of a large result takes more memory than its data.
-        json.dump(reply.data, sys.stdout, indent=2, default=str)
-        print()
+        sys.stdout.writelines(reply.json())
     elif reply.text:
         print(printable(reply.text))
     return reply.status

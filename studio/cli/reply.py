@@ -1,6 +1,7 @@
 """What a command gives back, and how it talks to the person at the terminal."""
 
 import argparse
+import json
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -17,8 +18,23 @@ class Reply:
     """A command's result: `data` for --json, `text` for people, and the exit status."""
 
     data: dict[str, Any]
+    """A value may be an iterator, for a list that is too large to hold."""
     text: str
     status: int = 0
+
+    def json(self) -> Iterator[str]:
+        """The JSON document in pieces, with a line for each key and for each item of a list."""
+        encode = json.JSONEncoder(default=str).encode
+        yield "{"
+        for place, (key, value) in enumerate(self.data.items()):
+            yield f"{',' * bool(place)}\n  {encode(key)}: "
+            if value and isinstance(value, list | Iterator):
+                yield "["
+                yield from (f"{',' * bool(index)}\n    {encode(item)}" for index, item in enumerate(value))
+                yield "\n  ]"
+            else:
+                yield encode(value)
+        yield "\n}\n"
 
 
 def say(text: str) -> None:

@@ -1,15 +1,19 @@
 """What holds for every command."""
 
+import argparse
+import io
 import json
 import shlex
 import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
-from studio.base.errors import describe_os_error
+from studio.base.errors import Refused, describe_os_error
 from studio.cli.parser import build_parser, command_modules
+from studio.cli.reply import Reply, confirm
 from tests.support.ladders import small_ladder
 from tests.support.needs import need
 from tools.generate import subcommands
@@ -33,6 +37,29 @@ def test_wrong_usage_is_a_message_and_one_json_document(studio):
     assert (ran.status, ran.json["hint"]) == (2, "Did you mean 'check'?")
     ran = studio("--json", "grade", "--level", "x")
     assert ran.status == 2 and "--level" in ran.json["error"] and "Traceback" not in ran.err
+
+
+@pytest.mark.parametrize("items", [[], [{"a": [1]}], ["一", None]])
+def test_a_list_and_an_iterator_are_the_same_json(items):
+    reply = Reply({"held": items, "passing": iter(items), "path": Path("a")}, "")
+    assert json.loads("".join(reply.json())) == {"held": items, "passing": items, "path": "a"}
+
+
+def test_ctrl_c_while_the_program_loads_is_no_traceback():
+    interrupted = """
+import runpy, signal, sys
+sys.addaudithook(lambda event, of: event == "import" and of[0] == "argparse" and signal.raise_signal(signal.SIGINT))
+runpy.run_module("studio", run_name="__main__")
+"""
+    ran = subprocess.run([sys.executable, "-c", interrupted, "config"], capture_output=True, encoding="utf-8")
+    assert (ran.returncode, ran.stderr) == (3, "Stopped before the end.\n")
+
+
+def test_the_end_of_input_is_a_no(monkeypatch):
+    monkeypatch.setattr("studio.cli.reply.interactive", lambda args: True)
+    monkeypatch.setattr("sys.stdin", io.StringIO())
+    with pytest.raises(Refused, match="Nothing was changed"):
+        confirm(argparse.Namespace(yes=False), "Retire it?")
 
 
 def test_a_fault_of_ours_is_no_traceback(studio, monkeypatch):
