@@ -2,17 +2,17 @@
 
 import math
 import re
-from collections.abc import Iterator
 from dataclasses import replace
 from datetime import date, datetime, time, timedelta
 from pathlib import Path
 from typing import NamedTuple
 
 from studio.evidence.dates import EPOCH
-from studio.evidence.document import Cell, Document, Sheet, Spot
-from studio.evidence.formats.workbook import stored_cell
-from studio.evidence.formats.xlsx import Place, formatted, named_tables, read_stored
-from studio.evidence.worker import apart
+from studio.evidence.document import Cell, Document, Spot
+from studio.evidence.formats.workbooks.calculator import Result, calculate
+from studio.evidence.formats.workbooks.values import stored_cell
+from studio.evidence.formats.workbooks.xlsx import StoredWorkbook, read_stored
+from studio.evidence.worker import in_worker
 
 _CHANGING = re.compile(r"\b(?:NOW|TODAY|RAND|RANDBETWEEN|RANDARRAY)\(", re.IGNORECASE)
 
@@ -26,62 +26,61 @@ class Stale(NamedTuple):
     calculated: str
 
 
-def with_results(document: Document, path: Path, places: dict[str, list[Place]]) -> Document:
-    """The workbook with the cells at these places calculated."""
-    rows_hidden = any(sheet.hidden_rows for sheet in document.sheets)
-    results = apart("calculator.calculate", str(path), places, named_tables(path), rows_hidden)
+def calculated(book: StoredWorkbook, path: Path) -> Document:
+    """The workbook with every formula calculated."""
+    rows_hidden = any(sheet.hidden_rows for sheet in book.document.sheets)
+    results = in_worker(calculate, path, book.formulas, book.tables, rows_hidden)
     sheets = []
-    for sheet in document.sheets:
+    for sheet in book.document.sheets:
         changed: dict[int, list[Cell]] = {}
-        for (r, c), (value, problem) in zip(places.get(sheet.name, ()), results.get(sheet.name, ()), strict=True):
-            row = changed.setdefault(r, list(sheet.rows[r]))
-            row[c] = _calculated(row[c], value, problem)
+        for (r, c), result in zip(book.formulas.get(sheet.name, ()), results.get(sheet.name, ()), strict=True):
+            row = changed.get(r) or changed.setdefault(r, list(sheet.rows[r]))
+            row[c] = _with_result(row[c], result)
         rows = tuple(tuple(changed[r]) if r in changed else row for r, row in enumerate(sheet.rows))
         sheets.append(replace(sheet, rows=rows))
-    return replace(document, sheets=tuple(sheets))
+    return replace(book.document, sheets=tuple(sheets))
 
 
-def _calculated(old: Cell, value: object, problem: str) -> Cell:
+def _with_result(old: Cell, result: Result) -> Cell:
+    value, problem = result
     if problem:
         # A result that some other program stored is better than none; a 0 is only a placeholder.
-        return old if old.text not in ("", "0") else old._replace(text="", value=None, problem=problem)
-    new = stored_cell(_as_formatted(value, old.format))
-    return formatted(old._replace(text=new.text, value=new.value), old.format)
+        return old if old.text.strip("0") else old._replace(text="", value=None, problem=problem)
+    new = stored_cell(_as_formatted(value, old.format), old.format)
+    return old._replace(text=new.text, value=new.value)
 
 
 def _as_formatted(value: object, code: str) -> object:
     """To Excel a date is a number in a date's format, and the calculator's own idea of which is which is rough."""
+    if not code:
+        return value
     dated = re.search("[dy]", re.sub(r'"[^"]*"|\[[^\]]*\]|\\.', "", code.casefold())) is not None
     if dated and isinstance(value, float) and 61 <= value < 400_000:
         return EPOCH + timedelta(seconds=round(value * 86400))
-    if code and not dated and isinstance(value, date):
+    if not dated and isinstance(value, date):
         return (value if isinstance(value, datetime) else datetime.combine(value, time())) - EPOCH
     return value
 
 
 def stale_results(path: Path, name: str = "") -> list[Stale]:
-    """Where an xlsx file's stored results differ from a fresh calculation. Raises as `read_document` does.
+    """Where an xlsx file's stored results differ from a fresh calculation. Raises one of `evidence.errors`.
 
     A workbook that asks to be calculated on opening has none, and neither has one that uses the clock or chance.
     """
-    stored, pending = read_stored(path, name or path.name)
-    formulas = {sheet.name: list(_formulas(sheet)) for sheet in stored.sheets}
-    texts = [sheet.cell(*place).formula for sheet in stored.sheets for place in formulas[sheet.name]]
-    if pending or not texts or any(map(_CHANGING.search, texts)):
+    book = read_stored(path, name or path.name)
+    stored = {
+        Spot(book.document.name, sheet.name, r, c): sheet.cell(r, c)
+        for sheet in book.document.sheets
+        for r, c in book.formulas.get(sheet.name, ())
+    }
+    if book.unfinished or not stored or any(_CHANGING.search(cell.formula) for cell in stored.values()):
         return []
-    fresh = with_results(stored, path, formulas)
+    fresh = (sheet.cell(*at) for sheet in calculated(book, path).sheets for at in book.formulas.get(sheet.name, ()))
     return [
-        Stale(
-            Spot(stored.name, old.name, *place), old.cell(*place).formula, old.cell(*place).text, new.cell(*place).text
-        )
-        for old, new in zip(stored.sheets, fresh.sheets, strict=True)
-        for place in formulas[old.name]
-        if _differ(old.cell(*place), new.cell(*place))
+        Stale(spot, old.formula, old.text, new.text)
+        for (spot, old), new in zip(stored.items(), fresh, strict=True)
+        if _differ(old, new)
     ]
-
-
-def _formulas(sheet: Sheet) -> Iterator[Place]:
-    return ((r, c) for r, row in enumerate(sheet.rows) for c, cell in enumerate(row) if cell.formula)
 
 
 def _differ(old: Cell, new: Cell) -> bool:

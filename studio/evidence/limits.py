@@ -41,3 +41,21 @@ def require_size(size: int, limit: int, what: str = "it") -> None:
     """Refuse a size in bytes that is past its limit."""
     if size > limit:
         raise TooLarge(f"{what} is {size / 2**20:,.0f} MB, and the limit is {limit >> 20} MB")
+
+
+class Allowance:
+    """A running count that is refused as soon as it passes its limit."""
+
+    def __init__(self, limit: int, what: str) -> None:
+        self._limit, self._what, self._spent = limit, what, 0
+
+    def spend(self, amount: int) -> None:
+        """Add to the count."""
+        self._spent += amount
+        if self._spent > self._limit:
+            require_within(self._spent, self._limit, self._what)
+
+
+def text_allowance() -> Allowance:
+    """For the text that is drawn from one file."""
+    return Allowance(TEXT_BYTES, "characters of text")

@@ -5,28 +5,29 @@ import io
 from studio.evidence import limits
 from studio.evidence.document import Picture
 from studio.evidence.errors import EvidenceError
-from studio.evidence.worker import apart
+from studio.evidence.formats.archive import open_member, open_zip
+from studio.evidence.formats.pdf import draw_page
+from studio.evidence.worker import in_worker
 
 
 def picture_png(picture: Picture, longest: int = 1568) -> bytes:
     """A picture as PNG, its longer side at most `longest` pixels. Raises one of `evidence.errors`."""
     try:
         if picture.page is None:
-            return bytes(apart("pictures.draw", picture, longest))
-        return bytes(apart("formats.pdf.draw_page", picture.path, picture.page, longest))
+            return in_worker(_draw, picture, longest)
+        return in_worker(draw_page, picture.path, picture.page, longest)
     except EvidenceError as error:
         raise type(error)(f"{picture.name} cannot be drawn: {error.message}.") from None
 
 
-def draw(picture: Picture, longest: int) -> bytes:
-    """`picture_png`, in the worker."""
+def _draw(picture: Picture, longest: int) -> bytes:
     from PIL import ImageOps
 
-    from studio.evidence.formats import image, package
+    from studio.evidence.formats import image
 
     if picture.member:
-        with package.open_zip(picture.path) as archive:
-            data = package.open_member(archive, picture.member, limits.PART_BYTES).read(limits.PART_BYTES)
+        with open_zip(picture.path) as archive:
+            data = open_member(archive, picture.member, limits.PART_BYTES).read(limits.PART_BYTES)
     else:
         data = picture.path.read_bytes()
     with image.opened(io.BytesIO(data)) as opened:

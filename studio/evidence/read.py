@@ -16,17 +16,17 @@ _TEXT_READERS = {
     "structured.read_json_lines": "jsonl ndjson",
     "structured.read_yaml": "yaml yml",
     "structured.read_xml": "xml xbrl",
-    "markup.read_markdown": "md markdown",
-    "markup.read_html": "html htm xhtml",
-    "markup.read_notebook": "ipynb",
+    "markdown.read_markdown": "md markdown",
+    "html.read_html": "html htm xhtml",
+    "notebook.read_notebook": "ipynb",
     "prose.read_prose": "txt text rst",
     "prose.read_source": "py js ts java c h cpp go rs rb sh sql r v sv tex css toml ini cfg log",
 }
 """Each takes the decoded text and the file's name."""
 _FILE_READERS = {
-    "xlsx.read_xlsx": "xlsx xlsm xltx xltm",
-    "workbook.read_workbook": "xls xlsb",
-    "ods.read_ods": "ods",
+    "workbooks.xlsx.read_xlsx": "xlsx xlsm xltx xltm",
+    "workbooks.values.read_workbook": "xls xlsb",
+    "workbooks.ods.read_ods": "ods",
     "docx.read_docx": "docx docm dotx",
     "pptx.read_pptx": "pptx",
     "pdf.read_pdf": "pdf",
@@ -118,7 +118,7 @@ def _read(path: Path, name: str, calculate: bool, log: Path | None) -> Document:
         limits.require_size(size, limits.PACKED_BYTES)
         if not size:
             raise Corrupt("it is empty")
-        options: dict[str, list[object]] = {"xlsx.read_xlsx": [calculate], "database.read_database": [log]}
+        options: dict[str, list[object]] = {"workbooks.xlsx.read_xlsx": [calculate], "database.read_database": [log]}
         return _call(reader, path, name, *options.get(reader, ()))
     if not reader and suffix == ".db" and not _is_binary(head):
         raise Corrupt("it is not a database")
@@ -136,6 +136,6 @@ def _is_binary(head: bytes) -> bool:
 
 
 def _call(reader: str, content: Path | str, name: str, *options: object) -> Document:
-    module, _, function = reader.partition(".")
+    module, _, function = reader.rpartition(".")
     document: Document = getattr(import_module(f"studio.evidence.formats.{module}"), function)(content, name, *options)
     return document

@@ -1,6 +1,7 @@
 """A brief from a Word document, as Markdown."""
 
 import re
+from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -33,10 +34,12 @@ def read_brief(path: Path) -> Brief:
         raise BadInput(f"{path.name} holds no text.", "Check that it is the right file.")
     if document.source:
         return Brief(text + "\n")
-    comments = sum(aside.kind == "comment" for aside in document.asides)
+    asides = Counter(aside.kind for aside in document.asides)
     amounts = {
-        "comment": comments,
-        "piece of hidden or deleted text": len(document.asides) - comments,
+        "comment": asides["comment"],
+        "piece of hidden or deleted text": asides["hidden text"] + asides["deleted text"],
+        "link's address": asides["link"],
+        "text in a diagram": asides["text box"],
         "page header or footer": sum(section.heading in _MARGINS for section in document.sections),
         "picture": len(document.pictures),
     }

@@ -26,6 +26,8 @@ _THINGS = {
     "row with no criterion": ("rows with no criterion", "行没有评分项的内容"),
     "value that its field cannot take": ("values that their fields cannot take", "个不合用的值"),
     "piece of hidden or deleted text": ("pieces of hidden or deleted text", "处隐藏或已删除的文字"),
+    "link's address": ("links' addresses", "个链接地址"),
+    "text in a diagram": ("texts in diagrams", "处图示中的文字"),
     "page header or footer": ("page headers or footers", "处页眉或页脚"),
 }
 

@@ -15,8 +15,8 @@ from studio.base.text import decode
 from studio.evidence import limits
 from studio.evidence.document import Document, Section
 from studio.evidence.errors import Corrupt
-from studio.evidence.formats import package
-from studio.evidence.formats.markup import read_html
+from studio.evidence.formats.archive import open_member, open_zip
+from studio.evidence.formats.html import read_html
 from studio.evidence.formats.prose import read_prose
 
 _SHOWN_HEADERS = ("From", "To", "Cc", "Bcc", "Date", "Subject")
@@ -25,7 +25,7 @@ _UTF8_NAME = 0x800
 
 def read_zip(path: Path, name: str) -> Document:
     """Only the list of its files. Each is unpacked when it is asked for."""
-    with package.open_zip(path) as archive:
+    with open_zip(path) as archive:
         return Document(name, "archive", members=tuple(_zip_members(archive)))
 
 
@@ -89,7 +89,7 @@ def unpack_member(path: Path, member: str, target: Path) -> None:
         content = _attachments(_parse_mail(path))[member].get_payload(decode=True)
         target.write_bytes(content if isinstance(content, bytes) else b"")
         return
-    with package.open_zip(path) as archive:
-        source = package.open_member(archive, _zip_members(archive)[member], limits.PACKED_BYTES)
+    with open_zip(path) as archive:
+        source = open_member(archive, _zip_members(archive)[member], limits.PACKED_BYTES)
         with source, target.open("wb") as sink:
             shutil.copyfileobj(source, sink)

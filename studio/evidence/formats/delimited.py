@@ -5,7 +5,7 @@ import io
 import re
 from collections import Counter
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import islice, pairwise
 from pathlib import PurePosixPath
 
 from studio.evidence import limits
@@ -14,7 +14,7 @@ from studio.evidence.errors import Corrupt
 
 _SEPARATORS = ("\t", ";", ",", "|", "，", "；")
 _SAMPLE = 64_000
-_DECLARED = re.compile(r'"?sep=(.)"?\n', re.IGNORECASE)
+_DECLARED = re.compile(r'"?sep=([^"\n])"?\n', re.IGNORECASE)
 _KEPT_AS_TEXT = re.compile(r'="([^"]*)"')
 
 csv.field_size_limit(limits.TEXT_BYTES)
@@ -26,30 +26,32 @@ def read_delimited(text: str, name: str) -> Document:
         separator, text = declared[1], text[declared.end() :]
     else:
         separator = _separator(text[:_SAMPLE], "," if name.casefold().endswith(".csv") else "\t")
-    known = {"": BLANK}
-
-    def cell(written: str) -> Cell:
-        # Excel is told to keep leading zeros by ="00123".
-        kept = _KEPT_AS_TEXT.fullmatch(written) if written[0] == "=" else None
-        made = Cell(kept[1] if kept else written)
-        if len(known) < 50_000:
-            known[written] = made
-        return made
-
-    rows: list[Row] = []
-    cells = 0
     # A row is built whole before it can be counted. Twice the limit leaves room for separators in quotes.
     limits.require_within(text.count(separator) // 2, limits.CELLS, "cells")
+    rows: list[Row] = []
+    cells, allowed = _Cells({"": BLANK}), limits.Allowance(limits.CELLS, "cells")
     try:
-        for row in _rows(text.removesuffix("\x1a"), separator):
-            cells += len(row) or 1
-            limits.require_within(cells, limits.CELLS, "cells")
-            limits.require_within(len(rows), limits.ROWS, "rows")
-            limits.require_within(len(row), limits.COLUMNS, "columns")
-            rows.append(tuple([known.get(written) or cell(written) for written in row]))
+        for row in islice(_rows(text.removesuffix("\x1a"), separator), limits.ROWS + 1):
+            allowed.spend(len(row) or 1)
+            rows.append(tuple(map(cells.__getitem__, row)))
     except csv.Error as error:
         raise Corrupt(str(error)) from None
-    return Document(name, "table", (Sheet(PurePosixPath(name).stem, tuple(rows)),))
+    sheet = Sheet(PurePosixPath(name).stem, tuple(rows))
+    limits.require_within(len(rows), limits.ROWS, "rows")
+    limits.require_within(sheet.width, limits.COLUMNS, "columns")
+    return Document(name, "table", (sheet,))
+
+
+class _Cells(dict[str, Cell]):
+    """The cell for each field. Most fields are repeats, which can share one."""
+
+    def __missing__(self, written: str) -> Cell:
+        # Excel is told to keep leading zeros by ="00123".
+        kept = _KEPT_AS_TEXT.fullmatch(written) if written[0] == "=" else None
+        cell = Cell(kept[1] if kept else written)
+        if len(self) < 50_000:
+            self[written] = cell
+        return cell
 
 
 def _rows(text: str, separator: str) -> Iterator[list[str]]:

@@ -8,10 +8,11 @@ from collections.abc import Iterator
 from pathlib import Path
 from xml.etree.ElementTree import Element
 
+from studio.evidence import limits
 from studio.evidence.document import Aside, Document
-from studio.evidence.formats import package
-from studio.evidence.formats.outline import INFORMAL, Outline, could_be_heading
-from studio.evidence.formats.package import attribute, local_name
+from studio.evidence.formats.office import alt_texts, open_office
+from studio.evidence.formats.outline import INFORMAL, Outline, could_be_heading, small_number
+from studio.evidence.formats.xmltree import outermost, text_of
 
 _MARGINS = ("footnotes", "endnotes", "header", "footer")
 _RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
@@ -20,94 +21,106 @@ _MARKS = {"tab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
 
 def read_docx(path: Path, name: str) -> Document:
     """The body by sections, then notes, headers and footers. Comments and hidden or deleted text are asides."""
-    with package.open_zip(path) as archive:
-        main, root = package.main_part(archive, "document")
-        parts = sorted(package.related(archive, main).values())
-        styles, numbering = (
-            next((package.part_xml(archive, part) for kind, part in parts if kind == wanted), Element(wanted))
-            for wanted in ("styles", "numbering")
-        )
-        reader = _Reader(_heading_levels(styles), _Lists(styles, numbering))
-        reader.blocks(root)
+    with open_office(path) as file:
+        main, body = file.main_part("document")
+        parts = sorted(set(file.related(main).values()))
+        names = dict(parts)
+        styles = file.xml_if_any(names.get("styles", "")).findall("style")
+        reader = _Reader(_heading_levels(styles), _Lists(styles, file.xml_if_any(names.get("numbering", ""))))
+        outline = reader.outline
+        reader.blocks(body)
+        outline.asides += _alt_texts_and_links(body)
         for kind, part in parts:
             if kind == "comments":
-                for comment in package.part_xml(archive, part):
-                    reader.outline.asides.append(Aside("comment", reader.text(comment), attribute(comment, "author")))
-            elif kind in _MARGINS and (text := reader.text(package.part_xml(archive, part))):
-                reader.outline.heading(f"({kind})", 1)
-                reader.outline.paragraph(text)
-        return reader.outline.document(
-            name, metadata=package.properties(archive), pictures=package.pictures(archive, path)
-        )
+                outline.asides += [Aside("comment", reader.text(one), one.get("author", "")) for one in file.xml(part)]
+            elif kind in _MARGINS:
+                margin = file.xml(part)
+                outline.asides += _alt_texts_and_links(margin)
+                if text := reader.text(margin):
+                    outline.heading(f"({kind})", 1)
+                    outline.paragraph(text)
+        outline.asides += file.links_and_diagrams()
+        return outline.document(name, metadata=file.properties(), pictures=file.pictures())
 
 
-def _heading_levels(styles: Element) -> dict[str, int]:
+def _alt_texts_and_links(root: Element) -> Iterator[Aside]:
+    yield from alt_texts([*root.iter("docPr"), *root.iter("cNvPr")])
+    for field in root.iter("instrText"):
+        if link := re.match(r'\s*HYPERLINK\s+"([^"]+)"', field.text or ""):
+            yield Aside("link", link[1])
+
+
+def _find(element: Element | None, *path: str) -> Element | None:
+    """As `Element.find`, which is several times slower when it is given a path."""
+    for tag in path:
+        element = None if element is None else element.find(tag)
+    return element
+
+
+def _setting(element: Element | None, *path: str) -> str | None:
+    """The value of the element at a path, if there is such an element."""
+    found = _find(element, *path)
+    return None if found is None else found.get("val", "")
+
+
+def _is_on(run: Element, switch: str) -> bool:
+    return _setting(run, "rPr", switch) not in (None, "0", "false", "off")
+
+
+def _heading_levels(styles: list[Element]) -> dict[str | None, int]:
     """By style id. The id is translated in other languages' Word; the name and the outline level are not."""
     levels, parents = {}, {}
-    for style in styles.iterfind("{*}style"):
-        id, name = attribute(style, "styleId"), attribute(style.find("{*}name"), "val").casefold()
+    for style in styles:
+        id, name = style.get("styleId", ""), (_setting(style, "name") or "").casefold()
         named = re.fullmatch(r"heading ([1-9])", name)
         levels[id] = int(named[1]) if named else _outline_level(style) or int(name == "title")
-        parents[id] = attribute(style.find("{*}basedOn"), "val")
+        parents[id] = _setting(style, "basedOn") or ""
     return {id: level or levels.get(parents[id], 0) for id, level in levels.items()}
 
 
 def _outline_level(element: Element) -> int:
-    level = attribute(element.find("{*}pPr/{*}outlineLvl"), "val")
-    return int(level) + 1 if re.fullmatch("[0-8]", level) else 0
-
-
-def _is_on(run: Element, switch: str) -> bool:
-    found = run.find("{*}rPr/{*}" + switch)
-    return found is not None and attribute(found, "val", "1") not in ("0", "false", "off")
-
-
-def _within(element: Element, *names: str) -> Iterator[Element]:
-    """The outermost elements of these names, through whatever wraps them. A fallback only repeats its neighbour."""
-    for child in element:
-        if local_name(child.tag) in names:
-            yield child
-        elif local_name(child.tag) != "Fallback":
-            yield from _within(child, *names)
+    """Word counts from 0, and 9 is body text."""
+    level = small_number(_setting(element, "pPr", "outlineLvl"), 9)
+    return level + 1 if level < 9 else 0
 
 
 class _Lists:
     """The bullet or number before each item, which the text itself does not hold."""
 
-    def __init__(self, styles: Element, numbering: Element) -> None:
-        self.styles = {attribute(each, "styleId"): each.find("{*}pPr/{*}numPr") for each in styles.iterfind("{*}style")}
-        shapes = {attribute(each, "abstractNumId"): each for each in numbering.iterfind("{*}abstractNum")}
-        self.levels = {
-            (attribute(each, "numId"), attribute(level, "ilvl")): level
-            for each in numbering.iterfind("{*}num")
-            for level in shapes.get(attribute(each.find("{*}abstractNumId"), "val"), ())
+    def __init__(self, styles: list[Element], numbering: Element) -> None:
+        self.styles = {style.get("styleId"): _find(style, "pPr", "numPr") for style in styles}
+        shapes = {
+            shape.get("abstractNumId"): {level.get("ilvl"): level for level in shape.findall("lvl")}
+            for shape in numbering.findall("abstractNum")
         }
+        self.levels = {one.get("numId"): shapes.get(_setting(one, "abstractNumId"), {}) for one in numbering}
         self.counts: dict[str, list[int]] = {}
 
     def marker(self, paragraph: Element) -> str:
-        style = attribute(paragraph.find("{*}pPr/{*}pStyle"), "val")
-        own = paragraph.find("{*}pPr/{*}numPr")
+        style, own = _setting(paragraph, "pPr", "pStyle") or "", _find(paragraph, "pPr", "numPr")
         item = self.styles.get(style) if own is None else own
-        if item is None or (id := attribute(item.find("{*}numId"), "val", "0")) == "0":
+        if (id := _setting(item, "numId") or "0") == "0":
             return ""
-        depth = _small(item.find("{*}ilvl"), 0)
+        depth = small_number(_setting(item, "ilvl"), 0)
         indent = "  " * (depth or (int(style[-1]) - 1 if re.fullmatch(r"List\D+[2-5]", style) else 0))
-        level = self.levels.get((id, str(depth)))
-        if level is None or attribute(level.find("{*}numFmt"), "val") in ("bullet", "none"):
+        level = self.levels.get(id, {}).get(str(depth))
+        if level is None or _setting(level, "numFmt") in ("bullet", "none"):
             return f"{indent}• "
         counts = self.counts[id] = [*self.counts.get(id, ()), *[0] * (depth + 1)][: depth + 1]
         counts[depth] += 1
-        return f"{indent}{counts[depth] + _small(level.find('{*}start'), 1) - 1}. "
+        return f"{indent}{counts[depth] + small_number(_setting(level, 'start'), 1) - 1}. "
 
 
 class _Reader:
-    def __init__(self, levels: dict[str, int], lists: _Lists) -> None:
+    def __init__(self, levels: dict[str | None, int], lists: _Lists) -> None:
         self.levels, self.lists = levels, lists
         self.outline = Outline()
+        self.cells = limits.Allowance(limits.CELLS, "cells")
 
     def blocks(self, element: Element) -> None:
-        for block in _within(element, "p", "tbl"):
-            if local_name(block.tag) == "tbl":
+        """Add the paragraphs and tables within an element to the outline."""
+        for block in outermost(element, "p", "tbl"):
+            if block.tag == "tbl":
                 self._table(block)
                 continue
             text = self._line(block)
@@ -115,26 +128,27 @@ class _Reader:
                 self.outline.heading(text, level)
             elif text.strip():
                 self.outline.paragraph(self.lists.marker(block) + text)
-            for box in _within(block, "txbxContent"):
+            for box in outermost(block, "txbxContent"):
                 self.blocks(box)
 
     def text(self, element: Element) -> str:
-        return "\n".join(filter(None, map(self._line, _within(element, "p")))).strip()
+        """The paragraphs within an element, one a line."""
+        return "\n".join(filter(None, map(self._line_with_boxes, outermost(element, "p")))).strip()
+
+    def _line_with_boxes(self, paragraph: Element) -> str:
+        return "\n".join([self._line(paragraph), *map(self.text, outermost(paragraph, "txbxContent"))])
 
     def _line(self, paragraph: Element) -> str:
         shown: list[str] = []
         hidden: list[str] = []
         deleted: list[str] = []
-        for run in _within(paragraph, "r", "del", "moveFrom"):
-            if local_name(run.tag) != "r":
+        for run in outermost(paragraph, "r", "del", "moveFrom"):
+            if run.tag != "r":
                 deleted.append("".join(run.itertext()))
                 continue
-            words = "".join(
-                child.text or "" if local_name(child.tag) == "t" else _MARKS.get(local_name(child.tag), "")
-                for child in run
-            )
+            words = "".join([child.text or "" if child.tag == "t" else _MARKS.get(child.tag, "") for child in run])
             # A footnote's mark or a power must not become one more digit of the number before it.
-            if words.isdigit() and attribute(run.find("{*}rPr/{*}vertAlign"), "val") == "superscript":
+            if words.isdigit() and _setting(run, "rPr", "vertAlign") == "superscript":
                 words = words.translate(_RAISED)
             (hidden if _is_on(run, "vanish") else shown).append(words)
         for kind, parts in (("hidden text", hidden), ("deleted text", deleted)):
@@ -143,15 +157,15 @@ class _Reader:
         return "".join(shown)
 
     def _level(self, paragraph: Element, text: str) -> int:
-        style = attribute(paragraph.find("{*}pPr/{*}pStyle"), "val")
+        style = _setting(paragraph, "pPr", "pStyle") or ""
         if level := _outline_level(paragraph) or self.levels.get(style, 0):
             return level
         if not could_be_heading(text) or style.startswith("ListBullet"):
             return 0
-        runs = [run for run in _within(paragraph, "r") if run.findtext("{*}t", "").strip()]
+        runs = [run for run in outermost(paragraph, "r") if run.findtext("t", "").strip()]
         if not runs or not all(_is_on(run, "b") for run in runs):
             return 0
-        half_points = _small(runs[0].find("{*}rPr/{*}sz"), 22)
+        half_points = small_number(_setting(runs[0], "rPr", "sz"), 22)
         return INFORMAL + (half_points < 32) + (half_points < 26)
 
     def _table(self, table: Element) -> None:
@@ -159,26 +173,23 @@ class _Reader:
         merged: dict[tuple[int, int], tuple[int, int, int, int]] = {}
         tops: dict[int, int] = {}
         inner: list[Element] = []
-        for row in _within(table, "tr"):
-            if row.find("{*}trPr/{*}del") is not None:
-                self.text(row)
+        for row in outermost(table, "tr"):
+            if _find(row, "trPr", "del") is not None:
+                self.outline.asides.append(Aside("deleted text", " ".join(map(text_of, outermost(row, "p")))))
                 continue
-            r, cells = len(rows), [""] * _small(row.find("{*}trPr/{*}gridBefore"), 0)
-            for cell in _within(row, "tc"):
-                c, across = len(cells), _small(cell.find("{*}tcPr/{*}gridSpan"), 1) or 1
-                down = cell.find("{*}tcPr/{*}vMerge")
-                top = tops[c] = tops.get(c, r) if down is not None and attribute(down, "val") != "restart" else r
+            r, cells = len(rows), [""] * small_number(_setting(row, "trPr", "gridBefore"), 0)
+            self.cells.spend(len(cells))
+            for cell in outermost(row, "tc"):
+                c, across = len(cells), small_number(_setting(cell, "tcPr", "gridSpan"), 1) or 1
+                self.cells.spend(across)
+                top = tops[c] = r if _setting(cell, "tcPr", "vMerge") in (None, "restart") else tops.get(c, r)
                 if across > 1 or top < r:
                     merged[top, c] = (top, c, r, c + across - 1)
-                lines = (self._line(block) for block in _within(cell, "p", "tbl") if local_name(block.tag) == "p")
+                blocks = list(outermost(cell, "p", "tbl"))
+                lines = (self._line_with_boxes(block) for block in blocks if block.tag == "p")
                 cells += ["\n".join(lines).strip(), *[""] * (across - 1)]
-                inner += _within(cell, "tbl")
+                inner += (block for block in blocks if block.tag == "tbl")
             rows.append(cells)
         self.outline.table(rows, merged.values())
         for nested in inner:
             self._table(nested)
-
-
-def _small(element: Element | None, default: int) -> int:
-    value = attribute(element, "val")
-    return int(value) if re.fullmatch("[0-9]{1,2}", value) else default

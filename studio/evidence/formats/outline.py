@@ -17,6 +17,11 @@ def could_be_heading(text: str) -> bool:
     return 0 < len(line) <= 60 and not re.search(r"[.。!?]$|[:：]\s*\S*\d|\n|\d[.,]\d{2}|^[\W\d]+$|^[A-Z]+-\d+$", line)
 
 
+def small_number(text: str | None, default: int) -> int:
+    """An attribute such as a cell's span, if it is a number of one or two digits."""
+    return int(text) if text and len(text) <= 2 and text.isdecimal() else default
+
+
 class Outline:
     """What every reader of prose fills in."""
 
@@ -24,7 +29,8 @@ class Outline:
         self.asides: list[Aside] = []
         self._sections: list[tuple[str, int, list[str]]] = []
         self._sheets: list[Sheet] = []
-        self._characters = self._cells = 0
+        self._characters = limits.text_allowance()
+        self._cells = limits.Allowance(limits.CELLS, "cells, a line counting as two")
 
     def heading(self, text: str, level: int) -> None:
         """Start a section."""
@@ -41,12 +47,19 @@ class Outline:
             self._sections.append(("", 0, []))
         self._sections[-1][2].append(text.strip("\n").rstrip())
 
+    def line(self, text: str, level: int) -> None:
+        """Add text that stands out as a heading of this level would, or as none at 0. A sentence is still none."""
+        if level and could_be_heading(text):
+            self.heading(text, level)
+        else:
+            self.paragraph(text)
+
     def table(self, rows: Iterable[Iterable[object]], merged: Iterable[tuple[int, int, int, int]] = ()) -> None:
         """Add a table, named by its number."""
         if not self._sections:
             self._sections.append(("", 0, []))
         sheet = sheet_of(f"Table {len(self._sheets) + 1}", rows, section=len(self._sections) - 1, merged=tuple(merged))
-        self._count(0, sum(map(len, sheet.rows)))
+        self._count(sum(len(cell.text) for row in sheet.rows for cell in row), sum(len(row) or 1 for row in sheet.rows))
         self._sheets.append(sheet)
         limits.require_within(len(self._sheets), limits.TABLES, "tables")
 
@@ -56,7 +69,5 @@ class Outline:
         return Document(name, kind, tuple(self._sheets), sections, asides=tuple(self.asides), **fields)
 
     def _count(self, characters: int, cells: int) -> None:
-        self._characters += characters
-        self._cells += cells
-        limits.require_size(self._characters, limits.TEXT_BYTES, "its text")
-        limits.require_within(self._cells, limits.CELLS, "cells, a line counting as two")
+        self._characters.spend(characters)
+        self._cells.spend(cells)

@@ -6,35 +6,36 @@ from typing import Any
 
 from studio.evidence.document import Aside, Document
 from studio.evidence.errors import Corrupt, EvidenceError
-from studio.evidence.formats import package
+from studio.evidence.formats.office import alt_texts, open_office
 from studio.evidence.formats.outline import Outline
-from studio.evidence.worker import apart
+from studio.evidence.formats.xmltree import text_of
+from studio.evidence.worker import in_worker
 
 
 def read_pptx(path: Path, name: str) -> Document:
     """Tables and the data of charts are tables. Speaker notes, comments and hidden slides are asides."""
-    document: Document = apart("formats.pptx.extract", path, name)
-    return document
+    # python-pptx holds every part in memory.
+    return in_worker(_extract, path, name)
 
 
-def extract(path: Path, name: str) -> Document:
-    """`read_pptx`, in the worker: python-pptx holds every part in memory."""
+def _extract(path: Path, name: str) -> Document:
     from pptx import Presentation
 
     outline = Outline()
-    with package.open_zip(path) as archive:
-        package.main_part(archive, "presentation")
-        metadata, pictures = package.properties(archive), package.pictures(archive, path)
-        for part in (part for part in archive.namelist() if part.startswith("ppt/comments/") and part.endswith(".xml")):
-            comments = ("".join(comment.itertext()).strip() for comment in package.part_xml(archive, part))
-            outline.asides += [Aside("comment", text) for text in comments if text]
+    with open_office(path) as file:
+        file.main_part("presentation")
+        metadata, pictures = file.properties(), file.pictures()
+        outline.asides += file.links_and_diagrams()
+        for part in (part for part in file.names if part.startswith("ppt/comments/") and part.endswith(".xml")):
+            outline.asides += [Aside("comment", text) for text in map(text_of, file.xml(part)) if text]
     try:
         with path.open("rb") as stream:
             for number, slide in enumerate(Presentation(stream).slides, 1):
                 _add_slide(outline, slide, f"Slide {number}")
-    except (EvidenceError, MemoryError):
+    except (EvidenceError, MemoryError, RecursionError):
         raise
-    except (KeyError, ValueError, SyntaxError) as error:
+    except Exception as error:
+        # python-pptx checks little, and stumbles over a damaged part with any kind of error.
         raise Corrupt(f"it is damaged ({error})") from None
     return outline.document(name, "slides", metadata=metadata, pictures=pictures)
 
@@ -43,22 +44,29 @@ def _add_slide(outline: Outline, slide: Any, place: str) -> None:
     notes = slide.notes_slide.notes_text_frame if slide.has_notes_slide else None
     if notes is not None and notes.text.strip():
         outline.asides.append(Aside("speaker notes", _text(notes), place))
-    shapes = list(_in_reading_order(slide.shapes))
-    worded = [shape for shape in shapes if shape.has_text_frame and shape.text_frame.text.strip()]
+    outline.asides += alt_texts(slide.element.iter("{*}cNvPr"), place)
     if slide.element.get("show") in ("0", "false"):
-        outline.asides.append(Aside("hidden text", "\n".join(slide.element.xpath(".//a:t/text()")), place))
+        lines = ("".join(line.itertext("{*}t")) for line in slide.element.iter("{*}p"))
+        outline.asides.append(Aside("hidden text", "\n".join(filter(None, lines)), place))
         return
-    # On a blank layout, the topmost line of text is the title.
-    lines = [shape for shape in worded[:1] if len(shape.text_frame.text) <= 120 and "\n" not in shape.text_frame.text]
-    title = next((shape for shape in worded if shape == slide.shapes.title), next(iter(lines), None))
+    shapes = list(_in_reading_order(slide.shapes))
+    title = _title(slide, [shape for shape in shapes if shape.has_text_frame and _text(shape.text_frame)])
     outline.heading(place if title is None else _text(title.text_frame), 1)
     for shape in shapes:
-        if shape in worded and shape != title:
+        if shape.has_text_frame and shape is not title:
             outline.paragraph(_text(shape.text_frame))
         elif getattr(shape, "has_table", False):
             _add_table(outline, shape.table)
         elif getattr(shape, "has_chart", False):
             _add_chart(outline, shape.chart)
+
+
+def _title(slide: Any, worded: list[Any]) -> Any:
+    """The slide's own title or, on a blank layout, its topmost text if that is one line."""
+    if (own := slide.shapes.title) in worded:
+        return worded[worded.index(own)]
+    top = worded[0].text_frame.text if worded else ""
+    return worded[0] if 0 < len(top) <= 120 and "\n" not in top else None
 
 
 def _in_reading_order(shapes: Any) -> Iterator[Any]:

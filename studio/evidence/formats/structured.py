@@ -61,8 +61,8 @@ def read_yaml(text: str, name: str) -> Document:
         for event in yaml.parse(text, yaml.CBaseLoader):
             depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
             limits.require_within(depth, limits.DEPTH, "levels of nesting")
-        budget = iter(range(limits.CELLS))
-        values = [_from_yaml(node, budget) for node in yaml.compose_all(text, yaml.CBaseLoader)]
+        allowed = limits.Allowance(limits.CELLS, "values, counting what its aliases stand for")
+        values = [_from_yaml(node, allowed) for node in yaml.compose_all(text, yaml.CBaseLoader)]
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
         raise Corrupt(f"line {line} is not valid YAML: {error.problem}") from None
@@ -72,28 +72,29 @@ def read_yaml(text: str, name: str) -> Document:
     return _document(name, values[0] if len(values) == 1 else values, comments)
 
 
-def _from_yaml(node: Any, budget: Any) -> Any:
-    if next(budget, None) is None:
-        raise TooLarge(f"its aliases stand for more than {limits.CELLS:,} values")
+def _from_yaml(node: Any, allowed: limits.Allowance) -> Any:
     if node.id == "scalar":
+        # A long text counts as many, or its aliases could stand for gigabytes.
+        allowed.spend(1 + len(node.value) // 64)
         return None if not node.style and node.value in ("", "~", "null") else node.value
+    allowed.spend(1)
     if node.id == "sequence":
-        return [_from_yaml(item, budget) for item in node.value]
-    own = _mapping([(str(key.value), _from_yaml(value, budget)) for key, value in node.value])
+        return [_from_yaml(item, allowed) for item in node.value]
+    keys = (_from_yaml(key, allowed) or (key.value if key.id == "scalar" else "") for key, _ in node.value)
+    own = _mapping([(str(key), _from_yaml(value, allowed)) for key, (_, value) in zip(keys, node.value, strict=True)])
     inherited = own.pop("<<", [])
-    for parent in inherited if isinstance(inherited, list) else [inherited]:
-        own = {**parent, **own} if isinstance(parent, dict) else own
-    return own
+    parents = [each for each in (inherited if isinstance(inherited, list) else [inherited]) if isinstance(each, dict)]
+    return {key: value for mapping in (*reversed(parents), own) for key, value in mapping.items()}
 
 
 def read_xml(text: str, name: str) -> Document:
     """The root's name is the first key. Attributes are keys too, repeated elements a list, and mixed text 'text'."""
-    from studio.evidence.formats.package import local_name, parse_xml
+    from studio.evidence.formats.xmltree import parse_xml
 
     def convert(element: Any) -> Any:
-        found: dict[str, list[Any]] = {local_name(key): [value] for key, value in element.attrib.items()}
+        found: dict[str, list[Any]] = {key: [value] for key, value in element.attrib.items()}
         for child in element:
-            found.setdefault(local_name(child.tag), []).append(convert(child))
+            found.setdefault(child.tag, []).append(convert(child))
         words = " ".join(filter(None, (part.strip() for part in [element.text, *(c.tail for c in element)] if part)))
         if not found:
             return words
@@ -103,7 +104,7 @@ def read_xml(text: str, name: str) -> Document:
 
     root = parse_xml(text.lstrip())
     comments = tuple(Aside("comment", part.partition("-->")[0].strip()) for part in text.split("<!--")[1:])
-    return _document(name, {local_name(root.tag): convert(root)}, comments)
+    return _document(name, {root.tag: convert(root)}, comments)
 
 
 def _document(name: str, data: Any, asides: tuple[Aside, ...] = ()) -> Document:

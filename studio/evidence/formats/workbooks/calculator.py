@@ -1,25 +1,23 @@
-"""Calculating a workbook's formulas with formualizer. It runs in a worker process."""
+"""Calculating a workbook's formulas with formualizer. It runs in a worker, which alone imports the library."""
 
+from pathlib import Path
 from typing import Any
 
-import formualizer
-
 from studio.evidence import limits
-from studio.evidence.shortfalls import comparing_as_excel, shortfall
+from studio.evidence.formats.workbooks.values import Place
+from studio.evidence.formats.workbooks.xlsx import NamedTable
 
 Result = tuple[Any, str]
 """A value, or why there is none."""
 Address = tuple[str, int, int]
 """A sheet, a row and a column, counted from 1 as the library does."""
-NamedTable = tuple[str, str, tuple[int, int, int, int], list[str], bool]
-"""An Excel table's name, sheet, area and headers, and whether it ends in totals."""
 
 _SURE_ERRORS = {"Div": "#DIV/0!", "Ref": "#REF!", "Na": "#N/A"}
 """The other errors may be the library's own shortcoming, so they are no result."""
 
 
 def calculate(
-    path: str, wanted: dict[str, list[tuple[int, int]]], tables: list[NamedTable], rows_hidden: bool
+    path: Path, wanted: dict[str, list[Place]], tables: list[NamedTable], rows_hidden: bool
 ) -> dict[str, list[Result]]:
     """The results at these rows and columns of each sheet."""
     addresses = [(sheet, r + 1, c + 1) for sheet in wanted for r, c in wanted[sheet]]
@@ -34,7 +32,11 @@ def calculate(
     return {sheet: [results[sheet, r + 1, c + 1] for r, c in wanted[sheet]] for sheet in wanted}
 
 
-def _results(path: str, addresses: list[Address], tables: list[NamedTable], rows_hidden: bool) -> dict[Address, Result]:
+def _results(
+    path: Path, addresses: list[Address], tables: list[NamedTable], rows_hidden: bool
+) -> dict[Address, Result]:
+    from studio.evidence.formats.workbooks.shortfalls import comparing_as_excel, shortfall
+
     book = _load(path, tables)
     beyond = {}
     for address in addresses:
@@ -58,16 +60,19 @@ def _results(path: str, addresses: list[Address], tables: list[NamedTable], rows
     return results | {address: (None, f"its formula {cause}") for address, cause in beyond.items()}
 
 
-def _load(path: str, tables: list[NamedTable]) -> Any:
+def _load(path: Path, tables: list[NamedTable]) -> Any:
+    import formualizer
+
     settings = formualizer.EvaluationConfig()
     settings.enable_parallel = False
-    with open(path, "rb") as stream:
-        book = formualizer.Workbook.from_bytes(stream.read(), config=formualizer.WorkbookConfig(eval_config=settings))
+    book = formualizer.Workbook.from_bytes(path.read_bytes(), config=formualizer.WorkbookConfig(eval_config=settings))
     known = {table["name"] for table in book.tables()}
-    for name, sheet, (top, left, bottom, right), headers, totals in (
-        table for table in tables if table[0] not in known
-    ):
-        book.add_table(name, sheet, (top + 1, left + 1, bottom + 1, right + 1), headers, totals_row=totals)
+    for table in tables:
+        if table.name not in known:
+            top, left, bottom, right = (edge + 1 for edge in table.area)
+            book.add_table(
+                table.name, table.sheet, (top, left, bottom, right), table.headers, totals_row=table.has_totals
+            )
     return book
 
 

@@ -1,0 +1,37 @@
+"""Jupyter notebooks, as they were saved. Nothing is run."""
+
+from typing import Any
+
+from studio.evidence.document import Document
+from studio.evidence.errors import Corrupt
+from studio.evidence.formats.html import add_html
+from studio.evidence.formats.markdown import add_markdown, is_too_long
+from studio.evidence.formats.outline import Outline
+from studio.evidence.formats.structured import load_json
+
+
+def read_notebook(text: str, name: str) -> Document:
+    """Markdown cells, code and stored outputs, in order."""
+    outline = Outline()
+    try:
+        cells = [(cell, "".join(cell.get("source", ""))) for cell in load_json(text)["cells"]]
+        as_typed = is_too_long("\n".join(source for cell, source in cells if cell["cell_type"] == "markdown"))
+        for cell, source in cells:
+            if cell["cell_type"] == "markdown" and not as_typed:
+                add_markdown(outline, source)
+            else:
+                outline.paragraph(source)
+            for output in cell.get("outputs", ()):
+                _add_output(outline, output)
+    except (KeyError, TypeError, AttributeError):
+        raise Corrupt("it is JSON, but no notebook") from None
+    return outline.document(name)
+
+
+def _add_output(outline: Outline, output: dict[str, Any]) -> None:
+    data = output.get("data", {})
+    if "<table" in (html := "".join(data.get("text/html", ""))):
+        add_html(outline, html)
+    else:
+        error = f"{output['ename']}: {output.get('evalue', '')}" if "ename" in output else ""
+        outline.paragraph("".join(output.get("text") or data.get("text/markdown") or data.get("text/plain") or error))

@@ -1,0 +1,121 @@
+"""What Word, Excel, PowerPoint and OpenDocument files share: a zip of XML parts that refer to one another."""
+
+import posixpath
+import re
+import zipfile
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO, NamedTuple
+from xml.etree.ElementTree import Element
+
+from studio.evidence import limits
+from studio.evidence.document import Aside, Picture
+from studio.evidence.errors import Corrupt
+from studio.evidence.formats.archive import open_member, open_zip
+from studio.evidence.formats.xmltree import count_marks, parse_xml, text_of
+
+_PICTURES = (".png", ".jpg", ".jpeg", ".gif", ".bmp", ".tif", ".tiff", ".webp")
+_OWN_PROPERTIES = ("Company", "Manager", "HyperlinkBase")
+"""The rest of app.xml is the program's own statistics."""
+_DEFAULT_ALT_TEXT = re.compile(r"Picture|image\.\w+")
+"""What openpyxl and python-pptx write unasked."""
+
+
+class Part(NamedTuple):
+    """A part that another refers to."""
+
+    kind: str
+    """The last word of the relation's type, such as 'styles'."""
+    name: str
+
+
+class OfficeFile:
+    """An open office file. Parts count against the limits each time that they are read, since many may name one."""
+
+    def __init__(self, archive: zipfile.ZipFile, path: Path) -> None:
+        self._archive, self._path = archive, path
+        self.names = archive.NameToInfo.keys()
+        # Two readers could each take another of them.
+        if len({name.replace("\\", "/").casefold() for name in self.names}) < len(archive.infolist()):
+            raise Corrupt("it has two parts of one name")
+        self._bytes = limits.Allowance(limits.UNPACKED_BYTES, "bytes of XML")
+        self._marks = limits.Allowance(5 * limits.CELLS, "XML tags and attributes in all")
+
+    def open(self, name: str) -> IO[bytes]:
+        """One part, to be read in pieces."""
+        stream = open_member(self._archive, name, limits.PART_BYTES)
+        self._bytes.spend(self._archive.getinfo(name).file_size)
+        return stream
+
+    def read(self, name: str) -> bytes:
+        """One part, whole."""
+        with self.open(name) as stream:
+            return stream.read(self._archive.getinfo(name).file_size)
+
+    def xml(self, name: str) -> Element:
+        """One part, parsed."""
+        content = self.read(name)
+        self._marks.spend(count_marks(content))
+        return parse_xml(content)
+
+    def xml_if_any(self, name: str) -> Element:
+        """A part that the file may do without."""
+        return self.xml(name) if name in self.names else Element("none")
+
+    def related(self, name: str) -> dict[str, Part]:
+        """The parts that a part refers to, by id."""
+        folder, leaf = posixpath.split(name)
+        found = {}
+        for link in self.xml_if_any(posixpath.join(folder, "_rels", f"{leaf}.rels")):
+            target = posixpath.normpath(posixpath.join("/", folder, link.get("Target", ""))).lstrip("/")
+            if target in self.names:
+                found[link.get("Id", "")] = Part(link.get("Type", "").rpartition("/")[2], target)
+        return found
+
+    def main_part(self, root: str) -> tuple[str, Element]:
+        """The name and content of the part that an office program opens first."""
+        for kind, name in self.related("").values():
+            if kind == "officeDocument" and (element := self.xml(name)).tag == root:
+                return name, element
+        raise Corrupt(f"it is an archive, but no {root}")
+
+    def properties(self) -> dict[str, str]:
+        """The author, title, company and any custom properties."""
+        company = (each for each in self.xml_if_any("docProps/app.xml") if each.tag in _OWN_PROPERTIES)
+        elements = (*self.xml_if_any("docProps/core.xml"), *company, *self.xml_if_any("docProps/custom.xml"))
+        return {each.get("name") or each.tag: text for each in elements if (text := text_of(each))}
+
+    def pictures(self) -> tuple[Picture, ...]:
+        """The pictures that are placed in the file."""
+        names = (name for name in self.names if "media/" in name and name.casefold().endswith(_PICTURES))
+        return tuple(Picture(posixpath.basename(name), self._path, name) for name in names)
+
+    def links_and_diagrams(self) -> Iterator[Aside]:
+        """Where the file's links lead and what its SmartArt says, which are stored apart from the text."""
+        for name in self.names:
+            # Parsing every list of relations once more would cost a small workbook a tenth of its time.
+            if name.endswith(".rels") and b"/hyperlink" in self.read(name):
+                links = (link for link in self.xml(name) if link.get("Type", "").endswith("/hyperlink"))
+                yield from (Aside("link", link.get("Target", "")) for link in links)
+            elif re.search(r"/diagrams/data\d*\.xml$", name):
+                yield from text_boxes(self.xml(name).findall("ptLst/pt/t"))
+
+
+@contextmanager
+def open_office(path: Path) -> Iterator[OfficeFile]:
+    """An office file within the limits."""
+    with open_zip(path) as archive:
+        yield OfficeFile(archive, path)
+
+
+def alt_texts(shapes: Iterable[Element], place: str = "") -> Iterator[Aside]:
+    """The titles and descriptions that pictures and shapes carry for those who cannot see them."""
+    texts = dict.fromkeys(shape.get(name, "").strip() for shape in shapes for name in ("title", "descr"))
+    return (Aside("alt text", text, place) for text in texts if text and not _DEFAULT_ALT_TEXT.fullmatch(text))
+
+
+def text_boxes(bodies: Iterable[Element]) -> Iterator[Aside]:
+    """The text of drawn shapes, each a list of paragraphs."""
+    texts = ("\n".join(map(text_of, body)).strip() for body in bodies)
+    return (Aside("text box", text) for text in texts if text)

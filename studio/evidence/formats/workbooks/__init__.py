@@ -1,0 +1,1 @@
+"""Spreadsheets: their stored values, what lies around the values, and calculating their formulas."""

@@ -1,0 +1,87 @@
+"""What calamine leaves out of an OpenDocument spreadsheet: formulas, comments and hidden rows."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from pathlib import Path
+from xml.etree.ElementTree import Element
+
+from studio.evidence import limits
+from studio.evidence.document import Aside, Document, Sheet
+from studio.evidence.formats.office import open_office
+from studio.evidence.formats.workbooks.values import Place, annotated, read_workbook
+from studio.evidence.formats.xmltree import outermost, text_of
+
+
+def read_ods(path: Path, name: str) -> Document:
+    """A formula with no stored result cannot be calculated in this format, and is marked so."""
+    with open_office(path) as file:
+        content, about = file.xml("content.xml"), file.xml_if_any("meta.xml").findall("meta/*")
+    tables = {table.get("name"): table for table in outermost(content, "table")}
+    allowed = limits.Allowance(limits.CELLS, "cells")
+    sheets = tuple(
+        _annotate(sheet, tables[sheet.name], allowed) if sheet.name in tables else sheet
+        for sheet in read_workbook(path, name).sheets
+    )
+    asides = (
+        *(Aside("link", link.get("href", "")) for link in content.iter("a")),
+        *(Aside("alt text", each.text) for tag in ("title", "desc") for each in content.iter(tag) if each.text),
+    )
+    metadata = {each.get("name") or each.tag: each.text for each in about if each.text}
+    return Document(name, "workbook", sheets, metadata=metadata, asides=asides)
+
+
+def _numbered(elements: Iterable[Element], repeats: str) -> Iterator[tuple[range, Element]]:
+    """Each element with the rows or columns that it stands for."""
+    at = 0
+    for element in elements:
+        size = _count(element, repeats)
+        yield range(at, at + size), element
+        at += size
+
+
+def _count(element: Element, attribute: str) -> int:
+    text = element.get(attribute)
+    return int(text) if text and re.fullmatch("[1-9][0-9]{0,8}", text) else 1
+
+
+def _hidden(lines: Iterable[tuple[range, Element]], end: int) -> frozenset[int]:
+    spans = (span for span, line in lines if line.get("visibility", "visible") != "visible")
+    return frozenset(at for span in spans for at in range(span.start, min(span.stop, end)))
+
+
+def _annotate(sheet: Sheet, table: Element, allowed: limits.Allowance) -> Sheet:
+    changes: dict[Place, dict[str, str]] = {}
+    merged = []
+    all_rows = list(_numbered(outermost(table, "table-row"), "number-rows-repeated"))
+    for rows, row in all_rows:
+        for columns, cell in _numbered(row, "number-columns-repeated"):
+            if notes := _notes(cell):
+                allowed.spend(len(rows) * len(columns) * (3 + sum(map(len, notes.values())) // 100))
+                changes.update({(r, c): notes for r in rows for c in columns})
+            down, across = _count(cell, "number-rows-spanned"), _count(cell, "number-columns-spanned")
+            if down > 1 or across > 1:
+                allowed.spend(min(down, 1000))
+                merged.append((rows.start, columns.start, rows.start + down - 1, columns.start + across - 1))
+    return replace(
+        annotated(sheet, changes, allowed),
+        hidden_rows=_hidden(all_rows, len(sheet.rows)),
+        hidden_columns=_hidden(_numbered(outermost(table, "table-column"), "number-columns-repeated"), sheet.width),
+        merged=tuple(merged),
+    )
+
+
+def _notes(cell: Element) -> dict[str, str]:
+    notes = {}
+    if formula := cell.get("formula"):
+        # 'of:=SUM([.A1:.A2])' is shown as people type it.
+        notes["formula"] = "=" + re.sub(r"\[\$?([^\[\].]*)\.([^\[\]]*)\]", _reference, formula.partition("=")[2])
+        if not cell.get("value-type") and cell.find("p") is None:
+            notes["problem"] = "its formula has no stored result, and only xlsx files can be calculated"
+    if comment := "\n".join(text_of(line) for note in cell.findall("annotation") for line in note.findall("p")):
+        notes["comment"] = comment
+    return notes
+
+
+def _reference(found: re.Match[str]) -> str:
+    return (f"{found[1]}!" if found[1] else "") + found[2].replace(".", "")
