@@ -63,6 +63,8 @@ def _rows(sheet: CalamineSheet, formats: Formats) -> Iterator[Row]:
     for r, values in enumerate(rows):
         while values and values[-1] == "":
             values.pop()
+        if CellError in map(type, values):
+            values = [value.value if isinstance(value, CellError) else value for value in values]
         codes = map(formats[r].get, count(len(margin)), repeat("")) if r in formats else repeat("")
         yield (*margin, *map(cell, values, codes)) if values else ()
 
@@ -71,8 +73,6 @@ def stored_cell(value: object, code: str) -> Cell:
     """The cell for a workbook's value in a number format. A workbook stores every number as a float."""
     if isinstance(value, float):
         value = int(value) if value.is_integer() and abs(value) < 1e15 else value
-    elif isinstance(value, CellError):
-        value = value.value
     elif isinstance(value, timedelta):
         value = value / timedelta(days=1)
     if type(value) is int:
