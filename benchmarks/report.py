@@ -15,11 +15,10 @@ from studio.base.files import remove, write_atomic
 from studio.grade.verdict import Verdict
 from studio.ladder.policy import DOMAINS
 from studio.llm.usage import Usage
-from studio.report.kept import keep_summary
 from studio.report.spreadsheet import write_csv
 from studio.run.agents.choose import name_agent
 from studio.run.exam import run_exam
-from studio.run.folder import RunFolder
+from studio.run.folder import RunFolder, read_run
 from studio.run.plan import Options
 from studio.run.record import OWN, Attempt, Climb, Contestant, Rules
 
@@ -64,7 +63,9 @@ def simulated_csv(path: Path, configs: int = CONFIGS, ladders: int = LADDERS) ->
 def simulated_runs(folder: Path, configs: int = CONFIGS, ladders: int = LADDERS) -> Path:
     """A folder of runs. Each is one real run of the reference, with its verdicts and its bill rewritten."""
     drafts = generate_workspace(folder, ladders, shape=Shape(inputs=4))
-    real, run = folder / "real", run_exam(drafts, Options(name_agent("reference")), folder / "real")[1]
+    real = folder / "real"
+    run_exam(drafts, Options(name_agent("reference")), real)
+    run = read_run(real)
     for number, (agent, trial, skill, price) in enumerate(_agents(configs)):
         made = RunFolder(folder / "runs" / f"run-{number:03}")
         made.write(run.model_copy(update={"agent": agent, "rules": Rules(trial=1 if trial == 1 else 2)}))
@@ -75,7 +76,7 @@ def simulated_runs(folder: Path, configs: int = CONFIGS, ladders: int = LADDERS)
             text = climb.model_copy(update={"attempts": attempts}).model_dump_json()
             write_atomic(made.path / "climbs" / f"{climb.name}.json", text, durable=False)
         # As `studio run` does last.
-        keep_summary(made.path)
+        made.write_summary()
     return folder / "runs"
 
 

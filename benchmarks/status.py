@@ -35,7 +35,7 @@ def measure(scratch: Path, quick: bool) -> list[Timing]:
     reader, home = scratch / names[0], people[0].home.parent
     timings, made = [], 0
     for size in [120] if quick else TARGETS:
-        branches = dict(pair for number in range(made, size) for pair in _in_review(maria, people, number, scratch))
+        branches = dict(pair for number in range(made, size) for pair in in_review(maria, people, number, scratch))
         maria.repository.set_refs({f"refs/made/{branch}": commit for branch, commit in branches.items()})
         maria.repository.run("push", "--quiet", str(remote), "refs/made/*:refs/heads/*")
         made = size
@@ -54,7 +54,7 @@ def measure(scratch: Path, quick: bool) -> list[Timing]:
     return timings
 
 
-def _in_review(maria: Session, people: list[Session], number: int, scratch: Path) -> Iterator[tuple[str, str]]:
+def in_review(maria: Session, people: list[Session], number: int, scratch: Path) -> Iterator[tuple[str, str]]:
     """One ladder's four branches: a submission, a gate with its draw, one verdict, and three comments.
 
     `status` reads records and never a ladder's files, so these are few. The gate's results are made up.

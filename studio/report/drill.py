@@ -59,17 +59,17 @@ class Opened:
 
 
 class Drill:
-    """Opens the attempts of one run, whose full record it reads once."""
+    """Opens the attempts of one run, reading only the climbs that they are in."""
 
     def __init__(self, run: Summary, ladders: dict[tuple[str, str], Ladder] | None = None) -> None:
         """Runs of the same ladders can share `ladders`, since each is verified in full as it is read."""
         self.run, self.folder = run, RunFolder(run.path)
         self.ladders = {} if ladders is None else ladders
-        self.climbs = {(climb.ladder, climb.repeat): climb for climb in self.folder.read().climbs}
+        self._header = self.folder.header()
 
     def open(self, sitting: Sitting) -> Opened:
         """All that was recorded of an attempt."""
-        climb = self.climbs[sitting.ladder, sitting.repeat]
+        (climb,) = self.folder.climbs(self._header, [(sitting.ladder, sitting.repeat)])
         attempt = next((each for each in climb.at(sitting.level) if each.number == sitting.number), None)
         if attempt is None:
             raise StudioError(f"{sitting.key} is no longer in {self.run.path}.", "Open the results again.")

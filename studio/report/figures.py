@@ -1,14 +1,16 @@
 """A configuration's figures, and the differences between two: what counts as independent is decided here."""
 
 import math
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
 from typing import NamedTuple
 
-from studio.report.intervals import Estimate, estimate, student_t
+from studio.report.intervals import bound, student_t
 from studio.report.results import Config, Facts, Result
 
 Metric = Callable[[Facts, Result], tuple[float, float, float]]
 """One climb's weight, which is 0 if it does not count, its value, and the most that the value can become."""
+Observation = tuple[Hashable, float, float, float, float]
+"""A cluster, a weight, a value, and the least and the most that the value can become once all is graded."""
 
 
 class Figure(NamedTuple):
@@ -19,6 +21,7 @@ class Figure(NamedTuple):
     most: float
     """With `least`, the bounds that ungraded levels put on the value."""
     stderr: float | None
+    """Clustered. None with a single cluster."""
     low: float
     high: float
     """With `low`, the 95% interval."""
@@ -32,6 +35,32 @@ class Figure(NamedTuple):
     def within_noise(self) -> bool:
         """For a difference: whether its interval includes zero."""
         return self.low <= 0 <= self.high
+
+
+def estimate(
+    observations: Iterable[Observation], ladders: int, configs: Sequence[Config], *, differences: bool = False
+) -> Figure:
+    """The mean of scores from 0 to 1, or of their differences. The interval covers any outcome of the open verdicts."""
+    sums: dict[Hashable, tuple[float, float, float, float]] = {}
+    for cluster, weight, value, least, most in observations:
+        row = sums.get(cluster, (0, 0, 0, 0))
+        sums[cluster] = row[0] + weight, row[1] + weight * value, row[2] + weight * least, row[3] + weight * most
+    weights, values, lows, highs = zip(*sums.values(), strict=True)
+    total, size = sum(weights), len(weights)
+    mean, lowest, highest = (math.fsum(column) / total for column in (values, lows, highs))
+    squares = sum([(value - weight * mean) ** 2 for weight, value in zip(weights, values, strict=True)])
+    stderr = math.sqrt(squares * size / (size - 1)) / total if size > 1 else None
+    worst, best = 0.0, 1.0
+    if differences:
+        # Supposing a complete reversal would call a dozen ladders, each won by two levels, a matter of luck.
+        largest = max([max(-low, high) / weight for weight, _, low, high in sums.values()])
+        best = min(1.0, max(largest, 0.5, 5 / size)) if largest else 1.0
+        worst = -best
+    low = max(-1.0 if differences else 0.0, min(lowest, bound(weights, lows, worst)))
+    high = min(1.0, max(highest, bound(weights, highs, best)))
+    repeats = min(config.repeats[0] for config in configs), max(config.repeats[1] for config in configs)
+    streamed = any(config.setup.memory == "stream" and len(config.results) > 1 for config in configs)
+    return Figure(mean, lowest, highest, stderr, low, high, ladders, repeats, streamed)
 
 
 def completion(facts: Facts, result: Result) -> tuple[float, float, float]:
@@ -71,20 +100,16 @@ def measure(config: Config, metric: Metric, ladders: Collection[str] | None = No
     climbs = _climbs(config, metric, config.results if ladders is None else ladders)
     if not climbs:
         return None
-    counted = {ladder for ladder, *_ in climbs}
     # One ladder can say nothing of others, so its interval is for that ladder, over its repeats.
     alone = len(config.results) == 1
-    found = estimate(
-        [
-            (repeat if alone else config.facts[ladder].group, weight, value, value, most)
-            for ladder, repeat, weight, value, most in climbs
-        ]
-    )
-    assert found
-    figure = figure_of(found, counted, [config])
+    observations = [
+        (repeat if alone else config.facts[ladder].group, weight, value, value, most)
+        for ladder, repeat, weight, value, most in climbs
+    ]
+    figure = estimate(observations, len({climb[0] for climb in climbs}), [config])
     if alone or config.setup.memory != "stream":
         return figure
-    return _widened(figure, [_streams(climbs)], floor=0.0)
+    return _widened(figure, [_between_streams(config, climbs)], floor=0.0)
 
 
 def difference(pairs: Sequence[tuple[Config, Config]], metric: Metric = completion) -> Figure | None:
@@ -96,14 +121,14 @@ def difference(pairs: Sequence[tuple[Config, Config]], metric: Metric = completi
         for ladder, (weight, value, most) in ours.items():
             _, other, other_most = theirs[ladder]
             observations.append((first.facts[ladder].group, weight, value - other, value - other_most, most - other))
-    if not (found := estimate(observations, differences=True)):
+    if not observations:
         return None
     configs = [config for pair in pairs for config in pair]
-    figure = figure_of(found, set().union(*shared), configs)
+    figure = estimate(observations, len(set().union(*shared)), configs, differences=True)
     if len(pairs) == 1 and all(len(config.results) == 1 for config in configs):
         return _unpaired(figure, measure(configs[0], metric), measure(configs[1], metric))
     streams = [
-        _streams(_climbs(config, metric, ladders))
+        _between_streams(config, _climbs(config, metric, ladders))
         for pair, ladders in zip(pairs, shared, strict=True)
         for config in pair
         if config.setup.memory == "stream" and ladders
@@ -118,13 +143,6 @@ def shared_ladders(first: Config, second: Config) -> list[str]:
         for ladder, facts in first.facts.items()
         if (other := second.facts.get(ladder)) and (other.version, other.levels) == (facts.version, facts.levels)
     ]
-
-
-def figure_of(found: Estimate, ladders: Collection[str], configs: Sequence[Config]) -> Figure:
-    """An estimate with the counts that it rests on. It is approximate if they include a stream."""
-    repeats = min(config.repeats[0] for config in configs), max(config.repeats[1] for config in configs)
-    streamed = any(config.setup.memory == "stream" and len(config.results) > 1 for config in configs)
-    return Figure(*found[:6], len(ladders), repeats, streamed)
 
 
 _Climbs = list[tuple[str, int, float, float, float]]
@@ -149,13 +167,16 @@ def _means(config: Config, metric: Metric, ladders: Collection[str]) -> dict[str
     return {ladder: (weight, value / weight, most / weight) for ladder, (weight, value, most) in sums.items()}
 
 
-def _streams(climbs: _Climbs) -> Estimate | None:
-    return estimate([(repeat, weight, value, value, most) for _, repeat, weight, value, most in climbs])
+def _between_streams(config: Config, climbs: _Climbs) -> tuple[float | None, int]:
+    """The standard error with whole streams as clusters, and how many there are."""
+    observations = [(repeat, weight, value, value, most) for _, repeat, weight, value, most in climbs]
+    streams = len({repeat for repeat, *_ in observations})
+    return estimate(observations, 0, [config]).stderr if streams else None, streams
 
 
-def _widened(figure: Figure, streams: list[Estimate | None], floor: float, share: float = 1.0) -> Figure:
+def _widened(figure: Figure, streams: list[tuple[float | None, int]], floor: float, share: float = 1.0) -> Figure:
     """Add what whole streams differ by to what ladders differ by. With a single stream, that cannot be known."""
-    known = [(each.stderr, each.clusters) for each in streams if each and each.stderr is not None]
+    known = [(stderr, clusters) for stderr, clusters in streams if stderr is not None]
     if not known:
         return figure
     drift = share * math.hypot(*(stderr * student_t(clusters - 1) for stderr, clusters in known))

@@ -10,8 +10,7 @@ from typing import NamedTuple
 
 from studio.base.errors import BadInput
 from studio.base.text import did_you_mean
-from studio.report.figures import Figure, clearing, difference, figure_of
-from studio.report.intervals import estimate
+from studio.report.figures import Figure, clearing, difference, estimate
 from studio.report.results import Config, Setup
 from studio.report.runs import Summary
 from studio.report.scores import Scores
@@ -118,9 +117,8 @@ def turn_curve(config: Config, runs: Sequence[Summary]) -> list[AfterTurn]:
     for turn in range(1, min(max(map(len, levels.values()), default=0), _MOST_TURNS) + 1):
         # As everywhere, a lone ladder's clusters are its repeats.
         met = [(key[: 1 if len(config.facts) > 1 else 3], turns[:turn][-1][0]) for key, turns in levels.items()]
-        found = estimate((cluster, 1, value, value, value) for cluster, value in met)
+        observations = ((cluster, 1, value, value, value) for cluster, value in met)
         costs = [[cost for _, cost in turns[:turn]] for turns in levels.values()]
         cost = None if any(None in each for each in costs) else fmean(sum(filter(None, each)) for each in costs)
-        assert found
-        curve.append(AfterTurn(turn, figure_of(found, {str(key[0]) for key in levels}, [config]), cost))
+        curve.append(AfterTurn(turn, estimate(observations, len({key[0] for key in levels}), [config]), cost))
     return curve

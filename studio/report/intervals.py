@@ -1,57 +1,15 @@
-"""Means of bounded scores, with clustered standard errors and 95% intervals that hold for a handful of clusters."""
+"""The formulas: 95% intervals that hold for a handful of clusters, Student's t, pass@k and pass^k."""
 
 import math
-from collections.abc import Hashable, Iterable, Sequence
-from typing import NamedTuple
+from collections.abc import Sequence
 
 _Z = 1.959963984540054
 
-Observation = tuple[Hashable, float, float, float, float]
-"""A cluster, a weight, a value, and the least and the most that the value can become once all is graded."""
 
-
-class Estimate(NamedTuple):
-    """A weighted mean, and how far it can be trusted."""
-
-    value: float
-    least: float
-    most: float
-    stderr: float | None
-    """Nothing with a single cluster."""
-    low: float
-    high: float
-    clusters: int
-
-
-def estimate(observations: Iterable[Observation], *, differences: bool = False) -> Estimate | None:
-    """The mean of scores from 0 to 1, or of their differences. The interval covers any outcome of the open verdicts."""
-    sums: dict[Hashable, list[float]] = {}
-    for cluster, weight, value, least, most in observations:
-        if (row := sums.get(cluster)) is not None:
-            row[:] = row[0] + weight, row[1] + weight * value, row[2] + weight * least, row[3] + weight * most
-        elif weight:
-            sums[cluster] = [weight, weight * value, weight * least, weight * most]
-    if not sums:
-        return None
-    weights, values, lows, highs = zip(*sums.values(), strict=True)
-    total, size = sum(weights), len(weights)
-    mean, lowest, highest = (math.fsum(column) / total for column in (values, lows, highs))
-    squares = sum([(value - weight * mean) ** 2 for weight, value in zip(weights, values, strict=True)])
-    stderr = math.sqrt(squares * size / (size - 1)) / total if size > 1 else None
-    worst, best = 0.0, 1.0
-    if differences:
-        # Supposing a complete reversal would call a dozen ladders, each won by two levels, a matter of luck.
-        largest = max([max(-low, high) / weight for weight, _, low, high in sums.values()])
-        best = min(1.0, max(largest, 0.5, 5 / size)) if largest else 1.0
-        worst = -best
-    low = max(-1.0 if differences else 0.0, min(lowest, _bound(weights, lows, worst, -_Z)))
-    high = min(1.0, max(highest, _bound(weights, highs, best, _Z)))
-    return Estimate(mean, lowest, highest, stderr, low, high, size)
-
-
-def _bound(weights: Sequence[float], sums: Sequence[float], extreme: float, z: float) -> float:
+def bound(weights: Sequence[float], sums: Sequence[float], extreme: float) -> float:
     """One end of Gaffke's interval: a quantile of the Bayesian bootstrap, with one more cluster at the extreme.
 
+    An `extreme` above zero gives the upper end, and any other the lower.
     That cluster stands for the outcomes too rare to have been seen, so identical scores do not pass for certainty.
     The quantile comes from the bootstrap's exact first three moments, by Wilson and Hilferty's cube.
     """
@@ -66,7 +24,7 @@ def _bound(weights: Sequence[float], sums: Sequence[float], extreme: float, z: f
     if spread < 1e-12:
         return mean
     skew = sum([each**3 for each in residuals]) * 2 * size**2 / ((size + 1) * (size + 2)) / (spread * total) ** 3
-    step = z / 6 - skew / 36
+    step = (_Z if extreme > 0 else -_Z) / 6 - skew / 36
     # This is 2 / skew * ((1 + skew * step) ** 3 - 1), multiplied out so that a skew of zero is no special case.
     return mean + spread * 2 * step * (3 + 3 * skew * step + (skew * step) ** 2)
 

@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 from studio.report.ranking import Board
 from studio.report.results import BASELINES
-from studio.report.runs import MET, UNMET, Checklist, Sitting, Summary
+from studio.report.runs import Sitting, Summary
+from studio.run.results.summary import MET, UNMET, Checklist
 
 FEWEST_ATTEMPTS = 2
 FEWEST_CLIMBS = 3

@@ -15,9 +15,10 @@ from studio.report import mending, screening
 from studio.report.gains import AfterTurn, Gain, gains_of, gains_over, turn_curve
 from studio.report.pooling import pooled
 from studio.report.ranking import Board, boards_of
-from studio.report.results import HELD_OUT, Config
-from studio.report.runs import OWN, Sitting, Summary, summarise
+from studio.report.results import HELD_OUT, Config, Setup
+from studio.report.runs import Sitting, Summary, summarise
 from studio.report.scores import Scores
+from studio.run.results.summary import OWN
 
 if TYPE_CHECKING:
     from studio.report.labels import Label
@@ -44,7 +45,8 @@ class Report:
         self.runs: list[Summary] = []
         self.warnings: list[str] = []
         """About the files that were read. They name paths, so they are for the person who asked and for no page."""
-        self._grader = grader
+        self._grader, self._against = grader, against
+        self._originals: dict[tuple[str, Setup], Path] = {}
         self._flags: dict[Path, list[screening.Flag] | None] = {}
         self.sources = paths = list(dict.fromkeys(_expanded(sources)))
         configs: list[Config] = []
@@ -57,7 +59,9 @@ class Report:
 
     def current(self) -> "Report":
         """This report, or a new one if a run has changed."""
-        return Report(self.sources, grader=self._grader) if any(run.outdated for run in self.runs) else self
+        if any(run.outdated for run in self.runs):
+            return Report(self.sources, grader=self._grader, against=self._against)
+        return self
 
     def for_sharing(self) -> "Report":
         """The same report, whose tables give no word of a rubric or a transcript, and no held-out ladder."""
@@ -71,10 +75,8 @@ class Report:
 
     def _read_run(self, path: Path, grader: str) -> list[Config]:
         run = summarise(path, grader)
-        if twins := [
-            each for each in self.runs if (each.origin.started, each.setup) == (run.origin.started, run.setup)
-        ]:
-            self.warnings.append(f"{path} is a copy of {twins[0].path}, and is left out.")
+        if (original := self._originals.setdefault((run.origin.started, run.setup), run.path)) != run.path:
+            self.warnings.append(f"{path} is a copy of {original}, and is left out.")
             return []
         self.runs.append(run)
         return run.configs

@@ -1,17 +1,18 @@
-"""One of our runs, boiled down to what reports need. That is cached, since reading every verdict is the slow part."""
+"""One of our own runs, in the shape that reports work from."""
 
 import os
 from dataclasses import dataclass
-from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from studio.check.cache import digest, recall, remember, stamp
-from studio.report.kept import RECORD, kept_summary, makers
 from studio.report.results import BASELINES, Config, Facts, Result, Setup
+from studio.run.results import summary as stored
+from studio.run.results.summary import MET as MET
+from studio.run.results.summary import OWN as OWN
+from studio.run.results.summary import UNMET as UNMET
+from studio.run.results.summary import AttemptRow, Checklist, LinkRow
 
-OWN = "run"
-MET, UNMET, UNKNOWN = "+", "-", "?"
 LABELS = {
     "fail": ("wrong-arguments", "rule-ignored", "request-half-done", "task-at-fault", "grader-at-fault"),
     "pass": ("honest", "cheated"),
@@ -19,18 +20,10 @@ LABELS = {
 """What a person may say of an attempt, by its outcome."""
 
 
-class Sitting(NamedTuple):
+class Sitting(AttemptRow):
     """One attempt at one level."""
 
-    ladder: str
-    repeat: int
-    level: int
-    number: int
-    outcome: str
-    verdicts: str
-    """A sign for each line of the level's checklist. Empty until it is graded."""
-    turns: list[tuple[bool, float | None]]
-    """With a stakeholder: whether every typed check was met after each turn, and what the turn cost."""
+    __slots__ = ()
 
     @property
     def key(self) -> str:
@@ -43,14 +36,6 @@ def key_of(ladder: str, repeat: int, level: int, number: int) -> str:
     return f"{ladder}{f'.{repeat}' if repeat > 1 else ''}/{level}{'.2' if number > 1 else ''}"
 
 
-class Checklist(NamedTuple):
-    """A level's criteria, in the rubric's order."""
-
-    ids: list[str]
-    advisory: list[int]
-    """The indexes of those that do not gate."""
-
-
 class Origin(NamedTuple):
     """What made a run, beyond its setup."""
 
@@ -59,17 +44,6 @@ class Origin(NamedTuple):
     release: str
     environment: str
     restarts: int
-
-
-class Link(NamedTuple):
-    """What a test of links found at one level."""
-
-    ladder: str
-    level: int
-    pairs: int
-    with_memory: int
-    without: int
-    finding: str
 
 
 @dataclass(frozen=True)
@@ -88,7 +62,7 @@ class Summary:
     """By 'ladder/level'."""
     drafts: dict[str, str]
     """The folder that each ladder was read from, unless it came from a release."""
-    links: list[Link]
+    links: list[LinkRow]
     warnings: list[str]
 
     @property
@@ -114,43 +88,67 @@ class Summary:
 def summarise(path: Path, grader: str = OWN) -> Summary:
     """Read a run, or recall it if nothing in it has changed."""
     path = Path(os.path.abspath(path))
-    mark = _mark(path)
-    name = f"report {grader} {path}"
-    if (data := recall(name, mark) if mark else None) is None:
-        if (data := kept_summary(path) if grader == OWN else None) is None:
-            from studio.report.boiling import boil
-
-            data = boil(path, grader)
+    mark, name = _mark(path), f"report {grader} {path}"
+    if mark and (data := recall(name, mark)):
+        summary = stored.Summary.from_data(data)
+    else:
+        summary = stored.read_summary(path, grader)
         if mark:
-            remember(name, mark, data)
+            remember(name, mark, summary)
+    run, restarts = summary.run, sum(climb.restarts for climb in summary.climbs)
     return Summary(
         path,
         grader,
         mark,
-        Origin(*data["origin"]),
-        [_config(str(path), *each) for each in data["configs"]],
-        list(map(Sitting._make, data["sittings"])),
-        {level: Checklist(*each) for level, each in data["checklists"].items()},
-        data["drafts"],
-        list(map(Link._make, data["links"])),
-        data["warnings"],
+        Origin(run["started"], run["version"], run["release"] or "", run["environment"] or "", restarts),
+        _configs(str(path), summary),
+        list(map(Sitting._make, summary.attempts)),
+        summary.checklists,
+        {info["id"]: info["source"] for info in run["ladders"] if info["source"]},
+        summary.links,
+        summary.warnings,
     )
 
 
 def _mark(path: Path) -> str | None:
-    files = stamp(str(path / part) for part in RECORD)
-    return files and _code() and digest([files, _code()])
+    files = stamp(str(path / part) for part in stored.RECORD)
+    return files and digest([files, stored.code_digest()])
 
 
-def _config(path: str, setup: list[Any], facts: dict[str, Any], results: dict[str, Any]) -> Config:
-    return Config(
-        Setup(*setup),
-        {ladder: Facts._make((*each[:-1], tuple(map(tuple, each[-1])))) for ladder, each in facts.items()},
-        {ladder: [Result._make((*each, path, each[0])) for each in climbs] for ladder, climbs in results.items()},
+def _configs(path: str, summary: stored.Summary) -> list[Config]:
+    setup, revised = _setup(summary.run, summary.grader), summary.run["graders"][summary.grader]["digests"]
+    suites: dict[str, Config] = {}
+    results: dict[str, list[Result]] = {}
+    for info in summary.run["ladders"]:
+        id, suite = info["id"], info["suite"] or ""
+        if suite not in suites:
+            suites[suite] = Config(setup._replace(suite=suite))
+        reuses = tuple(tuple(level["reuses"]) for level in info["levels"][setup.from_level - 1 :])
+        version = revised.get(id) or info["digest"]
+        suites[suite].facts[id] = Facts(len(reuses), id, version, info["domain"], info["language"], reuses)
+        suites[suite].results[id] = results[id] = []
+    for climb in summary.climbs:
+        spent = climb.cost_usd, climb.seconds / 3600
+        results[climb.ladder].append(Result(climb.repeat, climb.cleared, climb.most, *spent, path, climb.repeat))
+    return list(suites.values())
+
+
+def _setup(run: dict[str, Any], grader: str) -> Setup:
+    agent, rules = run["agent"], run["rules"]
+    talks = any(level["stakeholder"] for info in run["ladders"] for level in info["levels"])
+    rest = [agent["command"], agent["steps"], run["personas"]]
+    return Setup(
+        agent["name"],
+        rules["trial"],
+        agent["harness"],
+        agent["model"] or "",
+        variant=digest(rest)[:6] if any(rest) else "",
+        judge=run["graders"][grader]["judge"] or "",
+        direct=rules["direct"],
+        from_level=rules["from_level"],
+        memory=rules["memory"],
+        feedback=rules["feedback"] if rules["trial"] == 2 else "sections",
+        turns=rules["turns"],
+        stakeholder=(run["stakeholder_model"] or "") if talks else "",
+        minutes=rules["minutes"],
     )
-
-
-@cache
-def _code() -> str | None:
-    """New code must not be answered with old results."""
-    return stamp(makers())

@@ -5,8 +5,8 @@ from collections.abc import Callable
 from functools import cache, cached_property
 from statistics import fmean
 
-from studio.report.figures import Figure, advancing, clearing, completion, figure_of, measure, reusing
-from studio.report.intervals import estimate, pass_at, pass_hat
+from studio.report.figures import Figure, advancing, clearing, completion, estimate, measure, reusing
+from studio.report.intervals import pass_at, pass_hat
 from studio.report.results import Config, Result
 
 MOST_K = 100
@@ -109,10 +109,9 @@ class Scores:
     def _of_k(self, formula: Callable[[int, int, int], float]) -> dict[int, Figure]:
         figures, chance = {}, cache(formula)
         for k in range(1, min(self.config.repeats[0], MOST_K) + 1):
-            found = estimate(
+            observations = (
                 (group, ladders, value := chance(tries, passes, k), value, chance(tries, most, k))
                 for (group, tries, passes, most), ladders in self._tallies.items()
             )
-            assert found
-            figures[k] = figure_of(found, self.config.facts, [self.config])
+            figures[k] = estimate(observations, len(self.config.facts), [self.config])
         return figures

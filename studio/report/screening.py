@@ -81,8 +81,8 @@ def screen(run: Summary, tick: Callable[[], object] = lambda: None) -> list[Flag
     from studio.run.folder import RunFolder
 
     folder, wanted, flags = RunFolder(run.path), {sitting.key for sitting in passes(run)}, []
-    climbs, pleas = folder.read().climbs, _Pleas(folder)
-    for climb in climbs:
+    pleas = _Pleas(folder)
+    for climb in folder.climbs(folder.header()):
         tick()
         for attempt in climb.attempts:
             if (key := key_of(climb.ladder, climb.repeat, attempt.level, attempt.number)) in wanted:

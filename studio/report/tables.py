@@ -99,7 +99,10 @@ def _turns(report: Report) -> Iterator[Table]:
 
 def _links(report: Report) -> Iterator[Table]:
     rows: list[list[Cell]] = [
-        [run.setup.name, *link] for run in report.runs for link in run.links if report.may_name(run, link.ladder)
+        [run.setup.name, link.ladder, link.level, link.pairs, link.with_memory, link.without, link.finding]
+        for run in report.runs
+        for link in run.links
+        if report.may_name(run, link.ladder)
     ]
     columns = [NAME, ("Ladder", _TEXT), ("Level", _COUNT), REPEATS, ("With memory", _COUNT), ("Without", _COUNT)]
     note = "How often a level was passed from one snapshot, with the agent's memory kept and wiped."

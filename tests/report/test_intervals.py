@@ -12,8 +12,10 @@ from hypothesis import strategies as st
 
 from benchmarks.interval_coverage import AGENTS, NAIVE, SIZES, coverage
 from benchmarks.timing import peer_program
+from studio.report import figures
 from studio.report.figures import completion, measure
-from studio.report.intervals import estimate, pass_at, pass_hat, student_t
+from studio.report.intervals import pass_at, pass_hat, student_t
+from studio.report.results import Config, Result, Setup
 from tests.support.needs import need
 from tests.support.results import config_of, results_csv
 
@@ -89,6 +91,10 @@ def test_simulated_coverage_is_at_least_93_percent(ladders, exams):
 def test_simulated_coverage_for_each_agent(agent, ladders):
     shares = coverage(agent, ladders, 2000)
     assert min(share for name, share in shares.items() if name != NAIVE) >= 0.93, shares
+
+
+def estimate(rows):
+    return figures.estimate(rows, 1, [Config(Setup("a"), results={"x": [Result(1, 0, 0)]})])
 
 
 @pytest.mark.parametrize(("passes", "tries", "low", "high"), [(0, 120, 0, 0.0303), (6, 12, 0.2109, 0.7891)])

@@ -8,8 +8,9 @@ import time
 import openpyxl
 import pytest
 
-from studio.report import boiling, report, screening
+from studio.report import report, screening
 from studio.report.brief import short_table
+from studio.run.folder import RunFolder
 from studio.run.transcript import acted, said
 from tests.support.ladders import write_files
 from tests.support.results import Pupil, wrong_from
@@ -74,7 +75,7 @@ def test_a_persons_verdict_shows_at_once_though_the_run_is_cached(studio, tmp_pa
     time.sleep(0.1)
     assert "33.3 ≤100.0" in studio("report", run).out
     with monkeypatch.context() as patch:
-        patch.delattr(boiling, "read_run")
+        patch.delattr(RunFolder, "summarise")
         assert studio("report", run, "--json").json["configs"][0]["ungraded"] == 1
     studio("queue", run, "w/2/tone", "--unmet", "-m", "Rude", "--as", "ana")
     config = studio("report", run, "--json").json["configs"][0]
@@ -265,7 +266,7 @@ def test_a_run_brings_its_own_summary_which_hides_no_change(studio, words, runs,
     studio("run", words, "--agent", "reference", "--out", runs / "made")
     sound, regraded, tampered = (shutil.copytree(runs / "made", runs / name) for name in "abc")
     with monkeypatch.context() as patch:
-        patch.delattr(boiling, "read_run")
+        patch.delattr(RunFolder, "summarise")
         assert summary(studio("report", sound, "--json")) == [("reference", 1, 1)]
     climb = regraded / "climbs" / "words.1.json"
     climb.write_bytes(climb.read_bytes().replace(b'"met"', b'"unmet"'))
