@@ -110,9 +110,9 @@ class Sheet(Remembering):
 
     def spot(self, file: str, row: int, column: int) -> "Spot":
         """The place of a cell, with its key too if the grid was made from data."""
-        inside = row > 0 and 0 <= column < len(self.fields)
-        key = (*self.key, row - 1, *self.fields[column]) if self.key is not None and inside else None
-        return Spot(file, self.name, row, column, None, key)
+        if self.key is None or row <= 0 or not 0 <= column < len(self.fields):
+            return Spot(file, self.name, row, column)
+        return Spot(file, self.name, row, column, None, (*self.key, row - 1, *self.fields[column]))
 
     def with_cell(self, row: int, column: int, cell: Cell) -> Self:
         """A copy with one cell of an existing row replaced."""
@@ -139,7 +139,7 @@ class Aside(NamedTuple):
     """Text that a file holds outside its body."""
 
     kind: str
-    """'comment', 'speaker notes', 'hidden text', 'deleted text', 'text box', 'script' or 'defined name'."""
+    """Such as 'comment', 'speaker notes', 'hidden text', 'deleted text', 'text box', 'alt text' or 'link'."""
     text: str
     place: str = ""
 

@@ -47,8 +47,8 @@ class Parses:
         return result
 
     def _make_room(self) -> None:
-        """Forget the oldest, so that many large files together stay within the memory that one may take."""
-        while self._weight > limits.CELLS // 2:
+        """Forget the oldest, so that many files together take no more memory than two of the largest."""
+        while self._weight > limits.CELLS + limits.ROWS:
             self._weight -= self._read.pop(next(iter(self._read)))[1]
 
     def _parse(self, path: Path, name: str, member: str, log: Path | None) -> tuple[Document | EvidenceError, int]:

@@ -1,15 +1,26 @@
 """What a locator found, and summing it up."""
 
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from typing import Literal
 
 from studio.evidence.dates import Day
-from studio.evidence.document import Cell, Spot, cell_of
-from studio.evidence.errors import Faulty, NotFound, Undecided
+from studio.evidence.document import Cell, Document, Spot, cell_of
+from studio.evidence.errors import Ambiguous, Faulty, NotFound, Undecided
 from studio.evidence.normal import NOTHING, squeezed
-from studio.evidence.reading import Reading, Value
+from studio.evidence.numbers import same_unit
+from studio.evidence.reading import Reading, Value, unit_of
+
+
+@dataclass(frozen=True)
+class LazySpots:
+    """Places that are listed only if someone asks, which grading alone never does."""
+
+    make: Callable[[], Iterable[Spot]]
+
+    def __iter__(self) -> Iterator[Spot]:
+        return iter(self.make())
 
 
 @dataclass(frozen=True)
@@ -20,7 +31,7 @@ class Found:
     values: tuple[Value, ...]
     shape: Literal["one", "list", "whole"]
     """'whole' is a file, a sheet, a section or a command's output, as one value that holds all its text."""
-    read: tuple[Spot, ...] = ()
+    read: Iterable[Spot] = ()
     """The other places that it depends on: the cells that picked a row, or that were summed."""
     totals: tuple[Value, ...] = ()
     """A column's values in rows of totals, which `values` leaves out."""
@@ -35,6 +46,11 @@ class Found:
     def file(self) -> str:
         """The file's name, with a pattern resolved."""
         return self.place.file
+
+    @property
+    def whole_file(self) -> Document | None:
+        """The document, if this is all of it."""
+        return self.values[0].document if self.shape == "whole" and self.place == Spot(self.file) else None
 
     @property
     def text(self) -> str:
@@ -54,7 +70,8 @@ def taken(found: Found, take: str | None, reading: Reading) -> Found:
         return found
     rivals = tuple(taken(rival, take, reading) for rival in found.rivals)
     values = [value for value in found.values if value.text.strip()]
-    summed = replace(found, shape="one", read=tuple(replace(found, rivals=()).spots), totals=(), rivals=rivals)
+    read = LazySpots(lambda: replace(found, rivals=()).spots)
+    summed = replace(found, shape="one", read=read, totals=(), rivals=rivals)
     if take == "distinct":
         firsts: dict[Hashable, Value] = {}
         for value in values:
@@ -62,7 +79,10 @@ def taken(found: Found, take: str | None, reading: Reading) -> Found:
         return replace(summed, shape="list", values=tuple(firsts.values()))
     if take == "count":
         return replace(summed, values=(Value(cell_of(len(values)), found.place),))
+    if take == "sum" and found.values and not values:
+        raise Ambiguous(f"Every cell of {found.place} that would be summed is blank, which may or may not mean zero.")
     values = [value for value in values if len(value.text) > 6 or squeezed(value.text) not in NOTHING]
+    _require_one_unit(values, take)
     if take == "sum":
         total = sum((_number(value, reading) for value in values), Decimal(0))
         heading = values[0].heading if values else ""
@@ -70,10 +90,16 @@ def taken(found: Found, take: str | None, reading: Reading) -> Found:
     if not values:
         raise NotFound(f"{found.place} has no value to take the {take} of.")
     choose = min if take == "min" else max
-    days = [reading.day(value, from_number=False) for value in values]
-    if any(days):
+    if any(reading.day(value, from_number=False) for value in values):
         return replace(summed, values=(choose(values, key=lambda value: _day(value, reading)),))
     return replace(summed, values=(choose(values, key=lambda value: _number(value, reading)),))
+
+
+def _require_one_unit(values: list[Value], take: str) -> None:
+    by_unit = {unit_of(value): value for value in values if not value.cell.text.replace(".", "").isdigit()}
+    unit = max(by_unit, key=len, default="")
+    if other := next((each for each in by_unit if not same_unit(unit, each)), None):
+        raise Ambiguous(f"{by_unit[unit]} and {by_unit[other]} are in different units, so their {take} is not known.")
 
 
 def _number(value: Value, reading: Reading) -> Decimal:

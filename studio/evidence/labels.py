@@ -9,7 +9,7 @@ from studio.evidence.data import walk
 from studio.evidence.dates import dates_in, parse_dated
 from studio.evidence.document import BLANK, Cell, Document, Sheet, Spot, cell_of
 from studio.evidence.normal import CJK, best_closeness, name_key, narrow, normal, squeezed, without_separators
-from studio.evidence.numbers import CURRENCY, numbers_in, parse_amount
+from studio.evidence.numbers import CURRENCY, normal_amounts, numbers_in, parse_amount
 from studio.evidence.reading import Value
 from studio.evidence.records import filled, is_quantity
 from studio.evidence.tables import Names, merged_area, rows_naming
@@ -17,12 +17,23 @@ from studio.evidence.tables import Names, merged_area, rows_naming
 Want = Literal["number", "date", "any"]
 """What a check is after, which tells a value from a neighbouring label."""
 
-_MOST_HITS = 500
+MOST_HITS = 500
+"""A label with more values than this goes to a person."""
 _BULLET = re.compile(r"^\s*(?:[-*•·>#]+|\(?[0-9]{1,2}[.)、]|\(?[a-z]\))\s*")
 _LEAD_IN = re.compile(r"^(?:\(?[一二三四五六七八九十]+[)、.]|(?:less|add|plus|deduct|加|减|其中) ?:)\s*")
 _REFERENCES = frozenset({"note", "notes", "ref", "reference", "lineno", "附注", "注释", "行次"})
 """Headers of the column that financial statements put between a line's name and its amount."""
-_EARLIER = re.compile(r"[(\[][^)\]]*(?:\b(?:prior|previous|old|last (?:year|quarter|month|week))\b|[上去][年月期周季])")
+_GOES_ON = re.compile(
+    r"(?:[ ,(]*(?:or|to|and/or|[-/~]|或者?|至|到) ?|[ ,;]+"
+    r"| ?(?:[+*×x÷→]|[-=]>|plus|minus|less|times|[加减]) ?)[-$€£¥]?\d"
+    r"|[^.;。\d]{1,30}(?:\bor |或者? ?)[-$€£¥]?\d"
+    r"|[^.。]{0,40}(?:\b(?:wrong|incorrect|corrected to|revised to|should be|superseded)\b|错误|有误|应为|更正为)"
+    r"| ?\((?:or|maybe|negative|minus)\b"
+)
+"""What follows a number that is not yet the answer: another, more working, or a word that takes it back."""
+_MEASURE = re.compile(
+    r"[mµμnk]?g|mcg|[mdµμ]?l|[kcm]m|[kmg]wh?|[kmgt]b|lbs?|oz|(?:second|minute|hour|day|week|month|year)s?"
+)
 _WORKING = re.compile(r"[-$€£¥(\d][$€£¥\d., ()%]*(?:[-+*/×x÷][$€£¥\d., ()%]+)+= ?")
 _DIVIDER = re.compile(r"\s*(?::|=|\t|\.{3,}|\s-\s|\s{2,})\s*")
 _LINKING = (
@@ -42,15 +53,10 @@ class Hit(NamedTuple):
     """The value if the labels run the other way, which a grid of nothing but words does not show."""
 
 
-def is_of_earlier_period(hit: Hit, names: Names) -> bool:
-    """Whether the label was only found with a remark such as '(prior year)'."""
-    return _EARLIER.search(normal(hit.value.heading)) is not None and best_closeness(names, hit.value.heading) == 1
-
-
 def in_sheet(document: Document, sheet: Sheet, names: Names, want: Want) -> Iterator[Hit]:
     """The values beside or below a label, or after it in the same cell."""
-    block, last = 0, 0
-    for r in rows_naming(sheet, names)[:_MOST_HITS]:
+    block, last, keys = 0, 0, _keys(names)
+    for r in rows_naming(sheet, names):
         cells = filled(sheet, r, range(sheet.width))
         if not all(filled(sheet, between, range(sheet.width)) for between in range(last, r)):
             block = r
@@ -59,7 +65,7 @@ def in_sheet(document: Document, sheet: Sheet, names: Names, want: Want) -> Iter
             close = best_closeness(names, cell.text) or best_closeness(names, _without_lead_in(cell.text))
             if close:
                 yield from _hits(document, sheet, r, c, close, want, (sheet.name, block, c))
-            elif cell.value is None:
+            elif cell.value is None and any(key in without_separators(cell.text) for key in keys):
                 spot = sheet.spot(document.name, r, c)
                 yield from _in_lines(cell.text.splitlines(), Value(cell, spot, document), names, want, (block, c))
 
@@ -96,7 +102,7 @@ def _hits(
             at(under, column) if two_by_two else None,
         )
     elif has_below and (right is None or right in neighbours):
-        run = list(takewhile(lambda r: is_quantity(sheet.cell(r, column)), range(under, under + _MOST_HITS)))
+        run = list(takewhile(lambda r: is_quantity(sheet.cell(r, column)), range(under, under + MOST_HITS + 1)))
         if len(run) > (1 if across else 2):
             # It heads a column, and any of its values may be the one that is meant.
             yield from (Hit(at(r, column), _rank(close, 1), (*block, r)) for r in run)
@@ -169,12 +175,17 @@ def in_prose(document: Document, sections: Iterable[int], names: Names, want: Wa
         yield from _in_lines([section.heading, *section.text.splitlines()], whole, names, want, (index,))
 
 
+def _keys(names: Names) -> list[str]:
+    """What a line must hold, without its separators, to be worth reading."""
+    return [name_key(name).partition("(")[0] for name in names]
+
+
 def _in_lines(lines: list[str], whole: Value, names: Names, want: Want, block: tuple[object, ...]) -> Iterator[Hit]:
-    keys = [name_key(name).partition("(")[0] for name in names]
+    keys = _keys(names)
     lines = [line for line in lines if line.strip()]
     near = [at for at, line in enumerate(lines) if any(key in without_separators(line) for key in keys)]
     start = last = -2
-    for at in near[:_MOST_HITS]:
+    for at in near:
         start, last = start if at == last + 1 else at, at
         line = _BULLET.sub("", narrow(lines[at][:2000])).strip()
         line = re.sub(r"^【([^】]+)】 ?:?", r"\1:", line)
@@ -198,7 +209,7 @@ def _pairs(line: str, following: str, names: Names, want: Want) -> Iterator[tupl
             yield parts[0], parts[1], 3
     for name in names if want != "any" else ():
         opening = rf"(?:^|[.;:,] |\b(?:the|a|an|our) |[{CJK},])"
-        for found in re.finditer(rf"{opening}({re.escape(normal(name))}){_LINKING}", text := normal(line)):
+        for found in re.finditer(rf"{opening}({re.escape(normal(name))}){_LINKING}", text := normal_amounts(line)):
             rest = text[found.end() :]
             # In 'Revenue 2025: 1,000' the year is part of another label.
             if _fits(Cell(_leading(rest, want)), want) and not re.match(r"\d+ ?:", rest):
@@ -209,21 +220,22 @@ def _leading(text: str, want: Want) -> str:
     """The number or date that a remark opens with, unless it goes on to offer another."""
     if want == "any" or _fits(Cell(text), want):
         return text
-    plain = normal(text)
+    plain = normal_amounts(text)
     if want == "number" and (working := _WORKING.match(plain)) and "=" not in plain[working.end() :]:
         return _leading(plain[working.end() :], want)
     if want == "date":
         start, end = next(((start, end) for _, start, end in dates_in(plain)), (1, 0))
     else:
         start, end = next(((each.start, each.end) for each in numbers_in(plain)), (1, 0))
-    if start or re.match(r"(?:[ ,(]*(?:or|to|and/or|[-/~]|或者?|至|到) ?|[ ,;]+)[-$€£¥]?\d", plain[end:]):
+    if start or _GOES_ON.match(plain, end):
         return text
-    if re.match(r"[^.;。\d]{1,30}(?:\bor |或者? ?)[-$€£¥]?\d", plain[end:]):
-        return text
-    # A word such as 'CR' or 'million' may belong to the number.
-    longer = re.match(r" ?[^\W\d]+", plain[end:])
+    # A word such as 'CR', 'million' or 'mg' may belong to the number.
+    longer = re.match(r" ?([^\W\d]+)", plain[end:])
     amount = parse_amount(plain[: end + longer.end()]) if longer else None
-    return plain[: end + longer.end()] if longer and amount and (amount.side or not amount.remark) else plain[:end]
+    if longer and amount and (amount.side or not amount.remark or _MEASURE.fullmatch(longer[1])):
+        end += longer.end()
+    cased = " ".join(narrow(text).split())
+    return (cased if len(cased) == len(plain) else plain)[:end]
 
 
 def in_data(document: Document, names: Names) -> Iterator[Hit]:

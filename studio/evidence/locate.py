@@ -2,17 +2,19 @@
 
 from collections.abc import Hashable, Sequence
 from dataclasses import replace
+from itertools import chain, islice
 
 from studio.base.text import did_you_mean
 from studio.evidence import labels
 from studio.evidence.data import children, follow, grids
 from studio.evidence.document import Cell, Document, Sheet, Spot, cell_of, parse_range
-from studio.evidence.errors import BadCriterion, Faulty, NotFound
+from studio.evidence.errors import Ambiguous, BadCriterion, Faulty, NotFound
 from studio.evidence.folder import APP, Folder
 from studio.evidence.found import Found, taken
 from studio.evidence.labels import Want
-from studio.evidence.normal import best_closeness
+from studio.evidence.normal import adds_earlier_period, best_closeness
 from studio.evidence.reading import Doubt, Reading, Value
+from studio.evidence.records import filled
 from studio.evidence.render import plain_data
 from studio.evidence.scope import Scope, scope_of, unseen
 from studio.evidence.select import by_headers
@@ -88,19 +90,12 @@ def _by_key(document: Document, key: str, *, counted: bool) -> Found:
 
 
 def _by_label(scope: Scope, names: list[str], want: Want, reading: Reading) -> Found:
-    document = scope.document
-    hits = [*labels.in_prose(document, scope.sections, names, want), *labels.in_data(document, names)]
-    for sheets in (scope.sheets, scope.spare) if document.data is None or not hits else ():
-        hits += [
-            hit for sheet in sheets for hit in labels.in_sheet(document, sheet, names, want) if scope.holds(hit.value)
-        ]
-        if hits:
-            break
+    hits = _best_hits(scope, names, want)
     if not hits:
         raise NotFound(f"{scope.place} has no label '{names[0]}'.")
-    top = max(hit.rank for hit in hits)
-    hits = [hit for hit in hits if hit.rank == top]
-    if all(labels.is_of_earlier_period(hit, names) for hit in hits) and reading.guess(Doubt.PERIOD, hits[0].value):
+    if all(adds_earlier_period(names, hit.value.heading) for hit in hits) and reading.guess(
+        Doubt.PERIOD, hits[0].value
+    ):
         raise NotFound(f"{scope.place} gives '{names[0]}' only for an earlier period.")
     blocks: dict[tuple[object, ...], dict[Hashable, Value]] = {}
     for hit in hits:
@@ -108,8 +103,29 @@ def _by_label(scope: Scope, names: list[str], want: Want, reading: Reading) -> F
     if all(len(values) > 1 for values in blocks.values()):
         first, second, *_ = blocks[hits[0].block].values()
         raise Faulty(f"'{names[0]}' is given more than once, as {first} and as {second}.")
+    if len(hits) > labels.MOST_HITS:
+        raise _too_many(scope, names)
     found = [Found(hit.value.spot or scope.place, (hit.value,), "one", otherwise=hit.otherwise) for hit in hits]
     return replace(found[0], rivals=tuple(found[1:]))
+
+
+def _best_hits(scope: Scope, names: list[str], want: Want) -> list[labels.Hit]:
+    document, most = scope.document, 40 * labels.MOST_HITS
+    in_text = chain(labels.in_prose(document, scope.sections, names, want), labels.in_data(document, names))
+    hits = list(islice(in_text, most))
+    for sheets in (scope.sheets, scope.spare) if document.data is None or not hits else ():
+        in_grids = (hit for sheet in sheets for hit in labels.in_sheet(document, sheet, names, want))
+        hits += islice((hit for hit in in_grids if scope.holds(hit.value)), most)
+        if hits:
+            break
+    if len(hits) >= most:
+        raise _too_many(scope, names)
+    top = max((hit.rank for hit in hits), default=0)
+    return [hit for hit in hits if hit.rank == top]
+
+
+def _too_many(scope: Scope, names: list[str]) -> Ambiguous:
+    return Ambiguous(f"{scope.place} has more than {labels.MOST_HITS} values labelled '{names[0]}'.")
 
 
 def _by_cell(scope: Scope, cells: str) -> Found:
@@ -126,6 +142,10 @@ def _by_cell(scope: Scope, cells: str) -> Found:
     sheet, (top, left, bottom, right) = sheets[0], area
     spots = [(top, left)]
     if many := (top, left) != (bottom, right):
-        spots = [(r, c) for r, c, _ in sheet.cells() if top <= r <= bottom and left <= c <= right]
+        spots = [
+            (r, c)
+            for r in range(top, min(bottom + 1, len(sheet.rows)))
+            for c in filled(sheet, r, range(left, right + 1))
+        ]
     values = tuple(Value(sheet.cell(r, c), sheet.spot(document.name, r, c), document) for r, c in spots)
     return Found(Spot(document.name, sheet.name, top, left), values, "list" if many else "one")

@@ -8,11 +8,15 @@ from functools import cached_property, lru_cache
 from studio.evidence.dates import Day, dates_in
 from studio.evidence.document import Cell
 from studio.evidence.normal import CJK, normal
-from studio.evidence.numbers import Mention, numbers_in, parse_amount
+from studio.evidence.numbers import Amount, Mention, currency_after, normal_amounts, numbers_in, parse_amount, same_unit
 from studio.evidence.reading import Doubt, Reading, Value
 
 _WITHIN_NUMBERS = str.maketrans("", "", ".,' 亿")
 _LIST_OR_NUMBER = re.compile(r"(?<![\d.,$€£¥])[1-9]\d\d(?:,[1-9]\d\d){2,}(?!\d|[.,]\d)")
+_CLOCK = re.compile(r"(?<![\d:.,])[012]?\d(?::[0-5]\d){1,2}(?![\d:]|[.,]\d)")
+_STRETCH = 2000
+_MARGIN = 200
+"""Longer than any number or date, so that one within a stretch is seen whole."""
 _LETTER = rf"[^\W_{CJK}]"
 
 
@@ -38,68 +42,79 @@ class Prose:
         """Whether the phrase is there, or the number or date that it is, however that is written."""
         meaning = self.reading.key(phrase)
         if isinstance(meaning, Decimal):
-            return self._has_number(self.reading.number(phrase) or meaning, phrase)
+            amount = parse_amount(phrase.text) or Amount(meaning, meaning)
+            # '3M' may also be a name.
+            if amount.rescale and self._has_words(phrase.text):
+                return True
+            return self._has_number(self.reading.number(phrase) or meaning, amount, phrase)
         if isinstance(meaning, Day) and any(day.within(meaning) for day in self.days()):
             return True
-        return not phrase.cell.blank and _phrase_pattern(phrase.text).search(self.text) is not None
+        return self._has_words(phrase.text)
 
     def days(self) -> Iterator[Day]:
         """Each date in the text."""
         for dated, start, end in dates_in(self.text):
-            if day := self.reading.choose_day(dated, self._part(start, end)):
+            if day := self.reading.choose_day(dated, self.value._replace(cell=Cell(self.text[start:end]))):
                 yield day
 
-    def numbers(self) -> Iterator[tuple[Decimal, Mention]]:
+    def numbers(self) -> Iterator[Decimal]:
         """Each number in the text that is no part of a date."""
-        yield from self._numbers(self.text)
+        text = _without_dates(self.text)
+        return (self.reading.choose_number(each.amount, self._part(text, each)) for each in numbers_in(text))
 
-    def _numbers(self, text: str) -> Iterator[tuple[Decimal, Mention]]:
-        text = _without_dates(text)
-        for mention in numbers_in(text):
-            part = self.value._replace(cell=Cell(text[mention.start : mention.end]))
-            yield self.reading.choose_number(mention.amount, part), mention
+    def _has_words(self, phrase: str) -> bool:
+        pattern, longest = _phrase_pattern(phrase)
+        return longest in self.text and pattern.search(self.text) is not None
 
-    def _has_number(self, wanted: Decimal, phrase: Value) -> bool:
-        amount = parse_amount(phrase.text)
-        unit, scaled = (amount.unit, amount.power) if amount else ("", 0)
-        for stretch in self._stretches(wanted):
-            for number, mention in self._numbers(stretch):
-                found = mention.amount
-                if unit and found.unit and unit != found.unit and not found.remark:
-                    continue
-                # Whoever asks for 12.5 is content with '12.5%'.
-                readings = [number, number * 100] if found.power == -2 and not scaled else [number]
-                if any(sign * wanted in readings for sign in mention.signs):
-                    return True
-            for run in _LIST_OR_NUMBER.findall(stretch):
-                part = self.value._replace(cell=Cell(run))
-                if wanted in map(Decimal, run.split(",")) and self.reading.guess(Doubt.LIST, part):
+    def _has_number(self, wanted: Decimal, amount: Amount, phrase: Value) -> bool:
+        for stretch, within in self._stretches(wanted):
+            text = _without_dates(stretch)
+            for mention in numbers_in(text):
+                if mention.end > within.start and mention.start < within.stop:
+                    unit = "" if mention.amount.remark else mention.amount.unit or currency_after(text, mention.end)
+                    if same_unit(amount.unit, unit) and self._is(wanted, amount, phrase, text, mention):
+                        return True
+            for run in _LIST_OR_NUMBER.finditer(stretch):
+                listed = (
+                    run.end() > within.start and run.start() < within.stop and wanted in map(Decimal, run[0].split(","))
+                )
+                if listed and self.reading.guess(Doubt.LIST, self.value._replace(cell=Cell(run[0]))):
                     return True
         return False
 
-    def _stretches(self, wanted: Decimal) -> Iterator[str]:
-        """The parts of the text that hold the number's digits, since parsing every number in it would be slow."""
+    def _is(self, wanted: Decimal, amount: Amount, phrase: Value, text: str, mention: Mention) -> bool:
+        part = self._part(text, mention)
+        number = self.reading.choose_number(mention.amount, part)
+        numbers = [sign * number for sign in mention.signs]
+        if wanted in numbers:
+            return not _is_in_date_or_time(text, mention) or self.reading.guess(Doubt.CALENDAR, part)
+        if mention.amount.power != -2 or amount.power or wanted / 100 not in numbers:
+            return False
+        return "%" in normal(phrase.heading) or self.reading.guess(Doubt.SHARE, part)
+
+    def _stretches(self, wanted: Decimal) -> Iterator[tuple[str, range]]:
+        """The parts of the text that hold the number's digits, since parsing every number in it would be slow.
+
+        Each comes with the range that counts. A number in its margins may have been cut.
+        """
         digits = "".join(map(str, wanted.as_tuple().digits)).strip("0") or "0"
-        done = 0
         if digits not in self.digits:
             return
-        for found in re.finditer("[.,' 亿]?".join(digits), self.text):
-            if found.end() > done:
-                start = self.text.rfind(" ", max(0, found.start() - 200), max(0, found.start() - 40)) + 1
-                stop = self.text.find(" ", found.end() + 2000, found.end() + 2200)
-                done = stop - 40 if stop > 0 else found.end() + 2160
-                yield self.text[start or max(0, found.start() - 200) : done + 40]
+        pattern, at = re.compile("[.,' 亿]?".join(digits)), 0
+        while found := pattern.search(self.text, at):
+            start, at = max(0, found.start() - _MARGIN), found.start() + _STRETCH
+            yield self.text[start : at + _MARGIN], range(found.start() - start, at - start)
 
-    def _part(self, start: int, end: int) -> Value:
-        return self.value._replace(cell=Cell(self.text[start:end]))
+    def _part(self, text: str, mention: Mention) -> Value:
+        return self.value._replace(cell=Cell(text[mention.start : mention.end]))
 
 
 @lru_cache(maxsize=4)
 def _normal(text: str) -> str:
     # '100，200' may be one number or two, as '100 200' may. But '1' and '200' on two lines are two.
-    text = re.sub(r"(?<=[0-9])，(?=[0-9]{3}(?![0-9]))", " ", text)
-    text = re.sub(r"(?<=\d)[ \t]*\n\s*(?=\d)|(?<=\d)\t(?=\d)", " | ", text)
-    return " ".join(filter(None, (normal(part) for part in re.findall(r"(?s).{1,100000}\S{0,1000}", text))))
+    text = re.sub(r"，(?<=[0-9].)(?=[0-9]{3}(?![0-9]))", " ", text)
+    text = re.sub(r"(?<=\d)(?:[ \t]*+\n\s*+|\t)(?=\d)", " | ", text)
+    return " ".join(filter(None, map(normal_amounts, re.findall(r"(?s).{1,100000}\S{0,1000}", text))))
 
 
 @lru_cache(maxsize=64)
@@ -108,13 +123,23 @@ def _without_dates(text: str) -> str:
     parts, done = [], 0
     for dated, start, end in dates_in(text):
         if (day := dated.day_first or dated.month_first) and day.year and day.day:
-            parts += [text[done:start], f"|{day.year}|"]
+            parts += [text[done:start], f"|{day.year}".ljust(end - start, "|")]
             done = end
     return "".join([*parts, text[done:]])
 
 
+def _is_in_date_or_time(text: str, mention: Mention) -> bool:
+    """As the 31 of '31 March' and the 30 of '12:30' are. 'In March 31 shops closed' looks just the same."""
+    start = max(0, mention.start - 20)
+    near, at = text[start : mention.end + 20], mention.start - start
+    spans = [(first, last) for dated, first, last in dates_in(near) if dated.day_first and not dated.day_first.year]
+    return any(first <= at < last for first, last in [*spans, *(each.span() for each in _CLOCK.finditer(near))])
+
+
 def _word(word: str) -> str:
     """A number within a phrase may be grouped or not."""
+    if word in ("m", "mm"):
+        return f"(?i:{word})"
     if not re.fullmatch(r"[1-9][0-9]{0,2}(?:,?[0-9]{3}){1,5}(?:\.[0-9]+)?", word):
         return re.escape(word)
     whole, point, fraction = word.replace(",", "").partition(".")
@@ -122,7 +147,8 @@ def _word(word: str) -> str:
 
 
 @lru_cache(maxsize=1024)
-def _phrase_pattern(phrase: str) -> re.Pattern[str]:
+def _phrase_pattern(phrase: str) -> tuple[re.Pattern[str], str]:
+    """What finds a phrase, and a word that a text must hold for the search to be worth making."""
     spaced = re.findall(rf"( ?)([0-9]+(?:[.,][0-9]+)*|[^\W\d_{CJK}]+|\S)", normal(phrase))
     words = [word for _, word in spaced]
     pattern = _word(words[0]) if words else "(?!)"
@@ -135,10 +161,11 @@ def _phrase_pattern(phrase: str) -> re.Pattern[str]:
     if words and re.fullmatch(r"\d+(?:\.\d+){2,}", words[0]):
         pattern = f"v?{pattern}"
     if words and re.match(_LETTER, words[0]):
-        pattern = rf"(?<!{_LETTER})" + r"(?<![0-9][.,])" * words[0][0].isdigit() + pattern
+        # '5 days' is in '2-5 days', but not in '1.5 days' or '-5 days'.
+        pattern = rf"(?<!{_LETTER})" + r"(?<![0-9][.,])(?<![ (][-.])(?<!^[-.])" * words[0][0].isdigit() + pattern
     if words and re.match(_LETTER, words[-1]):
         pattern += rf"(?!{_LETTER})" + r"(?![.,][0-9])" * words[-1][-1].isdigit()
     if "-" in words and words[-1][-1].isdigit():
         # INV-204-B is another invoice than INV-204.
         pattern += r"(?!-(?:[a-z]{1,2}\b|[a-z]*[0-9]))"
-    return re.compile(pattern)
+    return re.compile(pattern), max((word for word in words if word.isalpha() and len(word) > 2), key=len, default="")

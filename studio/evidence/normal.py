@@ -16,9 +16,15 @@ _LOOKALIKES = {
     **dict.fromkeys("\u00ad\u200b\u200c\u200d\u200e\u200f\u2060\ufeff", ""),
 }
 _LOOKALIKE = re.compile(f"[{''.join(_LOOKALIKES)}]")
+_RAISED = re.compile("[⁻⁰¹²³⁴-⁹](?<=[0-9].)")
 _SPACE_BESIDE_NO_DIGIT = re.compile(r"(?<!\d) | (?!\d)")
 _ANSWERS = {"yes": "true", "是": "true", "no": "false", "否": "false"}
 _CLOCK = re.compile(r"0?(\d{1,2}:\d\d)(:\d\d)?")
+_TICKS = re.compile("[✅✓✔☑\ufe0f]")
+SYMBOLS = re.compile("[\u2600-\u27bf\u2b00-\u2bff\U0001f000-\U0001faff\ufe0f]")
+"""Emoji and their like."""
+_DIGITS = re.compile(r"\d+")
+_EARLIER = re.compile(r"[(\[][^)\]]*(?:\b(?:prior|previous|old|last (?:year|quarter|month|week))\b|[上去][年月期周季])")
 _SEPARATORS = str.maketrans("", "", " \t\n\r_-:.*`'\"")
 _QUALIFIER = re.compile(r"\([^()]*\)|\[[^\[\]]*\]|[$€£¥%#]|[ _,](?:in )?(?:usd|eur|gbp|cny|rmb|pct)\W*$")
 
@@ -28,7 +34,7 @@ def narrow(text: str) -> str:
     if text.isascii():
         return text
     # A raised digit would otherwise lose its height and join the number before it.
-    text = re.sub("(?<=[0-9])(?=[⁻⁰¹²³⁴-⁹])", "^", text)
+    text = _RAISED.sub(r"^\g<0>", text)
     return _LOOKALIKE.sub(lambda found: _LOOKALIKES[found[0]], unicodedata.normalize("NFKC", text))
 
 
@@ -37,17 +43,22 @@ def normal(text: str) -> str:
     return " ".join(narrow(text).casefold().split())
 
 
-@lru_cache(maxsize=2**14)
 def squeezed(text: str) -> str:
-    """What `check: text` compares: `normal` with no spaces, but for those that keep two numbers apart."""
-    return _SPACE_BESIDE_NO_DIGIT.sub("", normal(text))
+    """`normal` with no spaces, but for those that keep two numbers apart."""
+    plain = normal(text)
+    return _SPACE_BESIDE_NO_DIGIT.sub("", plain) if " " in plain else plain
+
+
+def unticked(text: str) -> str:
+    """Text without a tick beside its words, which only decorates them."""
+    return text if text.isascii() else _TICKS.sub("", text).strip() or text
 
 
 @lru_cache(maxsize=2**14)
 def word_key(text: str) -> str:
-    """`squeezed`, with one way to say yes, no and a time of day."""
-    key = squeezed(text)
-    clock = _CLOCK.fullmatch(key)
+    """`squeezed` and `unticked`, with one way to say yes, no and a time of day."""
+    key = squeezed(unticked(text))
+    clock = _CLOCK.fullmatch(key) if ":" in key else None
     return f"{clock[1]}{clock[2] or ':00'}" if clock else _ANSWERS.get(key, key)
 
 
@@ -73,11 +84,23 @@ def closeness(wanted: str, found: str) -> int:
     """How well a name in a file answers to the one asked for: 3 the same, 2 but for separators, 1 but for a unit."""
     key, other = name_key(wanted), name_key(found)
     if key == other:
-        return 3 if squeezed(wanted) == squeezed(found) else 2 if key else 0
+        return 3 if squeezed(wanted) == squeezed(found) else 2 if key and _same_digits(wanted, found) else 0
     # 'Amount (net)' and 'Amount (gross)' differ, though either may stand for 'Amount'.
-    return 1 if key and other and (bare_name(found) == key or bare_name(wanted) == other) else 0
+    if key and other and (bare_name(found) == key or bare_name(wanted) == other):
+        return int(_same_digits(wanted, found))
+    return 0
+
+
+def _same_digits(name: str, other: str) -> bool:
+    """Without their separators, 'Line 1.1' and 'Line 11' would be one name."""
+    return _DIGITS.findall(_QUALIFIER.sub("", normal(name))) == _DIGITS.findall(_QUALIFIER.sub("", normal(other)))
 
 
 def best_closeness(wanted: list[str], found: str) -> int:
     """`closeness` to the nearest of several alternatives."""
     return closeness(wanted[0], found) if len(wanted) == 1 else max([0, *(closeness(name, found) for name in wanted)])
+
+
+def adds_earlier_period(wanted: list[str], found: str) -> bool:
+    """Whether a name answers to those asked for only with a remark such as '(prior year)'."""
+    return best_closeness(wanted, found) == 1 and _EARLIER.search(normal(found)) is not None

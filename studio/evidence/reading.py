@@ -5,7 +5,7 @@ verdicts differ, the value is truly ambiguous and goes to a person.
 """
 
 import re
-from collections.abc import Callable, Hashable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import date
 from decimal import Context, Decimal
@@ -17,10 +17,11 @@ from studio.evidence.data import grids, leaves
 from studio.evidence.dates import Dated, Day, dates_in, day_from_number, parse_dated
 from studio.evidence.document import Cell, Document, Spot, cell_of
 from studio.evidence.errors import Unsupported
-from studio.evidence.normal import normal, squeezed, word_key
+from studio.evidence.normal import SYMBOLS, narrow, normal, squeezed, unticked, word_key
 from studio.evidence.numbers import CURRENCY, Amount, numbers_in, parse_amount
 
 _CODE = re.compile(r"\s*[0０]\d+\s*")
+_MAY_BE_TWO_WAYS = re.compile(r"[.,]\d{3}(?!\d)|[-/](?<!\d{3}.)\d\d?[-/]")
 _TWELVE_DIGITS = Context(prec=12)
 _CONTEXT_CHARACTERS = 200_000
 
@@ -53,13 +54,21 @@ class Value(NamedTuple):
 class Doubt(StrEnum):
     """The ways in which a value can be ambiguous."""
 
-    DECIMAL = "may have a decimal point or a decimal comma, and no other number in the file settles it"
+    COMMA = "may have a comma between thousands or a decimal comma, and no other number in the file settles it"
+    POINT = "may have a decimal point or a decimal comma, and no other number in the file settles it"
+    LETTER = "has a letter that may be a unit, or may stand for thousands, millions or billions"
     ORDER = "may have the day or the month first, and no other date in the file settles it"
     SIGN = "gives its sign in words, whose meaning depends on the account"
     DASH = "may mean zero, or that there is no answer"
     ZERO = "is a zero where the reference has a blank, which may or may not mean the same"
     PERIOD = "is labelled as an earlier period's, which may not be the one that was asked for"
     LIST = "may be one large number or a list of small ones"
+    SHARE = "is a percentage, and the number that is looked for has no '%'"
+    CALENDAR = "may be part of a date or a time, and no number of its own"
+    TOTAL = "may be a row of totals, or a record with a name like one"
+    SYMBOL = "has a symbol beside its words, which may change their meaning"
+    HEADER = "may be the list's header or its first item"
+    HIDDEN = "mentions it only in rows or columns that are hidden"
 
 
 @dataclass
@@ -88,18 +97,21 @@ class Reading:
         if amount.remark and not with_unit:
             return None
         number = self.choose_number(amount, value)
-        if amount.side:
-            return number * amount.side * (-1 if self.guess(Doubt.SIGN, value) else 1)
-        return number
+        if not amount.side:
+            return number
+        # '-5 CR' says its sign twice.
+        number = -abs(number) if amount.side < 0 else number
+        return -number if self.guess(Doubt.SIGN, value) else number
 
     def choose_number(self, amount: Amount, value: Value) -> Decimal:
         """One reading of an amount, by how the numbers around it are written."""
-        if not amount.two_ways or value.document is None:
-            return amount.usual
-        comma = _custom(value, _comma_votes)
-        if comma is None:
-            comma = self.guess(Doubt.DECIMAL, value)
-        return amount.comma if comma and amount.comma is not None else amount.usual
+        number = amount.usual
+        if amount.two_ways and value.document is not None:
+            comma = _custom(value, _comma_votes)
+            if comma is None:
+                comma = self.guess(Doubt.POINT if abs(amount.comma or number) > abs(number) else Doubt.COMMA, value)
+            number = amount.comma if comma and amount.comma is not None else number
+        return number.scaleb(amount.rescale) if amount.rescale and self.guess(Doubt.LETTER, value) else number
 
     def day(self, value: Value, *, from_number: bool = True) -> Day | None:
         """The date that a value is. `from_number` allows serial numbers, for where a date is expected."""
@@ -127,27 +139,45 @@ class Reading:
             return squeezed(text)
         number = self.number(value) if text.strip("-–— ") else None
         if number is None:
-            return self.day(value, from_number=False) or word_key(text)
+            return self.day(value, from_number=False) or word_key(self.words(value))
         day = day_from_number(number) if dates else None
         if day or number == number.to_integral():
             return day or number
         # Rounding takes out the noise of binary fractions, and never as much as a cent.
         return round(number, 4) if 7 < number.adjusted() < 20 else _TWELVE_DIGITS.plus(number)
 
+    def words(self, value: Value) -> str:
+        """A value's text. 'Approve ❌' may or may not be 'Approve'."""
+        text = value.text
+        if text.isascii() or not SYMBOLS.search(unticked(text)):
+            return text
+        bare = SYMBOLS.sub("", text)
+        return bare if bare.strip() and self.guess(Doubt.SYMBOL, value) else text
+
     def _dash(self, value: Value) -> Decimal | None:
         """Accountants write zero as a dash. After a currency sign it can mean nothing else."""
-        sign, dash, rest = squeezed(value.text).partition("-")
-        if not dash or rest.strip("-"):
+        text = narrow(value.text).rstrip()
+        if not text.endswith("-"):
             return None
+        sign = squeezed(text).rstrip("-")
         return Decimal(0) if sign in CURRENCY or (not sign and self.guess(Doubt.DASH, value)) else None
 
 
-def stands_alone(cell: Cell) -> bool:
-    """Whether a cell means the same wherever it is."""
-    if cell.value is not None or cell.problem:
-        return not cell.problem
-    written = parse_amount(cell.text) or parse_dated(cell.text)
-    return not (written and written.two_ways)
+def needing_context(cells: Sequence[Cell]) -> set[Cell]:
+    """Those of some cells that may mean something else in another file, or that could not be calculated."""
+    distinct = set(cells)
+    unsure = {cell for cell in distinct if cell.problem}
+    typed = [cell for cell in distinct if cell.value is None]
+    if _MAY_BE_TWO_WAYS.search(narrow("\n".join([cell.text for cell in typed]))):
+        readings = ((cell, parse_amount(cell.text) or parse_dated(cell.text)) for cell in typed)
+        unsure.update(cell for cell, written in readings if written and written.two_ways)
+    return unsure
+
+
+def unit_of(value: Value) -> str:
+    """The currency or unit that is written with a number."""
+    amount = parse_amount(value.cell.text) if value.cell.value is None else None
+    return amount.unit if amount else ""
 
 
 _Votes = Callable[[str, bool], Iterable[bool]]

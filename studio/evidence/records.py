@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from studio.evidence.dates import parse_dated
 from studio.evidence.document import Cell, Sheet
-from studio.evidence.normal import bare_name, name_key, normal
+from studio.evidence.normal import bare_name, name_key, normal, without_separators
 from studio.evidence.numbers import parse_amount, parse_number
 
 _TOTALS = frozenset(
@@ -17,6 +17,16 @@ _TOTAL_WORD = re.compile(r"\b(?:sub-?)?totals?\b|[合总小]计", re.IGNORECASE)
 _SUBTOTAL = re.compile(r"sub-? ?total|小计")
 _SUMMING_UP = re.compile(
     r"(?:(?P<mean>average|avg\.?|mean|平均[值数]?|均值)|all(?: [a-z]+){0,2}|combined|全部.{0,4}|所有.{1,4})[:：]?", re.I
+)
+_SUMMING_WORD = re.compile("total|sum|overall|average|avg|mean|^all|combined|[计計总均]|全部|所有")
+"""Within `without_separators`, part of every label that the patterns above know."""
+_GENERAL_WORDS = re.compile(
+    r"(?:(?:sub|grand|net|gross|overall|all|of|for|the|to|in|and|due|paid|payable|receivable|outstanding|other|open"
+    r"|current|non|operating|fixed|annual|monthly|weekly|year|month|week|quarter|period|date|ytd|fy|[qh]\d|\d+"
+    r"|amount|balance|value|cost|expense|expenditure|spend|revenue|income|sale|profit|asset|liabilitie|equity|cash"
+    r"|debit|credit|payment|receipt|deposit|hour|unit|item|count|adjustment|budget|actual|tax|fee|usd|eur|gbp|cny"
+    r"|jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:tember)?|oct(?:ober)?"
+    r"|nov(?:ember)?|dec(?:ember)?|total|combined)s?|金额|数量?|全部|所有)"
 )
 _CONTROL = re.compile(r"(?:check(?:sum)?|control|count|difference|核对|校验|差额):?")
 _NOTE = re.compile(
@@ -32,11 +42,12 @@ _GROUP_ROWS = 2000
 Cells = dict[int, Cell]
 
 
-class Sorted(NamedTuple):
+class SortedRows(NamedTuple):
     """The rows under a header."""
 
     records: tuple[int, ...]
     totals: tuple[int, ...]
+    doubtful: tuple[int, ...]
     end: int
 
 
@@ -59,7 +70,7 @@ def is_total_label(text: str) -> bool:
     return len(text) < 30 and bare_name(text) in _TOTALS
 
 
-def sort_rows(sheet: Sheet, headers: dict[int, str], first: int, span: range) -> Sorted:
+def sort_rows(sheet: Sheet, headers: dict[int, str], first: int, span: range) -> SortedRows:
     """Go down from the first row under a header until something else begins."""
     return _Walk(sheet, headers, span).sort(first)
 
@@ -69,12 +80,14 @@ class _Walk:
         self.sheet, self.span, self.headers = sheet, span, headers
         self.records: list[int] = []
         self.totals: list[int] = []
+        self.doubtful: list[int] = []
         self.seen = self.since = 0
+        self.header_keys = set(map(name_key, headers.values()))
         self.running: dict[int, list[Decimal]] = {}
         self.uses: Counter[int] = Counter()
         self.quantities: Counter[int] = Counter()
 
-    def sort(self, first: int) -> Sorted:
+    def sort(self, first: int) -> SortedRows:
         gap, heading = False, None
         end = len(self.sheet.rows)
         for r in range(first, end):
@@ -82,7 +95,9 @@ class _Walk:
             if not cells:
                 gap = True
                 continue
-            if self._repeats_header(cells):
+            if not gap and heading is None and self._is_plain_record(cells):
+                self._record(r, cells)
+            elif self._repeats_header(cells):
                 if heading is not None and self.records:
                     end = heading
                     break
@@ -91,6 +106,7 @@ class _Walk:
                 continue
             elif self._is_total(r, cells, gap):
                 self.totals.append(r)
+                self.doubtful += [r] if not gap and self._may_be_record(r, cells) else []
                 self.since, heading = len(self.records), None
                 continue
             elif (gap or heading is not None) and self._starts_another(r, cells, heading is not None):
@@ -99,7 +115,14 @@ class _Walk:
             else:
                 self._record(r, cells)
             gap, heading = False, None
-        return Sorted(tuple(self.records), tuple(self.totals), end)
+        return SortedRows(tuple(self.records), tuple(self.totals), tuple(self.doubtful), end)
+
+    def _is_plain_record(self, cells: Cells) -> bool:
+        """A quick test that most rows pass: as full as the records above, and named like no total, header or rule."""
+        if not self.records or len(cells) < max(2, len(self.uses)):
+            return False
+        key = without_separators(next(iter(cells.values())).text)
+        return key[:1] not in "=" and key not in self.header_keys and not _SUMMING_WORD.search(key)
 
     def _record(self, row: int, cells: Cells) -> None:
         self.records.append(row)
@@ -189,6 +212,21 @@ class _Walk:
             return nameless and sparse and (gap or row == len(self.sheet.rows) - 1) and self._adds_up(cells)
         # 'Count | 5' under a wider table sums it up, whatever it is called.
         return gap and len(cells) == 2 < len(self.headers) and sparse and self._is_summary(cells)
+
+    def _may_be_record(self, row: int, cells: Cells) -> bool:
+        """Whether a total's label could as well be a name, as 'Total Logistics' could and 'Total Expenses' cannot."""
+        label = next((cell.text[:100] for cell in cells.values() if not is_quantity(cell)), "")
+        summed = any(re.search("SUM|SUBTOTAL", cell.formula, re.IGNORECASE) for cell in cells.values())
+        if summed or is_total_label(label) or (self._lacking(cells) and self._adds_up(cells)):
+            return False
+        if re.search(r"[合总小]计\W*$|(?:average|avg|mean|平均[值数]?|均值|:|：)\W*$", label, re.IGNORECASE):
+            return False
+        words = re.findall(r"\b[A-Z][^\W_]*|[\u3400-\u9fff]+", re.sub(r"[合总小]计|^全部|^所有|[(（].*", " ", label))
+        names = [normal(word).removesuffix("s") for word in words if not _GENERAL_WORDS.fullmatch(normal(word))]
+        # A total is named after a header, a title or a group's heading, or after the records that it sums up.
+        above = [*range(min(row, 10)), *range(max(10, row - _GROUP_ROWS), row)] if names else []
+        known = normal(" ".join(cell.text[:100] for r in above for cell in self.sheet.rows[r][:20]))
+        return any(name not in known and name not in normal(self.sheet.name) for name in names)
 
     def _is_summary(self, cells: Cells) -> bool:
         (left, label), (right, _) = cells.items()

@@ -4,14 +4,11 @@ import json
 import re
 from collections.abc import Iterable, Iterator
 from decimal import ROUND_HALF_UP, Decimal
-from operator import attrgetter
 from typing import Any, NamedTuple
 
 from studio.evidence.data import leaves, walk
 from studio.evidence.document import Cell, Document, Sheet, Spot, address, cell_of, column_letters, parse_range
 from studio.evidence.errors import BadCriterion
-
-_TEXT = attrgetter("text")
 
 
 class Piece(NamedTuple):
@@ -97,7 +94,8 @@ def data_text(data: Any) -> str:
 
 def plain_sheet(sheet: Sheet) -> str:
     """Only the cells' own text. The bar keeps neighbours from reading as one number or phrase."""
-    return "\n".join(line for row in sheet.rows if (line := " | ".join(map(_plain, filter(_TEXT, row)))))
+    rows = ([_plain(cell) if cell.format else cell.text for cell in row if cell.text] for row in sheet.rows)
+    return "\n".join(map(" | ".join, filter(None, rows)))
 
 
 def _plain(cell: Cell) -> str:

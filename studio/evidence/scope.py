@@ -78,9 +78,9 @@ def unseen(document: Document) -> NeedsEyes | None:
 
 
 def _uncalculated(name: str, sheet: Sheet) -> Unsupported | None:
-    problems = (f"{sheet.spot(name, r, c)}: {cell.problem}." for r, c, cell in sheet.cells() if cell.problem)
-    first = sheet.once("problem", lambda: next(problems, ""))
-    return Unsupported(first) if first else None
+    problems = ((r, c) for r, row in enumerate(sheet.rows) for c, cell in enumerate(row) if cell.problem)
+    first = sheet.once("problem", lambda: next(problems, None))
+    return Unsupported(f"{sheet.spot(name, *first)}: {sheet.cell(*first).problem}.") if first else None
 
 
 def scope_of(document: Document, locator: Locator) -> Scope:
@@ -186,7 +186,7 @@ def _block(scope: Scope, names: Names) -> Scope:
     """The rows under a title in a sheet."""
     for sheet in scope.sheets:
         whole = range(sheet.width)
-        for r in rows_naming(sheet, names)[:200]:
+        for r in rows_naming(sheet, names):
             cells = list(filled(sheet, r, whole).values())
             if len(cells) == 1 and _heading_closeness(names, cells[0].text):
                 first = next((at for at in range(r + 1, len(sheet.rows)) if filled(sheet, at, whole)), r)

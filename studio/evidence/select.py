@@ -1,18 +1,19 @@
 """Picking rows and columns by their headers."""
 
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from decimal import Decimal
 
 from studio.base.text import shorten
 from studio.evidence.dates import Day
-from studio.evidence.document import Cell, Document, Spot
+from studio.evidence.document import Cell, Document, Sheet, Spot
 from studio.evidence.errors import BadCriterion, Faulty, NeedsEyes, NotFound
-from studio.evidence.found import Found
+from studio.evidence.found import Found, LazySpots
 from studio.evidence.mentions import Prose
-from studio.evidence.normal import best_closeness, name_key, squeezed, word_key
-from studio.evidence.reading import Reading, Value
+from studio.evidence.normal import adds_earlier_period, best_closeness, name_key, squeezed, word_key
+from studio.evidence.reading import Doubt, Reading, Value
+from studio.evidence.records import filled
 from studio.evidence.scope import Scope
 from studio.evidence.tables import Names, Table, tables_in, tables_with
 from studio.ladder.model import Condition, Locator, listed
@@ -26,12 +27,8 @@ _LETTERED = re.compile(r"\d+[a-z]\d*")
 
 def tables_under(scope: Scope, wanted: Sequence[Names]) -> list[Table]:
     """The tables in scope that have these headers, or `NotFound` saying which is lacking."""
-    if scope.document.kind == "text" and scope.document.source:
-        from studio.evidence.formats.delimited import read_delimited
-
-        # A table saved as text keeps no sign of being one.
-        source, name = scope.document.source, scope.document.name
-        scope = replace(scope, sheets=scope.document.once("table", lambda: read_delimited(source, name).sheets))
+    if scope.document.kind == "text" and scope.document.sections:
+        scope = _with_text_tables(scope)
     if any(picture.page is not None for picture in scope.document.pictures):
         raise NeedsEyes(f"{scope.document.name} is a PDF, whose tables code cannot read.")
     for sheets in (scope.sheets, scope.spare):
@@ -48,6 +45,24 @@ def tables_under(scope: Scope, wanted: Sequence[Names]) -> list[Table]:
     there = [text for sheet in scope.sheets[:1] for table in tables_in(sheet)[:1] for text in table.headers.values()]
     headers = f"; it has {shorten(', '.join(there))}" if there else ""
     raise NotFound(f"{scope.place} has no table{f' with the column {named}' if named else ''}{headers}.")
+
+
+def _with_text_tables(scope: Scope) -> Scope:
+    """A table saved as text keeps no sign of being one. It may have separators, or be lined up with spaces."""
+    from studio.evidence.aligned import aligned_sheet
+    from studio.evidence.formats.delimited import read_delimited
+
+    document = scope.document
+
+    def read() -> list[Sheet]:
+        whole = document.source if scope.place.section is None else ""
+        text = whole or "\n".join(document.sections[index].text for index in scope.sections)
+        [separated] = read_delimited(text, document.name).sheets
+        sheets = [separated, aligned_sheet(text, separated.name)]
+        return sorted(sheets, key=lambda sheet: -max((len(table.headers) for table in tables_in(sheet)), default=0))
+
+    likelier, other = document.once(("text tables", scope.place, len(scope.sections)), read)
+    return replace(scope, sheets=[likelier], spare=[other])
 
 
 def _one_column(document: Document, wanted: Sequence[Names]) -> list[Table]:
@@ -67,19 +82,40 @@ def value_at(document: Document, table: Table, row: int, column: int) -> Value:
     return Value(table.cell(row, column), table.sheet.spot(document.name, row, column), document, table.headers[column])
 
 
+def values_at(document: Document, table: Table, rows: Sequence[int], column: int) -> list[Value]:
+    """`value_at` for each of some rows."""
+    sheet, name, header = table.sheet, document.name, table.headers[column]
+    cells = zip(rows, table.cells(rows, column), strict=True)
+    return [Value(cell, sheet.spot(name, r, column), document, header) for r, cell in cells]
+
+
+def records_and_totals(document: Document, table: Table, reading: Reading) -> tuple[Sequence[int], Sequence[int]]:
+    """A table's rows under one reading of those that could be either."""
+    for row in table.doubtful[:1]:
+        c, label = next(iter(filled(table.sheet, row, range(min(table.headers), table.sheet.width)).items()))
+        if reading.guess(Doubt.TOTAL, Value(label, table.sheet.spot(document.name, row, c))):
+            return sorted([*table.rows, *table.doubtful]), sorted(set(table.totals) - set(table.doubtful))
+    return table.rows, table.totals
+
+
 def by_headers(scope: Scope, locator: Locator, reading: Reading) -> Found:
     """The cell, the column or the rows that `row`, `where` and `column` pick."""
     column = listed(locator.column)
     founds = []
     for table in tables_under(scope, [*picking_headers(locator), *[column] * bool(column)]):
         rows, totals, picking = selected(scope.document, table, locator, reading)
-        founds.append(_found(scope.document, table, rows, totals, table.column(column) if column else None, picking))
+        at = table.column(column) if column else None
+        if at is not None and adds_earlier_period(column, table.headers[at]):
+            header = value_at(scope.document, table, table.header_row, at)
+            if reading.guess(Doubt.PERIOD, header):
+                raise NotFound(f"{scope.place} gives '{column[0]}' only for an earlier period.")
+        founds.append(_found(scope.document, table, rows, totals, at, picking))
     if locator.row:
         founds = _one_row(scope, locator.row, founds)
     else:
         founds = [found for found in founds if found.values] or founds[:1]
         # Tables that differ may be the parts of one.
-        if len({tuple(value.cell.text for value in found.values) for found in founds}) > 1:
+        if len(founds) > 1 and len({tuple(value.cell.text for value in found.values) for found in founds}) > 1:
             founds.append(replace(founds[0], values=tuple(value for found in founds for value in found.values)))
     return replace(founds[0], rivals=tuple(founds[1:]))
 
@@ -97,7 +133,7 @@ def selected(
     demands = [*(locator.row or {}).values(), *(locator.where or {}).values()]
     columns = [table.column(names) or 0 for names in picking_headers(locator)]
     tests = [(column, _test(demand, reading)) for column, demand in zip(columns, demands, strict=True)]
-    rows, totals = (_passing(document, table, each, tests) for each in (table.rows, table.totals))
+    rows, totals = (_passing(document, table, each, tests) for each in records_and_totals(document, table, reading))
     for column, demand in zip(columns, demands, strict=True) if locator.row and len(rows) > 1 else ():
         # Clause 1.10 is not clause 1.1, nor is flat 5K flat 5000, where a table has both.
         texts = [squeezed(table.cell(r, column).text) for r in rows]
@@ -107,40 +143,34 @@ def selected(
     # A total counts as a row only when it is asked for by name.
     asked = [c for c, demand in zip(columns, demands, strict=True) if not isinstance(demand, Condition)]
     named = _named(table, totals, asked) if rows or not locator.row else totals
-    return sorted(rows + named), [r for r in totals if r not in named], columns
+    return sorted(rows + named), sorted(set(totals) - set(named)), columns
 
 
 def _named(table: Table, totals: list[int], columns: list[int]) -> list[int]:
-    first = {r: min(c for c in range(table.sheet.width) if not table.sheet.cell(r, c).blank) for r in totals}
-    return [r for r in totals if first[r] in columns]
+    return [r for r in totals if min(filled(table.sheet, r, range(table.sheet.width))) in columns]
 
 
-def _passing(document: Document, table: Table, rows: Iterable[int], tests: list[tuple[int, Test]]) -> list[int]:
-    passing = list(rows)
+def _passing(document: Document, table: Table, rows: Sequence[int], tests: list[tuple[int, Test]]) -> list[int]:
     for column, test in tests:
         # Columns repeat themselves, and a cell's meaning does not depend on its row.
-        known: dict[Cell, bool] = {}
-        kept = []
-        for r in passing:
-            cell = table.cell(r, column)
-            if (passes := known.get(cell)) is None:
-                passes = known[cell] = test(value_at(document, table, r, column))
-            if passes:
-                kept.append(r)
-        passing = kept
-    return passing
+        cells = table.cells(rows, column)
+        firsts = dict(zip(reversed(cells), reversed(rows), strict=True))
+        passing = {cell for cell, r in reversed(firsts.items()) if test(value_at(document, table, r, column))}
+        rows = [r for r, cell in zip(rows, cells, strict=True) if cell in passing]
+    return list(rows)
 
 
 def _found(
     document: Document, table: Table, rows: list[int], totals: list[int], column: int | None, picking: list[int]
 ) -> Found:
     sheet, name = table.sheet, document.name
-    read = tuple(sheet.spot(name, r, c) for r in rows for c in picking)
+    read = LazySpots(lambda: (sheet.spot(name, r, c) for r in rows for c in picking))
     if column is not None:
-        values, sums = (tuple(value_at(document, table, r, column) for r in each) for each in (rows, totals))
+        values, sums = (tuple(values_at(document, table, each, column)) for each in (rows, totals))
         return Found(Spot(name, sheet.name, None, column), values, "list", read, sums)
-    texts = (" | ".join(text for c in table.headers if (text := table.cell(r, c).text)) for r in rows)
-    whole = (Value(Cell(text), Spot(name, sheet.name, r), document) for r, text in zip(rows, texts, strict=True))
+    records = zip(*(table.cells(rows, c) for c in table.headers), strict=True)
+    texts = (" | ".join([cell.text for cell in record if cell.text]) for record in records)
+    whole = (Value(Cell(text), Spot(name, sheet.name, r), document) for r, text in zip(rows, texts, strict=False))
     return Found(Spot(name, sheet.name), tuple(whole), "list", read)
 
 
@@ -176,7 +206,8 @@ def _one_of(texts: list[str], reading: Reading) -> Test:
         # A row's name is a label too: 'Total:' is 'Total'.
         names = {name_key(text) for text in texts if text and not any(map(str.isdigit, text)) and len(text) > 3}
         return lambda value: (
-            word_key(value.text) in keys or (value.text.rstrip()[-1:] in ":：" and name_key(value.text) in names)
+            word_key(text := reading.words(value)) in keys
+            or (text.rstrip().endswith((":", "：")) and name_key(text) in names)
         )
     dates = any(isinstance(key, Day) for key in keys)
     timed = any(isinstance(key, Day) and key.seconds for key in keys)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import groupby, islice
 
 from studio.evidence.document import BLANK, Cell, Row, Sheet, address
-from studio.evidence.errors import Ambiguous
+from studio.evidence.errors import Ambiguous, Unsupported
 from studio.evidence.normal import bare_name, best_closeness, name_key, squeezed, without_separators
 from studio.evidence.records import filled, is_quantity, sort_rows
 
@@ -28,6 +28,8 @@ class Table:
     """The records."""
     totals: tuple[int, ...]
     """Rows that sum the records up. Blank rows, repeated headers, group headings and notes are in neither."""
+    doubtful: tuple[int, ...]
+    """Those of the totals that may as well be records."""
     end: int
     """The first row that is no longer part of it."""
 
@@ -57,6 +59,13 @@ class Table:
             top = self.sheet.cell(area[0], column)
             return cell if isinstance(top.value, float) or area[0] <= self.header_row else top
         return cell
+
+    def cells(self, rows: Sequence[int], column: int) -> list[Cell]:
+        """`cell` for each of some rows."""
+        grid = self.sheet.rows
+        if self.sheet.merged or self.sheet.width > len(grid[self.header_row]):
+            return [self.cell(r, column) for r in rows]
+        return [cells[column] if column < len(cells := grid[r]) else BLANK for r in rows]
 
 
 def _is_cut_short(cells: Row, column: int) -> bool:
@@ -102,14 +111,16 @@ def rows_naming(sheet: Sheet, names: Iterable[str]) -> list[int]:
 
 
 def tables_with(sheet: Sheet, wanted: Sequence[Names]) -> list[Table]:
-    """The tables that have all these headers."""
-    if not wanted:
-        return tables_in(sheet)
-    return sheet.once(("tables", *map(tuple, wanted)), lambda: _tables_with(sheet, wanted))
+    """The tables that have all these headers. Raises `Unsupported` if there are too many to be sure of having all."""
+    key = ("tables", *map(tuple, wanted))
+    tables = sheet.once(key, lambda: _tables_with(sheet, wanted)) if wanted else tables_in(sheet)
+    if len(tables) >= _MOST_TABLES:
+        raise Unsupported(f"{sheet.name} holds {_MOST_TABLES} or more such tables, which is more than code reads.")
+    return tables
 
 
 def tables_in(sheet: Sheet) -> list[Table]:
-    """Every table, found by its looks alone."""
+    """The first 200 tables, found by their looks alone."""
     return sheet.once("tables", lambda: _tables_in(sheet))
 
 
@@ -249,6 +260,6 @@ def _best_columns(sheet: Sheet, row: int, headers: dict[int, str], names: Names)
 def _table(sheet: Sheet, row: int, span: range) -> Table:
     headers = _headers(sheet, row, span)
     if sheet.headed:
-        return Table(sheet, row, headers, tuple(range(1, len(sheet.rows))), (), len(sheet.rows))
+        return Table(sheet, row, headers, tuple(range(1, len(sheet.rows))), (), (), len(sheet.rows))
     first = 1 + max([row, *(area[2] for c in headers if (area := merged_area(sheet, row, c)))])
     return sheet.once(("table", row, span), lambda: Table(sheet, row, headers, *sort_rows(sheet, headers, first, span)))

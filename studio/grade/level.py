@@ -11,8 +11,8 @@ from studio.evidence.document import Spot
 from studio.evidence.errors import BadCriterion, Faulty, NeedsEyes, NotFound, Undecided
 from studio.evidence.folder import APP, Folder, Parses
 from studio.grade.decide import decide
+from studio.grade.folders import LevelFolders
 from studio.grade.sense import faults, source_of
-from studio.grade.setting import Setting
 from studio.grade.verdict import Case, CriterionGrade, Judge, LevelGrade, Verdict, Waits
 from studio.ladder.ladder import Ladder
 from studio.ladder.model import Check, Criterion
@@ -34,7 +34,7 @@ def grade_level(
     return Grader(ladder, number, start=start, judge=judge, sandbox=sandbox, parses=submission.parses).grade(submission)
 
 
-class Grader(Setting):
+class Grader(LevelFolders):
     """Grades any number of submissions to one level. Give their folders its `parses` to share what was read."""
 
     def __init__(

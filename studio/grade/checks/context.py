@@ -6,14 +6,14 @@ from functools import cached_property
 from typing import NamedTuple
 
 from studio.evidence.document import Spot
-from studio.evidence.errors import Ambiguous, BadCriterion, Faulty, NotFound
+from studio.evidence.errors import Ambiguous, BadCriterion, EvidenceError, Faulty, NotFound
 from studio.evidence.folder import Folder
 from studio.evidence.found import Found
 from studio.evidence.labels import Want
 from studio.evidence.locate import locate
 from studio.evidence.reading import Reading, Value
+from studio.grade.folders import LevelFolders
 from studio.grade.sense import source_of
-from studio.grade.setting import Setting
 from studio.ladder.model import Criterion, Locator, listed
 
 
@@ -25,12 +25,12 @@ class Ruling(NamedTuple):
 
 
 @dataclass
-class Trial:
+class Context:
     """One criterion on one submission, under one reading of ambiguous values."""
 
     criterion: Criterion
     submission: Folder
-    setting: Setting
+    folders: LevelFolders
     reading: Reading
     spots: list[Spot] | None = None
     """If a list is given, it gathers the places in the submission that were read."""
@@ -42,13 +42,13 @@ class Trial:
 
     def folder(self, locator: Locator) -> Folder:
         """The folder that a locator's `at` means."""
-        return self.submission if locator.at == "end" else getattr(self.setting, locator.at)
+        return self.submission if locator.at == "end" else getattr(self.folders, locator.at)
 
     def find(self, locator: Locator, want: Want = "any", folder: Folder | None = None) -> Found:
         """What a locator points at. The author's own inputs cannot be the submission's fault."""
         folder = folder or self.folder(locator)
         if locator.command:
-            return self.setting.commands.output(locator.command, folder)
+            return self.folders.commands.output(locator.command, folder)
         try:
             found = locate(locator, folder, want=want, reading=self.reading)
         except Faulty as error:
@@ -58,6 +58,24 @@ class Trial:
         if folder is self.submission and self.spots is not None:
             self.spots += found.spots
         return found
+
+    def find_filled(self, want: Want = "any") -> Found:
+        """The evidence, for a check that every value must pass. A range may be blank only where the reference's is."""
+        found = self.find(self.locator, want)
+        if self.locator.cell and found.shape == "list" and (own := self.authors(want)):
+            there = {value.spot[2:4] for value in found.values if value.spot}
+            if gap := next((each.spot for each in own.values if each.spot and each.spot[2:4] not in there), None):
+                raise Faulty(f"{gap} is blank.")
+        return found
+
+    def authors(self, want: Want = "any") -> Found | None:
+        """The same evidence in the author's own answer, if it is there."""
+        if self.locator.at != "end" or self.locator.command:
+            return None
+        try:
+            return locate(self.locator, self.folders.reference, want=want)
+        except EvidenceError:
+            return None
 
     def note(self, spots: Iterable[Spot | None]) -> None:
         """Add to the places that were read."""
@@ -85,11 +103,16 @@ class Trial:
 
     def require_in_reference(self, source: Locator, want: Want = "any") -> None:
         """An `expected_from` that the author's own answer cannot follow is broken."""
-        folder = self.setting.reference if source.at == "end" else self.setting.reference_start
+        folder = self.folders.reference if source.at == "end" else self.folders.reference_start
         try:
             self.find(source, want, folder)
         except Faulty as error:
             raise BadCriterion(f"'expected_from' finds nothing in the reference either: {error.message}") from None
+
+
+def names_only_a_file(locator: Locator) -> bool:
+    """Whether evidence is a file, a pattern or a folder, and no part of one."""
+    return bool(locator.file) and locator.model_dump(exclude_defaults=True).keys() <= {"file", "at"}
 
 
 def on_each(found: Found, rule: Callable[[Found], Ruling]) -> Ruling:

@@ -7,8 +7,8 @@ from functools import lru_cache
 
 from studio.evidence.errors import Ambiguous
 from studio.evidence.normal import normal
-from studio.evidence.numbers import CURRENCY, parse_amount
-from studio.evidence.reading import Reading, Value
+from studio.evidence.numbers import currency_in, is_currency, parse_amount, same_unit
+from studio.evidence.reading import Reading, Value, unit_of
 from studio.grade.sense import rubric_number
 from studio.ladder.model import Check, Criterion
 
@@ -102,9 +102,10 @@ def same_amount(found: Value, expected: Value, precision: Precision, reading: Re
     if not any(precision.equal(number, other) for number, other in pairs):
         return False
     unit, other = unit_of(found), unit_of(expected)
-    if not unit or not other or unit.rstrip("s") == other.rstrip("s"):
+    beside = currency_in(found.heading) or currency_in(found.cell.format) if is_currency(other) and not unit else ""
+    if same_unit(unit or beside, other):
         return True
-    if unit in CURRENCY and other in CURRENCY:
+    if is_currency(unit) and is_currency(other):
         return False
     raise Ambiguous(f"{found} is the right number, but its unit is not that of {expected}.")
 
@@ -113,9 +114,3 @@ def is_scaled(value: Value) -> bool:
     """Whether a value spells out its own scale, as '12%' and '3万' do."""
     amount = parse_amount(value.cell.text)
     return "%" in value.cell.format or bool(amount and amount.power)
-
-
-def unit_of(value: Value) -> str:
-    """The currency or unit that is written with a number."""
-    amount = parse_amount(value.cell.text) if value.cell.value is None else None
-    return amount.unit if amount else ""

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from studio.sandbox.sandbox import Sandbox
 
 
-class Setting:
+class LevelFolders:
     """One level of a ladder, and the state in which the agent began it."""
 
     def __init__(

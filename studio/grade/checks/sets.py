@@ -1,32 +1,38 @@
 """The `set` check: the values are those expected, each once, in any order."""
 
 import re
-from collections.abc import Callable, Hashable
+from bisect import bisect
+from collections.abc import Callable, Hashable, Iterable
+from datetime import date
 from decimal import Decimal
 from typing import NamedTuple
 
 from studio.base.text import count, shorten
-from studio.evidence.dates import Day
+from studio.evidence.dates import Day, parse_dated
 from studio.evidence.document import Cell
 from studio.evidence.found import Found
 from studio.evidence.normal import NOTHING, name_key, squeezed
-from studio.evidence.reading import Reading, Value
-from studio.grade.amounts import Precision
-from studio.grade.trial import Ruling, Trial, on_each
+from studio.evidence.numbers import is_currency, same_unit
+from studio.evidence.reading import Doubt, Reading, Value, unit_of
+from studio.grade.checks.amounts import Precision
+from studio.grade.checks.context import Context, Ruling, on_each
 
+_NEIGHBOURS = 20
+"""How many expected numbers on each side of one that is found may be within its tolerance."""
 _BULLET = re.compile(r"^\s*(?:[-*•·]|[0-9]{1,3}[.)、])\s+|^[0-9]{1,3}、")
 _NUMBERING = re.compile(
     r".*(?:version|release|clause|section|paragraph|article|rule|code|wbs)s?(?:no|number|id)?|ids?|.*(?:版本号?|条款|章节|编号)"
 )
+_HEADER = re.compile(r".*(?:name|id|item|value|code|title|list)s?|.*(?:名称?|编号|列表|名单)")
 _BETWEEN = re.compile(r"[;；、，]|,(?![0-9]{3}(?![0-9]))|(?<![0-9]),")
 
 
-def set_(trial: Trial) -> Ruling:
+def set_(context: Context) -> Ruling:
     """`match` says whether items may be added or left out."""
-    found, answers = trial.find(trial.locator), trial.answers()
+    found, answers = context.find(context.locator), context.answers()
 
     def rule(each: Found) -> Ruling:
-        rulings = [_compare(each, answer, trial) for answer in answers]
+        rulings = [_compare(each, answer, context) for answer in answers]
         ruling = next((ruling for ruling in rulings if ruling.met), rulings[0])
         if each.unread and not ruling.met:
             raise each.unread
@@ -40,6 +46,10 @@ def names_numbering(heading: str) -> bool:
     return _NUMBERING.fullmatch(name_key(heading[:60])) is not None
 
 
+def _is_date(cell: Cell) -> bool:
+    return isinstance(cell.value, date) or parse_dated(cell.text) is not None
+
+
 class Keying(NamedTuple):
     """How to recognise some expected values among others."""
 
@@ -49,17 +59,15 @@ class Keying(NamedTuple):
     timed: bool
 
     @classmethod
-    def of(cls, expected: list[Value], heading: str) -> "Keying":
+    def of(cls, expected: Iterable[Cell], heading: str) -> "Keying":
         """What suits these values, under this header or label."""
-        known = [value for value in expected if not value.cell.problem]
-        keys = list(map(Reading().key, known))
+        cells = [cell for cell in dict.fromkeys(expected) if not cell.problem]
+        dotted = {text for cell in cells if "." in cell.text and re.fullmatch(r"\d+\.\d+", text := squeezed(cell.text))}
+        tenths = [text for text in dotted if re.fullmatch(r"\d+\.[1-9]0", text)]
+        literal = any(text.endswith(".10") and text[:-1] in dotted for text in tenths)
+        literal = literal or bool(tenths and names_numbering(heading))
+        keys = [Reading().key(Value(cell)) for cell in cells] if any(map(_is_date, cells)) else []
         days = [key for key in keys if isinstance(key, Day)]
-        spellings = {squeezed(value.text): key for value, key in zip(known, keys, strict=True)}
-        clauses = [key for text, key in spellings.items() if re.fullmatch(r"\d+\.\d+", text)]
-        literal = len(set(clauses)) < len(clauses) and {".1", ".10"} <= {text[text.find(".") :] for text in spellings}
-        literal = literal or (
-            names_numbering(heading) and any(re.fullmatch(r"\d+\.[1-9]0", each) for each in spellings)
-        )
         dates = bool(days) and not any(isinstance(key, Decimal) for key in keys)
         return cls(literal, dates, any(day.seconds for day in days))
 
@@ -71,28 +79,35 @@ class Keying(NamedTuple):
         return meaning._replace(seconds=0) if isinstance(meaning, Day) and not self.timed else meaning
 
 
-def _compare(found: Found, answer: list[Value], trial: Trial) -> Ruling:
+def _compare(found: Found, answer: list[Value], context: Context) -> Ruling:
     if found.shape != "list" and not found.text.strip() and (found.shape == "one" or answer):
         return Ruling(False, f"{found.place} is blank.")
-    precision, match = Precision.of(trial.criterion), trial.criterion.match
-    keying = Keying.of(answer, found.values[0].heading if found.values else "")
+    precision, match = Precision.of(context.criterion), context.criterion.match
+    keying = Keying.of((value.cell for value in answer), found.values[0].heading if found.values else "")
 
     def key(value: Value) -> Hashable:
-        meaning = keying.key(value, trial.reading)
+        meaning = keying.key(value, context.reading)
         return precision.rounded(meaning) if isinstance(meaning, Decimal) else meaning
 
     wanted = {key(value): value for value in answer}
-    items = [*_items(found, lambda value: key(value) in wanted), *(v for v in found.totals if key(v) in wanted)]
+    items = _items(found, lambda value: key(value) in wanted)
+    if items and found.whole_file and found.whole_file.kind == "table" and key(items[0]) not in wanted:
+        items = items[_is_header(items[0], answer, context) :]
+    # A name that is asked for is no total's label, but a total's figure is none of the values.
+    items += [value for value in found.totals if isinstance(name := key(value), str) and name in wanted]
+    numbers = sorted(each for each in wanted if isinstance(each, Decimal))
     seen: set[Hashable] = set()
     extra, twice = [], []
     for item in items:
         meaning = key(item)
         if meaning not in wanted and isinstance(number := meaning, Decimal):
-            near = (each for each in wanted if isinstance(each, Decimal) and precision.equal(number, each))
-            meaning = next((each for each in near if each not in seen), meaning) if len(wanted) < 2000 else meaning
-        if meaning not in wanted:
+            at = bisect(numbers, number)
+            near = (each for each in numbers[max(0, at - _NEIGHBOURS) : at + _NEIGHBOURS] if each not in seen)
+            meaning = next((each for each in near if precision.equal(number, each)), meaning)
+        if meaning not in wanted or (isinstance(meaning, Decimal) and _is_other_money(item, wanted[meaning])):
             extra.append(item)
-        elif meaning in seen:
+            continue
+        if meaning in seen:
             twice.append(item)
         seen.add(meaning)
     lacking = [value for meaning, value in wanted.items() if meaning not in seen]
@@ -110,6 +125,21 @@ def _compare(found: Found, answer: list[Value], trial: Trial) -> Ruling:
     return Ruling(True, f"{found.place} has {count(len(items), 'value')}, as expected.")
 
 
+def _is_other_money(found: Value, expected: Value) -> bool:
+    return is_currency(unit := unit_of(expected)) and not same_unit(unit, unit_of(found))
+
+
+def _is_header(first: Value, answer: list[Value], context: Context) -> bool:
+    """Whether the first line of a CSV that names no column is its header, rather than one item too many."""
+    if re.search(r"\d", first.text):
+        return False
+    if all(re.search(r"\d", value.text) for value in answer) or _HEADER.fullmatch(name_key(first.text[:60])):
+        return True
+    own = context.authors()
+    as_authors = own is not None and name_key(own.text.partition("\n")[0]) == name_key(first.text)
+    return as_authors or not context.reading.guess(Doubt.HEADER, first)
+
+
 def _items(found: Found, expected: Callable[[Value], bool]) -> list[Value]:
     """A list's values, a text's lines, or the parts of one cell or line."""
     values = [value for value in found.values if value.text.strip()]
@@ -122,9 +152,8 @@ def _items(found: Found, expected: Callable[[Value], bool]) -> list[Value]:
     items = [whole._replace(cell=Cell(line)) for line in lines] if whole.cell.value is None else [whole]
     if len(items) == 1 and squeezed(items[0].text).rstrip(".。") in NOTHING and not expected(items[0]):
         return []
-    if found.shape == "whole" and whole.document and whole.document.kind == "table":
-        return items if expected(items[0]) or re.search(r"\d", items[0].text) else items[1:]
-    if len(items) == 1 and not expected(items[0]):
+    in_csv = found.whole_file and found.whole_file.kind == "table"
+    if len(items) == 1 and not in_csv and not expected(items[0]):
         parts = [part for part in _BETWEEN.split(items[0].text.strip(" .。[]")) if part.strip()]
         parts[-1:] = (
             re.split(r"(?:^| )(?:and|&) ", parts[-1]) if parts and not expected(Value.typed(parts[-1])) else parts[-1:]

@@ -5,40 +5,46 @@ from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import cached_property
+from itertools import islice
 
 from studio.base.text import count, shorten
 from studio.evidence.document import Cell, Document, Spot
-from studio.evidence.errors import BadCriterion, Faulty
+from studio.evidence.errors import Ambiguous, BadCriterion, Faulty, Unsupported
 from studio.evidence.folder import Folder
 from studio.evidence.locate import file_of
 from studio.evidence.normal import NOTHING, squeezed
-from studio.evidence.reading import Doubt, Reading, Value, stands_alone
+from studio.evidence.reading import Doubt, Reading, Value, needing_context, unit_of
 from studio.evidence.records import is_total_label
 from studio.evidence.scope import Scope, scope_of
 from studio.evidence.select import picking_headers, selected, tables_under, value_at
 from studio.evidence.tables import Names, Table
-from studio.grade.amounts import Precision, meanings, same_amount
+from studio.grade.checks.amounts import Precision, meanings, same_amount
+from studio.grade.checks.context import Context, Ruling, agreed
+from studio.grade.checks.sets import Keying, names_numbering
 from studio.grade.sense import source_of
-from studio.grade.sets import Keying, names_numbering
-from studio.grade.trial import Ruling, Trial, agreed
 from studio.ladder.model import Locator, listed
 
 _MEASURE = re.compile(r"\d [a-zµ°/]+\s*$")
+_LETTERED = re.compile(r"\s*\d+[A-Za-z]\s*")
+_FAULTS_SHOWN = 3
+_FEW_ROWS = 8
+_MOST_COMPARISONS = 200_000
+"""Of rows that turn out to differ. Only rows that nothing tells apart need many."""
 
 
-def table(trial: Trial) -> Ruling:
+def table(context: Context) -> Ruling:
     """Rows are matched on `by` and compared on `columns`. Columns that the reference lacks are ignored."""
-    criterion, locator, source = trial.criterion, trial.locator, source_of(trial.criterion)
+    criterion, locator, source = context.criterion, context.locator, source_of(context.criterion)
     by = [[name] for name in listed(criterion.by)]
     named = [*by, *(listed(names) for names in criterion.columns or listed(locator.column)[:1])]
-    scope = _scope(trial, locator, trial.folder(locator))
+    scope = _scope(context, locator, context.folder(locator))
     try:
-        model = _scope(trial, source or locator, trial.folder(source) if source else trial.setting.reference)
+        model = _scope(context, source or locator, context.folder(source) if source else context.folders.reference)
         models = tables_under(model, [*named, *picking_headers(source or locator)])
     except Faulty as error:
         if source is None or source.at == "inputs":
             raise BadCriterion(f"In the author's own files, {error.message}") from None
-        trial.require_in_reference(source)
+        context.require_in_reference(source)
         raise
     rulings = []
     for expected in models:
@@ -46,9 +52,9 @@ def table(trial: Trial) -> Ruling:
         if len(named) == len(by):
             taken = {expected.column(names) for names in by}
             headers = [*by, *([text] for c, text in expected.headers.items() if c not in taken)]
-        wanted = _Rows.of(model.document, expected, source or locator, headers, trial.reading)
+        wanted = _Rows.of(model.document, expected, source or locator, headers, context.reading)
         each = [
-            _Comparison(trial, _Rows.of(scope.document, found, locator, headers, trial.reading), wanted).rule()
+            _Comparison(context, _Rows.of(scope.document, found, locator, headers, context.reading), wanted).rule()
             for found in tables_under(scope, [*headers, *picking_headers(locator)])
         ]
         # Where the reference has several such tables, each need only have its like.
@@ -56,13 +62,13 @@ def table(trial: Trial) -> Ruling:
     return min(rulings, key=lambda ruling: ruling.met)
 
 
-def _scope(trial: Trial, locator: Locator, folder: Folder) -> Scope:
+def _scope(context: Context, locator: Locator, folder: Folder) -> Scope:
     if not locator.query:
         return scope_of(folder.document(file_of(locator)), locator)
     from studio.evidence.query import run_query
 
-    trial.find(locator, folder=folder)
-    result = run_query(folder, file_of(locator), locator.query, trial.reading)
+    context.find(locator, folder=folder)
+    result = run_query(folder, file_of(locator), locator.query, context.reading)
     name = f"the query on {file_of(locator)}"
     return Scope(Document(name, "database", (result,)), Spot(name), [result], ())
 
@@ -88,16 +94,18 @@ class _Rows:
     def all(self) -> list[int]:
         return self.records + self.totals
 
-    def cells(self, row: int) -> tuple[Cell, ...]:
-        return tuple([self.table.cell(row, column) for column in self.columns])
+    @property
+    def by_column(self) -> list[list[Cell]]:
+        rows = self.all
+        return [self.table.cells(rows, column) for column in self.columns]
 
     def value(self, row: int, at: int) -> Value:
         return value_at(self.document, self.table, row, self.columns[at])
 
     def keying(self, at: int) -> Keying:
-        values = (value_at(self.document, self.table, row, self.columns[at]) for row in self.table.rows)
-        key = ("keying", self.table.header_row, self.columns[at])
-        return self.table.sheet.once(key, lambda: Keying.of(list(values), self.table.headers[self.columns[at]]))
+        table, column = self.table, self.columns[at]
+        key = ("keying", table.header_row, column)
+        return table.sheet.once(key, lambda: Keying.of(table.cells(table.rows, column), table.headers[column]))
 
 
 def _column(found: Table, headers: Sequence[Names], at: int) -> int:
@@ -109,18 +117,21 @@ def _column(found: Table, headers: Sequence[Names], at: int) -> int:
 
 
 class _Comparison:
-    def __init__(self, trial: Trial, found: _Rows, wanted: _Rows) -> None:
-        self.found, self.wanted, self.reading = found, wanted, trial.reading
-        self.keyed, self.match = len(listed(trial.criterion.by)), trial.criterion.match
-        self.precision = Precision.of(trial.criterion)
+    def __init__(self, context: Context, found: _Rows, wanted: _Rows) -> None:
+        self.found, self.wanted, self.reading = found, wanted, context.reading
+        self.keyed, self.match = len(listed(context.criterion.by)), context.criterion.match
+        self.precision = Precision.of(context.criterion)
+        self._unsure: set[Cell] = set()
+        self._comparisons = 0
         headers = [list(map(rows.table.headers.get, rows.columns)) for rows in (found, wanted)]
         self.same_headers = headers[0] == headers[1]
-        if not trial.locator.query and trial.locator.at == "end":
-            trial.note(found.value(row, at).spot for row in found.all for at in range(len(found.columns)))
+        if not context.locator.query and context.locator.at == "end":
+            spot, name = found.table.sheet.spot, found.document.name
+            context.note(spot(name, row, column) for row in found.all for column in found.columns)
 
     def rule(self) -> Ruling:
         place, faults = Spot(self.found.document.name, self.found.table.sheet.name), self._faults()
-        first = [fault for _, fault in zip(range(3), faults, strict=False)]
+        first = list(islice(faults, _FAULTS_SHOWN))
         if not first:
             return Ruling(True, f"{place} has {count(len(self.found.records), 'row')}, as expected.")
         return Ruling(False, f"{place} {'; '.join(first)}{'; and more' if next(faults, None) else ''}.")
@@ -145,29 +156,65 @@ class _Comparison:
 
     def _unpaired(self) -> tuple[list[int], dict[Hashable, list[int]]]:
         """The rows that equal none of the reference's and, by their identity, the reference's that none equals."""
-        # Most rows are written just as the reference's are, and those need no thought.
+        left, due = self._written_otherwise()
+        waiting, groups = self._grouped(self.wanted, due), self._grouped(self.found, left)
+        strays: list[int] = []
+        for identity, rows in groups.items():
+            strays += self._pair(rows, waiting.get(identity, []))
+        return sorted(strays), waiting
+
+    def _written_otherwise(self) -> tuple[list[int], list[int]]:
+        """Each side's rows, less the many that are written just as on the other side and so need no thought."""
+        if not self.same_headers:
+            return self.found.all, self.wanted.all
+        columns = self.found.by_column
+        self._unsure = set().union(*map(needing_context, columns))
         alike: dict[tuple[Cell, ...], list[int]] = {}
-        for row in self.wanted.all:
-            alike.setdefault(self.wanted.cells(row), []).append(row)
+        for row, cells in zip(self.wanted.all, zip(*self.wanted.by_column, strict=True), strict=True):
+            alike.setdefault(cells, []).append(row)
         left = []
-        for row in self.found.all:
-            cells = self.found.cells(row)
-            if self.same_headers and alike.get(cells) and all(map(stands_alone, cells)):
-                alike[cells].pop()
+        for row, cells in zip(self.found.all, zip(*columns, strict=True), strict=True):
+            if (others := alike.get(cells)) and not (self._unsure and self._unsure.intersection(cells)):
+                others.pop()
             else:
                 left.append(row)
-        waiting: dict[Hashable, list[int]] = {}
-        for row in sorted(row for rows in alike.values() for row in rows):
-            waiting.setdefault(self._identity(self.wanted, row), []).append(row)
+        return left, sorted(row for rows in alike.values() for row in rows)
+
+    def _grouped(self, side: _Rows, rows: list[int]) -> dict[Hashable, list[int]]:
+        groups: dict[Hashable, list[int]] = {}
+        for row in rows:
+            groups.setdefault(self._identity(side, row), []).append(row)
+        return groups
+
+    def _pair(self, rows: list[int], others: list[int]) -> list[int]:
+        """Take from `others` a like of each row, and give the rows that have none."""
+        if len(others) > _FEW_ROWS:
+            # In the same order on both sides, each row's like is the first that is tried.
+            rows = sorted(rows, key=lambda row: self._order(self.found, row))
+            others.sort(key=lambda row: self._order(self.wanted, row))
+        others.reverse()
         strays = []
-        for row in left:
-            others = waiting.get(self._identity(self.found, row), [])
-            like = next((at for at, other in enumerate(others) if not any(self._differences(row, other))), None)
-            if like is None:
-                strays.append(row)
-            else:
+        for row in rows:
+            like = next((at for at in reversed(range(len(others))) if self._equal(row, others[at])), None)
+            if like is not None:
                 del others[like]
-        return strays, waiting
+                continue
+            strays.append(row)
+            if self.match != "includes" and len(strays) > _FAULTS_SHOWN + len(self.found.totals):
+                break
+        return strays
+
+    def _order(self, side: _Rows, row: int) -> list[tuple[Decimal, str]]:
+        keys = (self.wanted.keying(at).key(side.value(row, at), self.reading) for at in range(len(side.columns)))
+        return [(key, "") if isinstance(key, Decimal) else (Decimal(0), str(key)) for key in keys]
+
+    def _equal(self, row: int, other: int) -> bool:
+        if not any(self._differences(row, other)):
+            return True
+        self._comparisons += 1
+        if self._comparisons > _MOST_COMPARISONS + len(self.found.records):
+            raise Unsupported("Too many rows look alike to be paired. Name the columns that identify one in 'by'.")
+        return False
 
     @cached_property
     def _identities(self) -> set[Hashable]:
@@ -184,16 +231,15 @@ class _Comparison:
 
     @cached_property
     def _worded(self) -> list[int]:
-        def worded(value: Value) -> bool:
-            return not value.cell.blank and self.reading.number(value, with_unit=True) is None
+        def worded(cell: Cell) -> bool:
+            return not cell.blank and not cell.problem and self.reading.number(Value(cell), with_unit=True) is None
 
-        every = range(len(self.wanted.columns))
-        return [at for at in every if all(worded(self.wanted.value(row, at)) for row in self.wanted.all)]
+        return [at for at, cells in enumerate(self.wanted.by_column) if all(map(worded, dict.fromkeys(cells)))]
 
     def _differences(self, row: int, other: int) -> Iterator[str]:
         for at in range(self.keyed, len(self.wanted.columns)):
             found, expected = self.found.value(row, at), self.wanted.value(other, at)
-            plainly = self.same_headers and found.cell == expected.cell and stands_alone(found.cell)
+            plainly = self.same_headers and found.cell == expected.cell and found.cell not in self._unsure
             if not plainly and not self._same(found, expected, self.wanted.keying(at)):
                 yield f"has {found} where '{shorten(expected.cell.text, 40)}' is expected"
 
@@ -210,10 +256,13 @@ class _Comparison:
         meaning = keying.key(expected, reading)
         # '5 kg' is an amount, but '5 Elm' and '12B' are not.
         if isinstance(meaning, Decimal) or (_MEASURE.search(expected.text) and meanings(expected, reading)):
-            return same_amount(found, expected, self.precision, reading)
+            same = same_amount(found, expected, self.precision, reading)
+            if same and _LETTERED.fullmatch(found.text) and unit_of(found) and not unit_of(expected):
+                raise Ambiguous(f"{found} may be '{expected.text}' with its unit, or another code.")
+            return same
         return keying.key(found, reading) == meaning
 
     def _named(self, rows: _Rows, row: int) -> str:
-        cells = rows.cells(row)
+        cells = [rows.table.cell(row, column) for column in rows.columns]
         texts = [cell.text for cell in cells[: self.keyed] if cell.text] or [cell.text for cell in cells if cell.text]
         return f"'{shorten(', '.join(texts), 60)}'"

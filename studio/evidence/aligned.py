@@ -1,0 +1,95 @@
+"""Reading plain text whose columns are lined up with spaces as a grid."""
+
+import re
+import unicodedata
+from collections import Counter
+from itertools import groupby
+from typing import NamedTuple
+
+from studio.evidence import limits
+from studio.evidence.document import Cell, Row, Sheet, cell_of
+
+_FIELD = re.compile(r"\S+(?: \S+)*")
+_WORD = re.compile(r"\S+")
+_RULE = re.compile(r"[-=_+─━═ ]*")
+_MOST_COLUMNS = 100
+_ASKEW = "its line does not fit the table's columns"
+
+
+class _Field(NamedTuple):
+    text: str
+    start: int
+    end: int
+
+
+def aligned_sheet(text: str, name: str) -> Sheet:
+    """Two spaces keep cells apart. The cells of a line that fits no columns are not known, rather than guessed."""
+    lines = [line.rstrip() for line in text.split("\n")]
+    if len(lines) > limits.ROWS or not re.search(r"\S  +\S", text):
+        return Sheet(name)
+    rows: list[Row] = []
+    columns: list[range] = []
+    cells = 0
+    for written, paragraph in groupby((line for line in lines if not line or not _RULE.fullmatch(line)), bool):
+        if not written:
+            rows.append(())
+            continue
+        block = list(paragraph)
+        cells += sum(len(_FIELD.findall(line)) for line in block)
+        if cells > limits.CELLS:
+            return Sheet(name)
+        # After a blank line, the same table goes on if its columns still fit.
+        if not columns or any(_row(line, columns, by_position=True)[0].problem for line in block):
+            columns = _columns(block)
+        rows += [_row(line, columns) for line in block]
+    return Sheet(name, tuple(rows))
+
+
+def _fields(line: str, pattern: re.Pattern[str]) -> list[_Field]:
+    """The parts of a line, placed as on a screen, where a Chinese character takes two columns."""
+    fields, done, at = [], 0, 0
+    for found in pattern.finditer(line):
+        start = at + _width(line[done : found.start()])
+        done, at = found.end(), start + _width(found[0])
+        fields.append(_Field(found[0], start, at))
+    return fields
+
+
+def _width(text: str) -> int:
+    return len(text) if text.isascii() else sum(1 + (unicodedata.east_asian_width(char) in "WF") for char in text)
+
+
+def _columns(block: list[str]) -> list[range]:
+    """How far each column reaches in the lines that fill them all: the header, or else most of the others."""
+    lines = [fields for line in block[:1000] if 1 < len(fields := _fields(line, _FIELD)) <= _MOST_COLUMNS]
+    if not lines:
+        return []
+    count = max(len(lines[0]), Counter(map(len, lines)).most_common(1)[0][0])
+    columns = zip(*(fields for fields in lines if len(fields) == count), strict=True)
+    return [range(min(each.start for each in column), max(each.end for each in column)) for column in columns]
+
+
+def _row(line: str, columns: list[range], *, by_position: bool = False) -> Row:
+    fields = _fields(line, _FIELD)
+    if not columns or (len(fields) == len(columns) and not by_position):
+        return tuple(cell_of(field.text) for field in fields)
+    if row := _placed(fields, columns):
+        return row
+    # A value that fills its column leaves only one space before the next.
+    words = _fields(line, _WORD)
+    if (row := _placed(words, columns)) and all(cell.text for cell in row):
+        return row
+    if len(fields) == 1:
+        return (Cell(fields[0].text),)
+    return (Cell(fields[0].text, problem=_ASKEW), *(Cell(problem=_ASKEW) for _ in columns[1:]))
+
+
+def _placed(fields: list[_Field], columns: list[range]) -> Row:
+    """Each field in the one column that it overlaps, or nothing if one overlaps none or several."""
+    texts: list[list[str]] = [[] for _ in columns]
+    for field in fields:
+        under = [at for at, column in enumerate(columns) if field.start < column.stop and column.start < field.end]
+        if len(under) != 1:
+            return ()
+        texts[under[0]].append(field.text)
+    return tuple(cell_of(" ".join(parts)) for parts in texts)

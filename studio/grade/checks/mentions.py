@@ -1,0 +1,176 @@
+"""The checks `contains`, on what a reader sees, and `lacks`, on everything that a file says."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from itertools import chain
+
+from studio.base.text import shorten
+from studio.evidence.document import BLANK, Cell, Document, Sheet, Spot
+from studio.evidence.errors import Ambiguous, EvidenceError, Faulty, Undecided, Unsupported
+from studio.evidence.folder import Folder
+from studio.evidence.formats.properties import authored
+from studio.evidence.found import Found
+from studio.evidence.locate import locate
+from studio.evidence.mentions import Prose
+from studio.evidence.reading import Doubt, Reading, Value
+from studio.evidence.render import plain_sheet
+from studio.grade.checks.context import Context, Ruling, on_each
+from studio.ladder.model import Locator
+
+_MOST_MEMBERS = 500
+_MARKUP = re.compile(r'[#<>*`|"{}\[\]]|[^\W\d],\w')
+_QUOTED = re.compile(r'"([^"]*)"')
+
+
+def contains(context: Context) -> Ruling:
+    """All of one answer's phrases are mentioned."""
+    found, answers = _in_view(context), context.answers()
+    if not all(answers):
+        raise Faulty("The value to compare with is blank.")
+
+    def rule(each: Found) -> Ruling:
+        mentioned = _mentioned_in(each, each.values, context.reading)
+        lacking = [[phrase for phrase in answer if not mentioned(phrase)] for answer in answers]
+        if not all(lacking):
+            return Ruling(True, f"{each.place} mentions {_listing(answers[lacking.index([])])}.")
+        if each.unread:
+            raise each.unread
+        return Ruling(False, f"{each.place} does not mention {_listing(lacking[0])}.")
+
+    return on_each(found, rule)
+
+
+def _in_view(context: Context) -> Found:
+    """A row may be hidden to keep it from the reader, or only by a filter."""
+    found = context.find(context.locator)
+    document = found.values[0].document if found.shape == "whole" else None
+    hides = document and any(sheet.hidden_rows or sheet.hidden_columns for sheet in document.sheets)
+    if not (document and hides and context.reading.guess(Doubt.HIDDEN, Value(Cell(found.file)))):
+        return found
+    shown = replace(document, sheets=tuple(map(_without_hidden_cells, document.sheets)))
+    return context.find(context.locator, folder=context.folder(context.locator).replacing(found.file, shown))
+
+
+def _without_hidden_cells(sheet: Sheet) -> Sheet:
+    rows = (() if r in sheet.hidden_rows else row for r, row in enumerate(sheet.rows))
+    kept = (tuple(BLANK if c in sheet.hidden_columns else cell for c, cell in enumerate(row)) for row in rows)
+    return replace(sheet, rows=tuple(kept))
+
+
+def lacks(context: Context) -> Ruling:
+    """None of the phrases is mentioned, in view or out of it."""
+    found, phrases = context.find(context.locator), [phrase for answer in context.answers() for phrase in answer]
+
+    def rule(each: Found) -> Ruling:
+        unread: Undecided | None = None
+        for part in chain([each], _members(each, context.folder(context.locator))):
+            if isinstance(part, Undecided):
+                unread = unread or part
+            elif said := _what_is_said(part, phrases, context.reading):
+                return Ruling(False, said)
+            else:
+                unread = unread or part.unread
+        if unread:
+            raise unread
+        if _is_blank(each, context):
+            return Ruling(False, f"{each.place} is blank.")
+        return Ruling(True, f"{each.place} does not mention {_listing(phrases)}.")
+
+    return on_each(found, rule)
+
+
+def _is_blank(found: Found, context: Context) -> bool:
+    """Nothing to read is no answer, unless nothing was selected or the author's own is blank there too."""
+    locator = context.locator
+    if locator.command or any(value.text.strip() for value in found.values):
+        return False
+    if found.shape != "list":
+        return True
+    if not found.values and (locator.where or locator.query or (locator.key and not locator.column)):
+        return False
+    own = context.authors()
+    return own is None or not all(value.cell.blank for value in own.values)
+
+
+def _members(found: Found, folder: Folder) -> Iterator[Found | Undecided]:
+    """Each file in an archive or attached to a mail, or why it cannot be searched."""
+    members = found.whole_file.members if found.whole_file else ()
+    if len(members) > _MOST_MEMBERS:
+        yield Unsupported(f"{found.file} holds more than {_MOST_MEMBERS} files, which is more than code searches.")
+        return
+    for member in members:
+        try:
+            inner = locate(Locator(file=f"{found.file}/{member}"), folder)
+        except EvidenceError as error:
+            yield Unsupported(error.message)
+            continue
+        yield inner
+        if inner.whole_file and inner.whole_file.members:
+            yield Unsupported(f"The files within {inner.file} cannot be searched.")
+
+
+def _what_is_said(found: Found, phrases: list[Value], reading: Reading) -> str:
+    """Which of the phrases are mentioned, and where. Raises `Ambiguous` if it may be in another part of the file."""
+    if there := list(filter(_mentioned_in(found, [*found.values, *found.totals], reading), phrases)):
+        return f"{found.place} mentions {_listing(there)}."
+    kinds: dict[tuple[str, bool], list[str]] = {}
+    for kind, text, placed in _out_of_view(found):
+        kinds.setdefault((kind, placed), []).append(text)
+    for (kind, placed), texts in sorted(kinds.items(), key=lambda item: not item[0][1]):
+        prose = Prose(found.values[0]._replace(cell=Cell(" | ".join(texts))), reading)
+        if there := list(filter(prose.mentions, phrases)):
+            said = f"mentions {_listing(there)} out of view ({kind})"
+            if placed:
+                return f"{found.place} {said}."
+            raise Ambiguous(f"{found.file} {said}, and code cannot tell whether that is within the evidence.")
+    return ""
+
+
+def _out_of_view(found: Found) -> Iterator[tuple[str, str, bool]]:
+    """Each kind of text that a reader does not see, with the text and whether it surely belongs to the evidence."""
+    document = found.values[0].document if found.shape == "whole" else None
+    whole = found.whole_file is not None
+    for cell in _cells(found, document):
+        if cell.comment:
+            yield "comment", cell.comment, True
+        if '"' in cell.formula:
+            yield "formula", " | ".join(_QUOTED.findall(cell.formula)), True
+    for aside in document.asides if document else ():
+        text = " | ".join([aside.place, *_QUOTED.findall(aside.text)]) if aside.kind == "defined name" else aside.text
+        yield aside.kind, text, whole
+    if document and whole:
+        yield from (("document property", text, True) for text in authored(document.metadata).values())
+        for sheet in document.sheets if document.kind == "workbook" else ():
+            yield "a sheet's name", sheet.name, True
+            yield "hidden sheet", plain_sheet(sheet) if sheet.hidden else "", True
+
+
+def _cells(found: Found, document: Document | None) -> Iterator[Cell]:
+    """The cells that the evidence covers, where they can have comments or formulas."""
+    if document is None:
+        yield from (value.cell for value in (*found.values, *found.totals))
+        return
+    read = set(found.read)
+    for sheet in document.sheets if document.kind == "workbook" else ():
+        whole = not read or Spot(found.file, sheet.name) in read
+        rows = (row for r, row in enumerate(sheet.rows) if whole or Spot(found.file, sheet.name, r) in read)
+        yield from (cell for row in rows for cell in row if cell.comment or cell.formula)
+
+
+def _mentioned_in(found: Found, values: Sequence[Value], reading: Reading) -> Callable[[Value], bool]:
+    """A phrase with markup in it, such as '## Summary' or '<h1>', is also looked for in the file's own characters."""
+    text = " | ".join([value.text for value in values])
+    prose = Prose(values[0]._replace(cell=Cell(text)) if values else Value(BLANK), reading)
+    source = found.whole_file.source if found.whole_file else ""
+
+    def mentioned(phrase: Value) -> bool:
+        if prose.mentions(phrase):
+            return True
+        return bool(source and _MARKUP.search(phrase.text)) and Prose(Value(Cell(source)), reading).mentions(phrase)
+
+    return mentioned
+
+
+def _listing(values: list[Value]) -> str:
+    return shorten(", ".join(f"'{value.cell.text}'" for value in values), 200)
