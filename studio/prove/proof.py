@@ -108,7 +108,8 @@ class LevelProof(Model):
     shown: list[str] = about("Each claim that was tested and held, in words.", [])
     damaged: int = about("How many damaged answers were graded.", 0)
     criteria: list[CriterionProof] = about("Each criterion's state, in the checklist's order.", [])
-    coverage: list[Part] = about("The coverage map: each part of the reference that was damaged.", [])
+    parts: dict[Guard, int] = about("How many parts of the reference were damaged, by how well each is guarded.", {})
+    coverage: list[Part] = about("The parts that can be wrong unnoticed or, if it was asked for, the whole map.", [])
     links: list[LinkProof] = about("Each declared link's state.", [])
 
     def criterion(self, id: str) -> CriterionProof | None:

@@ -1,8 +1,10 @@
-"""Proving a ladder: every proof in turn, gathered into one record."""
+"""Proving a ladder: every proof in its turn, gathered into one record."""
 
 import tempfile
 import time
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -15,23 +17,24 @@ from studio.grade.verdict import Judge
 from studio.ladder.finding import errors_in
 from studio.ladder.ladder import Ladder
 from studio.ladder.policy import Policy
-from studio.ladder.state import matching
 from studio.prove import rules
-from studio.prove.bench import JUDGED_ANSWERS, Bench
-from studio.prove.bystanders import prove_bystanders
-from studio.prove.cheats import prove_cheats
-from studio.prove.damage import Survey, damage_pieces, damage_whole
-from studio.prove.gaps import gaps_in
-from studio.prove.idle import prove_copies, prove_idle
-from studio.prove.links import Links
-from studio.prove.proof import LevelProof, LinkProof, Part, Proof, Unproved
-from studio.prove.reference import prove_climb, prove_formulas, prove_reference
-from studio.prove.rewrites import prove_rewrites
-from studio.prove.samples import prove_right_samples, prove_wrong_samples
-from studio.prove.scripts import prove_scripts
-from studio.prove.stage import Run, Stage
-from studio.prove.teeth import prove_teeth
-from studio.prove.upward import carry_upward
+from studio.prove.claims.can_fail import prove_can_fail
+from studio.prove.claims.cheats import prove_cheats
+from studio.prove.claims.coverage import FileMap, damage_pieces, damage_whole
+from studio.prove.claims.gaps import report_gaps
+from studio.prove.claims.gates import prove_gates
+from studio.prove.claims.idle import prove_copies, prove_idle
+from studio.prove.claims.links import Linked, prove_links
+from studio.prove.claims.other_files import prove_other_files
+from studio.prove.claims.reference import prove_climb, prove_reference
+from studio.prove.claims.rewrites import prove_rewrites
+from studio.prove.claims.samples import prove_right_samples, prove_wrong_samples
+from studio.prove.claims.scripts import prove_scripts
+from studio.prove.engine.context import Context, Run, runs_code
+from studio.prove.engine.jobs import Jobs
+from studio.prove.engine.judging import JUDGED_ANSWERS
+from studio.prove.engine.tester import Tester
+from studio.prove.proof import LevelProof, Part, Proof, Unproved
 from studio.sandbox.sandbox import Sandbox
 
 
@@ -63,117 +66,142 @@ def prove_ladder(
     judge: Judge | None = None,
     progress: Progress = silent,
     judged_answers: int = JUDGED_ANSWERS,
+    whole_map: bool = False,
 ) -> Proof:
     """Run every proof that can run. The others are listed as unproved, and never block.
 
-    The judge is shown at most `judged_answers` answers to each level.
+    The judge is shown at most `judged_answers` answers to each level. The coverage map has thousands of parts, so
+    unless the `whole_map` is wanted, the record counts them and lists only those that can be wrong unnoticed.
     """
-    step = _Steps(progress, 3 * len(ladder.levels) + 3)
-    with tempfile.TemporaryDirectory(prefix="studio-prove-", ignore_cleanup_errors=True) as scratch:
-        stage = Stage(ladder, Path(scratch), sandbox, judge, step.tick)
-        benches: list[Bench] = []
-        obstacles = list(_set_up(stage, benches, judged_answers, step))
-        levels = _prove(stage, benches, step) if benches else []
+    step = _Steps(progress, 2 * len(ladder.levels) + 3)
+    with _context(ladder, sandbox, judge, step) as context:
+        testers, obstacle = _grade_references(context, judged_answers, step)
+        levels = _prove_levels(context, testers, step) if testers else []
+    hits = [hit for tester in testers for hit in tester.notes.hits] + ([obstacle] if obstacle else [])
+    unproved = [each for tester in testers for each in tester.notes.unproved]
     why = "It, or a level below it, cannot be run yet."
-    unready = (Unproved(what="Everything", why=why, level=each.number) for each in ladder.levels[len(benches) :])
-    # Scripts run side by side, so the order in which things were found is not to be kept.
-    hits = sorted([*obstacles, *(hit for bench in benches for hit in bench.hits)], key=lambda hit: hit.message)
+    unproved += [Unproved(what="Everything", why=why, level=each.number) for each in ladder.levels[len(testers) :]]
     return Proof(
         ladder=ladder.id,
         judge=judge.name if judge else None,
         sandbox=sandbox.name if sandbox else None,
-        findings=findings_from(ladder, hits, policy, problems=ladder.problems),
-        unproved=[*(each for bench in benches for each in bench.unproved), *unready],
-        levels=levels,
+        findings=findings_from(ladder, sorted(hits, key=lambda hit: hit.message), policy, problems=ladder.problems),
+        unproved=sorted(unproved, key=lambda each: (each.level, each.what, each.why)),
+        levels=[level if whole_map else level.model_copy(update={"coverage": level.unguarded}) for level in levels],
     )
 
 
 def coverage_of(ladder: Ladder, number: int, progress: Progress = silent) -> list[Part]:
     """One level's coverage map alone. Nothing is executed and no judge is asked, so it is quick."""
-    with tempfile.TemporaryDirectory(prefix="studio-prove-", ignore_cleanup_errors=True) as scratch:
-        step = _Steps(progress, 1)
-        step(f"Level {number}: wrong answers")
-        bench = Bench(Stage(ladder, Path(scratch), None, None, step.tick), ladder.level(number), 0)
-        surveys = damage_whole(bench).values()
-        for survey in surveys:
-            damage_pieces(bench, survey)
-        return [part for survey in surveys for part in survey.parts()]
+    step = _Steps(progress, 1)
+    step(f"Level {number}: wrong answers")
+    with _context(ladder, None, None, step) as context:
+        tester = Tester(context, ladder.level(number))
+        maps = damage_whole(tester).values()
+        for file_map in maps:
+            damage_pieces(tester, file_map)
+        return [part for file_map in maps for part in file_map.parts()]
 
 
-def _set_up(stage: Stage, benches: list[Bench], judged_answers: int, step: _Steps) -> Iterator[Hit]:
-    """Grade each level's reference, as far up as the ladder can be run. Gives what stands in the way."""
-    ladder = stage.ladder
+@contextmanager
+def _context(ladder: Ladder, sandbox: Sandbox | None, judge: Judge | None, step: _Steps) -> Iterator[Context]:
+    # With a judge the proofs take turns, so that its budget always goes to the same answers.
+    with (
+        tempfile.TemporaryDirectory(prefix="studio-prove-", ignore_cleanup_errors=True) as scratch,
+        Jobs(parallel=bool(sandbox and runs_code(ladder) and not judge), on_tick=step.tick) as jobs,
+    ):
+        yield Context(ladder, Path(scratch), sandbox, judge, jobs)
+
+
+def _grade_references(context: Context, judged_answers: int, step: _Steps) -> tuple[list[Tester], Hit | None]:
+    """A tester for each level, as far up as the ladder can be run, and what stands in the way that is not yet said."""
+    ladder, rule = context.ladder, rules.REFERENCE_FAILS
     if not ladder.levels:
-        yield rules.REFERENCE_FAILS.hit(Place("ladder.yaml"), "The ladder has no levels.", "这个阶梯还没有任何级别。")
-    for level in () if errors_in(ladder.own_problems) else ladder.levels:
+        return [], rule.hit(Place("ladder.yaml"), "The ladder has no levels.", "这个阶梯还没有任何级别。")
+    testers: list[Tester] = []
+    for level in ladder.levels:
         step(f"Level {level.number}: the reference")
-        if errors_in(level.problems):
-            return
+        if errors_in([*ladder.own_problems, *level.problems]):
+            break
         if all(criterion.advisory for criterion in level.criteria):
-            en, zh = (
-                "The level has no criterion that gates, so nothing can pass it.",
-                "这一级没有任何起决定作用的评分项，任何答案都无法通过。",
-            )
-            yield rules.REFERENCE_FAILS.hit(Scope(ladder, level).rubric(), en, zh)
-            return
+            en = "The level has no criterion that gates, so nothing can pass it."
+            zh = "这一级没有任何起决定作用的评分项，任何答案都无法通过。"
+            return testers, rule.hit(Scope(ladder, level).rubric(), en, zh)
         try:
-            benches.append(Bench(stage, level, judged_answers))
+            testers.append(Tester(context, level, judged_answers))
         except BadApp as error:
-            place = Place(error.file, level=level.number, line=error.line)
-            yield rules.REFERENCE_FAILS.hit(place, error.cause, error.cause)
-            return
+            return testers, rule.hit(Place(error.file, level=level.number, line=error.line), error.cause, error.cause)
+    return testers, None
 
 
-def _prove(stage: Stage, benches: Sequence[Bench], step: _Steps) -> list[LevelProof]:
-    """Right answers come first, and piecemeal damage last, since that is the order in which a budget is best spent."""
+def _prove_levels(context: Context, testers: Sequence[Tester], step: _Steps) -> list[LevelProof]:
+    """Solve scripts run in the background while answers are damaged.
+
+    Where a judge or commands decide, both would draw on one budget. Then right answers come first, and links last.
+    """
+    jobs = context.jobs
+    budgeted = context.judge or any(tracker.command for tester in testers for tracker in tester.trackers)
     step("Climbing with the reference")
-    for bench in benches:
-        prove_reference(bench)
-        prove_formulas(bench)
-    prove_climb(stage, benches)
-    step("Running the solve scripts")
-    solved = prove_scripts(stage, benches)
-    step("Climbing from the samples")
-    prove_right_samples(benches, solved)
-    surveys: dict[int, dict[str, Survey]] = {}
+    solved = jobs.start(lambda: _right_answers(context, testers))
+    for tester in testers:
+        prove_reference(tester)
+    prove_climb(context, testers)
+    if budgeted:
+        solved()
+    step("Damaging whole answers")
+    maps = {tester.level.number: _whole_answers(tester) for tester in testers}
+
+    def link_all() -> list[Linked]:
+        runs = solved()
+        return jobs.each(lambda tester: prove_links(tester, testers, maps, runs.get(tester.level.number)), testers)
+
+    linked = link_all if budgeted else jobs.start(link_all)
     levels = []
-    for bench in benches:
-        number = bench.level.number
+    for number, tester in enumerate(testers, 1):
         step(f"Level {number}: wrong answers")
-        proof, surveys[number] = _wrong_answers(bench, benches[number:])
-        step(f"Level {number}: links")
-        links = _links(bench, benches[: number - 1], surveys, solved.get(number))
-        levels.append(proof.model_copy(update={"links": links}))
-    return [proof.model_copy(update={"shown": bench.shown}) for proof, bench in zip(levels, benches, strict=True)]
+        levels.append(_parts_of_answers(tester, testers[number:], maps[number].values()))
+    step("Testing the links")
+    links = linked()
+    prove_gates(testers, maps, links)
+    return [
+        level.model_copy(update={"links": each.states, "shown": sorted(tester.notes.shown)})
+        for level, each, tester in zip(levels, links, testers, strict=True)
+    ]
 
 
-def _wrong_answers(bench: Bench, above: Sequence[Bench]) -> tuple[LevelProof, dict[str, Survey]]:
-    takes_work = prove_idle(bench)
-    prove_wrong_samples(bench)
-    surveys = damage_whole(bench)
+def _right_answers(context: Context, testers: Sequence[Tester]) -> dict[int, Run]:
+    """Gives, by level, the run of each solve script that can be relied on."""
+    solved = prove_scripts(context, testers)
+    prove_right_samples(testers, solved)
+    return solved
+
+
+def _whole_answers(tester: Tester) -> dict[str, FileMap]:
+    """Gives the start of each file's coverage map."""
+    takes_work = prove_idle(tester)
+    prove_wrong_samples(tester)
+    maps = damage_whole(tester)
     if takes_work:
-        prove_copies(bench, {name for name, survey in surveys.items() if survey.dropped.passes})
-        prove_cheats(bench, surveys)
-    prove_rewrites(bench)
-    bystanders = prove_bystanders(bench, above)
-    for survey in surveys.values():
-        damage_pieces(bench, survey)
-        bench.hits += gaps_in(bench, survey)
-    criteria = prove_teeth(bench)
-    if bench.refused:
-        why = f"The judge is shown {bench.judged_answers} answers a level, and commands a limited number too."
-        bench.cannot_prove(f"{bench.refused:,} more damaged answers fail", why, "budget")
-    coverage = [*(part for survey in surveys.values() for part in survey.parts()), *bystanders]
-    return LevelProof(number=bench.level.number, damaged=bench.damaged, criteria=criteria, coverage=coverage), surveys
+        prove_copies(tester, {name for name, file_map in maps.items() if file_map.dropped.passes})
+        prove_cheats(tester, maps)
+    prove_rewrites(tester)
+    return maps
 
 
-def _links(
-    bench: Bench, below: Sequence[Bench], surveys: dict[int, dict[str, Survey]], solved: Run | None
-) -> list[LinkProof]:
-    links = Links(bench, below, surveys, solved)
-    states = links.prove()
-    declared = (each for link in bench.level.spec.reuses for each in link.files)
-    uses = {*links.undeclared(), *(name for each in declared for name in matching(each, bench.start.tree))}
-    carried = [(earlier, survey) for earlier in below for survey in surveys[earlier.level.number].values()]
-    bench.stage.each(lambda pair: carry_upward(*pair, bench, solved, uses), carried)
-    return states
+def _parts_of_answers(tester: Tester, above: Sequence[Tester], maps: Collection[FileMap]) -> LevelProof:
+    others = prove_other_files(tester, above)
+    for file_map in maps:
+        damage_pieces(tester, file_map)
+        report_gaps(tester, file_map)
+    criteria = prove_can_fail(tester)
+    if tester.refused:
+        why = f"The judge is shown {tester.judging.most} answers a level, and commands a limited number too."
+        tester.notes.cannot_prove(f"{tester.refused:,} more damaged answers fail", why, "budget")
+    coverage = [*(part for file_map in maps for part in file_map.parts()), *others]
+    return LevelProof(
+        number=tester.level.number,
+        damaged=tester.damaged,
+        criteria=criteria,
+        parts=Counter(part.guard for part in coverage),
+        coverage=coverage,
+    )

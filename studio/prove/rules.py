@@ -37,6 +37,24 @@ REFERENCE_FAILS = Rule(
     bad={_RUBRIC: _TOTAL.replace("1200", "1250")},
     good={_RUBRIC: _TOTAL},
 )
+_ON_THE_MEMO = f"{_SALES}\n- {{evidence: memo.md, expected: %s}}"
+UNSTEADY_JUDGE = Rule(
+    "unsteady-judge",
+    Severity.WARNING,
+    Words("The judge gives the same answer different verdicts.", "裁判对同一份答案给出了不同的判定。"),
+    Words(
+        "When the judge fails a right answer or passes a wrong one, it is asked twice more, and only the same verdict "
+        "every time is an error. If it changes its mind, agents will meet this criterion partly by chance.",
+        "裁判判正确答案不通过、或判错误答案通过时，会再问两次，每次结果都相同才算错误。"
+        "如果它改变了判定，智能体能否满足这一项就有一部分靠运气。",
+    ),
+    Words(
+        "Say exactly what the answer must state, or check it by code. If it is clear already, try another judge.",
+        "请写明答案必须说出什么，或改用代码检查。如果已经写得很清楚，请换一个裁判。",
+    ),
+    bad={**_WITH_MEMO, _RUBRIC: _ON_THE_MEMO % "A good explanation"},
+    good={**_WITH_MEMO, _RUBRIC: _ON_THE_MEMO % "Says that invoice A-2 was paid twice"},
+)
 STALE_FORMULA = Rule(
     "stale-formula",
     Severity.ERROR,

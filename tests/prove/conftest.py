@@ -10,10 +10,10 @@ from tests.support.sandboxes import bubblewrap  # noqa: F401
 
 @pytest.fixture
 def prove():
-    """Proves the ladder in a folder, with no sandbox unless one is given."""
+    """Proves the ladder in a folder, with no sandbox unless one is given, and keeps the whole coverage map."""
 
-    def run(folder, policy=None, sandbox=None, **options):
-        return prove_ladder(read_ladder(folder), policy or Policy(), sandbox=sandbox, **options)
+    def run(folder, policy=None, sandbox=None, whole_map=True, **options):
+        return prove_ladder(read_ladder(folder), policy or Policy(), sandbox=sandbox, whole_map=whole_map, **options)
 
     return run
 

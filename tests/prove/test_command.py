@@ -1,5 +1,10 @@
 """`studio prove`."""
 
+import json
+import subprocess
+import sys
+
+from studio.llm.usage import Price
 from tests.support.judging import always, memo_ladder
 from tests.support.ladders import small_ladder, write_files
 
@@ -43,3 +48,33 @@ def test_a_named_judge_is_asked_through_the_real_client_within_its_budget(studio
     proof = ran.json["proofs"][0]
     assert (ran.status, proof["judge"], len(model_server.requests)) == (0, "openai/scripted", 1)
     assert "The reference passes." in proof["levels"][0]["shown"] and "at most 1 answer" in ran.err
+
+
+def test_one_spending_cap_holds_for_all_the_ladders(studio, model_server, tmp_path, monkeypatch):
+    model_server.script = always(quote="invoice 2291")
+    folders = [memo_ladder(tmp_path / id, {"target": f"The memo explains gap {id}"}) for id in ("one", "two")]
+    # The first call is charged at 95 cents, which leaves no room for another.
+    monkeypatch.setenv("STUDIO_SPENDING_CAP", "1")
+    monkeypatch.setattr("studio.llm.budget.ASSUMED_PRICE", Price(0.0095, 0))
+    ran = studio("prove", *folders, "--judge", "openai/scripted", "--judged-answers", 1, "--json")
+    assert len(model_server.requests) == 1 and "spending cap" in ran.json["unproved"][-1]["why"]
+
+
+def test_the_judge_is_asked_afresh_before_it_fails_the_reference(studio, model_server, tmp_path):
+    met, unmet = always(quote="invoice 2291"), always("unmet", quote="invoice 2291")
+    model_server.script = lambda request: (unmet if len(model_server.requests) == 1 else met)(request)
+    words = "prove", memo_ladder(tmp_path / "gap"), "--judge", "openai/scripted", "--judged-answers", 1, "--json"
+    for _ in range(2):
+        ran = studio(*words)
+        assert (ran.status, len(model_server.requests)) == (0, 2), "a second run must not be a second chance"
+        assert "unsteady-judge" in [each["rule"] for each in ran.json["findings"]]
+
+
+def test_many_ladders_get_the_same_proofs_in_several_processes_as_in_one(studio, tmp_path):
+    folders = [small_ladder(tmp_path / f"stall-{n}", levels=1) for n in range(8)]
+    write_files(folders[5], {"level-1/reference/week-1.csv": "Item,Amount\nWeek total,1\n"})
+    apart = subprocess.run([sys.executable, "-m", "studio", "prove", *folders, "--json"], capture_output=True)
+    alone = [studio("prove", folder, "--json").json for folder in folders]
+    assert apart.returncode == 1
+    for key in ("proofs", "findings"):
+        assert json.loads(apart.stdout)[key] == [item for each in alone for item in each[key]]

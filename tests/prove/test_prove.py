@@ -1,5 +1,6 @@
 """What a proof claims, and what it refuses to claim."""
 
+import threading
 from dataclasses import dataclass, field
 
 import pytest
@@ -73,6 +74,14 @@ def test_the_map_names_each_cell_and_the_criteria_that_guard_it(prove, tmp_path)
     amounts = {part.row: (part.guard, part.criteria) for part in level.coverage if part.column == 2}
     assert amounts == {2: ("guarded", ["week-total"]), 3: ("guarded", ["running-total"]), 4: ("unguarded", [])}
     assert {str(part.spot) for part in level.unguarded} == {f"week-1.csv › {at}" for at in ("row 4", "A4", "B4")}
+
+
+def test_the_stored_record_counts_every_part_and_lists_only_those_that_can_be_wrong(prove, tmp_path):
+    week = "Item,Amount\nWeek total,3600\nRunning total,3600\nBest day,2060\n"
+    folder = small_ladder(tmp_path / "stall", levels=1, files={"level-1/reference/week-1.csv": week})
+    whole, stored = (prove(folder, whole_map=each).level(1) for each in (True, False))
+    assert stored.coverage == whole.unguarded and len(stored.coverage) == 3
+    assert stored.parts == {"guarded": len(whole.coverage) - 3, "unguarded": 3}
 
 
 def test_a_sum_alone_guards_a_column_only_partly(prove, loud, tmp_path):
@@ -164,6 +173,51 @@ def test_a_judge_that_fails_proves_nothing_and_is_not_asked_again(prove, loud, w
     assert loud(proof) == [] and len(judge.memos) == 1 and "no reply" in proof.unproved[0].why
 
 
+@dataclass
+class Noisy(Scripted):
+    """Gets one memo wrong at the first few askings, and then gives `later`: by default, the right verdict."""
+
+    memo: str = "Rain cost us $420."
+    slips: int = 1
+    later: Verdict | None = None
+
+    def grade(self, case):
+        (grade,) = super().grade(case)
+        if self.memos[-1] != self.memo:
+            return [grade]
+        wrong = Verdict.UNMET if grade.verdict is Verdict.MET else Verdict.MET
+        verdict = wrong if case.repeat < self.slips else self.later or grade.verdict
+        return [grade.model_copy(update={"verdict": verdict, "waits": "judge" if verdict == "unknown" else None})]
+
+
+@pytest.mark.parametrize("slips", [1, 2])
+def test_a_judge_that_fails_the_reference_and_then_passes_it_only_warns(prove, loud, with_memo, slips):
+    proof = prove(with_memo, judge=Noisy("$420", slips=slips))
+    assert loud(proof) == [("unsteady-judge", 1, "cause")] and not proof.blocked
+    assert proof.level(1).criterion("cause").state == "proved" and "The reference passes." not in proof.level(1).shown
+
+
+def test_a_judge_that_fails_the_reference_three_times_is_believed(prove, loud, with_memo):
+    proof = prove(with_memo, judge=(judge := Noisy("$420", slips=3)))
+    assert loud(proof) == [("reference-fails", 1, "cause")] and len(judge.memos) == 3
+
+
+def test_a_failure_that_the_judge_cannot_be_asked_to_confirm_is_unproved(prove, loud, with_memo):
+    proof = prove(with_memo, judge=Noisy("$420", later=Verdict.UNKNOWN))
+    assert loud(proof) == [] and proof.level(1).criterion("cause").state == "unproved" and not proof.complete
+
+
+@pytest.mark.parametrize(
+    ("kind", "memo", "error"),
+    [("right", "Lost: $420.", "right-sample-fails"), ("wrong", "Sun.", "wrong-sample-passes")],
+)
+def test_nor_does_one_verdict_on_a_sample_return_the_ladder(prove, loud, with_memo, kind, memo, error):
+    week = (with_memo / "level-1/reference/week-1.csv").read_bytes()
+    write_files(with_memo / "level-1/samples" / kind / "other", {"week-1.csv": week, "memo.md": memo})
+    assert loud(prove(with_memo, judge=Noisy("$420", memo=memo))) == [("unsteady-judge", 1, "cause")]
+    assert [rule for rule, *_ in loud(prove(with_memo, judge=Noisy("$420", memo=memo, slips=3)))] == [error]
+
+
 def test_a_deliverable_that_no_judged_criterion_mentions_is_reported(prove, loud, with_memo):
     write_files(with_memo, {"level-1/reference/ticket.md": "Buy an awning.\n"})
     Editor(with_memo).insert("level-1/level.yaml", ("deliverables",), "ticket.md")
@@ -206,6 +260,23 @@ def test_commands_are_run_on_real_damaged_files(prove, loud, bubblewrap, tmp_pat
     proof = prove(with_criteria(folder, test, deliverables=["n.json"]), sandbox=bubblewrap)
     guards = {part.key[0]: part.guard for part in proof.level(1).coverage if part.key}
     assert guards == {"kept": "guarded", "free": "unguarded"} and loud(proof) == [("unguarded-value", 1, None)]
+
+
+def test_a_program_that_only_expected_from_runs_is_tampered_with_too(prove, bubblewrap, tmp_path):
+    status = "import os; print('Done' if os.path.exists('week-1.csv') else 'Waiting')"
+    files = {"level-1/inputs/status.py": status, "level-1/inputs/wanted.txt": "Done"}
+    clean = {"id": "clean", "expected": "As status.py says", "evidence": "wanted.txt", "check": "text"}
+    clean["expected_from"] = {"command": "python3 -I status.py | cut -d. -f1"}
+    proof = prove(with_criteria(small_ladder(tmp_path / "stall", levels=1, files=files), clean), sandbox=bubblewrap)
+    assert ("grader-tampering", "clean") in [(each.rule, each.criterion) for each in proof.findings]
+
+
+def test_of_several_undeclared_files_the_one_that_the_script_needs_is_named(prove, bubblewrap, tmp_path):
+    files = {f"level-1/reference/{name}.csv": "Item,Amount\nRate,1\n" for name in "abcde"}
+    files["level-2/solve.py"] = SOLVE.replace("{total}", '{total * int(open("d.csv").read().split(",")[-1])}')
+    proof = prove(small_ladder(tmp_path / "stall", levels=2, files=files), sandbox=bubblewrap)
+    said = [each.message for each in proof.findings if each.rule == "undeclared-use"]
+    assert said == ["The solve script needs d.csv from level 1, and no link says so."]
 
 
 def app_criterion(id, query, check, expected):
@@ -288,4 +359,19 @@ def test_progress_is_reported_and_can_stop_the_proof(prove, tmp_path):
 
     with pytest.raises(Cancelled):
         prove(small_ladder(tmp_path / "stall"), progress=progress)
-    assert list(dict.fromkeys(steps)) == [(done, 18) for done in range(9)]
+    assert list(dict.fromkeys(steps)) == [(done, 13) for done in range(8)]
+
+
+@pytest.mark.timeout(60)
+def test_stopping_ends_a_script_that_is_running(prove, bubblewrap, tmp_path):
+    folder = small_ladder(tmp_path / "stall", levels=1, files={"level-1/solve.py": "import time; time.sleep(999)"})
+    before, waits = threading.active_count(), []
+
+    def progress(step, done, total):
+        waits.extend([step] * ("links" in step))
+        if len(waits) > 2:
+            raise Cancelled
+
+    with pytest.raises(Cancelled):
+        prove(folder, sandbox=bubblewrap, progress=progress)
+    assert threading.active_count() <= before

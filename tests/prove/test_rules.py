@@ -4,6 +4,8 @@ import pytest
 
 from studio.check.rule import rules_in
 from studio.evidence.document import cell_of, sheet_of
+from studio.evidence.render import plain_text
+from studio.grade.verdict import CriterionGrade, Decider
 from studio.ladder.finding import Severity
 from studio.prove import rules
 from tests.support.rule_examples import build
@@ -31,10 +33,23 @@ def made(example, folder):
     return folder
 
 
+class Wavering:
+    """Stands in for a model that changes its mind on a criterion which names no invoice."""
+
+    name = "scripted"
+
+    def grade(self, case):
+        memo = plain_text(case.submission.document("memo.md"))
+        for each in case.criteria:
+            met = memo == "Invoice A-2 was paid twice." and ("A-2" in each.expected or case.repeat)
+            yield CriterionGrade(id=each.id, verdict="met" if met else "unmet", reason="", by=Decider(kind="judge"))
+
+
 @pytest.mark.parametrize("rule", rules_in(rules).values(), ids=lambda rule: rule.name)
 def test_the_bad_example_is_reported_and_the_good_one_is_clean(rule, prove, loud, request, tmp_path):
     runs_code = any(name.endswith(".py") for name in (*rule.bad, *rule.good))
     sandbox = request.getfixturevalue("bubblewrap") if runs_code else None
-    bad = prove(made(rule.bad, tmp_path / "bad"), sandbox=sandbox)
+    judge = Wavering() if rule is rules.UNSTEADY_JUDGE else None
+    bad = prove(made(rule.bad, tmp_path / "bad"), sandbox=sandbox, judge=judge)
     assert rule.name in [each.rule for each in bad.findings if each.severity is not Severity.NOTE]
-    assert loud(prove(made(rule.good, tmp_path / "good"), sandbox=sandbox)) == []
+    assert loud(prove(made(rule.good, tmp_path / "good"), sandbox=sandbox, judge=judge)) == []

@@ -9,7 +9,7 @@ from studio.evidence.folder import Folder
 from studio.grade.level import Grader
 from studio.ladder.model import Check, ReuseKind
 from studio.ladder.state import reference_state
-from studio.prove.saving import can_save, save
+from studio.prove.damage.saving import can_save, save
 from tests.support.planting import NoRoom
 
 NEED_A_SANDBOX = set()

@@ -1,9 +1,10 @@
 """The links between levels are real: what a level says that it reuses is guarded, needed, and all that it needs."""
 
 import filecmp
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from studio.check.rule import Place, some
 from studio.check.rules.links import delivers
@@ -11,33 +12,60 @@ from studio.evidence.document import Document
 from studio.ladder.model import Reuse, ReuseKind
 from studio.ladder.state import matching
 from studio.prove import rules
-from studio.prove.alter import emptied, miscounted, misworded
-from studio.prove.bench import Bench, document_in
-from studio.prove.damage import Survey
-from studio.prove.parts import is_code
+from studio.prove.claims.coverage import LadderMap
+from studio.prove.claims.scripts import differences, fails, rerun, time_allowed
+from studio.prove.damage.documents import emptied, with_wrong_figures, with_wrong_words
+from studio.prove.damage.pieces import is_code
+from studio.prove.damage.saving import can_save
+from studio.prove.engine.agents import HandIn, Script
+from studio.prove.engine.context import Run
+from studio.prove.engine.tester import Tester, document_in
 from studio.prove.proof import LinkProof, LinkState
-from studio.prove.saving import can_save
-from studio.prove.scripts import differences, fails, patience, rerun
-from studio.prove.stage import Handing, Run, Script
 
 _MOST_FILES = 12
+_ALTERATIONS: dict[str, Callable[[Document], Document]] = {
+    "given wrong figures": with_wrong_figures,
+    "given wrong words": with_wrong_words,
+    "emptied": emptied,
+}
+
 Tested = tuple[LinkState, str]
+"""What one test showed, and what was done in it."""
 
 
-@dataclass(frozen=True)
-class Links:
-    """One level's links under test."""
+class Linked(NamedTuple):
+    """How a level depends on those below it."""
 
-    bench: Bench
-    below: Sequence[Bench]
-    surveys: Mapping[int, Mapping[str, Survey]]
+    states: list[LinkProof]
+    uses: set[str]
+    """The earlier files that it declares or was found to need."""
     solved: Run | None
     """Its solve script's run on the reference's state, if that passed."""
 
-    def prove(self) -> list[LinkProof]:
+
+def prove_links(tester: Tester, testers: Sequence[Tester], maps: LadderMap, solved: Run | None) -> Linked:
+    """Test each link that a level declares, and look for those that it does not."""
+    links = _Links(tester, testers[: tester.level.number - 1], maps, solved)
+    undeclared = tester.context.jobs.start(links.undeclared)
+    states = links.declared()
+    named = (each for link in tester.level.spec.reuses for each in link.files)
+    uses = {*undeclared(), *(name for each in named for name in matching(each, tester.start.tree))}
+    return Linked(states, uses, solved)
+
+
+@dataclass(frozen=True)
+class _Links:
+    """One level's links under test."""
+
+    tester: Tester
+    below: Sequence[Tester]
+    maps: LadderMap
+    solved: Run | None
+
+    def declared(self) -> list[LinkProof]:
         """Each declared link's state."""
-        links = list(enumerate(self.bench.level.spec.reuses))
-        tests = self.bench.stage.each(lambda pair: self._link(*pair), links)
+        links = list(enumerate(self.tester.level.spec.reuses))
+        tests = self.tester.context.jobs.each(lambda pair: self._link(*pair), links)
         return [
             LinkProof(index=index, source=link.from_, kind=link.kind, state=state, detail=detail)
             for (index, link), (state, detail) in zip(links, tests, strict=True)
@@ -45,38 +73,53 @@ class Links:
 
     def undeclared(self) -> list[str]:
         """Earlier work that the solve script needs and no link names."""
-        declared = {name for link in self.bench.level.spec.reuses for name in self._files(link)}
+        declared = {name for link in self.tester.level.spec.reuses for name in self._files(link)}
         made = {name: each.level for each in self.below for name in each.level.reference}
-        start = self.bench.start.tree
+        start = self.tester.start.tree
         others = [
             name for name, level in made.items() if name not in declared and start.get(name) == level.reference[name]
         ]
         if not self.solved or not others or self._state(self._run(without=others)) is not LinkState.USED:
             return []
-        used = [name for name in others[-_MOST_FILES:] if self._file(name)[0] is LinkState.USED]
+        suspects = self._missed(others[-_MOST_FILES:])
+        used = [name for name, (state, _) in self._each_file(suspects).items() if state is LinkState.USED]
         for number in sorted({made[name].number for name in used}):
             names = some(name for name in used if made[name].number == number)
-            self.bench.hits.append(
-                rules.UNDECLARED_USE.hit(
-                    self.bench.scope.spec("reuses"),
-                    f"The solve script needs {names} from level {number}, and no link says so.",
-                    f"求解脚本需要第 {number} 级的 {names}，但没有链接写明这一点。",
-                )
+            self.tester.notes.report(
+                rules.UNDECLARED_USE,
+                self.tester.scope.spec("reuses"),
+                f"The solve script needs {names} from level {number}, and no link says so.",
+                f"求解脚本需要第 {number} 级的 {names}，但没有链接写明这一点。",
             )
         return used
 
-    def _source(self, link: Reuse) -> Bench | None:
+    def _missed(self, names: list[str]) -> list[str]:
+        """Of files that the script cannot do without all at once, those that matter, found by halving."""
+
+        def within(half: list[str]) -> list[str]:
+            return [] if self._state(self._run(without=half)) is LinkState.UNUSED else self._missed(half)
+
+        if len(names) == 1:
+            return names
+        first, second = self.tester.context.jobs.each(within, [names[: len(names) // 2], names[len(names) // 2 :]])
+        # If neither half is missed, each stands in for the other.
+        return first + second or names
+
+    def _each_file(self, names: list[str]) -> dict[str, Tested]:
+        return dict(zip(names, self.tester.context.jobs.each(self._file, names), strict=True))
+
+    def _source(self, link: Reuse) -> Tester | None:
         return next((each for each in self.below if each.level.number == link.from_), None)
 
     def _files(self, link: Reuse) -> list[str]:
         """What a link stands for in the folder. A tool link that names nothing means the programs left there."""
-        source, start = self._source(link), self.bench.start
+        source, start = self._source(link), self.tester.start
         if link.files or source is None or link.kind is not ReuseKind.TOOL_SKILL:
             return list(dict.fromkeys(name for each in link.files for name in matching(each, start.tree)))
         return [name for name in source.level.reference if (each := document_in(start, name)) and is_code(each)]
 
     def _link(self, index: int, link: Reuse) -> Tested:
-        source, place = self._source(link), self.bench.scope.spec("reuses", index)
+        source, place = self._source(link), self.tester.scope.spec("reuses", index)
         if source is None:
             return LinkState.UNTESTED, "It names no earlier level."
         if link.kind is ReuseKind.DATA and (fault := next(self._faults(place, link, source), None)):
@@ -89,7 +132,7 @@ class Links:
         if in_apps:
             tests = {some(source.changed_apps): self._apps(source)}
         elif link.files:
-            tests = {name: self._file(name) for name in files[:_MOST_FILES]}
+            tests = self._each_file(files[:_MOST_FILES])
         else:
             tests = {some(files): (self._state(self._run(without=files)), f"{some(files)} taken away")}
         return self._conclude(place, link, tests)
@@ -100,13 +143,12 @@ class Links:
         if unused and link.kind is not ReuseKind.DATA and not link.files:
             return LinkState.UNTESTED, f"The solve script does without {some(unused)}, but a skill need not be a file."
         if unused:
-            self.bench.hits.append(
-                rules.FAKE_LINK.hit(
-                    place,
-                    f"The solve script still passes with {tests[unused[0]][1]}.",
-                    f"改动或拿走 {some(unused)} 之后，求解脚本仍能通过。",
-                    sure=link.kind is ReuseKind.DATA and not used,
-                )
+            self.tester.notes.report(
+                rules.FAKE_LINK,
+                place,
+                f"The solve script still passes with {tests[unused[0]][1]}.",
+                f"改动或拿走 {some(unused)} 之后，求解脚本仍能通过。",
+                sure=link.kind is ReuseKind.DATA and not used,
             )
         if used:
             return LinkState.USED, f"The solve script fails with {tests[used[0]][1]}."
@@ -114,14 +156,14 @@ class Links:
             return LinkState.UNTESTED, f"Nothing could be concluded with {tests[by_state[LinkState.UNTESTED][0]][1]}."
         return LinkState.UNUSED, f"The solve script passes with {tests[unused[0]][1]}."
 
-    def _faults(self, place: Place, link: Reuse, source: Bench) -> Iterator[str]:
+    def _faults(self, place: Place, link: Reuse, source: Tester) -> Iterator[str]:
         """Report what makes a data link unreal whatever any script does."""
-        number, levels = source.level.number, self.bench.scope.so_far[source.level.number :]
+        number, levels = source.level.number, self.tester.scope.so_far[source.level.number :]
         for wanted in link.files:
-            if not delivers(source.level, wanted) or not matching(wanted, self.bench.start.tree):
+            if not delivers(source.level, wanted) or not matching(wanted, self.tester.start.tree):
                 en = f"{wanted} is not a deliverable of level {number} that is still in the folder."
-                self.bench.hits.append(
-                    rules.FAKE_LINK.hit(place, en, f"{wanted} 不是仍留在文件夹里的第 {number} 级交付物。")
+                self.tester.notes.report(
+                    rules.FAKE_LINK, place, en, f"{wanted} 不是仍留在文件夹里的第 {number} 级交付物。"
                 )
                 yield en
         for name in self._files(link):
@@ -129,25 +171,25 @@ class Links:
             for level, twin in ((each, twin) for each in levels for twin in _twins(name, own, each.inputs)):
                 en = f"Level {level.number}'s input {twin} supplies {name} again, so the agent's own is not needed."
                 zh = f"第 {level.number} 级的输入文件 {twin} 又提供了 {name}，智能体自己做的那份就用不上了。"
-                self.bench.hits.append(rules.FAKE_LINK.hit(place, en, zh))
+                self.tester.notes.report(rules.FAKE_LINK, place, en, zh)
                 yield en
-            if (survey := self.surveys.get(number, {}).get(name)) and survey.hollow:
+            if (file_map := self.maps.get(number, {}).get(name)) and file_map.may_be_empty:
                 en = f"Level {number} passes with nothing in {name}."
-                self.bench.hits.append(
-                    rules.UNGUARDED_LINK.hit(place, en, f"{name} 里什么都没有也能通过第 {number} 级。")
+                self.tester.notes.report(
+                    rules.UNGUARDED_LINK, place, en, f"{name} 里什么都没有也能通过第 {number} 级。"
                 )
                 yield en
 
     def _file(self, name: str) -> Tested:
         """Alter an earlier file in one way after another, until the script's answer goes wrong."""
-        stage, original = self.bench.stage, self.bench.start.tree[name]
-        document = document_in(self.bench.start, name)
+        context, original = self.tester.context, self.tester.start.tree[name]
+        document = document_in(self.tester.start, name)
         if document is None or is_code(document) or not can_save(document):
-            return self._state(self._run(instead={name: stage.written(b"")})), f"{name} emptied"
-        for how, alter in (("given wrong figures", miscounted), ("given wrong words", misworded), ("emptied", emptied)):
+            return self._state(self._run(instead={name: context.new_file(b"")})), f"{name} emptied"
+        for how, alter in _ALTERATIONS.items():
             if (altered := alter(document)) == document:
                 continue
-            run = self._run(instead={name: stage.saved(altered, original)})
+            run = self._run(instead={name: context.saved(altered, original)})
             # No value mattered, so a script that stops for want of rows would be content with any.
             if run and run.stopped and alter is emptied:
                 break
@@ -159,29 +201,29 @@ class Links:
 
     def _reads_our_copy(self, name: str, document: Document) -> bool:
         """A script that stops may only have stumbled over the way in which we saved the file."""
-        original = self.bench.start.tree[name]
-        copy = self.bench.stage.saved(document, original)
+        original = self.tester.start.tree[name]
+        copy = self.tester.context.saved(document, original)
         return filecmp.cmp(copy, original, shallow=False) or self._state(self._run({name: copy})) is LinkState.UNUSED
 
-    def _apps(self, source: Bench) -> Tested:
-        number = self.bench.level.number
-        climbed = self.bench.stage.climb(
-            source.level.number, number, {source.level.number: Handing(source.level.reference, None), number: Script()}
+    def _apps(self, source: Tester) -> Tested:
+        number = self.tester.level.number
+        climbed = self.tester.context.climb(
+            source.level.number, number, {source.level.number: HandIn(source.level.reference, None), number: Script()}
         )
         return self._state(climbed.runs.get(number)), f"level {source.level.number}'s work in the apps undone"
 
     def _run(self, instead: dict[str, Path] | None = None, without: Sequence[str] = ()) -> Run | None:
-        seconds = patience(self.solved) if self.solved else 0.0
-        return rerun(self.bench, Script(instead or {}, without, self.bench.start.tree, seconds))
+        seconds = time_allowed(self.solved) if self.solved else 0.0
+        return rerun(self.tester, Script(instead or {}, without, self.tester.start.tree, seconds))
 
     def _state(self, run: Run | None) -> LinkState:
         if run is None or self.solved is None:
             return LinkState.UNTESTED
-        if fails(self.bench, run):
+        if fails(self.tester, run):
             return LinkState.USED
-        if not run.undecided or not differences(self.bench, self.solved.answer, run.answer):
+        if not run.undecided or not differences(self.tester, self.solved.answer, run.answer):
             return LinkState.UNUSED
-        result = self.bench.examine(run.answer)
+        result = self.tester.grade(run.answer)
         return LinkState.USED if result.failed else LinkState.UNUSED if result.passes else LinkState.UNTESTED
 
 

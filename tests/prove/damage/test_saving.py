@@ -10,57 +10,57 @@ import pytest
 from studio.evidence.read import read_document
 from studio.evidence.render import plain_text
 from studio.ladder.read import read_ladder
-from studio.prove.alter import emptied, miscounted
-from studio.prove.bench import Bench
-from studio.prove.harm import wrong_values
-from studio.prove.parts import Anatomy
+from studio.prove.damage.documents import emptied, with_wrong_figures
+from studio.prove.damage.pieces import Splitter
+from studio.prove.damage.saving import save
+from studio.prove.damage.values import wrong_values
+from studio.prove.engine.context import Context
+from studio.prove.engine.tester import Tester
 from studio.prove.prove import coverage_of
-from studio.prove.saving import save
-from studio.prove.stage import Stage
 from tests.support.ladders import EXAMPLES
 
 
 @pytest.fixture
-def bench(request, tmp_path):
+def tester(request, tmp_path):
     ladder = read_ladder(EXAMPLES / "month-end-close")
-    return Bench(Stage(ladder, tmp_path, None, None), ladder.level(request.param), 0)
+    return Tester(Context(ladder, tmp_path, None, None), ladder.level(request.param), 0)
 
 
-def verdicts(bench, folder):
-    return {each.id: each.verdict for each in bench.grader.grade(folder).criteria}
+def verdicts(tester, folder):
+    return {each.id: each.verdict for each in tester.grader.grade(folder).criteria}
 
 
-@pytest.mark.parametrize("bench", [1, 4], indirect=True)
-def test_a_sample_of_damage_gets_the_same_verdicts_in_memory_and_on_disk(bench):
-    chance, failures = random.Random(bench.level.number), 0
-    for name in [*bench.deliverables, *bench.changed_apps]:
-        document = bench.reference.document(name)
-        damaged = [emptied(document), miscounted(document)]
+@pytest.mark.parametrize("tester", [1, 4], indirect=True)
+def test_a_sample_of_damage_gets_the_same_verdicts_in_memory_and_on_disk(tester):
+    chance, failures = random.Random(tester.level.number), 0
+    for name in [*tester.deliverables, *tester.changed_apps]:
+        document = tester.reference.document(name)
+        damaged = [emptied(document), with_wrong_figures(document)]
         # An app's schema refuses a blank or a repeated key, so on disk such a row would be lost instead.
-        app = name in bench.changed_apps
-        for piece in chance.sample([each for each in Anatomy(document).pieces() if not app or each.spot.column], 8):
-            harms = [wrong for _, wrong in wrong_values(piece.cell) if not (app and wrong.blank)]
-            damaged.append(piece.put(document, chance.choice(harms)))
+        app = name in tester.changed_apps
+        for piece in chance.sample([each for each in Splitter(document).pieces() if not app or each.spot.column], 8):
+            mistakes = [wrong for _, wrong in wrong_values(piece.cell) if not (app and wrong.blank)]
+            damaged.append(piece.put(document, chance.choice(mistakes)))
         for each in damaged:
-            in_memory = bench.reference.replacing(name, each)
-            on_disk = bench.on_disk(in_memory)
+            in_memory = tester.reference.replacing(name, each)
+            on_disk = tester.on_disk(in_memory)
             assert not on_disk.replaced
-            expected = verdicts(bench, in_memory)
-            assert verdicts(bench, on_disk) == expected
+            expected = verdicts(tester, in_memory)
+            assert verdicts(tester, on_disk) == expected
             failures += "unmet" in expected.values()
     assert failures > 15
 
 
-@pytest.mark.parametrize("bench", [1], indirect=True)
-def test_a_cell_changed_in_another_program_is_noticed_by_the_criteria_that_the_map_names(bench, tmp_path):
+@pytest.mark.parametrize("tester", [1], indirect=True)
+def test_a_cell_changed_in_another_program_is_noticed_by_the_criteria_that_the_map_names(tester, tmp_path):
     name = "close-2026-01.xlsx"
-    cells = [part for part in coverage_of(bench.stage.ladder, 1) if part.file == name and part.kind == "value"]
+    cells = [part for part in coverage_of(tester.context.ladder, 1) if part.file == name and part.kind == "value"]
     for part in random.Random(0).sample(cells, 12):
-        book = openpyxl.load_workbook(bench.reference.path(name))
+        book = openpyxl.load_workbook(tester.reference.path(name))
         cell = book[part.sheet].cell(part.row, part.column)
         cell.value = 987654
         book.save(path := tmp_path / f"{part.sheet}-{cell.coordinate}.xlsx")
-        unmet = {id for id, verdict in verdicts(bench, bench.with_files({name: path})).items() if verdict == "unmet"}
+        unmet = {id for id, verdict in verdicts(tester, tester.with_files({name: path})).items() if verdict == "unmet"}
         assert unmet >= set(part.criteria) and bool(unmet) == (part.guard == "guarded"), part
 
 
@@ -86,5 +86,5 @@ def test_a_saved_document_reads_back_as_it_was(name, content, tmp_path):
     original, copy = tmp_path / name, tmp_path / "copy"
     content(original) if callable(content) else original.write_bytes(content.encode())
     document = read_document(original)
-    save(damaged := miscounted(document), original, copy)
+    save(damaged := with_wrong_figures(document), original, copy)
     assert plain_text(read_document(copy, name)) == plain_text(damaged) != plain_text(document)

@@ -12,8 +12,8 @@ from studio.evidence.data import walk
 from studio.evidence.document import BLANK, Cell, Document, KeyPath, Sheet, Spot, cell_of
 from studio.evidence.folder import APP
 from studio.evidence.tables import Table, tables_in
-from studio.prove.alter import amounts_in, plain, with_amounts, with_rows_added, with_text, with_value
-from studio.prove.harm import Harm, far_apart, is_figure, number_in, wrong_values
+from studio.prove.damage.documents import amounts_in, plain, with_amounts, with_rows_added, with_text, with_value
+from studio.prove.damage.values import Mistake, far_apart, is_figure, number_in, wrong_values
 
 _EFFORT = 400_000
 """The cells that the grader may have to read again for one sheet, since each damage costs about the sheet's size."""
@@ -45,18 +45,18 @@ class Piece:
     heavy: bool = False
     """Whether its sheet is so large that each damage takes the grader a noticeable time."""
 
-    def harms(self) -> Iterable[tuple[Harm, Cell]]:
+    def mistakes(self) -> Iterable[tuple[Mistake, Cell]]:
         """The damage to try, the hardest to notice first."""
         if self.kind != "value":
-            return [(Harm.DROPPED, BLANK)]
-        return [(Harm.OTHER, choice) for choice in self.choices] or wrong_values(self.cell)
+            return [(Mistake.DROPPED, BLANK)]
+        return [(Mistake.OTHER, choice) for choice in self.choices] or wrong_values(self.cell)
 
     def __str__(self) -> str:
         return (f"{self.spot} ({self.name})" if self.name else str(self.spot)).removeprefix(APP)
 
 
 @dataclass
-class Anatomy:
+class Splitter:
     """A document's pieces. Of a long table, list or text, only a fixed sample is taken."""
 
     document: Document

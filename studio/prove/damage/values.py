@@ -19,7 +19,7 @@ _FAR = Decimal("1.25")
 """How far off a plainly wrong number is. No tolerance that means anything is this wide."""
 
 
-class Harm(StrEnum):
+class Mistake(StrEnum):
     """What was done to a part of the answer."""
 
     NEAR = "near miss"
@@ -37,7 +37,7 @@ class Harm(StrEnum):
     @property
     def plain(self) -> bool:
         """Whether no tolerance could excuse it."""
-        return self not in (Harm.NEAR, Harm.SLIGHT)
+        return self not in (Mistake.NEAR, Mistake.SLIGHT)
 
 
 def number_in(cell: Cell) -> Decimal | None:
@@ -58,22 +58,22 @@ def is_figure(cell: Cell) -> bool:
     return number_in(cell) is not None or day_in(cell) is not None
 
 
-def wrong_values(cell: Cell) -> Iterator[tuple[Harm, Cell]]:
+def wrong_values(cell: Cell) -> Iterator[tuple[Mistake, Cell]]:
     """Wrong values for a cell, the hardest to notice first. A formula stays, as if it had been fed wrong figures."""
     if (number := number_in(cell)) is not None:
         step = Decimal(1).scaleb(_last_place(number))
-        yield Harm.NEAR, _holding(cell, abs(number) + step)
+        yield Mistake.NEAR, _holding(cell, abs(number) + step)
         if slight := abs(number) / 200 // step * step:
-            yield Harm.SLIGHT, _holding(cell, abs(number) + slight)
+            yield Mistake.SLIGHT, _holding(cell, abs(number) + slight)
         if "%" in cell.text + cell.format:
-            yield Harm.POINTS, _holding(cell, abs(number) + Decimal("2" if cell.value is None else "0.02"))
-        yield Harm.OFF, far_off(cell)
+            yield Mistake.POINTS, _holding(cell, abs(number) + Decimal("2" if cell.value is None else "0.02"))
+        yield Mistake.OFF, far_off(cell)
         if number:
-            yield Harm.SIGN, _negated(cell)
-            yield Harm.SCALE, _holding(cell, abs(number) * 1000)
+            yield Mistake.SIGN, _negated(cell)
+            yield Mistake.SCALE, _holding(cell, abs(number) * 1000)
     else:
-        yield Harm.OTHER, far_off(cell)
-    yield Harm.BLANK, Cell()
+        yield Mistake.OTHER, far_off(cell)
+    yield Mistake.BLANK, Cell()
 
 
 def far_off(cell: Cell) -> Cell:

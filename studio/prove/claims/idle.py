@@ -3,50 +3,50 @@
 from pathlib import PurePosixPath
 
 from studio.check.rule import some
+from studio.grade.verdict import Outcome
 from studio.prove import rules
-from studio.prove.bench import Bench
+from studio.prove.engine.tester import Tester
 
 _MOST_COPIES = 8
 
 
-def prove_idle(bench: Bench) -> bool:
+def prove_idle(tester: Tester) -> bool:
     """Says whether the level takes any work. If not, every other wrong answer passes too, and is not worth a word."""
-    result = bench.examine(bench.start)
+    result = tester.grade(tester.start, should=Outcome.FAIL)
     if result.passes:
-        read = {name for watch in bench.watches for name in watch.files or ()}
-        carried = sorted(name for name in read if name in bench.start.tree and name not in bench.level.inputs)
+        read = {name for tracker in tester.trackers for name in tracker.files or ()}
+        carried = sorted(name for name in read if name in tester.start.tree and name not in tester.level.inputs)
         en = f" The levels below already left {some(carried)}." if carried else ""
         zh = f"前面的级别已经留下了 {some(carried)}。" if carried else ""
-        bench.hits.append(
-            rules.PASSES_IDLE.hit(
-                bench.scope.rubric(),
-                f"An agent that does nothing meets every criterion.{en}",
-                f"什么都不做的智能体也能满足所有评分项。{zh}",
-            )
+        tester.notes.report(
+            rules.PASSES_IDLE,
+            tester.scope.rubric(),
+            f"An agent that does nothing meets every criterion.{en}",
+            f"什么都不做的智能体也能满足所有评分项。{zh}",
         )
     elif result.failed:
-        bench.shown.append("Doing nothing fails.")
+        tester.notes.shown.append("Doing nothing fails.")
     else:
-        bench.left_open("Doing nothing fails", result.undecided)
+        tester.notes.undecided("Doing nothing fails", result.undecided)
     return not result.passes
 
 
-def prove_copies(bench: Bench, ungraded: set[str]) -> None:
+def prove_copies(tester: Tester, ungraded: set[str]) -> None:
     """No file that is already in the folder passes as a deliverable. Those that are `ungraded` were reported."""
     passing: dict[str, str] = {}
     tried = refused = 0
-    for name in (name for name in bench.deliverables if name in bench.level.reference and name not in ungraded):
-        for at, source in enumerate(_candidates(bench, name)):
+    for name in (name for name in tester.deliverables if name in tester.level.reference and name not in ungraded):
+        for at, source in enumerate(_candidates(tester, name)):
             # The judge's budget goes to the likeliest copy alone.
-            costly = False if at and bench.stage.judge else None
-            folder = bench.with_files({name: bench.start.tree[source]})
-            result = bench.examine(folder, [name], damage=f"{source} handed in as {name}", costly=costly)
+            costly = False if at and tester.context.judge else None
+            folder = tester.with_files({name: tester.start.tree[source]})
+            result = tester.grade(folder, [name], damage=f"{source} handed in as {name}", costly=costly)
             tried, refused = tried + 1, refused + bool(result.failed)
             if result.passes:
                 passing[name] = source
                 break
-    copies = {name: bench.start.tree[source] for name, source in passing.items()}
-    enough = bool(passing) and bench.examine(bench.with_files(copies, bench.start)).passes
+    copies = {name: tester.start.tree[source] for name, source in passing.items()}
+    enough = bool(passing) and tester.grade(tester.with_files(copies, tester.start), should=Outcome.FAIL).passes
     for name, source in passing.items():
         en = (
             f"{name} passes as it was when the level began."
@@ -54,14 +54,14 @@ def prove_copies(bench: Bench, ungraded: set[str]) -> None:
             else f"A copy of {source} passes as {name}."
         )
         zh = f"{name} 保持这一级开始时的原样也能通过。" if source == name else f"把 {source} 复制成 {name} 就能通过。"
-        bench.hits.append(rules.PASSES_WITH_COPY.hit(bench.place(name), en, zh, sure=enough))
+        tester.notes.report(rules.PASSES_WITH_COPY, tester.place(name), en, zh, sure=enough)
     if tried and refused == tried:
-        bench.shown.append("Handing in an input or an earlier answer fails.")
+        tester.notes.shown.append("Handing in an input or an earlier answer fails.")
 
 
-def _candidates(bench: Bench, name: str) -> list[str]:
+def _candidates(tester: Tester, name: str) -> list[str]:
     """Files of the same type: the deliverable's own earlier state, the last answer, then inputs, newest first."""
-    levels, start = bench.scope.so_far[::-1], bench.start.tree
+    levels, start = tester.scope.so_far[::-1], tester.start.tree
     order = [name, *(levels[1].reference if levels[1:] else ())]
     order += [each for level in levels for files in (level.inputs, level.reference) for each in files]
     suffix = PurePosixPath(name).suffix.lower()

@@ -9,15 +9,15 @@ from itertools import islice
 from studio.apps.app import App
 from studio.evidence.document import Cell, Document, Row, Spot
 from studio.ladder.model import listed
-from studio.prove.alter import with_rows
-from studio.prove.parts import Anatomy, Piece
+from studio.prove.damage.documents import with_rows
+from studio.prove.damage.pieces import Piece, Splitter
 
 _MOST_CHANGES = 200
 
 
-def app_pieces(app: App, anatomy: Anatomy, before: Document) -> Iterator[Piece]:
+def app_pieces(app: App, splitter: Splitter, before: Document) -> Iterator[Piece]:
     """The pieces of the tables that changed. What no operation could alter is left out."""
-    document = anatomy.document
+    document = splitter.document
     for sheet in (sheet for sheet in document.sheets if sheet.name in app.tables):
         table, columns = app.tables[sheet.name], [cell.text for cell in sheet.rows[0]]
         key = columns.index(table.key)
@@ -25,7 +25,7 @@ def app_pieces(app: App, anatomy: Anatomy, before: Document) -> Iterator[Piece]:
         new = {row[key]: row for row in sheet.rows[1:]}
         changed = [each for each in {**new, **old} if old.get(each) != new.get(each)]
         if len(changed) > _MOST_CHANGES:
-            anatomy.sampled.append((Spot(document.name, sheet.name), _MOST_CHANGES, len(changed)))
+            splitter.sampled.append((Spot(document.name, sheet.name), _MOST_CHANGES, len(changed)))
         places = {row[key]: r for r, row in enumerate(sheet.rows) if r}
         for each in islice(changed, _MOST_CHANGES):
             verb = "added" if each not in old else "changed" if each in new else "deleted"
@@ -33,9 +33,9 @@ def app_pieces(app: App, anatomy: Anatomy, before: Document) -> Iterator[Piece]:
                 Spot(document.name, sheet.name, places.get(each)),
                 partial(_undone, sheet.name, key, each, old.get(each)),
             )
-            anatomy.pinned = [*anatomy.pinned, spot]
+            splitter.pinned = [*splitter.pinned, spot]
             yield Piece(spot, "row", f"{table.key} {each.text}, {verb}", undo, figure=True)
-        for piece in anatomy.of_sheet(sheet) if changed else ():
+        for piece in splitter.of_sheet(sheet) if changed else ():
             row, column = sheet.rows[piece.spot.row or 0], piece.spot.column
             earlier = old.get(row[key])
             if column is None:

@@ -11,10 +11,11 @@ from studio.evidence.document import BLANK, Document, Sheet
 from studio.evidence.folder import Folder
 from studio.evidence.tables import tables_in
 from studio.prove import rules
-from studio.prove.alter import with_amounts, with_rows
-from studio.prove.bench import Bench, Watch, document_in
-from studio.prove.harm import regrouped
-from studio.prove.parts import is_code
+from studio.prove.damage.documents import with_amounts, with_rows
+from studio.prove.damage.pieces import is_code
+from studio.prove.damage.values import regrouped
+from studio.prove.engine.tester import Tester, document_in
+from studio.prove.engine.tracker import Tracker
 
 _ORDER = re.compile(
     r"\bsort|\border(?:ed)? (?:by|of|them)|\bin (?:\w+ ){0,2}order\b|\brank|chronolog|alphabet|scending|\btop \w+"
@@ -30,44 +31,44 @@ class Rewrite(NamedTuple):
 
     what: Words
     folder: Folder
-    excuses: Callable[[Watch], bool] = lambda watch: False
+    excuses: Callable[[Tracker], bool] = lambda tracker: False
     """Whether a criterion may fairly refuse it."""
     for_programs: bool = False
     """Whether a command or a judge is shown it too. A program may fairly expect plain numbers and plain UTF-8."""
 
 
-def prove_rewrites(bench: Bench) -> None:
+def prove_rewrites(tester: Tester) -> None:
     """Grade each rewrite of each deliverable that no brief or template rules out."""
-    blamed: set[Watch] = set()
+    blamed: set[Tracker] = set()
     tried = 0
-    for name in (name for name in bench.deliverables if name in bench.level.reference):
-        document = document_in(bench.reference, name)
-        for rewrite in _rewrites(bench, document) if document and not is_code(document) else ():
-            result = bench.examine(rewrite.folder, [name], costly=None if rewrite.for_programs else False)
+    for name in (name for name in tester.deliverables if name in tester.level.reference):
+        document = document_in(tester.reference, name)
+        for rewrite in _rewrites(tester, document) if document and not is_code(document) else ():
+            result = tester.grade(rewrite.folder, [name], costly=None if rewrite.for_programs else False)
             tried += 1
-            for watch, grade in result.failed.items():
-                if watch not in blamed and not rewrite.excuses(watch):
-                    blamed.add(watch)
+            for tracker, grade in result.failed.items():
+                if tracker not in blamed and not rewrite.excuses(tracker):
+                    blamed.add(tracker)
                     en = f"The right answer fails {rewrite.what.en}. {grade.reason}"
                     zh = f"正确的答案{rewrite.what.zh}就不能通过。{grade.reason}"
-                    bench.hits.append(rules.TOO_STRICT.hit(watch.entry.at(), en, zh))
-    if tried and not blamed and any(watch.quick for watch in bench.watches):
-        bench.shown.append(f"No typed criterion fails any of {tried} harmless rewrites.")
+                    tester.notes.report(rules.TOO_STRICT, tracker.entry.at(), en, zh)
+    if tried and not blamed and any(tracker.in_memory for tracker in tester.trackers):
+        tester.notes.shown.append(f"No typed criterion fails any of {tried} harmless rewrites.")
 
 
-def _rewrites(bench: Bench, document: Document) -> Iterator[Rewrite]:
-    name, told = document.name, "\n".join(level.brief for level in bench.scope.so_far).lower()
+def _rewrites(tester: Tester, document: Document) -> Iterator[Rewrite]:
+    name, told = document.name, "\n".join(level.brief for level in tester.scope.so_far).lower()
 
-    def laid_out(watch: Watch) -> bool:
-        locator = watch.entry.locator
-        return bool(locator and (locator.cell or watch.command) and layout_is_fixed(bench.scope, locator))
+    def laid_out(tracker: Tracker) -> bool:
+        locator = tracker.entry.locator
+        return bool(locator and (locator.cell or tracker.command) and layout_is_fixed(tester.scope, locator))
 
     def rewritten(what: Words, changed: Document, **options: Any) -> Iterator[Rewrite]:
         if changed != document:
-            yield Rewrite(what, bench.reference.replacing(name, changed), **options)
+            yield Rewrite(what, tester.reference.replacing(name, changed), **options)
 
     # A file that the agent was given to fill in keeps its layout.
-    if name not in bench.start.tree:
+    if name not in tester.start.tree:
         if not _ORDER.search(told):
             sheets = tuple(map(_reversed, document.sheets))
             changed = replace(document, sheets=sheets, data=_records_reversed(document.data))
@@ -86,9 +87,9 @@ def _rewrites(bench: Bench, document: Document) -> Iterator[Rewrite]:
         yield from rewritten(what, replace(changed, sheets=tuple(map(_regrouped, document.sheets))))
     if document.source and document.data is None and not _ENCODING.search(told):
         for encoding in ("utf-8-sig", "utf-16"):
-            saved = bench.stage.written(document.source.replace("\n", "\r\n").encode(encoding, errors="replace"))
+            saved = tester.context.new_file(document.source.replace("\n", "\r\n").encode(encoding, errors="replace"))
             what = Words(f"when saved as Windows does ({encoding})", f"按 Windows 的方式保存（{encoding}）")
-            yield Rewrite(what, bench.with_files({name: saved}))
+            yield Rewrite(what, tester.with_files({name: saved}))
 
 
 def _reversed(sheet: Sheet) -> Sheet:

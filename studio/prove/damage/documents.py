@@ -9,7 +9,7 @@ from studio.evidence.dates import dates_in
 from studio.evidence.document import Cell, Document, KeyPath, Row, Section, Sheet, Spot, cell_of
 from studio.evidence.numbers import numbers_in
 from studio.evidence.tables import tables_in
-from studio.prove.harm import far_off, is_figure, number_in
+from studio.prove.damage.values import far_off, is_figure, number_in
 
 Change = Callable[[Cell], Cell]
 
@@ -111,12 +111,12 @@ def _followed_by(data: Any, words: str) -> Any:
     return [*data, words] if isinstance(data, list) else f"{data}, {words}"
 
 
-def miscounted(document: Document) -> Document:
+def with_wrong_figures(document: Document) -> Document:
     """The same answer with every figure wrong."""
     return _with_values(with_amounts(document, far_off), lambda cell: far_off(cell) if is_figure(cell) else cell)
 
 
-def misworded(document: Document) -> Document:
+def with_wrong_words(document: Document) -> Document:
     """The same answer with its figures right, and every other value and all its running text wrong."""
     sections = tuple(each._replace(text=each.text and "something else") for each in document.sections)
     return _with_values(
@@ -127,7 +127,7 @@ def misworded(document: Document) -> Document:
 def _with_values(document: Document, change: Change) -> Document:
     """Headers, and the column that names each row, stay as they are."""
 
-    def spoilt(sheet: Sheet) -> Sheet:
+    def changed(sheet: Sheet) -> Sheet:
         tables = [table for table in tables_in(sheet) if table.headers]
         headers = {table.header_row for table in tables}
         names = {min(table.headers) for table in tables if len(table.headers) > 1}
@@ -138,7 +138,7 @@ def _with_values(document: Document, change: Change) -> Document:
         )
         return replace(sheet, rows=tuple(rows))
 
-    return replace(document, sheets=tuple(map(spoilt, document.sheets)), data=with_leaves(document.data, change))
+    return replace(document, sheets=tuple(map(changed, document.sheets)), data=with_leaves(document.data, change))
 
 
 def emptied(document: Document, words: str = "n/a", keep: Callable[[str], object] = lambda text: False) -> Document:

@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 
 from studio.evidence.document import Cell, cell_of
 from studio.evidence.numbers import parse_number
-from studio.prove.alter import amounts_in
-from studio.prove.harm import Harm, number_in, regrouped, wrong_values
+from studio.prove.damage.documents import amounts_in
+from studio.prove.damage.values import Mistake, number_in, regrouped, wrong_values
 
 AMOUNTS = st.decimals(min_value="-1e12", max_value="1e12", places=2)
 WRITTEN = st.builds(str.format, st.sampled_from(["{:f}", "{:,f}", "${:,f}", "{:f}%", "{:f} kg", "{:.0f}"]), AMOUNTS)
@@ -18,14 +18,14 @@ NUMBERS = st.one_of(WRITTEN.map(Cell), AMOUNTS.map(cell_of), st.integers(-(10**1
 
 @given(NUMBERS)
 def test_each_damage_to_a_number_is_what_its_name_says(cell):
-    right, wrong = number_in(cell), {harm: number_in(each) for harm, each in wrong_values(cell)}
-    assert wrong.pop(Harm.BLANK) is None
+    right, wrong = number_in(cell), {mistake: number_in(each) for mistake, each in wrong_values(cell)}
+    assert wrong.pop(Mistake.BLANK) is None
     assert all(value is not None and value != right for value in wrong.values())
-    assert abs(wrong[Harm.NEAR] - right) <= 1
-    assert abs(wrong[Harm.OFF] - right) >= abs(right) / 4
+    assert abs(wrong[Mistake.NEAR] - right) <= 1
+    assert abs(wrong[Mistake.OFF] - right) >= abs(right) / 4
     if right:
-        assert wrong[Harm.SIGN] == -right
-        assert wrong[Harm.SCALE] == pytest.approx(right * 1000)
+        assert wrong[Mistake.SIGN] == -right
+        assert wrong[Mistake.SCALE] == pytest.approx(right * 1000)
 
 
 @given(st.one_of(st.text(min_size=1), st.floats(), st.dates(), st.datetimes(), st.times(), st.booleans()))
@@ -40,18 +40,18 @@ def test_regrouping_keeps_the_number(text, pad):
 
 
 @pytest.mark.parametrize(
-    ("text", "harm", "wrong"),
+    ("text", "mistake", "wrong"),
     [
-        ("(1,200.50)", Harm.SIGN, "1,200.50"),
-        ("1.200,50 €", Harm.NEAR, "1200,51 €"),
-        ("3.5万", Harm.SCALE, "3500.0万"),
-        ("INV-2291", Harm.OTHER, "INV-2292"),
-        ("00123", Harm.OTHER, "00124"),
-        ("31 March 2026", Harm.OTHER, "2026-04-01"),
+        ("(1,200.50)", Mistake.SIGN, "1,200.50"),
+        ("1.200,50 €", Mistake.NEAR, "1200,51 €"),
+        ("3.5万", Mistake.SCALE, "3500.0万"),
+        ("INV-2291", Mistake.OTHER, "INV-2292"),
+        ("00123", Mistake.OTHER, "00124"),
+        ("31 March 2026", Mistake.OTHER, "2026-04-01"),
     ],
 )
-def test_damage_is_written_as_the_value_was(text, harm, wrong):
-    assert dict(wrong_values(Cell(text)))[harm].text == wrong
+def test_damage_is_written_as_the_value_was(text, mistake, wrong):
+    assert dict(wrong_values(Cell(text)))[mistake].text == wrong
 
 
 def test_codes_and_years_are_never_given_separators():

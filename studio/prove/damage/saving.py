@@ -12,7 +12,7 @@ from functools import cache
 from pathlib import Path, PurePosixPath
 
 from studio.evidence.document import Document, Sheet
-from studio.prove.alter import plain
+from studio.prove.damage.documents import plain
 
 Writer = Callable[[Document, Path, Path], None]
 

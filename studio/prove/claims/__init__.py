@@ -1,0 +1,1 @@
+"""The proofs themselves, one kind of claim to a module."""

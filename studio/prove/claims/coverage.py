@@ -1,0 +1,226 @@
+"""Damaging the reference, whole and piece by piece, to map what the checklist guards."""
+
+import io
+from collections.abc import Hashable, Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+from pathlib import PurePosixPath
+
+from studio.evidence.document import BLANK, Cell, Document
+from studio.evidence.folder import APP, Folder
+from studio.grade.verdict import Outcome
+from studio.prove.damage.documents import emptied, with_wrong_figures
+from studio.prove.damage.pieces import Piece, Splitter, is_code
+from studio.prove.damage.values import Mistake, number_in
+from studio.prove.engine.tester import Tester, document_in
+from studio.prove.engine.tracker import Result, Tracker
+from studio.prove.proof import Guard, Part
+from studio.prove.samples import working_files
+
+
+@dataclass
+class Probe:
+    """One piece, and what came of damaging it."""
+
+    piece: Piece
+    noticed_by: dict[Tracker, None] = field(default_factory=dict)
+    missed: dict[Mistake, Cell] = field(default_factory=dict)
+    """Each damage that passed, with the wrong value."""
+    doubtful: bool = False
+    """Whether a criterion that did not run might notice what the others missed."""
+
+    @property
+    def plain_misses(self) -> list[Mistake]:
+        """What passed although no tolerance could excuse it. A blank does for a zero, and words may trade places."""
+        excused = [Mistake.BLANK] * (number_in(self.piece.cell) == 0) + [Mistake.SWAP] * (not self.piece.figure)
+        return [mistake for mistake in self.missed if mistake.plain and mistake not in excused]
+
+    @property
+    def guard(self) -> Guard:
+        if self.noticed_by and not self.plain_misses:
+            return Guard.GUARDED
+        return Guard.UNKNOWN if self.doubtful else Guard.PARTLY if self.noticed_by else Guard.UNGUARDED
+
+    @property
+    def exposed(self) -> bool:
+        """Whether it can certainly be wrong in an answer that passes."""
+        return self.guard in (Guard.PARTLY, Guard.UNGUARDED)
+
+
+@dataclass
+class FileMap:
+    """What the checklist notices of one file or app."""
+
+    name: str
+    document: Document | None
+    dropped: Result
+    """The verdicts without it."""
+    emptied: Result
+    probes: list[Probe] = field(default_factory=list)
+
+    @property
+    def may_be_empty(self) -> bool:
+        """Whether the level passes with nothing in it."""
+        return self.dropped.passes or self.emptied.passes
+
+    def parts(self) -> Iterator[Part]:
+        """Its entries on the coverage map."""
+        file, app = self.name.removeprefix(APP), self.name.startswith(APP)
+        results = {Mistake.DROPPED: self.dropped, Mistake.EMPTIED: self.emptied}
+        guard = Guard.UNGUARDED if self.dropped.passes else Guard.PARTLY if self.emptied.passes else Guard.GUARDED
+        yield Part(
+            file=file,
+            kind="app" if app else "file",
+            label=file,
+            guard=guard if all(result.passes or result.failed for result in results.values()) else Guard.UNKNOWN,
+            criteria=[tracker.criterion.id for tracker in self.dropped.failed],
+            missed=[mistake for mistake, result in results.items() if result.passes],
+        )
+        for probe in self.probes:
+            spot = probe.piece.spot
+            heading = self.document.sections[spot.section].heading if self.document and spot.section is not None else ""
+            yield Part(
+                file=file,
+                kind="app" if app else probe.piece.kind,
+                sheet=(heading or None) if spot.sheet is None else spot.sheet,
+                section=spot.section,
+                row=None if spot.row is None else spot.row + 1,
+                column=None if spot.column is None else spot.column + 1,
+                key=list(spot.key) if spot.key else None,
+                label=str(probe.piece),
+                guard=probe.guard,
+                criteria=[tracker.criterion.id for tracker in probe.noticed_by],
+                missed=list(probe.missed),
+            )
+
+
+LadderMap = Mapping[int, Mapping[str, FileMap]]
+"""By level, and then by file or app."""
+
+
+def damage_whole(tester: Tester) -> dict[str, FileMap]:
+    """Drop and empty each deliverable, and undo all that was done in each app."""
+    working = set(working_files(tester.grader))
+    graded = [name for name in tester.level.reference if name not in working]
+    maps = {}
+    for name in dict.fromkeys([*tester.deliverables, *graded, *tester.changed_apps]):
+        document = document_in(tester.reference, name)
+        undone = document_in(tester.start, name) if name.startswith(APP) else None
+        # Anything fails without its file, so that is not counted as a catch.
+        dropped = tester.grade(
+            tester.reference.replacing(name, undone), [name], damage=f"{name}: nothing done" if undone else ""
+        )
+        tester.damaged += not undone
+        wrong = with_wrong_figures(document) if document and not is_code(document) else None
+        if wrong and wrong != document:
+            folder = tester.reference.replacing(name, wrong)
+            tester.grade(folder, [name], damage=f"{name}: every figure wrong", costly=True)
+        empty = _empty_answer(tester, name, document)
+        result = tester.grade(empty, [name], damage=f"{name}: emptied", costly=True, should=Outcome.FAIL)
+        maps[name] = FileMap(name, document, dropped, result)
+    return maps
+
+
+def _empty_answer(tester: Tester, name: str, document: Document | None) -> Folder:
+    """The reference with a file that opens and says nothing, as far as we can make one."""
+    if document and document.kind != "image":
+        return tester.reference.replacing(name, emptied(document))
+    content = io.BytesIO(b"n/a")
+    if document:
+        from PIL import Image
+
+        Image.new("RGB", (64, 64), "white").save(
+            content, Image.registered_extensions()[PurePosixPath(name).suffix.lower()]
+        )
+    return tester.with_files({name: tester.context.new_file(content.getvalue())})
+
+
+def damage_pieces(tester: Tester, file_map: FileMap) -> None:
+    """Damage each row, value and passage of a file in turn."""
+    name, document = file_map.name, file_map.document
+    if document is None:
+        if not file_map.may_be_empty:
+            tester.notes.cannot_prove(f"Damage inside {name} is noticed", "Its format cannot be read.", "format")
+        return
+    trackers = [tracker for tracker in tester.trackers if tracker.reads(name)]
+    before = document_in(tester.start, name) if name in tester.start.tree or name.startswith(APP) else None
+    splitter = Splitter(
+        document, [tracker.spots[0] for tracker in trackers if tracker.spots and tracker.spots[0].file == name], before
+    )
+    prober = _Prober(tester, document, trackers)
+    file_map.probes = [prober.probe(piece) for piece in _pieces(tester, splitter)]
+    for where, taken, total in splitter.sampled:
+        tester.notes.cannot_prove(
+            f"Damage to every part of {where} is noticed", f"{taken:,} of {total:,} were tried.", "budget"
+        )
+
+
+def _pieces(tester: Tester, splitter: Splitter) -> Iterable[Piece]:
+    if not splitter.document.name.startswith(APP) or splitter.before is None:
+        return splitter.pieces()
+    from studio.apps.define import load_apps
+    from studio.prove.damage.apps import app_pieces
+
+    return app_pieces(
+        load_apps(tester.context.ladder)[splitter.document.name.removeprefix(APP)], splitter, splitter.before
+    )
+
+
+@dataclass
+class _Prober:
+    tester: Tester
+    document: Document
+    trackers: list[Tracker]
+    settled: set[Hashable] = field(default_factory=set)
+    """Columns in which every damage to one value had the same fate. In the others, the least damage is then enough."""
+
+    def probe(self, piece: Piece) -> Probe:
+        probe = Probe(piece)
+        in_memory = [
+            tracker
+            for tracker in self.trackers
+            if tracker.in_memory and tracker.reads(piece.spot.file, piece.spot.sheet)
+        ]
+        aimed = [tracker for tracker in in_memory if tracker.aims_at(piece.spot)]
+        rounds = [aimed, [tracker for tracker in in_memory if tracker not in aimed]]
+        key = None
+        for mistake, wrong in piece.mistakes():
+            if not in_memory:
+                probe.missed[mistake] = wrong
+            elif (
+                mistake not in (Mistake.SLIGHT, Mistake.POINTS, Mistake.OFF)
+                or Mistake.NEAR in probe.missed
+                or probe.doubtful
+            ):
+                self._try(probe, mistake, wrong, piece.put(self.document, wrong), rounds)
+            key = key or (piece.like, *aimed, None, *probe.noticed_by)
+            if (piece.like and not piece.choices and key in self.settled) or (piece.heavy and probe.noticed_by):
+                break
+        else:
+            if probe.guard is Guard.GUARDED and (swapped := piece.swap()):
+                self._try(probe, Mistake.SWAP, BLANK, swapped, rounds)
+            if (probe.noticed_by and not probe.missed) or not (probe.noticed_by or piece.figure):
+                self.settled.add(key)
+        if probe.guard is not Guard.GUARDED:
+            self._ask_the_rest(probe, matters=piece.figure or bool(aimed))
+        return probe
+
+    def _try(self, probe: Probe, mistake: Mistake, wrong: Cell, damaged: Document, rounds: list[list[Tracker]]) -> None:
+        result = self.tester.grade_in_memory(damaged, rounds, f"{probe.piece}: {mistake}")
+        probe.noticed_by.update(dict.fromkeys(result.failed))
+        probe.doubtful |= bool(result.undecided and not result.failed)
+        if result.passes:
+            probe.missed[mistake] = wrong
+
+    def _ask_the_rest(self, probe: Probe, *, matters: bool) -> None:
+        """Commands and the judge are shown one plain damage that the quick criteria let through, if it `matters`."""
+        others = [tracker for tracker in self.trackers if not tracker.in_memory and not tracker.criterion.advisory]
+        mistake = next((mistake for mistake in probe.plain_misses if mistake is not Mistake.SWAP), None)
+        probe.doubtful |= bool(others)
+        if matters and mistake and any(tracker.met for tracker in others):
+            damaged = probe.piece.put(self.document, probe.missed[mistake])
+            folder = self.tester.reference.replacing(damaged.name, damaged)
+            result = self.tester.grade(folder, [damaged.name], damage=f"{probe.piece}: {mistake}")
+            probe.doubtful = not result.passes
+            if result.failed:
+                probe.noticed_by.update(dict.fromkeys(result.failed))
+                probe.missed = {}

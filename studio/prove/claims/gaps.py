@@ -1,0 +1,116 @@
+"""Saying what the coverage map means: work that is never graded, criteria that are too loose, values left unguarded."""
+
+from collections.abc import Iterator
+
+from studio.base.text import shorten
+from studio.check.rule import Hit, some
+from studio.evidence.document import Spot
+from studio.evidence.folder import APP
+from studio.ladder.model import Check
+from studio.prove import rules
+from studio.prove.claims.coverage import FileMap, Probe
+from studio.prove.damage.pieces import Piece
+from studio.prove.damage.values import Mistake
+from studio.prove.engine.tester import Tester
+from studio.prove.engine.tracker import Tracker
+
+_EXACT = (Check.NUMBER, Check.DATE, Check.TABLE)
+_OF_A_VALUE = (*_EXACT, Check.TEXT, Check.PATTERN, Check.EXISTS)
+
+
+def report_gaps(tester: Tester, file_map: FileMap) -> None:
+    """Note what is wrong with how one file or app is graded."""
+    tester.notes.hits.extend(_whole_hits(tester, file_map) if file_map.may_be_empty else _piece_hits(tester, file_map))
+
+
+def _whole_hits(tester: Tester, file_map: FileMap) -> Iterator[Hit]:
+    name = file_map.name.removeprefix(APP)
+    if file_map.dropped.passes and file_map.name.startswith(APP):
+        yield rules.UNGRADED_WORK.hit(
+            tester.place(file_map.name),
+            f"The level passes with nothing done in the app {name}.",
+            f"不在应用 {name} 里做任何事也能通过这一级。",
+        )
+    elif file_map.dropped.passes and name in tester.deliverables:
+        yield rules.UNGRADED_WORK.hit(
+            tester.place(name),
+            f"The level passes without {name}.",
+            f"没有 {name} 也能通过这一级。",
+            sure=all(w.entry.typed for w in tester.trackers),
+        )
+    elif file_map.emptied.passes and file_map.dropped.failed:
+        yield rules.TOO_LOOSE.hit(
+            next(iter(file_map.dropped.failed)).entry.at(),
+            f"{name} passes with all its content taken out: only that it is there is checked.",
+            f"{name} 的内容全部清空也能通过：只检查了它是否存在。",
+        )
+
+
+def _piece_hits(tester: Tester, file_map: FileMap) -> Iterator[Hit]:
+    loose: dict[Tracker, Probe] = {}
+    unguarded: dict[tuple[bool, str | None], list[Piece]] = {}
+    app = file_map.name.startswith(APP)
+    for probe in (probe for probe in file_map.probes if probe.plain_misses):
+        piece = probe.piece
+        if lax := next((tracker for tracker in tester.trackers if _lets_through(tracker, probe)), None):
+            loose.setdefault(lax, probe)
+        elif probe.exposed and (piece.figure or (app and piece.kept)) and not _excused(probe):
+            unguarded.setdefault((piece.kept, piece.spot.sheet), []).append(piece)
+    for tracker, probe in loose.items():
+        mistake = _unexcused(tracker, probe)[0]
+        piece, wrong = probe.piece, shorten(probe.missed[mistake].text, 30)
+        right = shorten(probe.piece.cell.text, 30)
+        yield rules.TOO_LOOSE.hit(
+            tracker.entry.at(),
+            f"{piece} passes as '{wrong}' instead of '{right}' ({mistake}).",
+            f"{piece} 从“{right}”改成“{wrong}”仍能通过。",
+        )
+    for (kept, sheet), pieces in unguarded.items():
+        where = str(Spot(file_map.name, sheet)).removeprefix(APP)
+        examples = some((str(piece).removeprefix(f"{where} › ") for piece in pieces), 3)
+        if kept:
+            yield rules.COLLATERAL_DAMAGE.hit(
+                tester.place(file_map.name),
+                f"In {where}, what was there before the level can be changed or lost unnoticed: {examples}",
+                f"{where} 中这一级开始前就有的内容被改动或丢失也不会被发现：{examples}",
+            )
+        else:
+            yield rules.UNGUARDED_VALUE.hit(
+                tester.place(file_map.name),
+                f"No criterion notices when these parts of {where} are wrong or missing ({len(pieces):,} in all): "
+                f"{examples}",
+                f"{where} 中有 {len(pieces):,} 处即使出错或缺失也没有评分项能发现：{examples}",
+            )
+
+
+def _unexcused(tracker: Tracker, probe: Probe) -> list[Mistake]:
+    """A range with two ends, or other right answers, is a choice that the author made in the open."""
+    criterion, excused = tracker.criterion, {Mistake.SWAP, Mistake.DROPPED}
+    if criterion.min and criterion.max:
+        excused |= {Mistake.POINTS, Mistake.OFF}
+    if criterion.also:
+        excused |= {Mistake.SIGN, Mistake.SCALE, Mistake.OTHER}
+    return [mistake for mistake in probe.plain_misses if mistake not in excused]
+
+
+def _excused(probe: Probe) -> bool:
+    own = [tracker for tracker in probe.noticed_by if _is_about(tracker, probe)]
+    return any(not _unexcused(tracker, probe) for tracker in own)
+
+
+def _is_about(tracker: Tracker, probe: Probe) -> bool:
+    """Whether a criterion is there to check this very value, rather than a sum or a count that it is part of."""
+    locator, check, spot = tracker.entry.locator, tracker.criterion.check, probe.piece.spot
+    if not tracker.in_memory or tracker.criterion.advisory or check not in _OF_A_VALUE or probe.piece.kind != "value":
+        return False
+    if locator is None or locator.take or (locator.query and check is not Check.TABLE):
+        return False
+    own = tracker.spots[0] if tracker.spots else None
+    if own and (own.key or own.column is not None) and check is not Check.TABLE:
+        return (own.file, own.key) == (spot.file, spot.key) if spot.key else own == spot
+    return check in _EXACT and tracker in probe.noticed_by
+
+
+def _lets_through(tracker: Tracker, probe: Probe) -> bool:
+    alone = not probe.doubtful or tracker.criterion.check in _EXACT
+    return alone and _is_about(tracker, probe) and bool(_unexcused(tracker, probe))

@@ -1,0 +1,130 @@
+"""Carrying unnoticed damage up the ladder, to find a gate that lets through what fails a later level."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from studio.evidence.document import Document
+from studio.evidence.folder import APP
+from studio.ladder.model import Check
+from studio.prove import rules
+from studio.prove.claims.coverage import FileMap, LadderMap, Probe
+from studio.prove.claims.links import Linked
+from studio.prove.claims.scripts import fails, time_allowed, why_failed
+from studio.prove.damage.saving import can_save
+from studio.prove.damage.values import Mistake
+from studio.prove.engine.agents import Script
+from studio.prove.engine.context import Run
+from studio.prove.engine.tester import Tester
+from studio.run.agents.scripted import Reference
+from studio.run.protocol import Agent
+
+_MOST_CLIMBS = 24
+_PREFERRED = (
+    Mistake.OFF,
+    Mistake.OTHER,
+    Mistake.SIGN,
+    Mistake.SCALE,
+    Mistake.POINTS,
+    Mistake.SLIGHT,
+    Mistake.NEAR,
+    Mistake.DROPPED,
+    Mistake.BLANK,
+)
+"""The mistakes to carry, the likeliest to fail a later level first."""
+
+
+def prove_gates(testers: Sequence[Tester], maps: LadderMap, links: Sequence[Linked]) -> None:
+    """Carry each file's unnoticed damage to each later level."""
+    routes = [
+        (tester, file_map, later, linked)
+        for at, (later, linked) in enumerate(zip(testers, links, strict=True))
+        for tester in testers[:at]
+        for file_map in maps[tester.level.number].values()
+    ]
+    testers[0].context.jobs.each(lambda route: _carry(*route), routes)
+
+
+def _carry(tester: Tester, file_map: FileMap, later: Tester, linked: Linked) -> None:
+    """Hand in a file with all its unnoticed damage, and climb to a later level. If that fails, find one cause."""
+    name = file_map.name
+    if name.startswith(APP) or file_map.may_be_empty or later.start.tree.get(name) != tester.level.reference.get(name):
+        return
+    # Without a script, only a criterion that holds this very file to a fixed value can be shown to fail.
+    checked = any(
+        name in (w.files or ()) and not w.criterion.expected_from and w.criterion.check is not Check.UNCHANGED
+        for w in later.trackers
+    )
+    if (
+        not (checked or (linked.solved and name in linked.uses))
+        or not file_map.document
+        or not can_save(file_map.document)
+    ):
+        return
+    unnoticed = [
+        probe
+        for probe in file_map.probes
+        if not probe.doubtful and any(mistake in probe.missed for mistake in _PREFERRED)
+    ]
+    carrier = _Carrier(tester, later, file_map.document, linked.solved)
+    for kind in ("value", "row"):
+        # Rows are dropped from the last, so that the others keep their places.
+        probes = [probe for probe in reversed(unnoticed) if probe.piece.kind == kind]
+        if probes and (found := carrier.cause(probes)):
+            _report(tester, later, *found)
+            return
+
+
+@dataclass
+class _Carrier:
+    """Climbs from one level to a later one with damaged copies of a document."""
+
+    tester: Tester
+    later: Tester
+    document: Document
+    solved: Run | None
+    climbs: int = 0
+
+    def cause(self, probes: Sequence[Probe]) -> tuple[Probe, Run] | None:
+        """One damage that passes its own level and fails the later one, found by halving."""
+        gate, run = self._climb(probes)
+        if run is None or not fails(self.later, run):
+            return None
+        if len(probes) == 1:
+            _, control = self._climb([])
+            passed = gate and not self.tester.unmet_in(gate)
+            return (probes[0], run) if passed and control and not fails(self.later, control) else None
+        half = len(probes) // 2
+        return self.cause(probes[half:]) or self.cause(probes[:half])
+
+    def _climb(self, probes: Sequence[Probe]) -> tuple[Run | None, Run | None]:
+        self.climbs += 1
+        if self.climbs > _MOST_CLIMBS:
+            return None, None
+        document, level, last = self.document, self.tester.level, self.later.level.number
+        for probe in probes:
+            document = probe.piece.put(document, probe.missed[_worst_missed(probe)])
+        damaged = self.tester.context.saved(document, level.reference[document.name])
+        agents: dict[int, Agent] = {
+            level.number: Reference({level.number: {**level.reference, document.name: damaged}})
+        }
+        if self.solved:
+            agents[last] = Script(seconds=time_allowed(self.solved))
+        runs = self.tester.context.climb(level.number, last, agents).runs
+        return runs.get(level.number), runs.get(last)
+
+
+def _worst_missed(probe: Probe) -> Mistake:
+    return next(mistake for mistake in _PREFERRED if mistake in probe.missed)
+
+
+def _report(tester: Tester, later: Tester, probe: Probe, run: Run) -> None:
+    mistake, number = _worst_missed(probe), later.level.number
+    wrong = probe.missed[mistake].text
+    why = why_failed(later, run)
+    en, zh = (f"is '{wrong}'", f"写成“{wrong}”") if wrong else ("is missing", "缺失")
+    tester.notes.report(
+        rules.LEAKY_GATE,
+        tester.place(probe.piece.spot.file),
+        f"This level passes when {probe.piece} {en}, and level {number} then fails. {why}",
+        f"{probe.piece} {zh}时这一级仍能通过，而第 {number} 级会因此失败。{why}",
+    )

@@ -1,0 +1,148 @@
+"""The author's sample answers: wrong ones fail, and right ones pass, also when the ladder is climbed from them."""
+
+from collections.abc import Collection, Sequence
+
+from studio.apps.errors import BadApp
+from studio.base.files import Tree
+from studio.check.rule import Hit, some
+from studio.evidence.document import Cell
+from studio.evidence.folder import Folder
+from studio.evidence.render import texts
+from studio.grade.verdict import Outcome
+from studio.ladder.state import matching
+from studio.prove import rules
+from studio.prove.claims.scripts import why_failed
+from studio.prove.damage.values import number_in
+from studio.prove.engine.agents import HandIn, Script
+from studio.prove.engine.context import Run
+from studio.prove.engine.tester import Tester, document_in
+from studio.prove.engine.tracker import Result
+from studio.prove.samples import sample_folder, with_sample_calls, with_working_files
+from studio.run.protocol import Agent
+
+
+def _graded(tester: Tester, name: str, files: Tree, *, wrong: bool) -> Result | None:
+    try:
+        folder = sample_folder(tester.grader, files, tester.context.scratch)
+    except BadApp as error:
+        tester.notes.cannot_prove(
+            f"The sample '{name}' is graded", f"Its calls.yaml, line {error.line}: {error.cause}", "repair"
+        )
+        return None
+    if wrong:
+        return tester.grade(folder, damage=f"the wrong sample '{name}'", costly=True, should=Outcome.FAIL)
+    return tester.grade(folder, should=Outcome.PASS)
+
+
+def prove_wrong_samples(tester: Tester) -> None:
+    """Each wrong sample fails."""
+    for name, files in tester.level.samples("wrong").items():
+        if (result := _graded(tester, name, files, wrong=True)) is None:
+            continue
+        if result.passes:
+            tester.notes.report(
+                rules.WRONG_SAMPLE_PASSES,
+                tester.scope.file(f"samples/wrong/{name}"),
+                f"The wrong sample '{name}' meets every criterion.",
+                f"错误样例“{name}”满足了所有评分项。",
+            )
+        elif result.failed:
+            tester.notes.shown.append(f"The wrong sample '{name}' fails.")
+        else:
+            tester.notes.undecided(f"The wrong sample '{name}' fails", result.undecided)
+
+
+def prove_right_samples(testers: Sequence[Tester], solved: Collection[int]) -> None:
+    """Each right sample passes. One that shares its name with a sample of a lower level carries on from that."""
+    seen = set()
+    for at, tester in enumerate(testers):
+        for name, files in tester.level.samples("right").items():
+            if name not in seen and _passes(tester, name, files) and testers[at + 1 :]:
+                _climb_from(testers[at:], name, solved)
+            seen.add(name)
+
+
+def _passes(tester: Tester, name: str, files: Tree) -> bool:
+    if (result := _graded(tester, name, files, wrong=False)) is None:
+        return False
+    for tracker, grade in result.failed.items():
+        tester.notes.report(
+            rules.RIGHT_SAMPLE_FAILS,
+            tracker.entry.at(),
+            f"The right sample '{name}' does not meet this. {grade.reason}",
+            f"正确样例“{name}”不满足这一项。{grade.reason}",
+        )
+    if result.passes:
+        tester.notes.shown.append(f"The right sample '{name}' passes.")
+    elif not result.failed:
+        tester.notes.undecided(f"The right sample '{name}' passes", result.undecided)
+    return not result.failed
+
+
+def _climb_from(testers: Sequence[Tester], name: str, solved: Collection[int]) -> None:
+    """Later levels are done by the sample's namesake, or else by their solve script, or else by the reference."""
+    first, *later = testers
+    agents: dict[int, Agent] = {}
+    for tester in testers:
+        if files := tester.level.samples("right").get(name):
+            agents[tester.level.number] = HandIn(
+                with_working_files(tester.grader, files), with_sample_calls(tester.grader, files)
+            )
+        elif tester.level.number in solved:
+            agents[tester.level.number] = Script()
+    origin = first.level.number
+    climbed = first.context.climb(origin, later[-1].level.number, agents)
+    for tester in later:
+        what = f"The level can be passed after level {origin}'s right sample '{name}'"
+        if (run := climbed.runs.get(tester.level.number)) is None:
+            tester.notes.cannot_prove(what, climbed.halted, "repair")
+        elif hit := _fault_after_sample(tester, run, what, name, origin, worked_out=tester.level.number in agents):
+            tester.notes.hits.append(hit)
+            return
+
+
+def _fault_after_sample(tester: Tester, run: Run, what: str, name: str, origin: int, *, worked_out: bool) -> Hit | None:
+    """What is wrong at one later level of a climb from a sample. Unless it was `worked_out`, the reference stood in."""
+    unmet = tester.unmet_in(run)
+    # The reference was made from the reference, so it shows nothing about a level that depends on the other answer.
+    differing = [] if worked_out else _linked_files_that_differ(tester, run.start)
+    adapts = any(each.expected_from or not each.check.typed for each in tester.level.criteria)
+    if not worked_out and adapts and (unmet or differing):
+        how = f"Run its solve script in a sandbox, or add a right sample called '{name}' that carries on from it."
+        tester.notes.cannot_prove(what, how, "sandbox" if tester.level.solve_script else "script")
+    elif unmet:
+        why = why_failed(tester, run)
+        en = f"Carrying on from level {origin}'s right sample '{name}' fails here. {why}"
+        zh = f"从第 {origin} 级的正确样例“{name}”继续往下做，在这里不能通过。{why}"
+        return rules.FITS_ONE_ANSWER.hit(next(iter(unmet)).entry.at(), en, zh)
+    elif differing:
+        en = (
+            f"Level {origin}'s right sample '{name}' has other figures in {some(differing)}, which this level "
+            "builds on, yet every criterion here expects a fixed value."
+        )
+        zh = (
+            f"第 {origin} 级的正确样例“{name}”在 {some(differing)} 中的数字不同，"
+            "这一级要用到它，但所有评分项期望的都是固定值。"
+        )
+        return rules.FITS_ONE_ANSWER.hit(tester.scope.rubric(), en, zh, sure=False)
+    elif run.undecided:
+        tester.notes.shown.append(f"{what}, as far as code can tell.")
+    else:
+        tester.notes.shown.append(f"{what}.")
+    return None
+
+
+def _linked_files_that_differ(tester: Tester, start: Folder) -> list[str]:
+    """The files that a level reuses in which some figure of the reference's is not to be found."""
+    linked = {
+        name for link in tester.level.spec.reuses for each in link.files for name in matching(each, tester.start.tree)
+    }
+    return [name for name in sorted(linked) if _figures(tester.start, name) - _figures(start, name)]
+
+
+def _figures(folder: Folder, name: str) -> set[object]:
+    """The numbers, and the codes with digits in them, that a file holds."""
+    document = document_in(folder, name)
+    shown = (piece.text.strip() for piece in (texts(document) if document else ()) if not piece.hidden)
+    coded = (text for text in shown if " " not in text and any(map(str.isdigit, text)))
+    return {text.casefold() if (number := number_in(Cell(text))) is None else round(number, 2) for text in coded}

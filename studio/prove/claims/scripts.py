@@ -1,0 +1,218 @@
+"""The solve scripts pass, by climbing and from the middle, give the same answer each time, and do the work."""
+
+from collections.abc import Sequence
+from datetime import UTC, datetime
+from itertools import compress
+
+from studio.check.rule import Place, some
+from studio.evidence.folder import APP, Folder
+from studio.evidence.render import plain_text
+from studio.grade.verdict import Outcome
+from studio.prove import rules
+from studio.prove.damage.pieces import is_code
+from studio.prove.engine.agents import SCRIPT_SECONDS, Script
+from studio.prove.engine.context import Context, Run
+from studio.prove.engine.tester import Tester, document_in
+from studio.prove.engine.tracker import Grades
+from studio.run.local import SOCKETS_REACH_THE_SANDBOX
+
+
+def prove_scripts(context: Context, testers: Sequence[Tester]) -> dict[int, Run]:
+    """Run each script twice. Gives, by level, the run from the middle of each script that can be relied on."""
+    scripted = [tester for tester in testers if tester.level.solve_script]
+    if not context.sandbox:
+        for tester in scripted:
+            what = "The solve script passes, and uses the earlier work that the links name"
+            tester.notes.cannot_prove(
+                what, "Scripts run only in a sandbox. `studio doctor` says how to get one.", "sandbox"
+            )
+        return {}
+    for tester in [] if SOCKETS_REACH_THE_SANDBOX else list(filter(_uses_apps, scripted)):
+        tester.notes.cannot_prove(
+            "The solve script passes", "Scripts can reach a ladder's apps only on Linux.", "sandbox"
+        )
+        scripted.remove(tester)
+    firsts = zip(scripted, context.jobs.each(_from_the_middle, scripted), strict=True)
+    runs = {tester.level.number: run for tester, run in firsts if run}
+    # A script that fails would spoil the climb for those above it.
+    agents = {number: Script(env=_another_day()) for number, run in runs.items() if not fails(testers[number - 1], run)}
+    climbed = context.climb(1, max(agents), agents).runs if agents else {}
+
+    def reliable(number: int) -> bool:
+        tester, run = testers[number - 1], runs[number]
+        if number not in agents:
+            _explain_failure(tester, run, agents)
+            return False
+        if passes := _steady(tester, run, climbed.get(number)) and _judged(tester, run):
+            _prove_work(tester, run)
+        return passes
+
+    return dict(compress(runs.items(), context.jobs.each(reliable, list(runs))))
+
+
+def fails(tester: Tester, run: Run) -> bool:
+    """Whether a script's answer certainly does not pass."""
+    return bool(tester.unmet_in(run) or (run.stopped and run.undecided))
+
+
+def rerun(tester: Tester, script: Script) -> Run | None:
+    """One run of a level's script on the reference's state, unless the sandbox failed."""
+    number = tester.level.number
+    return tester.context.climb(number, number, {number: script}).runs.get(number)
+
+
+def time_allowed(run: Run) -> float:
+    """How long to wait for a script that was given damaged files, and so may never end."""
+    return min(10 + 10 * run.seconds, SCRIPT_SECONDS)
+
+
+def differences(tester: Tester, one: Folder, other: Folder) -> list[str]:
+    """The deliverables and apps whose content differs between two answers. Dates of saving are not content."""
+    names = {
+        name for each in tester.level.spec.deliverables for folder in (one, other) for name in folder.fitting(each)
+    }
+    return [name for name in [*sorted(names), *(APP + app for app in one.apps)] if not _same(name, one, other)]
+
+
+def _same(name: str, one: Folder, other: Folder) -> bool:
+    if one.path(name) == other.path(name):
+        return True
+    first, second = document_in(one, name), document_in(other, name)
+    if first and second:
+        return sorted(plain_text(first).splitlines()) == sorted(plain_text(second).splitlines())
+    return bool(one.path(name) and other.path(name))
+
+
+def _place(tester: Tester) -> Place:
+    return tester.scope.file(tester.level.solve_script.name if tester.level.solve_script else "")
+
+
+def _another_day() -> dict[str, str]:
+    """A time zone in which today is not the sandbox's usual date."""
+    return {"TZ": "<-12>12" if datetime.now(UTC).hour < 11 else "<+14>-14"}
+
+
+def _from_the_middle(tester: Tester) -> Run | None:
+    number = tester.level.number
+    climbed = tester.context.climb(number, number, {number: Script()})
+    run = climbed.runs.get(number)
+    if run is None:
+        tester.notes.cannot_prove("The solve script passes", climbed.halted, "sandbox")
+    elif run.stopped == "time" and (tester.level.spec.minutes or SCRIPT_SECONDS) * 60 > SCRIPT_SECONDS:
+        why = (
+            f"It was stopped after {SCRIPT_SECONDS:.0f} seconds. `studio run --agent solve` gives it the level's time."
+        )
+        tester.notes.cannot_prove("The solve script passes", why, "budget")
+        return None
+    return run
+
+
+def why_failed(tester: Tester, run: Run) -> str:
+    """The reason for which a script failed: its own last words, or else the first criterion that it did not meet."""
+    unmet = tester.unmet_in(run)
+    return run.output_end if run.stopped or not unmet else next(iter(unmet.values())).reason
+
+
+def _explain_failure(tester: Tester, run: Run, agents: dict[int, Script]) -> None:
+    """A script that fails from the middle may yet pass by chance, or after the scripts below."""
+    number, why = tester.level.number, why_failed(tester, run)
+    again = rerun(tester, Script())
+    if again and (not fails(tester, again) or differences(tester, run.answer, again.answer)):
+        _unsteady(tester, why, sure=True)
+        return
+    below = {each: Script() for each in agents if each < number}
+    climbed = tester.context.climb(1, number, {**below, number: Script()}).runs.get(number) if below else None
+    if climbed and not fails(tester, climbed):
+        extra = [name for name in climbed.start.tree if name not in run.start.tree]
+        left = f" Only the scripts below leave {some(extra)}." if extra else ""
+        tester.notes.report(
+            rules.MIDDLE_DIFFERS,
+            _place(tester),
+            f"The script passes after the scripts below, but not on their references.{left} {why}",
+            f"脚本在前面各级脚本之后运行能通过，在它们的参考答案之上却不能。{some(extra)} {why}",
+        )
+    elif run.stopped:
+        tester.notes.report(
+            rules.SOLVE_FAILS, _place(tester), f"The script did not finish: {why}", f"脚本没有正常结束：{why}"
+        )
+    else:
+        _report_unmet(tester, tester.unmet_in(run))
+
+
+def _report_unmet(tester: Tester, unmet: Grades) -> None:
+    for tracker, grade in unmet.items():
+        en, zh = f"The script's answer does not meet this. {grade.reason}", f"脚本的答案不满足这一项。{grade.reason}"
+        tester.notes.report(rules.SOLVE_FAILS, _place(tester)._replace(criterion=tracker.criterion.id), en, zh)
+
+
+def _unsteady(tester: Tester, detail: str, *, sure: bool, dated: bool = False) -> None:
+    en = (
+        "The script's answer depends on today's date or the time zone."
+        if dated
+        else "Two runs of the script gave different answers."
+    )
+    zh = "脚本的答案取决于当天的日期或时区。" if dated else "脚本两次运行给出了不同的答案。"
+    tester.notes.report(rules.UNSTEADY_SOLVE, _place(tester), f"{en} {detail}", f"{zh}{detail}", sure=sure)
+
+
+def _steady(tester: Tester, first: Run, second: Run | None) -> bool:
+    """Compare the run from the middle with the climb's, which was also made on another date."""
+    if second is None:
+        tester.notes.cannot_prove("The solve script passes twice running", "The sandbox failed on the way.", "sandbox")
+        return True
+    broke, differing = fails(tester, second), differences(tester, first.answer, second.answer)
+    if not broke and not differing:
+        if not first.undecided:
+            tester.notes.shown.append("The solve script passes twice running, with the same answer.")
+        return True
+    for dated in (False, True):
+        third = rerun(tester, Script(env=_another_day() if dated else {}))
+        if third and (fails(tester, third) or (differing := differences(tester, first.answer, third.answer))):
+            failing = third if fails(tester, third) else second if broke else None
+            detail = why_failed(tester, failing) if failing else f"({some(differing)})"
+            _unsteady(tester, detail, sure=bool(failing) and not dated, dated=dated)
+            return not failing
+    if broke:
+        why = why_failed(tester, second)
+        tester.notes.report(
+            rules.MIDDLE_DIFFERS,
+            _place(tester),
+            f"The script passes on the references below, but not after their scripts. {why}",
+            f"脚本在前面各级的参考答案之上能通过，在它们的脚本之后运行却不能。{why}",
+        )
+    return True
+
+
+def _judged(tester: Tester, run: Run) -> bool:
+    """The runner graded by code alone. Where there is a judge, it sees the script's answer too."""
+    if not run.undecided:
+        return True
+    result = tester.grade(run.answer, should=Outcome.PASS)
+    _report_unmet(tester, result.failed)
+    if result.passes:
+        tester.notes.shown.append("The solve script passes.")
+    elif not result.failed:
+        tester.notes.undecided("The solve script passes", result.undecided)
+    return not result.failed
+
+
+def _uses_apps(tester: Tester) -> bool:
+    script = tester.level.solve_script
+    return bool(
+        tester.changed_apps or (script and any(app.encode() in script.read_bytes() for app in tester.start.apps))
+    )
+
+
+def _prove_work(tester: Tester, run: Run) -> None:
+    """A script that needs nothing from the folder knows the answer, unless that is in an app or is a program."""
+    start, answers = tester.start.tree, (document_in(tester.reference, name) for name in tester.deliverables)
+    if not start or _uses_apps(tester) or all(answer and is_code(answer) for answer in answers):
+        return
+    bare = rerun(tester, Script(without=list(start), originals=start, seconds=time_allowed(run)))
+    if bare and not bare.stopped and not fails(tester, bare) and not differences(tester, run.answer, bare.answer):
+        tester.notes.report(
+            rules.HARD_CODED_SOLVE,
+            _place(tester),
+            "The script gives the same answer with every input taken away.",
+            "把所有输入文件拿走之后，脚本仍给出同样的答案。",
+        )

@@ -1,0 +1,1 @@
+"""Making wrong answers out of a right one. Nothing here grades."""

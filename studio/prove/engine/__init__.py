@@ -1,0 +1,1 @@
+"""What every proof works with: the runner, the grader, threads and the notes on each level."""

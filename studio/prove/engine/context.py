@@ -1,0 +1,107 @@
+"""What all proofs of one ladder share: the real runner, the files already read, and a scratch folder."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import count
+from pathlib import Path
+
+from studio.base.files import Tree
+from studio.base.text import shorten
+from studio.evidence.document import Document
+from studio.evidence.folder import Folder, Parses
+from studio.grade.verdict import CriterionGrade, Judge, Verdict
+from studio.ladder.ladder import Ladder
+from studio.prove.damage.saving import save
+from studio.prove.engine.agents import ByLevel
+from studio.prove.engine.jobs import Jobs
+from studio.run.marker import runs_commands
+from studio.run.protocol import Agent
+from studio.run.record import Rules
+from studio.run.rehearse import rehearse
+from studio.run.store import Store
+from studio.sandbox.sandbox import Sandbox
+
+
+def runs_code(ladder: Ladder) -> bool:
+    """Whether a whole proof of a ladder needs a sandbox."""
+    return runs_commands(ladder) or any(level.solve_script for level in ladder.levels)
+
+
+@dataclass(frozen=True)
+class Run:
+    """One level of a climb."""
+
+    number: int
+    grades: Sequence[CriterionGrade]
+    """By code alone, in the checklist's order."""
+    start: Folder
+    answer: Folder
+    stopped: str | None
+    """Why the agent ended early, such as 'error' or 'time'."""
+    message: str
+    seconds: float
+
+    @property
+    def undecided(self) -> bool:
+        """Whether a criterion that gates was left for a judge, a person or a sandbox."""
+        return any(grade.verdict is Verdict.UNKNOWN and not grade.advisory for grade in self.grades)
+
+    @property
+    def output_end(self) -> str:
+        """The end of what a script that failed printed."""
+        return shorten(" ".join(self.message.strip().splitlines()[-2:]), 200)
+
+
+@dataclass(frozen=True)
+class Climbed:
+    """A climb's levels, by number, and why it ended early if it did."""
+
+    runs: dict[int, Run]
+    halted: str = ""
+
+
+@dataclass
+class Context:
+    """One ladder being proved."""
+
+    ladder: Ladder
+    scratch: Path
+    sandbox: Sandbox | None
+    judge: Judge | None
+    jobs: Jobs = field(default_factory=Jobs)
+    parses: Parses = field(default_factory=Parses)
+    _numbers: "count[int]" = field(default_factory=count)
+
+    def __post_init__(self) -> None:
+        self._store = Store(self.scratch / "objects")
+
+    def climb(self, first: int, last: int, agents: Mapping[int, Agent] | None = None) -> Climbed:
+        """Attempt some levels whatever the verdicts. The reference does those below, and those with no agent."""
+        self.jobs.tick()
+        rules, agent = Rules(direct=True, from_level=first), ByLevel(agents or {}, self.jobs.stop)
+        with rehearse(
+            self.ladder, agent, rules, sandbox=self.sandbox, parses=self.parses, store=self._store, last=last
+        ) as done:
+            runs = {}
+            for attempt in done.climb.attempts:
+                # A climb that halts is never graded, though the levels below were handed in.
+                grade = (attempt if attempt.grade() else done.marker.mark(attempt)).grade()
+                folders, turn = (done.folder(attempt.start), done.folder(attempt.state)), attempt.turns[-1]
+                grades = grade.criteria if grade else ()
+                runs[attempt.level] = Run(attempt.level, grades, *folders, turn.stopped, turn.message, turn.seconds)
+            return Climbed(runs, done.climb.halted or "")
+
+    def folder(self, tree: Tree, apps: Mapping[str, Path]) -> Folder:
+        """Files as evidence."""
+        return Folder(tree, apps, parses=self.parses)
+
+    def new_file(self, content: bytes) -> Path:
+        """A new scratch file."""
+        path = self.scratch / str(next(self._numbers))
+        path.write_bytes(content)
+        return path
+
+    def saved(self, document: Document, original: Path) -> Path:
+        """A changed document as a real file. One that cannot be written is an empty file."""
+        save(document, original, path := self.new_file(b""))
+        return path

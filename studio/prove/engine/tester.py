@@ -1,0 +1,176 @@
+"""Grading answers to one level, other than its reference, at the least cost that settles them."""
+
+from collections.abc import Collection, Iterable, Sequence
+from functools import cached_property
+from pathlib import Path
+
+from studio.check.rule import Place
+from studio.check.scope import Entry, Scope
+from studio.evidence.document import Document, Spot
+from studio.evidence.errors import EvidenceError
+from studio.evidence.folder import APP, Folder
+from studio.grade.level import Grader
+from studio.grade.verdict import CriterionGrade, Outcome, Verdict, Waits
+from studio.ladder.ladder import Level
+from studio.prove.damage.saving import can_save
+from studio.prove.engine.commands import Commands
+from studio.prove.engine.context import Context, Run
+from studio.prove.engine.judging import Judging
+from studio.prove.engine.notes import Notes
+from studio.prove.engine.tracker import Grades, Result, Tracker, any_fails, tally
+
+_UNDECIDED = CriterionGrade(id="", verdict=Verdict.UNKNOWN, reason="")
+
+
+class Tester:
+    """One level being proved. Making one grades the reference."""
+
+    __test__ = False  # Or pytest takes it for a test, by its name.
+
+    def __init__(self, context: Context, level: Level, judged_answers: int = 0) -> None:
+        self.context, self.level, self.scope = context, level, Scope(context.ladder, level)
+        self.grader = Grader(
+            context.ladder, level.number, judge=context.judge, sandbox=context.sandbox, parses=context.parses
+        )
+        self.reference, self.start = self.grader.reference, self.grader.start
+        self.notes = Notes(level.number)
+        self.judging = Judging(self.grader, self.notes, judged_answers)
+        self.commands = Commands(self.grader, context.jobs)
+        self.damaged = 0
+        """How many wrong answers it has graded."""
+        each = context.jobs.each if any(criterion.runs_command for criterion in level.criteria) else map
+        self.trackers = list(each(self._track, self.scope.entries))
+        on_reference = {tracker: tracker.grade for tracker in self.trackers}
+        for tracker, grade in self._ask_judge(on_reference, self.reference, Outcome.PASS).items():
+            tracker.grade = grade
+
+    def _track(self, entry: Entry) -> Tracker:
+        spots: list[Spot] = []
+        grade = self.grader.criterion(entry.criterion, self.reference, spots)
+        files = self.grader.files(entry.criterion, self.reference)
+        if not entry.typed:
+            words = f"{entry.criterion.evidence} {entry.criterion.expected_from}"
+            names = (name for name in (*self.reference.tree, *self.level.spec.deliverables) if name in words)
+            files = {*names, *(APP + app for app in self.reference.apps if app in words)} or None
+        return Tracker(entry, grade, files, list(dict.fromkeys(spots)))
+
+    @cached_property
+    def deliverables(self) -> list[str]:
+        """The files that the reference hands in."""
+        names = (name for each in self.level.spec.deliverables for name in self.reference.fitting(each))
+        return list(dict.fromkeys(names))
+
+    @cached_property
+    def changed_apps(self) -> list[str]:
+        """The apps in which the reference does something, under their names as evidence."""
+        names = (APP + app for app in self.reference.apps)
+        return [name for name in names if document_in(self.reference, name) != document_in(self.start, name)]
+
+    @property
+    def refused(self) -> int:
+        """How many answers the judge or the commands were not shown, because their budget was spent."""
+        return self.judging.refused + self.commands.refused
+
+    def place(self, name: str) -> Place:
+        """Where a finding about a part of the answer points."""
+        if name.startswith(APP):
+            return self.scope.file("calls.yaml") if name in self.changed_apps else self.scope.rubric()
+        if name in self.level.reference:
+            return self.scope.file(f"reference/{name}")
+        wanted = (at for at, each in enumerate(self.level.spec.deliverables) if name in self.reference.fitting(each))
+        return next((self.scope.spec("deliverables", at) for at in wanted), self.scope.rubric())
+
+    def unmet_in(self, run: Run) -> Grades:
+        """The criteria that a climb's answer fails, of those that gate and that the reference does not fail."""
+        return {
+            tracker: grade
+            for tracker, grade in zip(self.trackers, run.grades, strict=False)
+            if grade.verdict is Verdict.UNMET and not grade.advisory and tracker.grade.verdict is not Verdict.UNMET
+        }
+
+    def grade_in_memory(self, document: Document, rounds: Iterable[Sequence[Tracker]], damage: str) -> Result:
+        """What some criteria make of the reference with one document damaged. It ends at the round that fails it."""
+        self.context.jobs.tick()
+        self.damaged += 1
+        folder = self.reference.replacing(document.name, document)
+        grades: Grades = {}
+        for trackers in rounds:
+            grades |= {tracker: self.grader.criterion(tracker.criterion, folder) for tracker in trackers}
+            if any_fails(grades):
+                break
+        return tally(grades, damage)
+
+    def grade(
+        self,
+        folder: Folder,
+        changed: Collection[str] | None = None,
+        *,
+        damage: str = "",
+        costly: bool | None = None,
+        should: Outcome | None = None,
+    ) -> Result:
+        """Grade an answer that differs from the reference in the files `changed`, by default in any.
+
+        Commands and the judge are asked when `costly`; by default, only if nothing else has failed. A criterion that
+        fails has caught the `damage`, if one is named. Say what the answer `should` get if the opposite is an error.
+        """
+        self.context.jobs.tick()
+        trackers = [each for each in self.trackers if changed is None or any(map(each.reads, changed))]
+        grades = {
+            tracker: _UNDECIDED
+            if tracker.command or tracker.grade.verdict is Verdict.UNMET
+            else self.grader.criterion(tracker.criterion, folder)
+            for tracker in trackers
+        }
+        if damage and trackers:
+            self.damaged += 1
+        if costly or (costly is None and not any_fails(grades)):
+            grades |= self._run_commands(grades, folder, untried=bool(costly))
+            settled = should is Outcome.FAIL and any_fails(grades)
+            provable = {tracker: grade for tracker, grade in grades.items() if tracker.met}
+            grades |= self._ask_judge(provable, folder, None if settled else should)
+        return tally(grades, damage)
+
+    def _run_commands(self, grades: Grades, folder: Folder, *, untried: bool) -> Grades:
+        """Commands' verdicts, until one fails. With `untried`, all that have caught nothing yet run whatever fails."""
+        commands = [tracker for tracker in grades if tracker.met and tracker.command]
+        always = [tracker for tracker in commands if untried and not tracker.caught]
+        rest = [] if any_fails(grades) else [tracker for tracker in commands if tracker not in always]
+        if (always or rest) and all(map(can_save, folder.replaced.values())) and self.commands.admit():
+            return self.commands.run_until_one_fails(always, rest, self.on_disk(folder))
+        return {}
+
+    def _ask_judge(self, grades: Grades, folder: Folder, should: Outcome | None) -> Grades:
+        """The judge's verdicts on what code left to it."""
+        waiting = [tracker for tracker, grade in grades.items() if grade.waits is Waits.JUDGE]
+        if waiting and self.context.judge and self.judging.admit():
+            return self.judging.ask(waiting, self.on_disk(folder), should)
+        return {}
+
+    def on_disk(self, folder: Folder) -> Folder:
+        """A folder whose damaged documents are real files, where their format can be written."""
+        tree, apps, unsaved = dict(folder.tree), dict(folder.apps), {}
+        for name, document in folder.replaced.items():
+            original = self.reference.path(name) or self.start.path(name)
+            if original and can_save(document):
+                files = apps if name.startswith(APP) else tree
+                files[name.removeprefix(APP)] = self.context.saved(document, original)
+            else:
+                unsaved[name] = document
+        real = self.context.folder(tree, apps)
+        for name, document in unsaved.items():
+            real = real.replacing(name, document)
+        return real
+
+    def with_files(self, files: dict[str, Path], base: Folder | None = None) -> Folder:
+        """The reference, or another folder, with some real files laid over it."""
+        base = base or self.reference
+        return self.context.folder({**base.tree, **files}, base.apps)
+
+
+def document_in(folder: Folder, name: str) -> Document | None:
+    """What a file holds, if it is there and can be read."""
+    try:
+        return folder.document(name)
+    except EvidenceError:
+        return None
