@@ -4,16 +4,17 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any, Generic
 
-from studio.base.errors import Refused, Unfinished
+from studio.base.errors import Refused, StudioError, Unfinished
+from studio.base.files import write_atomic
 from studio.review.session import Session
 from studio.review.state.case import Case, E, Round
 from studio.review.state.ledger import Ledger
 from studio.review.state.problem import Fault
 from studio.review.store import large, remote
-from studio.review.store.branches import JOINS, MAIN, RECORDS, UNSENT, ladder_of
+from studio.review.store.branches import JOINS, MAIN, RECORDS, UNSENT, Source, ladder_of
 from studio.review.store.content import manifest_of
 from studio.review.store.git import FOLDER, Entry
-from studio.review.store.records import Event, R, Submission, Version
+from studio.review.store.records import Comment, Event, R, Record, Submission, Version
 
 Changes = Mapping[str, Entry | None]
 
@@ -48,7 +49,7 @@ def try_fetch(session: Session) -> str:
     try:
         fetch(session)
     except remote.Unreachable as error:
-        return error.message
+        return _why_waiting(error)
     return ""
 
 
@@ -76,21 +77,42 @@ def queue(session: Session, ledger: Ledger, branch: str, changes: Changes, messa
     session.repository.set_refs({UNSENT + branch: commit_on(session, ledger, branch, changes, message)})
 
 
-def deliver(session: Session, record: R, offline: str) -> Receipt[R]:
-    """Send the outbox unless the team repository was out of reach a moment ago."""
+def deliver(session: Session, branch: str, record: R, offline: str) -> Receipt[R]:
+    """Send the outbox, which holds a record on a branch, unless the team repository was out of reach a moment ago."""
     try:
-        overtaken = {} if offline else send(session)
-    except Unfinished as error:
-        return Receipt(record, error.message)
-    if isinstance(record, Submission) and record.ladder in overtaken:
-        withdraw(session, record.ladder)
-        raise Refused(overtaken[record.ladder])
-    return Receipt(record, offline)
+        error = None if offline else send(session).get(branch)
+    except Unfinished as unfinished:
+        error = unfinished
+    if isinstance(error, Refused):
+        raise withdraw(session, branch, error)
+    return Receipt(record, _why_waiting(error) if error else offline)
 
 
-def withdraw(session: Session, id: str) -> None:
-    """Take an overtaken submission out of the outbox, for a caller that tells its author. Its files are untouched."""
-    session.repository.set_refs({f"{UNSENT}ladder/{id}": None})
+def _why_waiting(error: StudioError) -> str:
+    return f"{error.message} {error.remedy}".strip() if isinstance(error, remote.Unreachable) else str(error)
+
+
+def withdraw(session: Session, branch: str, error: StudioError) -> Refused:
+    """Take a branch out of the outbox, and give what its author must be told. No folder or typed text is lost."""
+    id, hint = ladder_of(branch), error.hint
+    files = session.ledger().files(id) if id else []
+    records = [filed.record for filed in files if filed.record and filed.found == [(Source.UNSENT, branch)]]
+    if id and (typed := "\n\n".join(filter(None, map(_typed_in, records)))):
+        path = session.kept_folder(id) / "not-sent.txt"
+        write_atomic(path, typed + "\n")
+        hint += f" What you wrote is in {path}."
+    session.repository.set_refs({UNSENT + branch: None})
+    what = " and ".join(dict.fromkeys(record.kind for record in records)) or "request"
+    return Refused(f"Your {what}{f' on {id}' if id else ''} was not sent. {error.message}", hint.strip())
+
+
+def _typed_in(record: Record) -> str:
+    texts = [getattr(record, name, "") for name in ("text", "message", "reason", "note")]
+    heading = record.kind
+    if isinstance(record, Comment):
+        heading += f" on {record.place}"
+        texts += [f"Suggested: {record.suggestion.new}"] if record.suggestion else []
+    return "\n".join([f"{heading}:", *filter(None, texts)]) if any(texts) else ""
 
 
 def sign_event(session: Session, case: Case, round: Round, kind: type[E], **fields: Any) -> tuple[E, Changes]:
@@ -116,15 +138,15 @@ def say(
         offline = try_fetch(session)
         ledger = session.ledger()
         session.require_member()
-        case = session.case(id)
+        case, branch = session.case(id), f"review/{id}/{session.me}"
         round, fields = compose(case)
         last = next((event for event in reversed(case.events) if event.by == session.me), None)
         same = {name: value for name, value in fields.items() if name != "cites"}
         if isinstance(last, kind) and all(getattr(last, name) == value for name, value in same.items()):
-            return deliver(session, last, offline)
+            return deliver(session, branch, last, offline)
         event, changes = sign_event(session, case, round, kind, **fields)
-        queue(session, ledger, f"review/{id}/{session.me}", changes, f"Add a {event.kind} on {id}")
-        return deliver(session, event, offline)
+        queue(session, ledger, branch, changes, f"Add a {event.kind} on {id}")
+        return deliver(session, branch, event, offline)
 
 
 def publish(session: Session, build: Callable[[Ledger], Mapping[str, str]]) -> None:
@@ -135,48 +157,63 @@ def publish(session: Session, build: Callable[[Ledger], Mapping[str, str]]) -> N
             if not session.remote:
                 session.repository.set_refs({UNSENT + name: id for name, id in commits.items()})
                 return
-            if not commits or not _push(session, commits, together=True):
+            if not commits or not remote.push(session.repository, commits, together=True):
                 return
 
 
-def send(session: Session) -> dict[str, str]:
-    """Send the outbox, just after a fetch. An overtaken submission stays there: gives its ladder, with why."""
-    overtaken: dict[str, str] = {}
+def send(session: Session) -> dict[str, StudioError]:
+    """Send the outbox, just after a fetch. A branch that cannot go stays there, and holds up no other.
+
+    Gives those branches, each with why: `Refused` if trying again is no use, or else `Unfinished`.
+    """
+    stuck: dict[str, StudioError] = {}
     for attempt in remote.attempts():
         if attempt:
             fetch(session)
         ledger = session.ledger()
         commits = {}
-        for branch in ledger.tips.unsent:
+        for branch in sorted(ledger.tips.unsent.keys() - stuck.keys()):
             if not branch.startswith("join/") and not session.is_member:
                 continue
             if why := _overtaken(ledger, branch):
-                overtaken[branch.removeprefix("ladder/")] = why
-            elif commit := _caught_up(session, ledger, branch):
-                commits[branch] = commit
-            else:
+                stuck[branch] = why
+            elif not (commit := _caught_up(session, ledger, branch)):
                 session.repository.set_refs({UNSENT + branch: None})
-        _upload(session, ledger, {id for branch in commits if (id := ladder_of(branch))})
-        if not commits or not _push(session, commits):
+            elif failure := _upload(session, ledger, branch):
+                stuck[branch] = failure
+            else:
+                commits[branch] = commit
+        if not commits or not _push(session, commits, stuck):
             break
-    return overtaken
+    return stuck
 
 
-def _push(session: Session, commits: Mapping[str, str], *, together: bool = False) -> set[str]:
-    # A repository in a folder is served by our own child process, and killing that would leave it locked for everyone.
-    return remote.push(session.repository, commits, together=together, detach=remote.is_folder(session.remote))
+def _push(session: Session, commits: Mapping[str, str], stuck: dict[str, StudioError]) -> set[str]:
+    """A hook refuses a whole push for one branch, so they are then tried one by one."""
+    try:
+        return remote.push(session.repository, commits)
+    except remote.Declined as error:
+        # Main waits only in a workspace that was never shared, where the outbox is all that there is.
+        if MAIN in commits:
+            raise
+        if len(commits) > 1:
+            return {beaten for branch, id in commits.items() for beaten in _push(session, {branch: id}, stuck)}
+        stuck |= dict.fromkeys(commits, error)
+        return set()
 
 
-def _overtaken(ledger: Ledger, branch: str) -> str | None:
+def _overtaken(ledger: Ledger, branch: str) -> Refused | None:
     """Why a waiting submission may no longer go."""
     if not branch.startswith("ladder/") or not (id := ladder_of(branch)):
         return None
     case = ledger.case(id)
     waiting = case.unsent & {filed.record.id for filed in ledger.files(id) if isinstance(filed.record, Submission)}
     if waiting - {event.id for event in case.events}:
-        return f"Someone else sent a ladder called {id} first. Rename your ladder's folder and send it again."
+        hint = "Rename your ladder's folder and send it again."
+        return Refused(f"Someone else sent a ladder called {id} first.", hint)
     if waiting and any(problem.fault is Fault.FORK for problem in case.problems):
-        return f"A co-author sent {id} in the meantime. Get updates to join their edits to yours, and send it again."
+        hint = "Get updates to join their edits to yours, and send it again."
+        return Refused(f"A co-author sent {id} in the meantime.", hint)
     return None
 
 
@@ -201,12 +238,15 @@ def _caught_up(session: Session, ledger: Ledger, branch: str) -> str | None:
     return repository.commit([theirs, mine], changes, "Join work from two computers", session.me)
 
 
-def _upload(session: Session, ledger: Ledger, ids: set[str]) -> None:
-    """Large files go first, so that no shared pointer ever lacks its file."""
-    versions = [
-        event for case in ledger.cases(ids) for event in (*case.events, *case.drafts) if event.id in case.unsent
-    ]
-    for tree in {version.tree for version in versions if isinstance(version, Version) and version.large_bytes}:
-        files = manifest_of(session.repository, tree).large
-        large.require_lfs(session.repository, next(iter(files)))
-        large.upload(session.repository, (file.sha256 for file in files.values()))
+def _upload(session: Session, ledger: Ledger, branch: str) -> Unfinished | None:
+    """Large files go first, so that no shared pointer ever lacks its file. Gives what stopped them."""
+    files = ledger.files(id) if (id := ladder_of(branch)) else []
+    records = (filed.record for filed in files if filed.unsent and (Source.UNSENT, branch) in filed.found)
+    try:
+        for tree in {each.tree for each in records if isinstance(each, Version) and each.large_bytes}:
+            wanted = manifest_of(session.repository, tree).large
+            large.require_lfs(session.repository, next(iter(wanted)))
+            large.upload(session.repository, (file.sha256 for file in wanted.values()))
+    except Unfinished as error:
+        return error
+    return None

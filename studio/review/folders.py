@@ -10,15 +10,15 @@ from pydantic import BaseModel, ValidationError
 
 from studio.base.errors import BadInput, Refused, StudioError
 from studio.base.files import list_folder, write_atomic
-from studio.ladder.digest import digest_of_folder
+from studio.check import cache
 from studio.ladder.model import LadderMeta
 from studio.ladder.typed import read_model
 from studio.review import merge
 from studio.review.merge import Conflict, Side
 from studio.review.mirror import update_review_folder
-from studio.review.session import Session, now
+from studio.review.session import Session
 from studio.review.state.case import Case
-from studio.review.store.content import fetch_large, manifest_of, signed_manifest, write_files
+from studio.review.store.content import fetch_large, manifest_of, signed_manifest, working_digest, write_files
 from studio.review.store.records import Version
 
 
@@ -167,12 +167,29 @@ def came_from(session: Session, case: Case) -> bool:
     return any(round.submission.id in held for round in case.rounds)
 
 
+def edited_since_sent(session: Session, case: Case) -> bool:
+    """Whether the working folder has changed since the last submission whose edits it holds."""
+    folder = session.folder(case.id)
+    if case.round is None or not folder.is_dir():
+        return False
+    # Sizes and times are enough for a reminder. What is sent is always hashed.
+    statuses = {name: path.stat() for name, path in list_folder(folder).files.items()}
+    mark = [(name, each.st_size, each.st_mtime_ns, each.st_ctime_ns) for name, each in statuses.items()]
+    if not (digest := cache.recall(f"digest {folder}", mark)):
+        cache.remember(f"digest {folder}", mark, digest := working_digest(folder))
+    if digest == case.round.digest:
+        return False
+    held = lineage(versions_of(case), recall(session, case.id).holds)
+    sources = [round for round in case.rounds if round.submission.id in held][-1:] or case.rounds
+    return all(round.digest != digest for round in sources)
+
+
 def _recognise(session: Session, case: Case, versions: dict[str, Version]) -> set[str]:
     """Which version a folder came from, if plain git or a copy put it there."""
     checked_out = session.repository.tree("HEAD:ladders").get(case.id)
     if found := {id for id, version in versions.items() if checked_out and version.tree == checked_out.id}:
         return found
-    digest = digest_of_folder(session.folder(case.id))
+    digest = working_digest(session.folder(case.id))
     return {id for id, version in versions.items() if version.digest == digest}
 
 
@@ -189,7 +206,7 @@ def settle(session: Session, conflict: Conflict, side: Side) -> Path:
         memory = recall(session, conflict.ladder)
         if conflict not in memory.conflicts:
             raise Refused(f"{conflict.file} was settled already.")
-        kept = session.root / "kept" / conflict.ladder / f"{now():%Y-%m-%d-%H%M%S-%f}"
+        kept = session.kept_folder(conflict.ladder)
         mine = list_folder(folder).files.get(conflict.file)
         if mine:
             (kept / "mine" / conflict.file).parent.mkdir(parents=True)

@@ -9,7 +9,7 @@ from studio.ladder.model import LadderMeta
 from studio.ladder.typed import read_model
 from studio.review.comments import threads
 from studio.review.draw import empty_seats
-from studio.review.folders import conflicts
+from studio.review.folders import conflicts, edited_since_sent
 from studio.review.session import Session
 from studio.review.state.case import Case, Stage
 from studio.review.state.ledger import Ledger
@@ -27,6 +27,7 @@ class Step(StrEnum):
     REVIEW = "Review it"
     FIX = "Read the feedback, mend it and send it again"
     ANSWER = "Answer {people}"
+    RESEND = "You edited it after sending it: send it again, if the edits should count"
     ADMIT = "Admit {people}, if their fingerprint is {detail}"
     REDRAW = "Draw a new reviewer"
     ASSIGN = "Run the first gate"
@@ -127,7 +128,7 @@ class _View:
 
     def as_author(self, row: Standing, case: Case) -> Iterator[_Next]:
         if row.stage not in (Stage.DRAFT, Stage.RETURNED):
-            yield self.waiting(row)
+            yield (Step.RESEND, [], "") if edited_since_sent(self.session, case) else self.waiting(row)
         elif self.session.folder(row.id).is_dir():
             yield Step.FIX if row.stage is Stage.RETURNED else Step.WRITE, [], ""
         elif case.rounds or case.drafts:

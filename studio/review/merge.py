@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from studio.base.files import list_folder, sha256_of, write_atomic
+from studio.base.files import list_folder, write_atomic
 from studio.review.store import large
 from studio.review.store.content import Manifest, StoredFile, fetch_large, write_files
 from studio.review.store.git import Repository
@@ -39,7 +39,7 @@ def merge_into(
     conflicts, taken = [], {}
     for name in changed:
         old, new, path = before.get(name), theirs.files.get(name), here.get(name, folder / name)
-        mine = _hash_on_disk(path) if name in here else None
+        mine = large.real_sha256(path) if name in here else None
         if mine == _hash(new):
             continue
         if mine == _hash(old) and new is None:
@@ -98,14 +98,8 @@ def is_free(folder: Path, name: str) -> bool:
 
 def is_pointer(path: Path | None, file: StoredFile) -> bool:
     """Whether a path holds only the pointer to a large file."""
-    return path is not None and path.stat().st_size != file.size and _hash_on_disk(path) == file.sha256
+    return path is not None and path.stat().st_size != file.size and large.real_sha256(path) == file.sha256
 
 
 def _hash(file: StoredFile | None) -> str | None:
     return file.sha256 if file else None
-
-
-def _hash_on_disk(path: Path) -> str:
-    """A plain `git clone` leaves pointers, each of which stands for its file."""
-    target = large.pointed_at(path.read_bytes()) if path.stat().st_size <= large.MAX_POINTER_BYTES else None
-    return target[0] if target else sha256_of(path)

@@ -57,16 +57,23 @@ def sandbox_for(session: Session, ladder: Ladder) -> Sandbox | None:
 
 
 def examine(
-    session: Session, ladder: Ladder, progress: Progress, *, judge: "Judge | None" = None, language: str | None = None
+    session: Session,
+    ladder: Ladder,
+    progress: Progress,
+    *,
+    judge: "Judge | None" = None,
+    language: str | None = None,
+    compare: bool = True,
 ) -> Report:
-    """Run `check` and, if that finds no error, `prove`, both under the signed policy."""
-    from studio.check.copies import twin_of
+    """Run `check` and, if that finds no error, `prove`, under the signed policy. `compare` looks for near-copies."""
+    from studio.check.copies import find_twins
     from studio.check.ladder import check_ladder
     from studio.prove.prove import prove_ladder
 
     progress(f"Checking {ladder.id}", 0, 0)
     others = [folder for folder in ladder_folders(session.root) if folder.name != ladder.id]
-    checked = check_ladder(ladder, session.policy, twin=twin_of(ladder.path, others), language=language)
+    twins = find_twins([ladder.path], [*others, ladder.path], f"gate sketches {session.root}", map) if compare else {}
+    checked = check_ladder(ladder, session.policy, twin=twins.get(ladder.path), language=language)
     if errors_in(checked):
         return Report(checked=checked)
     sandbox = sandbox_for(session, ladder)

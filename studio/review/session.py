@@ -23,6 +23,7 @@ from studio.review.store import content
 from studio.review.store.branches import MAIN, SHARED, Tips
 from studio.review.store.git import Entry, Repository
 from studio.review.store.records import R, Version, seal
+from studio.review.store.remote import url_of
 from studio.review.store.signing import Key, fingerprint, key_file, load_key
 
 LOCK_SECONDS = 600
@@ -86,7 +87,7 @@ class Session:
     @cached_property
     def remote(self) -> str:
         """The team repository's address, or '' for a workspace that is only on this computer."""
-        return self.repository.setting("remote.origin.url")
+        return url_of(self.repository)
 
     @cached_property
     def key(self) -> Key:
@@ -161,6 +162,10 @@ class Session:
     def folder(self, id: str) -> Path:
         """A ladder's working folder, which may not exist."""
         return self.root / "ladders" / require_name(id, "a ladder's id")
+
+    def kept_folder(self, name: str) -> Path:
+        """A new folder's path, for work that a step would otherwise discard."""
+        return self.root / "kept" / name / f"{now():%Y-%m-%d-%H%M%S-%f}"
 
     def stored(self, version: Version) -> Path:
         """A submission's or a backup's exact content as a read-only folder, named after the ladder."""

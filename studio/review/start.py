@@ -19,7 +19,7 @@ from studio.review.session import Session, now
 from studio.review.state.team import Team
 from studio.review.store import remote
 from studio.review.store.branches import CHARTERS, JOINS, MAIN, SHARED, UNSENT
-from studio.review.store.git import Repository, run_git
+from studio.review.store.git import Repository
 from studio.review.store.records import Charter, JoinRequest, Member, seal
 from studio.review.store.signing import load_key
 
@@ -36,9 +36,9 @@ def init(folder: Path, handle: str, *, remote_url: str | None = None, home: Path
         if not (session.local / "root").exists() or session.me != handle or not session.is_maintainer:
             raise Refused(f"{folder} already holds a workspace or a git repository.", "Choose a new folder.")
     else:
-        if remote_url:
-            _require_empty(remote.address(remote_url))
         with _new_repository(session.root) as repository:
+            if remote_url:
+                remote.require_empty(repository, remote.address(remote_url))
             _found(repository, handle, session.home)
     with session.writing():
         _check_out(session)
@@ -58,7 +58,8 @@ def join(url: str, folder: Path, handle: str, *, home: Path | None = None) -> Se
             _name_remote(repository, url)
             remote.fetch(repository)
             if not repository.refs(SHARED + MAIN):
-                raise Refused(f"{url} holds no workspace yet.", "Check the address. A team starts with `studio init`.")
+                hint = "Check the address. A team starts with `studio init`."
+                raise Refused(f"{remote.without_password(url)} holds no workspace yet.", hint)
             _require_own_handle(Session(repository.folder, session.home), handle)
     elif session.remote != url:
         raise Refused(f"{folder} already holds another workspace or git repository.", "Choose a new folder.")
@@ -67,11 +68,13 @@ def join(url: str, folder: Path, handle: str, *, home: Path | None = None) -> Se
         ledger = exchange.go_online(session)
         _require_own_handle(session, handle)
         write_atomic(session.personal / "handle", handle + "\n")
+        branch = f"join/{handle}"
         asked = any((each.by, each.key) == (handle, session.key.public) for each in ledger.join_requests)
         if not session.is_member and not asked:
             request, entry = session.sign(JoinRequest)
-            exchange.queue(session, ledger, f"join/{handle}", {f"{JOINS}/{request.file_name}": entry}, "Ask to join")
-            exchange.send(session)
+            exchange.queue(session, ledger, branch, {f"{JOINS}/{request.file_name}": entry}, "Ask to join")
+        if error := exchange.send(session).get(branch):
+            raise error
         update_folders(session)
     return session
 
@@ -81,7 +84,7 @@ def connect(session: Session, url: str) -> None:
     url = remote.address(url)
     if url != session.remote:
         if MAIN not in session.ledger().tips.shared:
-            _require_empty(url)
+            remote.require_empty(session.repository, url)
         _name_remote(session.repository, url)
         session.remote = url
     head = Path(url) / "HEAD"
@@ -94,16 +97,6 @@ def _require_own_handle(session: Session, handle: str) -> None:
     team = session.ledger().team
     if (owner := team.owner(session.key.public)) not in (None, handle):
         raise Refused(f"You are already in this team as {owner}.", f"Join with `--as {owner}`.")
-
-
-def _require_empty(url: str) -> None:
-    ran = run_git(Path(tempfile.gettempdir()), "ls-remote", "--heads", "--", url, check=False)
-    if ran.status:
-        error = remote.Unreachable(ran.error)
-        error.hint = "It must exist and be empty. Make one on your git host, or with `git init --bare FOLDER`."
-        raise error
-    if ran.out.strip():
-        raise Refused(f"{url} is not empty.", "To work with the team that uses it, run `studio join`.")
 
 
 def _name_remote(repository: Repository, url: str) -> None:

@@ -1,12 +1,12 @@
 """An author's two ways of sharing a working folder: sending it for review, and backing it up."""
 
 from collections import Counter
+from contextlib import suppress
 from typing import Any, TypeVar
 
-from studio.base.errors import BadInput, Refused
+from studio.base.errors import BadInput, Refused, Unfinished
 from studio.base.progress import Progress, silent
 from studio.base.text import count, did_you_mean, shorten
-from studio.ladder.digest import digest_of_folder
 from studio.ladder.finding import Finding, errors_in
 from studio.ladder.ladder import Ladder
 from studio.ladder.read import read_ladder
@@ -15,10 +15,9 @@ from studio.review import exchange, folders
 from studio.review.exchange import Receipt
 from studio.review.session import Session
 from studio.review.state.case import Case, Stage, standing
-from studio.review.state.ledger import Ledger
 from studio.review.store import large
 from studio.review.store.branches import RECORDS
-from studio.review.store.content import Manifest, manifest_of, store_folder
+from studio.review.store.content import Manifest, manifest_of, store_folder, working_digest
 from studio.review.store.git import FOLDER, Entry
 from studio.review.store.records import Draft, Submission, Version
 
@@ -38,31 +37,32 @@ def submit(
     session: Session, id: str, *, note: str = "", anyway: bool = False, progress: Progress = silent
 ) -> Receipt[Submission]:
     """Send a working folder for review, once it passes `check` and `prove`; `anyway` skips those two."""
+    branch = f"ladder/{id}"
     with session.writing():
         progress("Getting updates", 0, 0)
-        offline = exchange.try_fetch(session)
-        ledger = session.ledger()
+        offline = _make_way(session, branch)
         case = _ready(session, id)
+        progress("Storing the files", 0, 0)
         manifest = _store(session, case)
         if (sent := _already_sent(case, manifest, note)) is not None:
-            return exchange.deliver(session, sent, offline)
+            return exchange.deliver(session, branch, sent, offline)
         ladder = read_ladder(session.folder(id))
         if not anyway:
             _rehearse(session, ladder, progress)
-        if digest_of_folder(ladder.path) != manifest.digest and not manifest.large:
+        if working_digest(ladder.path) != manifest.digest:
             raise Refused(f"{id} changed while it was being sent.", "Send it again.")
         heads = [each.id for each in standing([each.submission for each in case.rounds])]
         fields = {"answers": heads[-1] if heads else None, "cites": heads[:-1], "note": note}
         progress("Sending", 0, 0)
-        submission = _queue(session, ledger, case, ladder, manifest, Submission, f"ladder/{id}", fields)
-        return exchange.deliver(session, submission, offline)
+        submission = _queue(session, case, ladder, manifest, Submission, branch, fields)
+        return exchange.deliver(session, branch, submission, offline)
 
 
 def backup(session: Session, id: str) -> Receipt[Version]:
     """Keep a copy of a working folder in the team repository, for this person's other computer and their co-authors."""
     with session.writing():
-        offline = exchange.try_fetch(session)
-        ledger = session.ledger()
+        branch = f"draft/{id}/{session.me}"
+        offline = _make_way(session, branch)
         case = _ready(session, id)
         manifest = _store(session, case)
         version: Version
@@ -71,8 +71,8 @@ def backup(session: Session, id: str) -> Receipt[Version]:
                 pass
             case _:
                 ladder = read_ladder(session.folder(id))
-                version = _queue(session, ledger, case, ladder, manifest, Draft, f"draft/{id}/{session.me}", {})
-        return exchange.deliver(session, version, offline)
+                version = _queue(session, case, ladder, manifest, Draft, branch, {})
+        return exchange.deliver(session, branch, version, offline)
 
 
 def earlier_versions(session: Session, id: str) -> list[Version]:
@@ -94,6 +94,17 @@ def described(ladder: Ladder) -> dict[str, Any]:
         "authors": sorted(set(filter(is_name, (handle.strip().lower() for handle in meta.authors)))),
         "reuses": dict(sorted(kinds.items())),
     }
+
+
+def _make_way(session: Session, branch: str) -> str:
+    """Get updates, or say why not. An earlier version that still cannot be sent gives way to the one being made."""
+    offline = exchange.try_fetch(session)
+    if not offline and branch in session.ledger().tips.unsent:
+        # If nothing can be sent just now, both versions wait.
+        with suppress(Unfinished):
+            if error := exchange.send(session).get(branch):
+                exchange.withdraw(session, branch, error)
+    return offline
 
 
 def _ready(session: Session, id: str) -> Case:
@@ -142,14 +153,14 @@ def _already_sent(case: Case, manifest: Manifest, note: str) -> Submission | Non
 def _rehearse(session: Session, ladder: Ladder, progress: Progress) -> None:
     from studio.review.report import examine
 
-    report = examine(session, ladder, progress)
+    # Only errors stop a submission, and looking for a near-copy reads every other ladder.
+    report = examine(session, ladder, progress, compare=session.policy.rules.get("near-copy") == "error")
     if errors_in(report.findings):
         raise NotReady(ladder.id, report.findings)
 
 
 def _queue(
     session: Session,
-    ledger: Ledger,
     case: Case,
     ladder: Ladder,
     manifest: Manifest,
@@ -157,8 +168,6 @@ def _queue(
     branch: str,
     fields: dict[str, Any],
 ) -> V:
-    if not manifest.files:
-        raise Refused(f"ladders/{case.id} is empty.", f"Start it with `studio new {case.id}`.")
     memory, me = folders.recall(session, case.id), session.me
     version, entry = session.sign(
         kind,
@@ -174,5 +183,5 @@ def _queue(
     memory.holds.add(version.id)
     folders.remember(session, case.id, memory)
     changes = {f"{RECORDS}/{case.id}/{version.file_name}": entry, f"ladders/{case.id}": Entry(FOLDER, manifest.tree)}
-    exchange.queue(session, ledger, branch, changes, f"Add a {version.kind} of {case.id}")
+    exchange.queue(session, session.ledger(), branch, changes, f"Add a {version.kind} of {case.id}")
     return version

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from studio.base.errors import Refused
 from studio.base.progress import Progress, silent
 from studio.review import exchange
 from studio.review.folders import update_folders
@@ -23,6 +24,8 @@ class Synced:
     conflicts: list[Conflict]
     notes: list[str]
     problems: list[Problem]
+    unsent: bool
+    """Whether something still waits to be sent to the team repository."""
 
 
 def sync(session: Session, *, restore: bool = False, progress: Progress = silent) -> Synced:
@@ -33,18 +36,18 @@ def sync(session: Session, *, restore: bool = False, progress: Progress = silent
             progress("Getting updates", 0, 0)
             exchange.fetch(session, tidy=True)
             progress("Sending what was waiting", 0, 0)
-            for id, why in exchange.send(session).items():
-                exchange.withdraw(session, id)
-                notes.append(why)
+            for branch, error in exchange.send(session).items():
+                notes.append(str(exchange.withdraw(session, branch, error) if isinstance(error, Refused) else error))
         if restore:
             exchange.publish(session, lambda ledger: _restoration(session, ledger))
         progress("Updating your folders", 0, 0)
         updates = update_folders(session)
         ledger = session.ledger()
-    if ledger.tips.unsent and session.remote:
+    unsent = bool(ledger.tips.unsent and session.remote)
+    if unsent and not session.is_member:
         notes.append("Some of your work was not sent, because your key is not in the team.")
     problems = [*ledger.workspace_problems, *(problem for case in ledger.cases() for problem in case.problems)]
-    return Synced(updates.changed, updates.conflicts, [*notes, *updates.notes], problems)
+    return Synced(updates.changed, updates.conflicts, [*notes, *updates.notes], problems, unsent)
 
 
 def _restoration(session: Session, ledger: Ledger) -> dict[str, str]:

@@ -17,7 +17,7 @@ from studio.review.state.ledger import Ledger
 from studio.review.state.problem import OF_A_REVISION, Fault, Problem
 from studio.review.store import remote
 from studio.review.store.branches import MAIN, SHARED_TAGS, TAGS, under
-from studio.review.store.content import BadContent, fetch_large, manifest_of, manifests_of
+from studio.review.store.content import digests_of, fetch_large, manifest_of
 from studio.review.store.git import FOLDER, Repository
 from studio.review.store.records import Gate, Release
 from studio.review.store.signing import split_signed
@@ -75,7 +75,7 @@ def verify(session: Session, name: str | None = None, *, root: str | None = None
 def evidence_problems(ledger: Ledger, cases: Sequence[Case]) -> Iterator[Problem]:
     """Reports that are not the ones that their gates signed, and content that is not what was sent."""
     rounds = [round for case in cases for round in case.rounds if round.promotion or round is case.round]
-    digests = _digests(ledger.repository, (round.submission.tree for round in rounds))
+    digests = digests_of(ledger.repository, (round.submission.tree for round in rounds))
     for round in rounds:
         if digests[round.submission.tree] != round.digest:
             message = f"The files of round {round.number} are missing, or are not the ones that were signed."
@@ -135,7 +135,7 @@ def _differences(
 ) -> Iterator[tuple[str, str]]:
     stored = repository.tree(f"{commit}:ladders")
     ids = sorted({*stored, *wanted} if ids is None else ids)
-    digests = _digests(repository, (stored[id].id for id in ids if id in stored and stored[id].mode == FOLDER))
+    digests = digests_of(repository, (stored[id].id for id in ids if id in stored and stored[id].mode == FOLDER))
     for id in ids:
         if id in stored and id not in wanted:
             yield id, "is there although it was never promoted, or was retired"
@@ -143,18 +143,6 @@ def _differences(
             yield id, "is missing"
         elif id in wanted and digests.get(stored[id].id) != wanted[id]:
             yield id, "is not the content that was approved"
-
-
-def _digests(repository: Repository, trees: Iterable[str]) -> dict[str, str | None]:
-    """None for a tree that is no ladder. Halving finds those few without a process for every other."""
-    trees = list(dict.fromkeys(trees))
-    try:
-        return {tree: manifest.digest for tree, manifest in manifests_of(repository, trees).items()}
-    except BadContent:
-        half = len(trees) // 2
-        return (
-            {**_digests(repository, trees[:half]), **_digests(repository, trees[half:])} if half else {trees[0]: None}
-        )
 
 
 def _problem(ladder: str | None, message: str) -> Problem:

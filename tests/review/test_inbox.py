@@ -9,6 +9,7 @@ from studio.review.inbox import inbox
 from studio.review.promote import promote
 from studio.review.releases.make import release
 from studio.review.session import Session, now
+from studio.review.sync import sync
 from studio.review.verdict import give_verdict
 from tests.support.ladders import small_ladder
 
@@ -69,3 +70,22 @@ def test_the_board_counts_stages_load_agreement_and_coverage(published, command)
     assert coverage["domain"]["healthcare"] == coverage["language"]["zh"] == Covered(0, 0)
     assert "agreed in 1 of 2 rounds" in command(crew.maria, "board").out
     assert command(crew.maria, "board", "--json").json["waiting"][0]["time"] >= 0
+
+
+def test_an_author_is_told_of_edits_made_after_sending_but_not_of_a_co_authors_newer_version(crew):
+    def step(session):
+        return inbox(session)[0].step.name
+
+    crew.submit(authors=("ana", "bo"))
+    sync(crew.bo)
+    assert step(crew.ana) == step(crew.bo) == "WAIT_FOR_GATE"
+    brief = crew.ana.folder("stall") / "level-1" / "brief.md"
+    sent = brief.read_bytes()
+    for text, expected in [(sent + b"More.", "RESEND"), (sent, "WAIT_FOR_GATE"), (sent.upper(), "RESEND")]:
+        brief.write_bytes(text)
+        assert step(crew.ana) == expected
+    crew.submit()
+    crew.case(by="bo")
+    assert step(crew.ana) == step(crew.bo) == "WAIT_FOR_GATE"
+    brief.write_bytes(sent)
+    assert step(crew.ana) == "RESEND"

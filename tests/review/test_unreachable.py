@@ -11,10 +11,15 @@ from studio.review.store.remote import Unreachable
         ("fatal: unable to write loose object file: No space left on device", "Make room"),
         ("fatal: detected dubious ownership in repository at '/share/exam.git'", "safe.directory"),
         ("git@example.org: Permission denied (publickey).", "for access"),
-        ("fatal: could not read Username for 'https://example.org': terminal prompts disabled", "sign in"),
+        (
+            "fatal: could not read Username for 'https://example.org': terminal prompts disabled",
+            "git ls-remote https://example.org/exam.git",
+        ),
         ("fatal: '/share/exam.git' does not appear to be a git repository", "Check the address"),
+        ("Host key verification failed.\r\nfatal: Could not read from remote repository.", "does not know that host"),
+        ("@@@@\n@ WARNING: REMOTE HOST IDENTIFICATION HAS CHANGED! @\nHost key verification failed.", "was changed"),
         ("ssh: Could not resolve hostname example.org", "when you are connected"),
     ],
 )
 def test_the_remedy_fits_the_cause(said, remedy):
-    assert remedy in Unreachable(said).hint
+    assert remedy in Unreachable(said, "https://example.org/exam.git").hint

@@ -17,7 +17,7 @@ from studio.review.state.case import Round
 from studio.review.state.ledger import Ledger
 from studio.review.state.problem import OF_A_REVISION
 from studio.review.store.branches import MAIN, RELEASES, TAGS
-from studio.review.store.content import BadContent, manifests_of
+from studio.review.store.content import BadContent, digests_of
 from studio.review.store.git import FOLDER, Entry, identity
 from studio.review.store.records import RELEASE_NAME, Release, Released, Suite
 
@@ -95,13 +95,13 @@ def _chosen(
     if not rounds:
         raise Refused("No ladder is published yet, so there is nothing to release.", "See `studio status`.")
     _require_among([*suites, *order], list(rounds), "published")
-    manifests = manifests_of(ledger.repository, [round.submission.tree for round in rounds.values()])
+    digests = digests_of(ledger.repository, [round.submission.tree for round in rounds.values()])
     suites = {**{each.id: each.suite for each in (last.ladders if last else [])}, **suites}
     chosen = []
     for id in dict.fromkeys([*order, *(each.id for each in (last.ladders if last else [])), *rounds]):
         if (round := rounds.get(id)) and round.promotion:
             ledger.case(id).require_sound(*OF_A_REVISION)
-            if manifests[round.submission.tree].digest != round.digest:
+            if digests[round.submission.tree] != round.digest:
                 raise BadContent(f"The stored files of {id} are not the ones that were approved.")
             suite = suites.get(id, Suite.CAPABILITY)
             entry = Released(id=id, digest=round.digest, suite=suite, promotion=round.promotion.id)

@@ -7,19 +7,21 @@ import stat
 import tempfile
 import unicodedata
 import zlib
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, replace
-from functools import cached_property
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
 from pathlib import Path
 
 from studio.base.errors import Refused, Unfinished
-from studio.base.files import is_litter, list_folder, sha256_of, stays_inside
+from studio.base.files import Tree, is_litter, list_folder, sha256_of, stays_inside
 from studio.ladder.digest import digest_of_folder, digest_of_hashes
 from studio.review.store import large
 from studio.review.store.git import FILE, Entry, Repository
 from studio.review.store.records import Version
 
 MAX_FILES = 200_000
+_MISSING = "The stored files of this version are missing.", "Get updates with `studio sync`."
+_TREES_AT_ONCE = 50
 _DENSE_FROM, _SAMPLE_BYTES = 2**20, 2**14
 
 
@@ -27,7 +29,7 @@ class BadContent(Refused):
     """A stored tree that is not the ladder it claims to be, or that is unsafe to unpack."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class StoredFile:
     """One file in git. The hash and size are those of its real bytes, also where the blob is only a pointer."""
 
@@ -49,15 +51,17 @@ class Manifest:
         """The name of its content."""
         return digest_of_hashes({name: file.sha256 for name, file in self.files.items()})
 
-    @property
+    @cached_property
     def large(self) -> dict[str, StoredFile]:
         """The files that are in git-lfs."""
         return {name: file for name, file in self.files.items() if file.large}
 
 
 def store_folder(repository: Repository, folder: Path, large_from: float) -> Manifest:
-    """Put a folder's files into git, and those of `large_from` bytes or more into git-lfs."""
+    """Put a folder's files into git, and the large ones into git-lfs."""
     listing = list_folder(folder)
+    if not listing.files and not listing.refused:
+        raise Refused(f"ladders/{folder.name} is empty.", f"Start it with `studio new {folder.name}`.")
     for name, what in listing.refused.items():
         raise Refused(f"{folder.name}/{name} is {what}, which cannot be sent.", "Put plain files in its place.")
     if len(listing.files) > MAX_FILES:
@@ -65,18 +69,28 @@ def store_folder(repository: Repository, folder: Path, large_from: float) -> Man
     for name in listing.files:
         if not is_safe(name):
             raise Refused(f"{folder.name}/{name} has a name that not every computer can use.", "Rename it.")
-    big = [name for name, path in listing.files.items() if path.stat().st_size >= large_from]
+    big = _for_lfs(listing.files, large_from)
     if big:
         large.require_lfs(repository, f"{folder.name}/{big[0]}")
-    kept = {name: large.pointer(*large.keep(repository, listing.files[name])) for name in big}
-    dense = _store_dense(
-        repository, {n: path for n, path in listing.files.items() if n not in kept and _is_dense(path)}
-    )
-    files = {
-        name: dense.get(name) or _store(repository, kept.get(name) or path.read_bytes())
-        for name, path in listing.files.items()
-    }
-    return Manifest(repository.edit_tree(None, {name: Entry(FILE, file.blob) for name, file in files.items()}), files)
+    pointers = {name: large.keep(repository, listing.files[name]) for name in big}
+    dense = {name: path for name, path in listing.files.items() if name not in pointers and _is_dense(path)}
+    rest = {name: pointers.get(name, path) for name, path in listing.files.items() if name not in dense}
+    blobs = [*repository.store_blobs([*dense.values()], compress=False), *repository.store_blobs([*rest.values()])]
+    entries = {name: Entry(FILE, blob) for name, blob in zip([*dense, *rest], blobs, strict=True)}
+    return manifest_of(repository, repository.edit_tree(None, entries))
+
+
+def _for_lfs(files: Tree, large_from: float) -> list[str]:
+    """Everyone downloads what is in git, so the bar drops for a ladder whose smaller files add up to ten large ones.
+
+    It never drops for a level's own files, which are compared and merged.
+    """
+    sizes = {name: path.stat().st_size for name, path in files.items()}
+    for bar in (large_from, large_from / 10, large_from / 100):
+        big = [name for name, size in sizes.items() if size >= (bar if name.count("/") > 1 else large_from)]
+        if sum(sizes.values()) - sum(sizes[name] for name in big) <= 10 * large_from:
+            break
+    return big
 
 
 def _is_dense(path: Path) -> bool:
@@ -88,32 +102,20 @@ def _is_dense(path: Path) -> bool:
         return len(zlib.compress(stream.read(_SAMPLE_BYTES), 1)) > 0.95 * _SAMPLE_BYTES
 
 
-def _store_dense(repository: Repository, paths: Mapping[str, Path]) -> dict[str, StoredFile]:
-    files: list[StoredFile] = []
-
-    def contents() -> Iterator[bytes]:
-        for path in paths.values():
-            yield (data := path.read_bytes())
-            files.append(_described("", data))
-
-    blobs = repository.store_uncompressed(contents()) if paths else []
-    return {name: replace(file, blob=blob) for name, file, blob in zip(paths, files, blobs, strict=True)}
-
-
-def _store(repository: Repository, data: bytes) -> StoredFile:
-    return _described(repository.store(data), data)
-
-
-def _described(blob: str, data: bytes) -> StoredFile:
-    target = large.pointed_at(data)
-    return StoredFile(blob, *target, True) if target else StoredFile(blob, hashlib.sha256(data).hexdigest(), len(data))
-
-
 def is_safe(name: str) -> bool:
     """Whether a stored path stays in its folder, and out of .git, on every system."""
+    return stays_inside(name) and all(map(_is_safe_part, name.split("/")))
+
+
+@lru_cache(maxsize=4096)
+def _is_safe_part(part: str) -> bool:
     # Windows ignores a trailing dot or space, and knows .git as git~1 too.
-    parts = [part.rstrip(". ").casefold() for part in name.split("/")]
-    return stays_inside(name) and "\\" not in name and not {"", ".git", "git~1"} & set(parts)
+    return "\\" not in part and "/" not in part and part.rstrip(". ").casefold() not in ("", ".git", "git~1")
+
+
+def working_digest(folder: Path) -> str:
+    """The digest that a working folder would be sent with: a pointer counts as its large file."""
+    return digest_of_hashes({name: large.real_sha256(path) for name, path in list_folder(folder).files.items()})
 
 
 def manifest_of(repository: Repository, tree: str) -> Manifest:
@@ -133,19 +135,37 @@ def signed_manifest(repository: Repository, version: Version) -> Manifest | None
 def manifests_of(repository: Repository, trees: list[str]) -> dict[str, Manifest]:
     """`manifest_of` for many ladders, in as few processes as for one."""
     listings = _list_trees(repository, trees)
-    known = {}
-    for blob, _, size, pieces in repository.stream(blob for files in listings.values() for blob in files.values()):
-        if size <= large.MAX_POINTER_BYTES:
-            known[blob] = _described(blob, b"".join(pieces))
-        else:
-            digest = hashlib.sha256()
-            for piece in pieces:
-                digest.update(piece)
-            known[blob] = StoredFile(blob, digest.hexdigest(), size)
+    blobs = repository.stream(blob for files in listings.values() for blob in files.values())
+    known = {blob: _hashed(blob, size, pieces) for blob, kind, size, pieces in blobs if kind == "blob"}
+    if any(blob not in known for files in listings.values() for blob in files.values()):
+        raise BadContent(*_MISSING)
     return {
         tree: Manifest(tree, {name: known[blob] for name, blob in sorted(files.items())})
         for tree, files in listings.items()
     }
+
+
+def digests_of(repository: Repository, trees: Iterable[str]) -> dict[str, str | None]:
+    """The digests of any number of stored ladders, each hashed once. None for a tree that is no ladder."""
+    trees = list(dict.fromkeys(trees))
+    new = [tree for tree in trees if tree not in repository.digests]
+    batches = [new[start : start + _TREES_AT_ONCE] for start in range(0, len(new), _TREES_AT_ONCE)]
+    while batches:
+        batch = batches.pop()
+        try:
+            repository.digests |= {tree: each.digest for tree, each in manifests_of(repository, batch).items()}
+        except BadContent:
+            batches += [[tree] for tree in batch] if len(batch) > 1 else []
+    return {tree: repository.digests.get(tree) for tree in trees}
+
+
+def _hashed(blob: str, size: int, pieces: Iterable[bytes]) -> StoredFile:
+    digest = hashlib.sha256()
+    for piece in pieces:
+        if size <= large.MAX_POINTER_BYTES and (target := large.pointed_at(piece)):
+            return StoredFile(blob, *target, large=True)
+        digest.update(piece)
+    return StoredFile(blob, digest.hexdigest(), size)
 
 
 def _list_trees(repository: Repository, trees: list[str]) -> dict[str, dict[str, str]]:
@@ -153,16 +173,17 @@ def _list_trees(repository: Repository, trees: list[str]) -> dict[str, dict[str,
     entries_left = dict.fromkeys(trees, 2 * MAX_FILES)
     pending = [(tree, "", tree) for tree in listings]
     while pending:
-        read, folders, pending = repository.trees(id for _, _, id in pending), pending, []
+        read, folders, pending = repository.read_trees(id for _, _, id in pending), pending, []
         for top, prefix, id in folders:
+            if id not in read:
+                raise BadContent(*_MISSING)
             entries_left[top] -= len(read[id])
             if entries_left[top] < 0 or len(prefix) > 4096:
                 raise BadContent(f"The stored ladder has more than {MAX_FILES:,} files, or folders too deep.")
-            if not read[id] and not prefix:
-                raise BadContent("The stored files of this version are missing.", "Get updates with `studio sync`.")
             for name, entry in read[id].items():
                 path = prefix + unicodedata.normalize("NFC", name)
-                if not is_safe(path) or "/" in name or is_litter(name) or path in listings[top]:
+                safe = _is_safe_part(name) and (prefix or stays_inside(name))
+                if not safe or is_litter(name) or path in listings[top]:
                     raise BadContent(f"The stored ladder holds '{path}', a name that is not allowed.")
                 if stat.S_ISDIR(int(entry.mode, 8)):
                     pending.append((top, path + "/", entry.id))
@@ -176,17 +197,17 @@ def _list_trees(repository: Repository, trees: list[str]) -> dict[str, dict[str,
 def fetch_large(repository: Repository, manifest: Manifest) -> None:
     """Have every large file of a ladder on this computer, with the bytes that its pointer names."""
 
-    def lacking() -> list[str]:
-        copies = {name: large.local_copy(repository, file.sha256) for name, file in manifest.large.items()}
+    def lacking(names: Iterable[str]) -> list[str]:
+        copies = {name: large.local_copy(repository, manifest.files[name].sha256) for name in names}
         for name, copy in copies.items():
             if copy.exists() and sha256_of(copy) != manifest.files[name].sha256:
                 copy.unlink()
         return [name for name, copy in copies.items() if not copy.exists()]
 
-    if names := lacking():
+    if names := lacking(manifest.large):
         large.require_lfs(repository, names[0])
         large.download(repository, manifest.tree)
-        if names := lacking():
+        if names := lacking(names):
             raise Unfinished(f"The team repository lacks the large file {names[0]}.", "Its author should get updates.")
 
 

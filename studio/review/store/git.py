@@ -1,16 +1,17 @@
 """Git's objects and refs, read in batches and written without the index, the working folder or any filter."""
 
-import hashlib
 import io
 import os
 import re
+import shlex
 import subprocess
 import tempfile
 import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from pathlib import Path
+from functools import cached_property
+from pathlib import Path, PureWindowsPath
 from typing import IO, Any, NamedTuple
 
 from studio.base.errors import Unfinished
@@ -31,9 +32,11 @@ _SETTINGS = (
     "log.follow=false",
     "color.ui=never",
 )
+_KEEP_PACKS = "fastimport.unpackLimit=0"
 _OPTIONS = ("--no-replace-objects", *(word for setting in _SETTINGS for word in ("-c", setting)))
 # A password prompt would hang a script and tear the TUI's screen.
 _ENVIRONMENT = {"GIT_TERMINAL_PROMPT": "0"}
+_SSH_OPTIONS = "-o BatchMode=yes -o ConnectTimeout=20 -o ServerAliveInterval=20"
 
 
 class Entry(NamedTuple):
@@ -53,7 +56,13 @@ class Ran:
 
 
 @contextmanager
-def _started(folder: Path, arguments: Sequence[str], stdin: bytes | None = b"", detach: bool = False) -> Iterator[Any]:
+def _started(
+    folder: Path,
+    arguments: Sequence[str],
+    stdin: bytes | None = b"",
+    detach: bool = False,
+    env: Mapping[str, str] = _ENVIRONMENT,
+) -> Iterator[Any]:
     """With no `stdin`, the caller writes to the process."""
     try:
         from git.cmd import Git
@@ -67,14 +76,21 @@ def _started(folder: Path, arguments: Sequence[str], stdin: bytes | None = b"", 
         command = [git.GIT_PYTHON_GIT_EXECUTABLE, *_OPTIONS, *arguments]
         # Dropping the wrapper stops the process, so it is held until the caller is done.
         istream = subprocess.PIPE if stdin is None else source
-        wrapper = git.execute(command, istream=istream, as_process=True, env=_ENVIRONMENT, start_new_session=detach)
+        wrapper = git.execute(command, istream=istream, as_process=True, env=env, start_new_session=detach)
         with wrapper.proc as process:
             yield process
 
 
-def run_git(folder: Path, *arguments: str, stdin: bytes = b"", check: bool = True, detach: bool = False) -> Ran:
+def run_git(
+    folder: Path,
+    *arguments: str,
+    stdin: bytes = b"",
+    check: bool = True,
+    detach: bool = False,
+    env: Mapping[str, str] = _ENVIRONMENT,
+) -> Ran:
     """Run git in a folder. A failure is an error unless `check` is off. With `detach`, git outlives a kill of ours."""
-    with _started(folder, arguments, stdin, detach) as process:
+    with _started(folder, arguments, stdin, detach, env) as process:
         out, error = process.communicate()
     ran = Ran(process.returncode, out, error.decode(errors="replace").strip())
     if check and ran.status:
@@ -97,10 +113,28 @@ class Repository:
         if self.git_folder.is_file():
             self.git_folder = folder / os.fsdecode(self.run("rev-parse", "--git-common-dir").out.strip())
         self._trees: dict[str, dict[str, Entry]] = {}
+        self.digests: dict[str, str] = {}
+        """The digest of each ladder's tree that `content.digests_of` has hashed."""
 
-    def run(self, *arguments: str, stdin: bytes = b"", check: bool = True, detach: bool = False) -> Ran:
+    def run(self, *arguments: str, stdin: bytes = b"", check: bool = True) -> Ran:
         """Run a git command on this repository."""
-        return run_git(self.folder, *self._location, *arguments, stdin=stdin, check=check, detach=detach)
+        return run_git(self.folder, *self._location, *arguments, stdin=stdin, check=check)
+
+    def run_online(self, *arguments: str, detach: bool = False) -> Ran:
+        """Run a command that reaches a remote. It fails rather than ask a question or wait for ever."""
+        return run_git(self.folder, *self._location, *arguments, check=False, detach=detach, env=self._unattended)
+
+    @cached_property
+    def _unattended(self) -> dict[str, str]:
+        """ssh asks on the terminal itself, whatever git was told. The user's own ssh command is kept."""
+        # Options do not reach a jump host or a wrapper script, but these do.
+        env = {**_ENVIRONMENT, "SSH_ASKPASS": os.environ.get("SSH_ASKPASS") or "false", "SSH_ASKPASS_REQUIRE": "force"}
+        command = os.environ.get("GIT_SSH_COMMAND") or self.setting("core.sshCommand")
+        command = command or shlex.quote(os.environ.get("GIT_SSH") or "ssh")
+        with suppress(ValueError, IndexError):
+            if PureWindowsPath(shlex.split(command)[0]).stem.lower() == "ssh":
+                env["GIT_SSH_COMMAND"] = f"{command} {_SSH_OPTIONS}"
+        return env
 
     def setting(self, name: str) -> str:
         """A value of git's configuration, or ''."""
@@ -147,10 +181,13 @@ class Repository:
     def trees(self, names: Iterable[str]) -> dict[str, dict[str, Entry]]:
         """The entries of trees, each named by an id or as 'commit:path'. A missing tree is empty."""
         names = list(names)
-        for name, data in self.read((name for name in names if name not in self._trees), "tree").items():
-            self._trees[name] = _parse_tree(data)
+        self._trees |= self.read_trees(name for name in names if name not in self._trees)
         # A path that a commit lacks stays missing, but a bare id may arrive with the next fetch.
         return {name: self._trees.setdefault(name, {}) if ":" in name else self._trees.get(name, {}) for name in names}
+
+    def read_trees(self, names: Iterable[str]) -> dict[str, dict[str, Entry]]:
+        """Like `trees`, but nothing stays in memory and a missing tree is left out."""
+        return {name: _parse_tree(data) for name, data in self.read(names, "tree").items()}
 
     def tree(self, name: str) -> dict[str, Entry]:
         """The entries of one tree."""
@@ -165,22 +202,25 @@ class Repository:
         )
         return str(stored.binsha.hex())
 
-    def store_uncompressed(self, blobs: Iterable[bytes]) -> list[str]:
-        """Write blobs as they are into one pack, and give their ids. Git sends them on without compressing them."""
-        command = ["-c", "pack.compression=0", "-c", "fastimport.unpackLimit=0", "fast-import", "--quiet", "--depth=0"]
-        ids = []
-        with _started(self.folder, [*self._location, *command], None) as process:
-            # If git has stopped, its own words say why.
-            with suppress(BrokenPipeError):
-                for data in blobs:
-                    digest = hashlib.sha1(b"blob %d\0" % len(data))
-                    digest.update(data)
-                    ids.append(digest.hexdigest())
-                    process.stdin.writelines([b"blob\ndata %d\n" % len(data), data])
-            error = process.communicate()[1]
-        if process.returncode:
-            raise _failed(self.folder, error.decode(errors="replace").strip())
-        return ids
+    def store_blobs(self, sources: Sequence[Path | bytes], *, compress: bool = True) -> list[str]:
+        """Write many files or byte strings in constant memory, and give their ids. Git sends them on as they are."""
+        if not sources:
+            return []
+        # Git would take a small pack apart, and compress each object as it does.
+        settings = ["-c", "pack.compression=1"] if compress else ["-c", "pack.compression=0", "-c", _KEEP_PACKS]
+        with tempfile.TemporaryDirectory() as scratch:
+            marks = Path(scratch, "marks")
+            command = [*self._location, *settings, "fast-import", "--quiet", "--depth=0", f"--export-marks={marks}"]
+            with _started(self.folder, command, None) as process:
+                # If git has stopped, its own words say why.
+                with suppress(BrokenPipeError):
+                    for number, source in enumerate(sources, 1):
+                        process.stdin.writelines(_import_blob(number, source))
+                error = process.communicate()[1]
+            if process.returncode:
+                raise _failed(self.folder, error.decode(errors="replace").strip())
+            ids = dict(line.split() for line in marks.read_text(encoding="ascii").splitlines())
+        return [ids[f":{number}"] for number in range(1, len(sources) + 1)]
 
     def file(self, data: bytes | str) -> Entry:
         """Store bytes as a tree's file."""
@@ -217,17 +257,8 @@ class Repository:
 
     def arrival_order(self, tips: Iterable[str], folder: str) -> list[str]:
         """The blobs ever put in a folder, earliest first, through each tip's history in turn."""
-        log = (
-            "log",
-            "--reverse",
-            "--first-parent",
-            "-m",
-            "--root",
-            "--raw",
-            "--no-abbrev",
-            "--no-renames",
-            "--format=",
-        )
+        log = ["log", "--reverse", "--first-parent", "-m", "--root"]
+        log += ["--raw", "--no-abbrev", "--no-renames", "--format="]
         lines = (line for tip in tips for line in self.run(*log, tip, "--", folder).out.splitlines())
         return list(dict.fromkeys(line.split()[3].decode() for line in lines if line.startswith(b":")))
 
@@ -237,11 +268,19 @@ def identity(handle: str) -> str:
     return f"{handle} <{handle}@ladder-studio.invalid> {int(time.time())} +0000"
 
 
+def _import_blob(mark: int, source: Path | bytes) -> Iterator[bytes]:
+    with source.open("rb") if isinstance(source, Path) else io.BytesIO(source) as stream:
+        size = stream.seek(0, os.SEEK_END)
+        stream.seek(0)
+        yield b"blob\nmark :%d\ndata %d\n" % (mark, size)
+        yield from _pieces(stream, size)
+
+
 def _pieces(stream: IO[bytes], size: int) -> Iterator[bytes]:
     while size:
         piece = stream.read(min(size, 2**20))
         if not piece:
-            raise Unfinished("Git stopped in the middle of a file.", "Try again.")
+            raise Unfinished("A file ended while it was being copied into or out of git.", "Try again.")
         size -= len(piece)
         yield piece
 

@@ -1,16 +1,21 @@
 """Large files through git-lfs: a pointer in git, and the bytes only where someone opens the ladder."""
 
-import hashlib
 import os
 import re
+import shutil
+import tempfile
 from collections.abc import Iterable
 from pathlib import Path
 
 from studio.base.errors import Unfinished
 from studio.base.files import sha256_of
+from studio.base.text import shorten
 from studio.review.store.git import Repository
+from studio.review.store.remote import without_password
 
 MAX_POINTER_BYTES = 200
+_AT_ONCE = 400
+"""Hashes on one command line, which on Windows holds 32,767 characters."""
 _POINTER = re.compile(rb"version https://git-lfs\.github\.com/spec/v1\noid sha256:([0-9a-f]{64})\nsize (\d{1,15})\n")
 
 
@@ -25,29 +30,28 @@ def pointed_at(data: bytes) -> tuple[str, int] | None:
     return (found[1].decode(), int(found[2])) if found else None
 
 
+def real_sha256(path: Path) -> str:
+    """The hash of a file or, if it is a pointer as a plain `git clone` leaves them, of the file that it stands for."""
+    target = pointed_at(path.read_bytes()) if path.stat().st_size <= MAX_POINTER_BYTES else None
+    return target[0] if target else sha256_of(path)
+
+
 def local_copy(repository: Repository, sha256: str) -> Path:
     """Where git-lfs keeps a file on this computer."""
     return repository.git_folder / "lfs" / "objects" / sha256[:2] / sha256[2:4] / sha256
 
 
-def keep(repository: Repository, path: Path) -> tuple[str, int]:
-    """Copy a file into the local store. Its hash is of the copy, so an edit meanwhile cannot part the two."""
+def keep(repository: Repository, path: Path) -> bytes:
+    """Copy a file into the local store, and give its pointer. An edit meanwhile cannot part the two."""
     sha256 = sha256_of(path)
     if not local_copy(repository, sha256).exists():
-        temporary = repository.git_folder / "lfs" / "tmp" / os.urandom(8).hex()
-        temporary.parent.mkdir(parents=True, exist_ok=True)
-        try:
-            digest = hashlib.sha256()
-            with path.open("rb") as source, temporary.open("wb") as target:
-                while piece := source.read(2**20):
-                    digest.update(piece)
-                    target.write(piece)
-            sha256 = digest.hexdigest()
+        (scratch := repository.git_folder / "lfs" / "tmp").mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=scratch) as folder:
+            copy = shutil.copyfile(path, Path(folder, "copy"))
+            sha256 = sha256_of(copy)
             local_copy(repository, sha256).parent.mkdir(parents=True, exist_ok=True)
-            os.replace(temporary, local_copy(repository, sha256))
-        finally:
-            temporary.unlink(missing_ok=True)
-    return sha256, local_copy(repository, sha256).stat().st_size
+            os.replace(copy, local_copy(repository, sha256))
+    return pointer(sha256, local_copy(repository, sha256).stat().st_size)
 
 
 def require_lfs(repository: Repository, file: str) -> None:
@@ -64,8 +68,8 @@ def require_lfs(repository: Repository, file: str) -> None:
 def upload(repository: Repository, hashes: Iterable[str]) -> None:
     """Send the large files that this computer has. The server skips those that it has too."""
     here = sorted(sha256 for sha256 in set(hashes) if local_copy(repository, sha256).exists())
-    for start in range(0, len(here), 100):
-        _transfer(repository, "send", "push", "--object-id", "origin", *here[start : start + 100])
+    for start in range(0, len(here), _AT_ONCE):
+        _transfer(repository, "send", "push", "--object-id", "origin", *here[start : start + _AT_ONCE])
 
 
 def download(repository: Repository, tree: str) -> None:
@@ -76,6 +80,7 @@ def download(repository: Repository, tree: str) -> None:
 
 
 def _transfer(repository: Repository, verb: str, *arguments: str) -> None:
-    ran = repository.run("-c", "lfs.storage=lfs", "-c", "lfs.fetchrecentalways=false", "lfs", *arguments, check=False)
+    ran = repository.run_online("-c", "lfs.storage=lfs", "-c", "lfs.fetchrecentalways=false", "lfs", *arguments)
     if ran.status:
-        raise Unfinished(f"Could not {verb} the large files: {ran.error}", "Nothing is lost. Try again later.")
+        hint = "Nothing is lost. Try again later. If it stays so, ask a maintainer whether the host supports git-lfs."
+        raise Unfinished(f"Could not {verb} the large files: {shorten(without_password(ran.error), 400)}", hint)

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import cache
@@ -205,8 +206,8 @@ class Place(Model):
     @property
     def level(self) -> int | None:
         """The level that it is in."""
-        number = (self.file or "").partition("/")[0].removeprefix("level-")
-        return int(number) if number.isdecimal() and len(number) < 3 else None
+        found = re.match(r"level-([1-9][0-9]?)/", self.file or "")
+        return int(found[1]) if found else None
 
     def __str__(self) -> str:
         return " › ".join(filter(None, [self.file, self.criterion, self.field])) or "the whole ladder"

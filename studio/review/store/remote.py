@@ -8,37 +8,60 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from studio.base.errors import BadInput, Refused, Unfinished
-from studio.base.text import shorten
+from studio.base.text import shell_word, shorten
 from studio.review.store.branches import LOST, MAIN, SEEN, SHARED, SHARED_TAGS, TAGS, UNSENT, evidence_folders, under
 from studio.review.store.git import FRUGAL, Repository
 
 ATTEMPTS = 40
 MOVED = "was moved by someone else meanwhile"
+_RACES = ("cannot lock ref", "failed to update ref", "incorrect old value", MOVED)
 _LOCK = re.compile(r"Unable to create '(.+\.lock)'")
 _MANY_REFS = 200
-_CONNECT = "Try again when you are connected."
+_PASSWORD = re.compile(r"(?<=://)[^/@\s]*:[^/\s]*@|(?<=https://)[^/@\s]{20,}@")
+_SIGN_IN = "run `git ls-remote {address}` once in a terminal"
 _REMEDIES = {
     "No space left|Disk quota exceeded": "Make room on the disk, and try again.",
     "dubious ownership": "Its folder is someone else's. If you trust them: "
-    "`git config --global --add safe.directory FOLDER`.",
-    r"Permission denied \(|Authentication failed|could not read (Username|Password)": "The host does not know you. "
-    "Ask your maintainer for access, and sign in once with `git ls-remote ADDRESS`.",
+    "`git config --global --add safe.directory {address}`.",
+    "REMOTE HOST IDENTIFICATION HAS CHANGED": "The host is not the one that this computer knows. Ask your maintainer "
+    "whether its key was changed before you go on.",
+    "Host key verification failed": f"This computer does not know that host yet: {_SIGN_IN}, and accept its "
+    "fingerprint if it is the one that your maintainer gives you.",
+    r"Permission denied \(|Too many authentication": "The host accepted no SSH key of yours. Ask your maintainer for "
+    "access, and unlock a key that has a passphrase with `ssh-add`.",
+    "could not read (Username|Password)": f"You are not signed in: {_SIGN_IN}. If git asks every time, it needs a "
+    "credential helper: see git-scm.com/doc/credential-helpers.",
+    "Authentication failed|returned error: 401": f"The host did not accept your name and password: {_SIGN_IN} to "
+    "sign in again, or ask your maintainer for access.",
+    "returned error: 403|Permission to .* denied": "You may not use it. Ask your maintainer for write access.",
+    "certificate": "This computer does not trust the host's certificate. Ask your maintainer.",
     "does not appear to be a git repository|[Rr]epository .*not found": "Check the address, and that its drive or "
-    "network is connected.",
+    "network is connected. A new one is made on your git host, or with `git init --bare FOLDER`.",
 }
-"""Causes that waiting for a connection would never mend, by git's words for them."""
+"""Causes that waiting for a connection would never mend, by the words of git and ssh for them."""
 
 
 class Unreachable(Unfinished):
-    """The team repository did not answer."""
+    """The team repository did not answer. `remedy` is empty where waiting may help."""
 
-    def __init__(self, cause: str) -> None:
-        lines = [line.removeprefix("fatal: ") for line in cause.splitlines() if line.strip()]
-        remedy = next((text for words, text in _REMEDIES.items() if re.search(words, cause)), _CONNECT)
+    def __init__(self, cause: str, url: str) -> None:
+        lines = [line.removeprefix("fatal: ").strip("@ .") for line in without_password(cause).strip().splitlines()]
+        known = ((line, text) for words, text in _REMEDIES.items() for line in lines if re.search(words, line))
+        line, remedy = next(known, (lines[0] if lines else "no answer", ""))
+        self.remedy = remedy.format(address=shell_word(without_password(url)))
         super().__init__(
-            f"Could not reach the team repository ({shorten(lines[0] if lines else 'no answer', 200)}).",
-            f"Nothing is lost. {remedy}",
+            f"Could not reach the team repository ({shorten(line, 200)}).",
+            f"Nothing is lost. {self.remedy or 'Try again when you are connected.'}",
         )
+
+
+class Declined(Refused):
+    """The team repository's hook or rules refused a push, and would refuse it again."""
+
+
+def without_password(text: str) -> str:
+    """An address, or a message that quotes one, as it may be shown."""
+    return _PASSWORD.sub("", text)
 
 
 def address(url: str) -> str:
@@ -62,20 +85,35 @@ def attempts() -> Iterator[int]:
     raise Unfinished("The team repository kept changing while this was being sent.", "Try again.")
 
 
-def _far_end(repository: Repository, program: str) -> list[str]:
+def url_of(repository: Repository) -> str:
+    """The team repository's address, or ''."""
+    return repository.setting("remote.origin.url")
+
+
+def require_empty(repository: Repository, url: str) -> None:
+    """Refuse an address unless it is that of a repository with no branch."""
+    ran = repository.run_online("ls-remote", "--heads", "--", url)
+    if ran.status:
+        raise Unreachable(ran.error, url)
+    if ran.out.strip():
+        raise Refused(
+            f"{without_password(url)} is not empty.", "To work with the team that uses it, run `studio join`."
+        )
+
+
+def _far_end(url: str, program: str) -> list[str]:
     """With a team repository in a folder, the other git runs on this computer too, so it must be as frugal."""
-    in_folder = is_folder(repository.setting("remote.origin.url"))
-    return [f"--{program}=git -c {' -c '.join(FRUGAL)} {program}"] if in_folder else []
+    return [f"--{program}=git -c {' -c '.join(FRUGAL)} {program}"] if is_folder(url) else []
 
 
 def fetch(repository: Repository, *, tidy: bool = False) -> None:
     """Bring in everything new. With `tidy`, git may also pack the repository."""
+    url = url_of(repository)
     options = ["--quiet", "--prune", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules"]
-    options += _far_end(repository, "upload-pack")
-    specs = [f"+refs/heads/*:{SHARED}*", f"+{TAGS}*:{SHARED_TAGS}*"]
-    ran = repository.run("fetch", *options, *([] if tidy else ["--no-auto-gc"]), "origin", *specs, check=False)
+    options += [*_far_end(url, "upload-pack"), *([] if tidy else ["--no-auto-gc"])]
+    ran = repository.run_online("fetch", *options, "origin", f"+refs/heads/*:{SHARED}*", f"+{TAGS}*:{SHARED_TAGS}*")
     if ran.status:
-        raise Unreachable(ran.error)
+        raise Unreachable(ran.error, url)
     accept(repository)
 
 
@@ -134,20 +172,18 @@ def _dropped_on_the_way(repository: Repository, tips: Mapping[str, str], known: 
         yield from ((tips[source], parent) for parent in parents)
 
 
-def push(
-    repository: Repository, commits: Mapping[str, str], *, together: bool = False, detach: bool = False
-) -> set[str]:
+def push(repository: Repository, commits: Mapping[str, str], *, together: bool = False) -> set[str]:
     """Move branches (or full `refs/tags/…`) forward, all or none if `together`. Gives those that someone beat us to."""
     names = {name if name.startswith(TAGS) else f"refs/heads/{name}": name for name in commits}
     options = ["--porcelain", "--no-follow-tags", "--no-signed", "--recurse-submodules=no"]
-    options += _far_end(repository, "receive-pack")
+    url = url_of(repository)
+    options += [*_far_end(url, "receive-pack"), *(["--atomic"] if together else [])]
     specs = [f"{commits[name]}:{ref}" for ref, name in names.items()]
-    ran = repository.run(
-        "push", *options, *(["--atomic"] if together else []), "origin", *specs, check=False, detach=detach
-    )
+    # A repository in a folder is served by our own child process, and killing that would leave it locked for everyone.
+    ran = repository.run_online("push", *options, "origin", *specs, detach=is_folder(url))
     rows = [line.split("\t") for line in ran.out.decode(errors="replace").splitlines() if line.count("\t") == 2]
     if not rows:
-        raise Unreachable(ran.error)
+        raise Unreachable(ran.error, url)
     failed = {names[spec.partition(":")[2]]: why for flag, spec, why in rows if flag == "!"}
     changes: dict[str, str | None] = {}
     for name, id in commits.items():
@@ -156,15 +192,24 @@ def push(
         elif name not in failed:
             changes |= {SHARED + name: id, UNSENT + name: None, **({SEEN + name: id} if evidence_folders(name) else {})}
     repository.set_refs(changes)
-    said = [line.removeprefix("remote:").strip() for line in ran.error.splitlines() if line.startswith("remote:")]
     for why in failed.values():
-        if (lock := _LOCK.search(ran.error)) and _is_stale(Path(lock[1])):
-            raise Unfinished(f"The team repository is locked by {lock[1]}.", "If nobody is using it, delete that file.")
-        if why.startswith("[remote failure]"):
-            raise Unreachable(ran.error)
-        if why.startswith("[remote rejected]") and not _is_race(why, ran.error):
-            raise Refused(f"The team repository refused this: {' '.join(said) or why}", "Tell a maintainer.")
+        _require_race(why, ran.error, url)
     return set(failed)
+
+
+def _require_race(why: str, error: str, url: str) -> None:
+    """Raise, unless a branch failed only because someone else moved it first."""
+    if (lock := _LOCK.search(error)) and _is_stale(Path(lock[1])):
+        raise Unfinished(f"The team repository is locked by {lock[1]}.", "If nobody is using it, delete that file.")
+    if why.startswith("[remote failure]"):
+        raise Unreachable(error, url)
+    if not why.startswith("[remote rejected]") or any(words in why + error for words in _RACES):
+        return
+    said = " ".join(line.removeprefix("remote:") for line in error.splitlines() if line.startswith("remote:"))
+    said = shorten(said, 600).rstrip(".") or why
+    if "declined" in why:
+        raise Declined(f"The team repository refused this: {said}.", "If you do not see why, tell a maintainer.")
+    raise Unfinished(f"The team repository could not store this: {said}.", "Nothing is lost. Tell a maintainer.")
 
 
 def _is_stale(lock: Path) -> bool:
@@ -172,9 +217,3 @@ def _is_stale(lock: Path) -> bool:
         return time.time() - lock.stat().st_mtime > 60
     except OSError:
         return False
-
-
-def _is_race(why: str, error: str) -> bool:
-    return any(
-        words in why + error for words in ("cannot lock ref", "failed to update ref", "incorrect old value", MOVED)
-    )

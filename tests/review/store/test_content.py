@@ -141,3 +141,24 @@ def test_files_that_do_not_compress_are_stored_as_git_itself_would_name_them(rep
     assert len(list((repository.git_folder / "objects" / "pack").glob("*.pack"))) == 1
     repository.run("fsck", "--strict")
     assert contents(unpack(repository, manifest.tree, manifest.digest, tmp_path / "out")) == files
+
+
+@pytest.mark.parametrize(("scans", "in_lfs"), [(9, 0), (12, 12)])
+def test_many_middling_files_go_to_git_lfs_together_but_a_levels_own_files_stay(repository, tmp_path, scans, in_lfs):
+    need(shutil.which("git-lfs"), "needs git-lfs")
+    files = {f"level-1/inputs/{number}.bin": bytes([number]) * 900 for number in range(scans)}
+    folder = write_files(tmp_path / "ladder", {**files, "level-1/rubric.yaml": "#" * 900, "level-1/inputs/a.txt": "a"})
+    manifest = store_folder(repository, folder, 1000)
+    assert list(manifest.large) == sorted(files)[:in_lfs] and manifest.digest == digest_of_folder(folder)
+
+
+def test_an_edit_while_a_ladder_with_large_files_is_being_checked_stops_the_sending(crew):
+    def edit(step, done, total):
+        if step.startswith("Checking"):
+            write_files(folder, {"notes.txt": "Typed meanwhile"})
+
+    need(shutil.which("git-lfs"), "needs git-lfs")
+    crew.set_policy(large_file_mb=0.01)
+    folder = crew.write(files={"level-1/inputs/scan.bin": bytes(20_000)})
+    with pytest.raises(Refused, match="changed while"):
+        submit(crew.ana, "stall", progress=edit)
