@@ -25,6 +25,11 @@ class Table:
         """Whether the app gives each new row its key."""
         return self.columns[self.key].type == "integer"
 
+    @property
+    def last_number(self) -> int:
+        """In a numbered table, the highest key that any level gives."""
+        return max((int(row.get(self.key) or 0) for rows in self.rows.values() for row in rows), default=0)
+
 
 @dataclass(frozen=True)
 class App:

@@ -49,7 +49,8 @@ def validated(arguments: object, schema: Schema) -> Record:
         name: _typed(value, known[name]) for name, value in arguments.items() if value not in ("", None)
     }
     for error in Draft202012Validator(schema, format_checker=FormatChecker(["date"])).iter_errors(given):
-        raise CallRefused(f"{'.'.join(map(str, error.path)) or 'Arguments'}: {shorten(error.message, 200)}.")
+        hint = "Write it as YYYY-MM-DD." if error.validator == "format" else ""
+        raise CallRefused(f"{'.'.join(map(str, error.path)) or 'Arguments'}: {shorten(error.message, 200)}.", hint)
     return dict.fromkeys(arguments) | given
 
 

@@ -11,31 +11,32 @@ Replies are JSON. A refused call changes nothing, says why on stderr and exits 1
 
 from __future__ import annotations
 
-import json
+# Importing `socket` and `json` would nearly double the time of a call.
+import _socket
 import os
-import socket
 import sys
-import threading
 
 
-def connect(request: dict[str, object]) -> socket.socket:
-    """Open the socket that lies beside this file and send the opening line."""
-    connection = socket.socket(socket.AF_UNIX)
+def connect(request: bytes) -> _socket.socket:
+    """Open the socket that lies beside this file and send a request, in the form that `serve` describes."""
+    connection = _socket.socket(_socket.AF_UNIX)
     # A socket's path may be only about 100 bytes long.
     os.chdir(os.path.dirname(os.path.realpath(__file__)))
     connection.connect("apps.sock")
-    connection.sendall(json.dumps(request).encode() + b"\n")
+    connection.sendall(request)
     return connection
 
 
 def relay_mcp() -> int:
     """Pass stdin to the server outside, and its answers to stdout."""
-    connection = connect({"mcp": True})
+    import threading
+
+    connection = connect(b"mcp\n")
 
     def send() -> None:
         while chunk := os.read(0, 65536):
             connection.sendall(chunk)
-        connection.shutdown(socket.SHUT_WR)
+        connection.shutdown(_socket.SHUT_WR)
 
     threading.Thread(target=send, daemon=True).start()
     while chunk := connection.recv(65536):
@@ -48,12 +49,14 @@ def main(words: list[str]) -> int:
     if words == ["--mcp"]:
         return relay_mcp()
     if words[:1] in (["-h"], ["--help"]):
-        print(__doc__.partition("\n\n")[2])
+        sys.stdout.buffer.write(__doc__.partition("\n\n")[2].encode())
         return 0
-    reply = json.loads(connect({"words": words}).makefile("rb").read())
-    stream = sys.stderr if reply["refused"] else sys.stdout
-    stream.buffer.write(reply["text"].encode(errors="replace") + b"\n")
-    return 1 if reply["refused"] else 0
+    request = b"".join(os.fsencode(word) + b"\0" for word in words)
+    connection = connect(b"%d\n%s" % (len(request), request))
+    reply = b"".join(iter(lambda: connection.recv(65536), b"")) or b"1The apps did not answer."
+    status = int(reply[:1])
+    (sys.stderr if status else sys.stdout).buffer.write(reply[1:] + b"\n")
+    return status
 
 
 if __name__ == "__main__":

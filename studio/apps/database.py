@@ -1,8 +1,9 @@
 """One app's SQLite file: making it, adding a level's rows, and running a ladder's SQL within bounds."""
 
+import math
 import sqlite3
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -13,6 +14,7 @@ from studio.apps.model import Column
 MAX_SECONDS = 5
 MAX_ROWS = 1000
 MAX_VALUE_BYTES = 2**20
+MAX_REPLY_BYTES = 8 * 2**20
 MAX_PAGES = 2**17
 """512 MB, at SQLite's 4 kB a page."""
 
@@ -70,13 +72,12 @@ class Database:
             for table in self.app.tables.values():
                 try:
                     connection.execute(self._definition(table))
-                except sqlite3.Error as error:
+                except (sqlite3.Error, ValueError) as error:
                     line = self.app.source.line(("tables", table.name, "rules"))
                     raise BadApp(self.app.file, line, f"The table '{table.name}' cannot be made: {error}.") from None
                 if table.numbered:
                     # New rows are numbered past every level's, so that no later row replaces one of the agent's.
-                    last = max((int(row[table.key] or 0) for rows in table.rows.values() for row in rows), default=0)
-                    connection.execute("INSERT INTO sqlite_sequence VALUES (?, ?)", (table.name, last))
+                    connection.execute("INSERT INTO sqlite_sequence VALUES (?, ?)", (table.name, table.last_number))
         self.add_rows(0)
 
     def add_rows(self, level: int) -> None:
@@ -87,14 +88,12 @@ class Database:
         with self._transaction("ignore_check_constraints = ON") as connection:
             connection.set_progress_handler(None, 0)
             for table in tables:
-                rows = table.rows[level]
-                names = [quoted(name) for name in rows[0]]
-                connection.executemany(
-                    f"INSERT OR REPLACE INTO {quoted(table.name)} ({', '.join(names)})"
-                    f" VALUES ({', '.join('?' * len(names))}) ON CONFLICT ({quoted(table.key)})"
-                    f" DO UPDATE SET {', '.join(f'{name} = excluded.{name}' for name in names)}",
-                    [tuple(row.values()) for row in rows],
-                )
+                try:
+                    _put_rows(connection, table, table.rows[level])
+                except (sqlite3.Error, OverflowError, UnicodeError) as error:
+                    cause = f"The rows of '{table.name}' cannot be stored: {error}."
+                    hint = f"A row may hold {MAX_VALUE_BYTES >> 20} MB."
+                    raise BadApp(self.app.file, self.app.source.line(("tables", table.name)), cause, hint) from None
 
     @contextmanager
     def call(self) -> Iterator["Statements"]:
@@ -103,7 +102,7 @@ class Database:
             with self._transaction("foreign_keys = ON") as connection:
                 connection.set_authorizer(_authorize)
                 yield Statements(connection)
-        except (sqlite3.Error, OverflowError, UnicodeError) as error:
+        except (sqlite3.Error, OverflowError, ValueError) as error:
             raise CallRefused(_in_plain_words(str(error))) from None
 
     def _definition(self, table: Table) -> str:
@@ -116,7 +115,7 @@ class Database:
         if name == table.key:
             return sql + (" PRIMARY KEY AUTOINCREMENT" if table.numbered else " PRIMARY KEY NOT NULL")
         if column.default is not None:
-            default = {"true": "1", "false": "0"}.get(column.default) if column.type == "boolean" else None
+            default = {"true": "1", "false": "0"}.get(column.default.casefold()) if column.type == "boolean" else None
             sql += f" DEFAULT {default or _literal(column.default)}"
         if column.unique:
             sql += " UNIQUE"
@@ -136,23 +135,35 @@ class Database:
         )
 
 
+def _put_rows(connection: sqlite3.Connection, table: Table, rows: list[Record]) -> None:
+    names = [quoted(name) for name in rows[0]]
+    connection.executemany(
+        f"INSERT OR REPLACE INTO {quoted(table.name)} ({', '.join(names)})"
+        f" VALUES ({', '.join('?' * len(names))}) ON CONFLICT ({quoted(table.key)})"
+        f" DO UPDATE SET {', '.join(f'{name} = excluded.{name}' for name in names)}",
+        (tuple(row.values()) for row in rows),
+    )
+
+
 class Statements:
     """SQL within one call."""
 
     def __init__(self, connection: sqlite3.Connection) -> None:
         self._connection = connection
 
-    def rows(self, sql: str, parameters: Mapping[str, Stored] | list[Stored]) -> list[Record]:
+    def rows(self, sql: str, parameters: Record | list[Stored]) -> list[Record]:
         """Run one statement and give its rows."""
-        cursor = self._connection.execute(sql, dict(parameters) if isinstance(parameters, Mapping) else parameters)
-        found = cursor.fetchmany(MAX_ROWS + 1)
-        if len(found) > MAX_ROWS:
-            raise CallRefused(f"The reply would hold more than {MAX_ROWS} rows.", "Ask for fewer.")
+        cursor = self._connection.execute(sql, parameters)
         names = [column[0] for column in cursor.description or ()]
-        return [
-            {name: value.hex() if isinstance(value, bytes) else value for name, value in zip(names, row, strict=True)}
-            for row in found
-        ]
+        records: list[Record] = []
+        size = 0
+        for row in cursor:
+            records.append(dict(zip(names, map(_as_json, row), strict=True)))
+            size += sum(len(value) for value in row if isinstance(value, str | bytes))
+            if len(records) > MAX_ROWS or size > MAX_REPLY_BYTES:
+                cause = f"The reply would hold more than {MAX_ROWS} rows or {MAX_REPLY_BYTES >> 20} MB."
+                raise CallRefused(cause, "Ask for fewer rows.")
+        return records
 
     @property
     def changed(self) -> int:
@@ -160,9 +171,15 @@ class Statements:
         return self._connection.total_changes
 
 
-def _authorize(action: int, first: str | None, second: str | None, *_: object) -> int:
+def _as_json(value: Stored | bytes) -> Stored:
+    if isinstance(value, float) and math.isinf(value):
+        raise CallRefused("A number is too large.")
+    return value.hex() if isinstance(value, bytes) else value
+
+
+def _authorize(action: int, table: str | None, function: str | None, *_: object) -> int:
     """A ladder's SQL may read and write the app's rows, and nothing else: no other file, no schema, no setting."""
-    allowed = second not in _UNREPEATABLE if action == sqlite3.SQLITE_FUNCTION else action in _ALLOWED
+    allowed = function not in _UNREPEATABLE if action == sqlite3.SQLITE_FUNCTION else action in _ALLOWED
     return sqlite3.SQLITE_OK if allowed else sqlite3.SQLITE_DENY
 
 

@@ -5,9 +5,9 @@ from functools import lru_cache
 from pathlib import Path, PurePosixPath
 from typing import TypeVar
 
-from studio.apps.app import App, Table
+from studio.apps.app import App
 from studio.apps.errors import BadApp
-from studio.apps.model import AppSpec, TableSpec
+from studio.apps.model import AppSpec
 from studio.base.files import list_folder
 from studio.base.text import did_you_mean
 from studio.ladder.ladder import Ladder
@@ -23,6 +23,7 @@ Stamp = tuple[tuple[str, Path, int, int, int], ...]
 # Model providers allow only these characters in a tool's name, and 64 of them for app and operation together.
 _APP_NAME = re.compile(r"[a-z][a-z0-9-]{0,19}")
 _NAME = re.compile(r"(?!sqlite_)[a-z][a-z0-9_]{0,33}")
+_NAME_HINT = "Use up to 34 lower-case Latin letters, digits and underscores."
 
 
 def stamp_of(files: dict[str, Path]) -> Stamp:
@@ -62,17 +63,19 @@ def read_spec(path: Path, file: str, model: type[M]) -> tuple[M, Parsed]:
 def _load(stamp: Stamp) -> dict[str, App]:
     by_app: dict[str, dict[str, Path]] = {}
     for file, path, *_ in stamp:
-        parts = file.split("/")
-        inner = parts[parts.index("apps") + 1 :]
+        inner = file.partition("apps/")[2].split("/")
         if len(inner) != 2:
             raise BadApp(file, None, "An app's files belong directly in apps/<name>/.", "Move or remove this one.")
-        if parts[0] != "apps" and inner[0] not in by_app:
+        if not file.startswith("apps/") and inner[0] not in by_app:
             raise BadApp(file, None, f"There is no app '{inner[0]}'.", did_you_mean(inner[0], by_app))
         by_app.setdefault(inner[0], {})[file] = path
     return {name: _app(name, files) for name, files in by_app.items()}
 
 
 def _app(name: str, files: dict[str, Path]) -> App:
+    # Only a ladder with an app pays for the file readers' imports.
+    from studio.apps.seeds import seeded_table
+
     definition = f"apps/{name}/app.yaml"
     if not _APP_NAME.fullmatch(name):
         hint = "Use up to 20 lower-case Latin letters, digits and hyphens."
@@ -80,13 +83,13 @@ def _app(name: str, files: dict[str, Path]) -> App:
     path = files.pop(definition, None)
     spec, source = read_spec(path, definition, AppSpec) if path else (AppSpec(), Parsed())
     seeds = _seeds_by_table(files, set(spec.tables))
-    for kind, names in (("tables", {**spec.tables, **seeds}), ("operations", spec.operations)):
+    for kind, names in (("tables", spec.tables), ("operations", spec.operations)):
         if wrong := next((each for each in names if not _NAME.fullmatch(each)), None):
-            hint = "Use up to 34 lower-case Latin letters, digits and underscores."
-            raise BadApp(definition, source.line((kind, wrong)), f"'{wrong}' cannot name one of an app's {kind}.", hint)
+            cause = f"'{wrong}' cannot name one of an app's {kind}."
+            raise BadApp(definition, source.line((kind, wrong)), cause, _NAME_HINT)
     app = App(name, spec, {}, source)
     for table in {**spec.tables, **seeds}:
-        app.tables[table] = _table(app, table, seeds.get(table, {}))
+        app.tables[table] = seeded_table(app, table, seeds.get(table, {}))
     _require_references(app)
     return app
 
@@ -95,6 +98,10 @@ def _seeds_by_table(files: dict[str, Path], declared: set[str]) -> dict[str, dic
     seeds: dict[str, dict[int, tuple[str, Path]]] = {}
     for file, path in files.items():
         table = table_name(file)
+        if file.casefold().endswith((".yaml", ".yml")):
+            raise BadApp(file, None, "An app's only YAML file is apps/<name>/app.yaml.", "Rename or remove this one.")
+        if not _NAME.fullmatch(table):
+            raise BadApp(file, None, f"'{table}' cannot name one of an app's tables.", f"Rename the file. {_NAME_HINT}")
         level = 0 if file.startswith("apps/") else int(file.partition("/")[0].removeprefix("level-"))
         if level and table not in seeds and table not in declared:
             hint = did_you_mean(table, {*seeds, *declared}) or "Name the file after one of the app's tables."
@@ -103,13 +110,6 @@ def _seeds_by_table(files: dict[str, Path], declared: set[str]) -> dict[str, dic
             raise BadApp(file, None, f"{seeds[table][level][0]} fills the same table.", "Keep one of the two.")
         seeds[table][level] = file, path
     return seeds
-
-
-def _table(app: App, name: str, seeds: dict[int, tuple[str, Path]]) -> Table:
-    # Only a ladder with an app pays for the file readers' imports.
-    from studio.apps.seeds import seeded_table
-
-    return seeded_table(app, name, app.spec.tables.get(name, TableSpec()), seeds)
 
 
 def _require_references(app: App) -> None:

@@ -1,7 +1,10 @@
-"""Serving apps to a sandbox through one unix socket, which works with the network off."""
+"""Serving apps to a sandbox through one unix socket, which works with the network off.
+
+A client opens with a line. 'mcp' begins an MCP session. A number is the length in bytes of a command's words, which
+follow, each ended by NUL; the reply is the exit status as one digit, and then the text.
+"""
 
 import io
-import json
 import socket
 import tempfile
 import threading
@@ -13,7 +16,7 @@ from studio.apps.command import answer
 from studio.apps.errors import CallRefused
 from studio.apps.state import AppState
 
-MAX_LINE_BYTES = 4 * 2**20
+MAX_REQUEST_BYTES = 4 * 2**20
 MAX_CONNECTIONS = 32
 
 
@@ -78,23 +81,27 @@ class _Server:
 
     def handle(self, connection: socket.socket) -> None:
         # Whatever an agent sends, the worst that follows is that its own connection closes.
-        with suppress(Exception), connection, _Lines(connection.makefile("rb"), "utf-8", "replace") as reading:
-            request = json.loads(reading.readline())
-            if request.get("mcp"):
+        with suppress(Exception), connection, connection.makefile("rb") as incoming:
+            opening = incoming.readline(20)
+            if opening == b"mcp\n":
                 from studio.apps.mcp_server import serve_mcp
 
                 with connection.makefile("w", encoding="utf-8", newline="\n") as writing:
-                    serve_mcp(self.state, reading, writing)
-                return
-            try:
-                reply = {"refused": False, "text": answer(self.state, [str(word) for word in request["words"]])}
-            except CallRefused as error:
-                reply = {"refused": True, "text": str(error)}
-            connection.sendall(json.dumps(reply).encode())
+                    serve_mcp(self.state, _Lines(incoming, "utf-8", "replace"), writing)
+            elif 0 <= (size := int(opening)) <= MAX_REQUEST_BYTES and len(request := incoming.read(size)) == size:
+                connection.sendall(
+                    self.reply(request.decode(errors="replace").split("\0")[:-1]).encode(errors="replace")
+                )
+
+    def reply(self, words: list[str]) -> str:
+        try:
+            return f"0{answer(self.state, words)}"
+        except CallRefused as error:
+            return f"1{error}"
 
 
 class _Lines(io.TextIOWrapper):
     """A stream whose lines are cut at a limit, so that one endless line cannot fill our memory."""
 
     def readline(self, size: int = -1, /) -> str:  # type: ignore[override]
-        return super().readline(MAX_LINE_BYTES)
+        return super().readline(MAX_REQUEST_BYTES)

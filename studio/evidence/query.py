@@ -15,12 +15,13 @@ from studio.evidence.found import Found
 from studio.evidence.normal import closeness, squeezed
 from studio.evidence.read import is_database
 from studio.evidence.reading import Reading, Value
-from studio.evidence.select import value_at
+from studio.evidence.select import records_and_totals, values_at
 from studio.evidence.tables import Table, tables_in, tables_with
 
 _TOKEN = re.compile(
     r"""'(?:[^']|'')*'|--.*|/\*[\s\S]*?\*/|"((?:[^"]|"")*)"|`([^`]*)`|\[([^\]]*)\]|\w+\(|([^\W\d]\w*)"""
 )
+_MOST_COLUMNS = 1000
 _EVERY_COLUMN = re.compile(r"(?:select|distinct|[,.])\s*\*|\bnatural\b|sqlite_(?:master|schema)|pragma_", re.IGNORECASE)
 
 
@@ -32,11 +33,11 @@ def run_query(folder: Folder, file: str, sql: str, reading: Reading | None = Non
     return _run(folder, file, sql, reading or Reading())[0]
 
 
-def found_by_query(folder: Folder, file: str, sql: str, reading: Reading) -> Found:
-    """A result as evidence: its one column or its one row, or else each row as a line of text."""
+def found_by_query(folder: Folder, file: str, sql: str, reading: Reading, *, by_row: bool = False) -> Found:
+    """A result as evidence: its one column or (unless `by_row`) its one row, or else each row as a line of text."""
     result, place, read = _run(folder, file, sql, reading)
     rows = result.rows[1:]
-    if result.width == 1 or len(rows) == 1:
+    if result.width == 1 or (len(rows) == 1 and not by_row):
         cells = [cell for row in rows for cell in row]
     else:
         cells = [Cell(" | ".join(cell.text for cell in row)) for row in rows]
@@ -44,6 +45,7 @@ def found_by_query(folder: Folder, file: str, sql: str, reading: Reading) -> Fou
 
 
 def _run(folder: Folder, file: str, sql: str, reading: Reading) -> tuple[Sheet, Spot, tuple[Spot, ...]]:
+    """The result, the file that it is from, and the places there that were read."""
     name = folder.resolve(file)
     # SQLite takes a quoted name that it does not know for a piece of text, which would hide a missing column.
     sql = _TOKEN.sub(lambda token: token[0] if token[1] is None else _quoted(token[1].replace('""', '"')), sql)
@@ -71,8 +73,9 @@ def _spelled(name: str, words: list[str], others: Iterable[str]) -> str:
 
 
 def _loaded(document: Document, sql: str, reading: Reading, spots: dict[tuple[str, str], Spot]) -> sqlite3.Connection:
+    """The tables that a query names, in memory. `spots` is filled with where each column came from."""
     words = sorted({token[token.lastindex] for token in _TOKEN.finditer(sql) if token.lastindex})
-    asked, everything = {word.casefold() for word in words}, _EVERY_COLUMN.search(sql) is not None
+    asked = {word.casefold() for word in words}
     connection = sqlite3.connect(":memory:")
     sheets = [sheet for sheet in grids(document) if sheet.rows]
     named: dict[str, tuple[str, Table]] = {}
@@ -84,21 +87,25 @@ def _loaded(document: Document, sql: str, reading: Reading, spots: dict[tuple[st
             named.setdefault(name.casefold(), (name, table))
     if named:
         named.setdefault("data", ("data", next(iter(named.values()))[1]))
+    lists_tables = not asked.isdisjoint(("sqlite_master", "sqlite_schema"))
     for key, (name, table) in named.items():
-        if (
-            key
-            and not key.startswith("sqlite_")
-            and (key in asked or "sqlite_master" in asked or "sqlite_schema" in asked)
-        ):
-            columns: dict[str, tuple[str, int]] = {}
-            for c, header in list(table.headers.items())[:1000]:
-                column = _spelled(header, words, table.headers.values())
-                column = f"{column}_{c + 1}" if column.casefold() in columns else column
-                if everything or column.casefold() in asked or not columns:
-                    columns[column.casefold()] = (column, c)
-                    spots[name, column] = Spot(document.name, table.sheet.name, None, c)
-            _create(connection, name, {n: _column(document, table, c, reading, sql) for n, c in columns.values()})
+        if key and not key.startswith("sqlite_") and (key in asked or lists_tables):
+            columns = _columns_for(table, words, everything=_EVERY_COLUMN.search(sql) is not None)
+            spots.update({(name, each): Spot(document.name, table.sheet.name, None, c) for each, c in columns.items()})
+            _create(connection, name, {each: _column(document, table, c, reading, sql) for each, c in columns.items()})
     return connection
+
+
+def _columns_for(table: Table, words: list[str], *, everything: bool) -> dict[str, int]:
+    """The columns that a query may read, by their names in SQL. Loading the others would only take time."""
+    asked = {word.casefold() for word in words}
+    columns: dict[str, tuple[str, int]] = {}
+    for c, header in list(table.headers.items())[:_MOST_COLUMNS]:
+        name = _spelled(header, words, table.headers.values())
+        name = f"{name}_{c + 1}" if name.casefold() in columns else name
+        if everything or name.casefold() in asked or not columns:
+            columns[name.casefold()] = (name, c)
+    return dict(columns.values())
 
 
 def _ranked(sheet: Sheet, words: list[str]) -> list[Table]:
@@ -116,19 +123,24 @@ def _overlap(table: Table, words: list[str]) -> int:
 
 
 def _column(document: Document, table: Table, column: int, reading: Reading, sql: str) -> list[object]:
-    values = [value_at(document, table, r, column) for r in table.rows]
+    rows = records_and_totals(document, table, reading)[0]
+    cells = table.cells(rows, column)
     if document.kind == "database":
-        return [value.cell.value if value.cell.value is not None else value.text or None for value in values]
+        return [cell.value if cell.value is not None else cell.text or None for cell in cells]
+    # Each different cell is read once, where it first stands.
+    first = dict(zip(reversed(cells), reversed(rows), strict=True))
+    values = values_at(document, table, sorted(first.values()), column)
     keys = list(map(reading.key, values))
     if any(isinstance(key, Day) for key in keys):
         keys = [reading.key(value, dates=True) for value in values]
     # A truth is stored in one file and typed in another, so it is given in the form that the query asks for.
     spelled = re.search("'(true|false)'", sql, re.IGNORECASE)
     truths: dict[object, object] = {"true": "true", "false": "false"} if spelled else {"true": 1, "false": 0}
-    return [
-        truths[key] if key in truths and squeezed(v.text) == key else _for_sql(v, key)
-        for v, key in zip(values, keys, strict=True)
-    ]
+    stored = {
+        value.cell: truths[key] if key in truths and squeezed(value.text) == key else _for_sql(value, key)
+        for value, key in zip(values, keys, strict=True)
+    }
+    return list(map(stored.__getitem__, cells))
 
 
 def _for_sql(value: Value, key: object) -> object:

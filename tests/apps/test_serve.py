@@ -22,6 +22,7 @@ def test_the_app_command_lists_calls_and_refuses(apps):
         assert "price (number)" in app("stock").stdout
         assert json.loads(app("stock", "update_parts", "sku=A1", "price=3").stdout)["row"]["price"] == 3
         assert json.loads(app("stock", "get_parts", '{"sku": "A1"}').stdout)["row"]["name"] == "链条"
+        assert json.loads(app("stock", "update_parts", "sku=A1", "name=a\r\n车").stdout)["row"]["name"] == "a\r\n车"
         refused = app("stock", "get_parts", "sku=B2")
         assert (refused.returncode, refused.stdout, refused.stderr) == (1, "", "parts has no row with sku B2.\n")
 

@@ -1,7 +1,5 @@
-import io
 import sqlite3
 
-import openpyxl
 import pytest
 
 from studio.apps import database
@@ -10,6 +8,7 @@ from studio.apps.starter import add_starter
 from studio.apps.state import AppState, reference_databases
 from studio.ladder.edit import Editor
 from studio.ladder.read import read_ladder
+from tests.support.documents import xlsx
 from tests.support.ladders import small_ladder, write_files
 
 PARTS = "SKU,Name,Unit price,Due date\n00123,Chain,1200.50,2026-03-25\n00456,Bell,8,2026-03-04\n"
@@ -20,11 +19,7 @@ ROWS = [
 
 
 def workbook(text):
-    book, saved = openpyxl.Workbook(), io.BytesIO()
-    for line in text.splitlines():
-        book.active.append(line.split(","))
-    book.save(saved)
-    return saved.getvalue()
+    return xlsx([line.split(",") for line in text.splitlines()])
 
 
 @pytest.mark.parametrize(
@@ -240,3 +235,58 @@ def test_calls_made_by_hand_become_the_reference_state(tmp_path, studio):
     write_files(folder, {"level-1/calls.yaml": (folder / "level-2/calls.yaml").read_text()})
     with pytest.raises(BadApp, match=r"level-2/calls.yaml, line 3: The app refuses"):
         parts(3, False)
+
+
+def rows_of(apps, name, content):
+    return apps({f"apps/a/{name}": content}).call("a", "list_t", {})["rows"]
+
+
+def test_what_other_programs_do_to_a_seed_is_undone(apps):
+    rows = rows_of(apps, "t.csv", "id,Name,Due date\n1.0,Cafe\u0301,46106\n2.0,Bo,46085\n")
+    assert rows == [
+        {"id": 1, "name": "Café", "due_date": "2026-03-25"},
+        {"id": 2, "name": "Bo", "due_date": "2026-03-04"},
+    ]
+
+
+@pytest.mark.parametrize(
+    "sheets",
+    [{"Read me": [["Notes"], ["Made up"], ["Keep it"]]}, {"Other": [["x", "y"], [1, 2]]}],
+    ids=["note", "table"],
+)
+def test_a_seed_may_have_other_sheets(apps, sheets):
+    own = {"Data" if "Read me" in sheets else "T": [["id", "n"], [1, 5]]}
+    assert rows_of(apps, "t.xlsx", xlsx(**sheets, **own)) == [{"id": 1, "n": 5}]
+
+
+def test_a_record_named_like_a_total_is_kept(apps):
+    rows = rows_of(apps, "t.csv", "vendor,owed\nAcme,10\nBolt,20\nTotal Logistics,30\n")
+    assert [row["vendor"] for row in rows] == ["Acme", "Bolt", "Total Logistics"]
+
+
+@pytest.mark.parametrize(
+    ("files", "words"),
+    [
+        ({"t.csv": "id,n\n1,5\n2,#DIV/0!\n3,7\n"}, r"line 3: '#DIV/0!'.* is not a number"),
+        ({"t.csv": "id,name,city\n1,Bo,Oslo\n2,Lee, Ann,Rome\n3,Cy,Bern\n"}, "line 3: This row has more fields"),
+        (
+            {"t.csv": "id,x\n1,a\n2,a\n", "app.yaml": "tables: {t: {columns: {x: {unique: true}}}}"},
+            "line 2: Several rows have the x a",
+        ),
+        ({"t.csv": "id,x\n1," + "a" * 2**21}, "cannot be stored"),
+        ({"t.csv": "id,x\n1,a\n", "app.yml": "about: A"}, "only YAML file is"),
+        ({"客户.csv": "id,x\n1,a\n"}, "客户.csv: '客户' cannot name"),
+    ],
+)
+def test_a_seed_that_would_lose_or_change_values_is_refused(apps, files, words):
+    with pytest.raises(BadApp, match=words):
+        apps({f"apps/a/{name}": content for name, content in files.items()})
+
+
+@pytest.mark.parametrize(
+    ("selected", "words"), [("1e999", "too large"), ("hex(zeroblob(400000)) FROM t a, t b, t c, t d", "8 MB")]
+)
+def test_a_reply_is_modest_and_valid_json(apps, selected, words):
+    definition = f"operations:\n  o:\n    sql: SELECT {selected}\n"
+    with pytest.raises(CallRefused, match=words):
+        apps({"apps/a/t.csv": "id,x\n1,a\n2,b\n", "apps/a/app.yaml": definition}).call("a", "o", {})
