@@ -1,7 +1,6 @@
 """Writing ladders as Harbor tasks with a dataset manifest. It needs no Harbor."""
 
 import hashlib
-import os
 import re
 import tempfile
 import tomllib
@@ -48,18 +47,20 @@ def export_harbor(
         raise BadInput(f"'{name}' cannot be a dataset's name.", "Write ORG/NAME, in letters, digits and hyphens.")
     if not folders:
         raise BadInput("There is no ladder to export.", "Start one with `studio new ID`.")
-    ladders = [read_ladder(folder) for folder in folders]
-    if len({ladder.id for ladder in ladders}) < len(ladders):
-        raise BadInput("Two of these ladders have the same id.", "Rename one of the folders.")
     _require_ours(out / MANIFEST, out / MANIFEST)
-    for ladder in ladders:
-        _require_exportable(ladder, out)
-    for done, ladder in enumerate(ladders):
-        progress(ladder.id, done, len(ladders))
+    # Each is read twice, since a whole workspace does not fit in memory.
+    ids = [_require_exportable(read_ladder(folder), out) for folder in folders]
+    if len(set(ids)) < len(ids):
+        raise BadInput("Two of these ladders have the same id.", "Rename one of the folders.")
+    # Until every task is written, no manifest vouches for the folder.
+    (out / MANIFEST).unlink(missing_ok=True)
+    notes = []
+    for done, ladder in enumerate(map(read_ladder, folders)):
+        progress(ladder.id, done, len(ids))
         _write_task(ladder, out / ladder.id, f"{name.partition('/')[0]}/{ladder.id}", open_network)
+        notes += [f"{ladder.id}: {note}" for note in _differences(ladder)]
     write_atomic(out / MANIFEST, _manifest(out, name))
-    notes = [f"{ladder.id}: {note}" for ladder in ladders for note in _differences(ladder)]
-    return Exported([out / ladder.id for ladder in ladders], out / MANIFEST, notes)
+    return Exported([out / id for id in ids], out / MANIFEST, notes)
 
 
 def _is_ours(file: Path) -> bool:
@@ -71,7 +72,8 @@ def _require_ours(place: Path, marked: Path) -> None:
         raise Refused(f"{place} is in the way, and is not an earlier export.", "Choose another --out.")
 
 
-def _require_exportable(ladder: Ladder, out: Path) -> None:
+def _require_exportable(ladder: Ladder, out: Path) -> str:
+    """Give the id of a ladder that can be exported there."""
     require_name(ladder.id, "a ladder's id")
     require_gradable(ladder)
     source, task = ladder.path.resolve(), (out / ladder.id).resolve()
@@ -83,19 +85,23 @@ def _require_exportable(ladder: Ladder, out: Path) -> None:
     for level in ladder.levels:
         if not level.brief.strip() or all(criterion.advisory for criterion in level.criteria):
             raise Refused(f"Level {level.number} of {ladder.id} has no brief or no checklist yet.", "Finish it first.")
+    return ladder.id
 
 
 def _write_task(ladder: Ladder, target: Path, name: str, open_network: bool) -> None:
-    staging = target.with_name(f".saving-{os.urandom(6).hex()}")
+    """Both the new task and the one that it replaces pass through one hidden folder, too deep for Harbor to find."""
+    staging = target.with_name(f".saving-{target.name}")
+    remove(staging)
     image, digest = choose_image(ladder.meta.image), digest_of_folder(ladder.path)
     try:
         with tempfile.TemporaryDirectory(prefix="studio-") as scratch:
             files = task_files(ladder, digest, name, image, open_network=open_network, scratch=Path(scratch))
         for inner, content in files.items():
             script = isinstance(content, str) and inner.endswith(".sh")
-            write_atomic(staging / inner, content, mode=0o777 if script else 0o666, durable=False)
-        remove(target)
-        staging.rename(target)
+            write_atomic(staging / "new" / inner, content, mode=0o777 if script else 0o666, durable=False)
+        if target.exists():
+            target.rename(staging / "old")
+        (staging / "new").rename(target)
     finally:
         remove(staging)
 
@@ -104,7 +110,10 @@ def _manifest(out: Path, name: str) -> str:
     """It lists every exported task in the folder, since `harbor run -p` takes them all."""
     text = f"{MARK}[dataset]\nname = {toml_text(name)}\n"
     for config in sorted(filter(_is_ours, out.glob("[!.]*/task.toml"))):
-        task = tomllib.loads(config.read_text(encoding="utf-8"))["task"]["name"]
+        try:
+            task = str(tomllib.loads(config.read_text(encoding="utf-8"))["task"]["name"])
+        except (ValueError, LookupError, TypeError) as error:
+            raise BadInput(f"{config} no longer names its task.", "Export that ladder again, or delete it.") from error
         text += f'\n[[tasks]]\nname = {toml_text(task)}\ndigest = "sha256:{_content_hash(config.parent)}"\n'
     return text
 

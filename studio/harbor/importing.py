@@ -1,11 +1,12 @@
 """A Harbor task folder as a draft ladder, with a list of all that did not carry over."""
 
+import math
 import posixpath
 import re
 import tomllib
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import Any
 
 from studio.base.errors import BadInput
@@ -18,8 +19,12 @@ from studio.sandbox.sandbox import WORK
 
 MAX_STEPS = 50
 MAX_TEXT_BYTES = 4 << 20
-_COPY = re.compile(r"^\s*COPY\s+([^\s\[-]\S*)\s+(\S+)\s*$", re.IGNORECASE | re.MULTILINE)
-_WORKDIR = re.compile(r"^\s*WORKDIR\s+(/\S*)", re.IGNORECASE | re.MULTILINE)
+MAX_SETTINGS_BYTES = 256 << 10
+"""Of task.toml, and of the Dockerfile."""
+_MAX_DOTS = 300
+"""On a line of task.toml. The time that tomllib takes over a key grows with the square of its parts."""
+_COPY = re.compile(r"^[ \t]*COPY[ \t]+([^\s\[-]\S*)[ \t]+(\S+)[ \t]*$", re.IGNORECASE | re.MULTILINE)
+_WORKDIR = re.compile(r"^[ \t]*WORKDIR[ \t]+(/\S*)", re.IGNORECASE | re.MULTILINE)
 _REASONS = {
     "environment/Dockerfile": "a ladder builds no image. Build one and name it as `image`, if the job needs it",
     "environment/docker-compose.yaml": "a ladder has no other containers. Describe such a service as an app",
@@ -51,12 +56,15 @@ def read_task(folder: Path) -> Draft:
     if "task.toml" not in files:
         raise BadInput(f"{folder} is not a Harbor task: it has no task.toml.", "Name the folder of one task.")
     path = files.pop("task.toml")
+    text = _text(path, MAX_SETTINGS_BYTES)
+    if crowded := next((n for n, line in enumerate(text.split("\n"), 1) if line.count(".") > _MAX_DOTS), None):
+        raise BadInput(f"{path}, line {crowded}: it has more than {_MAX_DOTS} dots.", "Break it into shorter lines.")
     try:
-        config = tomllib.loads(_text(path))
+        config = tomllib.loads(text)
         draft = _ours(config, files) or _Task(folder, config, files).draft()
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise BadInput(f"{path} is not valid TOML: {error}.") from error
-    except (AttributeError, TypeError, KeyError, ValueError) as error:
+    except (AttributeError, TypeError, KeyError, ValueError, OverflowError) as error:
         raise BadInput(f"{path} is not laid out as a Harbor task.", f"See `harbor lint {folder}`.") from error
     draft.left_out += [f"{name}: it is {what}." for name, what in listing.refused.items()]
     return draft
@@ -78,9 +86,9 @@ def fill_ladder(folder: Path, draft: Draft) -> None:
         raise
 
 
-def _text(path: Path) -> str:
-    if path.stat().st_size > MAX_TEXT_BYTES:
-        raise BadInput(f"{path} is larger than {MAX_TEXT_BYTES >> 20} MB.")
+def _text(path: Path, limit: int = MAX_TEXT_BYTES) -> str:
+    if path.stat().st_size > limit:
+        raise BadInput(f"{path} is larger than {limit >> 10:,} KB.")
     try:
         return decode(path.read_bytes()).replace("\r\n", "\n").replace("\r", "\n")
     except UnicodeError as error:
@@ -107,7 +115,7 @@ class _Task:
         self._folder, self._config, self._files = folder, config, files
         self._draft = Draft()
         self._environment = config.get("environment", {})
-        self._dockerfile = _text(path) if (path := files.get("environment/Dockerfile")) else ""
+        self._dockerfile = _text(path, MAX_SETTINGS_BYTES) if (path := files.get("environment/Dockerfile")) else ""
         self._workdir = self._environment.pop("workdir", None) or ["/app", *_WORKDIR.findall(self._dockerfile)][-1]
 
     def draft(self) -> Draft:
@@ -127,10 +135,12 @@ class _Task:
         shared_tests = _take(self._files, "tests")
         draft.files |= {f"level-1/inputs/{name}": path for name, path in self._first_inputs()}
         for number, step in enumerate(steps, 1):
-            name = step.pop("name") if step else ""
+            name = str(step.pop("name")) if step else ""
             own_seconds = step.get("agent", {}).pop("timeout_sec", seconds)
             spec = {"title": name or meta["title"], "deliverables": [*artifacts, *self._deliverables(step)]}
-            spec |= {"minutes": round(own_seconds / 60, 2)} if own_seconds else {}
+            if own_seconds and not 0 < own_seconds < math.inf:
+                raise BadInput(f"{self._folder / 'task.toml'}: a timeout_sec of {own_seconds} is not a length of time.")
+            spec |= {"minutes": max(round(own_seconds / 60, 2), 0.01)} if own_seconds else {}
             self._level(f"level-{number}", f"steps/{name}/" if name else "", spec, shared_tests)
             draft.left_out += _lost(_settings(step, f"steps.{name}."))
         draft.levels = len(steps)
@@ -179,9 +189,10 @@ class _Task:
         """The files that the image would hold in the agent's folder."""
         if not self._dockerfile and "environment/docker-compose.yaml" not in self._files:
             yield from _take(self._files, "environment").items()
+        folders = {parent.as_posix() for name in self._files for parent in PurePosixPath(name).parents}
         for source, target in _COPY.findall(self._dockerfile):
             source, place = posixpath.normpath(f"environment/{source}"), self._inside(target)
-            if place is None or source == "environment":
+            if place is None or not source.startswith("environment/"):
                 continue
             if source in self._files:
                 into = target.endswith("/") or place == "."
@@ -189,8 +200,10 @@ class _Task:
                     (posixpath.normpath(f"{place}/{posixpath.basename(source)}") if into else place),
                     self._files.pop(source),
                 )
-            for name, path in _take(self._files, source).items():
-                yield posixpath.normpath(f"{place}/{name}"), path
+            elif source in folders:
+                folders.remove(source)
+                for name, path in _take(self._files, source).items():
+                    yield posixpath.normpath(f"{place}/{name}"), path
 
 
 def _settings(table: dict[str, Any], prefix: str) -> Iterator[str]:

@@ -22,6 +22,8 @@ LEVEL_FILE = "/studio/level"
 JOB_FILE = f"{PRIVATE}/job.tar.gz"
 """A command with the changes to its folders, and later its result with the changes that it made."""
 INLINE_REPLY_BYTES = 256 << 10
+_MAX_NOTE_BYTES = 400 << 20
+"""A result holds two streams of 32 MB, and JSON spells a byte in up to six."""
 ENDED = "-"
 """In place of traffic, once a job's sockets have closed."""
 
@@ -38,10 +40,11 @@ def add_note(archive: tarfile.TarFile, note: dict[str, Any]) -> None:
     archive.addfile(member, io.BytesIO(data))
 
 
-def read_note(archive: tarfile.TarFile) -> dict[str, Any]:
-    """The document that an archive begins with."""
-    stream = archive.extractfile("note.json")
-    return dict(json.loads(stream.read() if stream else ""))
+def read_note(archive: tarfile.TarFile) -> Any:
+    """The document that an archive begins with. Raises `ValueError` if there is none."""
+    member = archive.next()
+    stream = archive.extractfile(member) if member and member.isreg() and member.size <= _MAX_NOTE_BYTES else None
+    return json.loads(stream.read() if stream else "")
 
 
 def reply(word: str) -> str:

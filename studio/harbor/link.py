@@ -91,15 +91,22 @@ class Link:
     def _ended(self) -> HarborError:
         return HarborError(f"Harbor stopped: {self._last_words}", INSTALL)
 
+    def _settle(self, number: int, result: Any, error: str | None) -> None:
+        future = self._waiting.pop(number)
+        if error is None:
+            future.set_result(result)
+        else:
+            future.set_exception(HarborError(f"Harbor failed: {error}"))
+
     def _read(self) -> None:
         assert self._process.stdout
         with self._process.stdout, self._log:
-            for line in self._process.stdout:
-                number, result, error = json.loads(line)
-                if error is None:
-                    self._waiting.pop(number).set_result(result)
-                else:
-                    self._waiting.pop(number).set_exception(HarborError(f"Harbor failed: {error}"))
+            try:
+                for line in self._process.stdout:
+                    self._settle(*json.loads(line))
+            except (ValueError, TypeError, KeyError, RecursionError):
+                # A line that was cut off or is not the worker's. Nobody may be left waiting for the next.
+                self._process.kill()
             self._log.seek(0)
             lines = self._log.read().decode(errors="replace").strip().splitlines()
         with self._lock:

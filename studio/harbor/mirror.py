@@ -56,10 +56,18 @@ def pack(archive: tarfile.TarFile, key: str, root: Path, before: Stamps, *, limi
     return now
 
 
-def unpack(archive: tarfile.TarFile, roots: Mapping[str, Path]) -> None:
-    """Make the changes that `pack` wrote. Whatever the archive says, nothing outside the roots is touched."""
+def unpack(archive: tarfile.TarFile, roots: Mapping[str, Path], *, limited: bool = False) -> None:
+    """Make the changes that `pack` wrote. Whatever the archive says, nothing outside the roots is touched.
+
+    If `limited`, raises `ValueError` for more than a limited `pack` writes.
+    """
     real = {key: root.resolve() for key, root in roots.items()}
-    for member in archive:
+    room = MAX_BYTES * len(roots)
+    for number, member in enumerate(archive):
+        room -= max(member.size, 0)
+        # Each name may be deleted, and another made.
+        if limited and (room < 0 or number > 2 * (MAX_ENTRIES + 1) * len(roots)):
+            raise ValueError("they are past the limits on an agent's files")
         key, _, name = member.name.partition("/")
         if key not in real or not (stays_inside(name) if name else not real[key].exists()):
             continue

@@ -13,6 +13,8 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
+from pydantic import TypeAdapter
+
 from studio.base.errors import Cancelled
 from studio.base.text import shorten
 from studio.harbor import mirror
@@ -25,7 +27,7 @@ from studio.sandbox.other_user import ADD_USER
 from studio.sandbox.sandbox import Job, Limits, Result, Sandbox
 
 _GUEST_CODE = (
-    *("base/__init__", "base/errors", "base/files", "base/text"),
+    "base/",
     *("sandbox/__init__", "sandbox/leftovers", "sandbox/other_user", "sandbox/sandbox", "sandbox/watch"),
     *("harbor/__init__", "harbor/inside/__init__", "harbor/inside/guest"),
     *("harbor/layout", "harbor/mirror", "harbor/tunnel"),
@@ -34,6 +36,9 @@ _GUEST = f"cd {PRIVATE} && PYTHONPATH=guest.zip python3 -s -m studio.harbor.insi
 _INLINE_BYTES = 48 << 10
 """With base64's third on top, and a last chunk, this stays below the 128 KB that one argument may hold."""
 _SPARE_SECONDS = 900
+_RESULT = TypeAdapter(Result)
+_COPY_ERRORS = (OSError, EOFError, ValueError, OverflowError, RecursionError, tarfile.TarError, zlib.error)
+"""What comes back was written inside an image that a ladder may have chosen, so it can be anything."""
 
 
 @dataclass(frozen=True)
@@ -59,7 +64,7 @@ class HarborSandbox(Sandbox):
         if self._link:
             self._link.close()
 
-    def _run(self, job: Job) -> Result:
+    def run_job(self, job: Job) -> Result:
         job = with_packages(job) if self._lend_packages else job
         link, name, path = self._link or self._start(job), os.urandom(6).hex(), self._folder / "job.tar.gz"
         try:
@@ -75,8 +80,9 @@ class HarborSandbox(Sandbox):
             else:
                 _finish(link.start("backend.download", source=JOB_FILE, target=str(path)), job)
             return self._unpack(job, path)
-        except (OSError, EOFError, ValueError, tarfile.TarError, zlib.error) as error:
-            raise HarborError(f"The agent's files could not be copied to or from Harbor: {error}.") from error
+        except _COPY_ERRORS as error:
+            cause = shorten(str(error), 300)
+            raise HarborError(f"The agent's files could not be copied to or from Harbor: {cause}.") from error
 
     def _start(self, job: Job) -> Link:
         self._link = link = Link(os.environ)
@@ -112,8 +118,8 @@ class HarborSandbox(Sandbox):
     def _unpack(self, job: Job, path: Path) -> Result:
         roots = {_key(inside, outside): outside for inside, outside, writable in job.mounts if writable}
         with tarfile.open(path) as archive:
-            result = Result(**read_note(archive))
-            mirror.unpack(archive, roots)
+            result = _RESULT.validate_python(read_note(archive))
+            mirror.unpack(archive, roots, limited=True)
         self._mirrored |= {key: mirror.stamps(root) for key, root in roots.items()}
         return result
 

@@ -3,6 +3,7 @@
 import base64
 import itertools
 import json
+import operator
 import queue
 import socket
 import threading
@@ -14,6 +15,8 @@ from pathlib import Path
 MAX_CONNECTIONS = 64
 _CHUNK_BYTES = 16 << 10
 _STALLED_SECONDS = 30.0
+_MAX_WORD_BYTES = 4 << 20
+"""Of one word's frames as JSON. `take` is asked for at most 256 KB, and a byte takes at most six."""
 
 Frame = tuple[int, str, str]
 """A connection's number, then 'open' with a socket's name, 'data' with bytes as Latin-1, or 'end'."""
@@ -42,6 +45,9 @@ class Tunnel:
         def accept() -> None:
             while True:
                 connection, number = listener.accept()[0], next(self._numbers)
+                # Known before it is announced, or a quick answer would find nobody.
+                with self._lock:
+                    self._open[number] = connection
                 self._outbox.put((number, "open", name))
                 self._attach(number, connection)
 
@@ -58,17 +64,11 @@ class Tunnel:
         return base64.b64encode(zlib.compress(json.dumps(frames).encode())).decode() if frames else ""
 
     def give(self, word: str) -> None:
-        """Deliver the other end's traffic."""
-        for number, kind, text in json.loads(zlib.decompress(base64.b64decode(word))) if word else ():
+        """Deliver the other end's traffic. Raises `ValueError` for a word that `take` would not give."""
+        for number, kind, text in _frames(word):
             if kind == "open":
                 self._connect(number, text)
-            elif connection := self._open.get(number):
-                try:
-                    if kind == "data":
-                        connection.sendall(text.encode("latin-1"))
-                        continue
-                except OSError:
-                    pass
+            elif (connection := self._open.get(number)) and not (kind == "data" and _sent(connection, text)):
                 with suppress(OSError):
                     connection.shutdown(socket.SHUT_WR)
                 self._end(number, reading=False)
@@ -86,7 +86,7 @@ class Tunnel:
     def _connect(self, number: int, name: str) -> None:
         connection = socket.socket(socket.AF_UNIX)
         with self._lock, suppress(OSError, KeyError):
-            if not self._closed and len(self._open) < MAX_CONNECTIONS:
+            if not self._closed and number not in self._open and len(self._open) < MAX_CONNECTIONS:
                 connection.settimeout(_STALLED_SECONDS)
                 connection.connect(str(self._servers[name]))
                 return self._attach(number, connection)
@@ -121,3 +121,20 @@ class Tunnel:
             self._half_ended.add((number, reading))
             if (number, not reading) in self._half_ended and number in self._open:
                 self._open.pop(number).close()
+                self._half_ended -= {(number, True), (number, False)}
+
+
+def _frames(word: str) -> list[Frame]:
+    try:
+        text = zlib.decompressobj().decompress(base64.b64decode(word), _MAX_WORD_BYTES) if word else b"[]"
+        return [(operator.index(number), str(kind), str(data)) for number, kind, data in json.loads(text)]
+    except (zlib.error, ValueError, TypeError, RecursionError) as error:
+        raise ValueError("What came through the tunnel is damaged.") from error
+
+
+def _sent(connection: socket.socket, text: str) -> bool:
+    try:
+        connection.sendall(text.encode("latin-1"))
+    except OSError:
+        return False
+    return True

@@ -15,14 +15,14 @@ from studio.ladder.state import removed_by, start_state
 from studio.llm.errors import OverBudget
 from studio.llm.trim import clip
 from studio.llm.usage import Usage
-from studio.run import stakeholder
 from studio.run.events import Event, Happening, Listener, unheard
 from studio.run.marker import Marker
-from studio.run.protocol import Agent, Environment, Step, Task
+from studio.run.protocol import Agent, Environment, Task
 from studio.run.record import Attempt, Climb, Rules, State, Turn
 from studio.run.score import next_attempt
 from studio.run.snapshot import load
-from studio.run.transcript import said, trajectory
+from studio.run.stakeholder import questions
+from studio.run.transcript import Step, said, trajectory
 
 MESSAGE_CHARACTERS = 8000
 
@@ -43,7 +43,7 @@ class Climber:
     rules: Rules
     remembered: State = field(default_factory=State)
     """In a stream, the state in which the agent left the ladder before. Only its memory is taken up."""
-    voice: stakeholder.Voice = field(default_factory=stakeholder.AsWritten)
+    voice: questions.Voice = field(default_factory=questions.AsWritten)
     keep: Callable[[Climb], None] = lambda climb: None
     """Saves the record. Whatever it has saved is never done again."""
     on_event: Listener = unheard
@@ -99,42 +99,42 @@ class Climber:
         if before and number > 1:
             grade = before.grade()
             feedback = grade.failed_sections if grade and self.rules.feedback == "sections" else []
-            sitting = _Sitting(level, before.start, before.spare_seconds, conversation, before.turns, feedback)
+            current = _OpenAttempt(level, before.start, before.spare_seconds, conversation, before.turns, feedback)
         else:
             if self.rules.memory == "level":
                 self.environment.forget()
                 conversation = None
             self.environment.begin(level)
             seconds = 60 * (level.spec.minutes or self.rules.minutes)
-            sitting = _Sitting(level, self.environment.save(), seconds, conversation)
-        while self._turn(sitting):
+            current = _OpenAttempt(level, self.environment.save(), seconds, conversation)
+        while self._turn(current):
             pass
         session = f"{self.climb.name}/{level.name}/attempt-{number}"
-        usage = sum((turn.usage for turn in sitting.turns), Usage())
+        usage = sum((turn.usage for turn in current.turns), Usage())
         attempt = Attempt(
             level=level.number,
-            number=2 if sitting.earlier else 1,
-            feedback=sitting.feedback,
-            start=sitting.start,
-            turns=sitting.turns,
-            spare_seconds=sitting.seconds,
-            transcript=self.marker.store.add_json(trajectory(session, self.agent.contestant, sitting.steps, usage)),
+            number=2 if current.earlier else 1,
+            feedback=current.feedback,
+            start=current.start,
+            turns=current.turns,
+            spare_seconds=current.seconds,
+            transcript=self.marker.store.add_json(trajectory(session, self.agent.contestant, current.steps, usage)),
         )
         self._update(attempts=[*self.climb.attempts, attempt], working=False)
 
-    def _turn(self, sitting: "_Sitting") -> bool:
+    def _turn(self, current: "_OpenAttempt") -> bool:
         """One period of work. Says whether the stakeholder answered, so that another follows."""
-        level, store = sitting.level, self.marker.store
-        task = self._task(sitting)
+        level, store = current.level, self.marker.store
+        task = self._task(current)
         task.report("")
-        sitting.steps.append(said("user", task.prompt if task.conversation is None else task.news))
+        current.steps.append(said("user", task.prompt if task.conversation is None else task.news))
         began = time.monotonic()
         work = self.agent.work(task, self.environment)
         seconds = time.monotonic() - began
-        sitting.seconds = 0.0 if work.stopped == "time" else max(sitting.seconds - seconds, 0.0)
-        sitting.steps += work.steps
-        sitting.conversation = None if work.conversation is None else store.add_json(work.conversation)
-        state = self.environment.save().model_copy(update={"conversation": sitting.conversation})
+        current.seconds = 0.0 if work.stopped == "time" else max(current.seconds - seconds, 0.0)
+        current.steps += work.steps
+        current.conversation = None if work.conversation is None else store.add_json(work.conversation)
+        state = self.environment.save().model_copy(update={"conversation": current.conversation})
         turn = Turn(
             number=task.turn,
             message=printable(clip(work.message, MESSAGE_CHARACTERS)),
@@ -142,43 +142,43 @@ class Climber:
             seconds=seconds,
             usage=work.usage,
             stopped=work.stopped,
-            checks=self.marker.typed_checks(level.number, sitting.start, state) if level.spec.stakeholder else {},
+            checks=self.marker.typed_checks(level.number, current.start, state) if level.spec.stakeholder else {},
         )
-        if task.turn < task.turns and sitting.seconds and not work.stopped and stakeholder.asks(turn.message):
+        if task.turn < task.turns and current.seconds and not work.stopped and questions.asks(turn.message):
             seed = f"{self.rules.seed}/{self.climb.ladder}/{self.climb.repeat}/{level.number}"
-            turns = [*sitting.earlier, *sitting.turns, turn]
-            question = stakeholder.question_for(level, self.marker.ladder.meta.language, turns, seed)
+            turns = [*current.earlier, *current.turns, turn]
+            question = questions.question_for(level, self.marker.ladder.meta.language, turns, seed)
             turn = turn.model_copy(update={"answer": self.voice.answer(question)})
-        sitting.turns.append(turn)
+        current.turns.append(turn)
         return turn.answer is not None
 
-    def _task(self, sitting: "_Sitting") -> Task:
-        ladder, level, person = self.marker.ladder, sitting.level, sitting.level.spec.stakeholder
-        budget = stakeholder.turn_budget(level, self.rules)
+    def _task(self, current: "_OpenAttempt") -> Task:
+        ladder, level, person = self.marker.ladder, current.level, current.level.spec.stakeholder
+        budget = questions.turn_budget(level, self.rules)
         told = [level.prompt]
         if self.environment.apps and (apps := introduction(self.environment.apps)):
             told[0] += f"\n{apps}\n"
         if person and budget > 1:
-            told[0] += f"\n{stakeholder.offer(person, ladder.meta.language, budget)}\n"
+            told[0] += f"\n{questions.offer(person, ladder.meta.language, budget)}\n"
         name = person.name if person else ""
-        told += [f"{name}: {turn.answer.text}\n" for turn in sitting.earlier if turn.answer]
-        if sitting.feedback is not None:
+        told += [f"{name}: {turn.answer.text}\n" for turn in current.earlier if turn.answer]
+        if current.feedback is not None:
             failed, sections = _FEEDBACK[ladder.meta.language]
-            lines = [failed, sections, *(f"- {title}" for title in sitting.feedback)] if sitting.feedback else [failed]
+            lines = [failed, sections, *(f"- {title}" for title in current.feedback)] if current.feedback else [failed]
             told.append("\n".join(lines) + "\n")
-        told += [f"{name}: {turn.answer.text}\n" for turn in sitting.turns if turn.answer]
-        attempt = 2 if sitting.earlier else 1
+        told += [f"{name}: {turn.answer.text}\n" for turn in current.turns if turn.answer]
+        attempt = 2 if current.earlier else 1
         return Task(
             ladder=ladder,
             level=level,
             attempt=attempt,
-            turn=len(sitting.earlier) + len(sitting.turns) + 1,
-            turns=max(budget, len(sitting.earlier) + 1),
+            turn=len(current.earlier) + len(current.turns) + 1,
+            turns=max(budget, len(current.earlier) + 1),
             prompt="\n".join(told),
             news=told[-1],
-            seconds=sitting.seconds,
-            files=list(load(self.marker.store, sitting.start.files).files),
-            conversation=self.marker.store.json(sitting.conversation) if sitting.conversation else None,
+            seconds=current.seconds,
+            files=list(load(self.marker.store, current.start.files).files),
+            conversation=self.marker.store.json(current.conversation) if current.conversation else None,
             stop=self.stop,
             report=lambda text: self._emit(Happening.WORKING, level.number, attempt, text),
         )
@@ -202,7 +202,7 @@ class Climber:
 
 
 @dataclass
-class _Sitting:
+class _OpenAttempt:
     """An attempt that is under way."""
 
     level: Level

@@ -34,7 +34,7 @@ from studio.run.plan import (
 )
 from studio.run.record import OWN, Climb, Rules, Run, State
 from studio.run.score import Standing, can_go_on, score
-from studio.run.stakeholder import AsWritten, Voice
+from studio.run.stakeholder.questions import AsWritten, Voice
 from studio.sandbox.leftovers import wipe
 
 _COMPUTING = (*WITHOUT_CODE, "solve")
@@ -93,7 +93,7 @@ def run_exam(
                 hint = f"Choose another --out, or carry it on with `studio run --resume {shell_word(folder.path)}`."
                 raise Refused(f"{folder.path} holds a run of other ladders, other content or other options.", hint)
             judge, run = own_grader(run, options.judge, options.second_judge, budget)
-        _Exam(folder, run, judge, budget, on_event, means).sit(survey)
+        _Exam(folder, run, judge, budget, on_event, means).run(survey)
     return folder.path, folder.read()  # type: ignore[return-value]
 
 
@@ -111,7 +111,7 @@ def resume_exam(
     with folder.locked():
         budget = Budget(means.cap_usd)
         chosen, run = own_grader(folder.header(), judge, second_judge, budget)
-        _Exam(folder, run, chosen, budget, on_event, means).sit(survey_run(folder, run, means.most_processes))
+        _Exam(folder, run, chosen, budget, on_event, means).run(survey_run(folder, run, means.most_processes))
 
 
 @contextmanager
@@ -139,7 +139,7 @@ def _claimed(folder: RunFolder) -> Iterator[None]:
 
 
 class _Exam:
-    """One sitting of a run, by a process that holds its lock."""
+    """Takes a run as far as it can go now, in a process that holds its lock."""
 
     def __init__(
         self, folder: RunFolder, run: Run, judge: Judge | None, budget: Budget, on_event: Listener, means: Means
@@ -157,7 +157,7 @@ class _Exam:
         self._closed = False
         budget.charge(run.spent)
 
-    def sit(self, survey: Survey) -> None:
+    def run(self, survey: Survey) -> None:
         run = self._run
         private = [self._folder.path, *(Path(each.source) for each in run.ladders if each.source)]
         place = self._engine.prepare(run.agent, survey, private)
@@ -186,7 +186,7 @@ class _Exam:
         if not (self._run.stakeholder_model and self._run.personas):
             return AsWritten()
         from studio.llm.client import Client
-        from studio.run.personas import Personas, Played
+        from studio.run.stakeholder.personas import Personas, Played
 
         table = Personas.model_validate(self._folder.store.json(self._run.personas))
         return Played(Client(self._run.stakeholder_model, self._budget), table)

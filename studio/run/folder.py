@@ -28,6 +28,7 @@ from studio.run.results.summarise import summarise
 from studio.run.results.summary import Summary, fingerprint, store_summary
 from studio.run.snapshot import evidence
 from studio.run.store import Store
+from studio.run.transcript import is_transcript
 
 M = TypeVar("M", bound=Model)
 _Rulings = dict[tuple[str, int, int, str | None], list[Ruling]]
@@ -152,7 +153,11 @@ class RunFolder:
 
     def transcript(self, attempt: Attempt) -> dict[str, Any]:
         """An attempt's transcript, in ATIF."""
-        return dict(self.store.json(attempt.transcript)) if attempt.transcript else {"steps": []}
+        document: dict[str, Any] = self.store.json(attempt.transcript) if attempt.transcript else {"steps": []}
+        if not is_transcript(document):
+            message = f"The transcript of level {attempt.level} in {self.path} is damaged."
+            raise BadInput(message, "Restore the run's folder from a copy.")
+        return document
 
     def evidence(self, state: State) -> Folder:
         """The files and apps of an attempt's `state` or `start`."""

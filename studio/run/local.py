@@ -14,7 +14,7 @@ from studio.apps.state import AppState
 from studio.base.errors import Unfinished
 from studio.base.files import Tree
 from studio.ladder.ladder import Ladder, Level
-from studio.run.copies import Copies
+from studio.run.environment.copies import Copies
 from studio.run.record import State
 from studio.run.snapshot import capture, capture_apps, databases, restore
 from studio.run.store import Store

@@ -3,6 +3,7 @@
 import os
 import signal
 import sys
+import tempfile
 import threading
 import time
 from collections import deque
@@ -69,7 +70,9 @@ def in_processes(
     from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
 
     ended, end = multiprocessing.Pipe(duplex=False)
-    start = (lambda index: work(items[index]), ended.poll, stop or threading.Event())
+    # A process ends without running its finalizers, so its temporary files go where we can tidy them.
+    scratch = tempfile.TemporaryDirectory(prefix="studio-", ignore_cleanup_errors=True)
+    start = (lambda index: work(items[index]), ended.poll, stop or threading.Event(), scratch.name)
     pool = ProcessPoolExecutor(processes, multiprocessing.get_context("fork"), _start_process, start)
     try:
         # Ctrl-C waits until the processes are ready to ignore it.
@@ -80,19 +83,22 @@ def in_processes(
             signal.pthread_sigmask(signal.SIG_SETMASK, mask)
         yield from results
     except BrokenProcessPool as error:
-        raise Unfinished("One of the run's processes was killed.", "Try again with fewer --jobs.") from error
+        raise Unfinished("One of the processes was killed.", "Try again with fewer --jobs.") from error
     finally:
         end.send(None)
         pool.shutdown(cancel_futures=True)
+        scratch.cleanup()
 
 
 _work: Callable[[int], Any]
 
 
-def _start_process(work: Callable[[int], Any], has_ended: Callable[[float], bool], stop: threading.Event) -> None:
+def _start_process(
+    work: Callable[[int], Any], has_ended: Callable[[float], bool], stop: threading.Event, scratch: str
+) -> None:
     """Leave Ctrl-C to the parent, stop when it says so, and die with it."""
     global _work
-    _work, parent = work, os.getppid()
+    _work, tempfile.tempdir, parent = work, scratch, os.getppid()
     # A handler, since the commands that it starts would inherit SIG_IGN.
     signal.signal(signal.SIGINT, lambda number, frame: None)
     signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGINT])

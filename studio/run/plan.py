@@ -16,7 +16,7 @@ from studio.ladder.model import Check
 from studio.run.folder import RunFolder, runs_home
 from studio.run.parallel import in_processes
 from studio.run.record import FOLDER_NAME, OWN, Contestant, GraderInfo, LadderInfo, LevelInfo, Rules, Run
-from studio.run.stakeholder import out_of_reach
+from studio.run.stakeholder.questions import out_of_reach
 from studio.run.transcript import now
 
 
@@ -134,7 +134,7 @@ def plan_run(
     frozen = list(in_processes(lambda entry: _freeze(folder, entry, options), entries, processes))
     personas = None
     if options.stakeholder_model:
-        from studio.run.personas import read_personas
+        from studio.run.stakeholder.personas import read_personas
 
         personas = folder.store.add_json(read_personas(options.personas).to_data())
     run = Run(

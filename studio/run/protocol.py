@@ -10,13 +10,11 @@ from studio.base.files import Tree
 from studio.ladder.ladder import Ladder, Level
 from studio.llm.usage import Usage
 from studio.run.record import Contestant, State
+from studio.run.transcript import Step
 from studio.sandbox.sandbox import Result
 
 if TYPE_CHECKING:
     from studio.apps.state import AppState
-
-Step = dict[str, Any]
-"""A step of an ATIF transcript, without its `step_id`."""
 
 
 @dataclass(frozen=True)

@@ -3,6 +3,7 @@
 import heapq
 import os
 import posixpath
+import re
 import shutil
 import stat
 import unicodedata
@@ -22,6 +23,8 @@ from studio.sandbox.leftovers import MAX_BYTES, MAX_ENTRIES, MAX_NAME_BYTES, MAX
 from studio.sandbox.sandbox import WORK
 
 _MAX_HOPS = 20
+_IN_NO_PATH = re.compile("[\0\ud800-\udc7f\udd00-\udfff]")
+"""NUL, and the surrogates that stand for no byte."""
 
 
 @dataclass
@@ -109,8 +112,10 @@ def load(store: Store, digest: str | None) -> Snapshot:
     if not (isinstance(document, dict) and all(_fits(value, blank.get(key)) for key, value in document.items())):
         raise BadInput(f"The snapshot {digest} is not in a format that this version reads.", "Update Ladder Studio.")
     snapshot = Snapshot(**document)
-    if not all(map(stays_inside, chain(snapshot.files, snapshot.folders, snapshot.links))):
-        raise BadInput(f"The snapshot {digest} names a file outside its folder.", "Do not trust this run.")
+    names = [*snapshot.files, *snapshot.folders, *snapshot.links]
+    if not all(map(stays_inside, names)) or any(map(_IN_NO_PATH.search, chain(names, snapshot.links.values()))):
+        message = f"The snapshot {digest} names a file outside its folder, or one that cannot exist."
+        raise BadInput(message, "Do not trust this run.")
     return snapshot
 
 

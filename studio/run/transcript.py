@@ -5,12 +5,51 @@ from collections.abc import Sequence
 from datetime import UTC, datetime
 from typing import Any
 
+from pydantic import BaseModel, ConfigDict, ValidationError
+
 from studio import __version__
 from studio.llm.trim import clip
 from studio.llm.usage import Usage
-from studio.run.protocol import Step
 from studio.run.record import Contestant
 from studio.sandbox.sandbox import Result
+
+Step = dict[str, Any]
+"""A step of a transcript, without its `step_id`."""
+
+
+class _Part(BaseModel):
+    """What we read of a transcript. ATIF has more, which is kept as it is."""
+
+    model_config = ConfigDict(defer_build=True)
+
+
+class _Call(_Part):
+    function_name: str
+    arguments: Any
+
+
+class _Observation(_Part):
+    results: list[dict[str, Any]] = []
+
+
+class _Step(_Part):
+    source: str
+    message: Any
+    tool_calls: list[_Call] | None = None
+    observation: _Observation | None = None
+
+
+class _Transcript(_Part):
+    steps: list[_Step]
+
+
+def is_transcript(document: object) -> bool:
+    """Whether a stored document has all that is read of a transcript."""
+    try:
+        _Transcript.model_validate(document, strict=True)
+    except ValidationError:
+        return False
+    return True
 
 
 def now() -> str:

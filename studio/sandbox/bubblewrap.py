@@ -29,7 +29,7 @@ class Bubblewrap(Sandbox):
         self._program = program
         self._view, self._env = machine_view(hide)
 
-    def _run(self, job: Job) -> Result:
+    def run_job(self, job: Job) -> Result:
         options = [*_ISOLATION, *self._view]
         for inside, outside, writable in job.mounts:
             options += ["--bind" if writable else "--ro-bind", str(outside), inside]
@@ -42,7 +42,7 @@ class Bubblewrap(Sandbox):
                 for _ in range(2)
                 for end, mode in zip(os.pipe(), ("rb", "wb"), strict=True)
             )
-            inside_of = _Namespace(job.limits)
+            namespace = _Namespace(job.limits)
 
             def begin() -> None:
                 # Through a pipe, so that neither this machine's paths nor the variables show in a list of processes.
@@ -50,13 +50,13 @@ class Bubblewrap(Sandbox):
                 info_out.close()
                 with suppress(BrokenPipeError), options_out:
                     options_out.write(b"".join(os.fsencode(word) + b"\0" for word in options))
-                inside_of.read(info_in)
+                namespace.read(info_in)
 
             fds = (options_in.fileno(), info_out.fileno())
             command = [self._program, "--args", str(fds[0]), "--info-fd", str(fds[1]), "--"]
             command += ["/bin/sh", *first_process(job)]
             return supervise(
-                command, job, kill=inside_of.kill, begin=begin, measure=inside_of.measure, env={}, pass_fds=fds
+                command, job, kill=namespace.kill, begin=begin, measure=namespace.measure, env={}, pass_fds=fds
             )
 
 

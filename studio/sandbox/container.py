@@ -38,7 +38,7 @@ class Container(Sandbox):
         rootless = "rootless" in self._ask("info", "--format", "{{.SecurityOptions}}")
         return ["--user", "0:0" if rootless else f"{os.getuid()}:{os.getgid()}"]
 
-    def _run(self, job: Job) -> Result:
+    def run_job(self, job: Job) -> Result:
         job = with_packages(job) if self._lend_packages else job
         name, limits = f"ladder-studio-{os.urandom(8).hex()}", job.limits
         command = [

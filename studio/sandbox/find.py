@@ -47,9 +47,11 @@ def require_sandbox(image: str | None = None, *, hide: Iterable[Path] = ()) -> S
     for kind in kinds:
         if program := shutil.which("bwrap" if kind == "bubblewrap" else kind):
             sandbox = _make(kind, program, chosen, hide, named=bool(image))
-            if not (failure := _probe(kind, program, chosen)):
+            try:
+                _probe(kind, program, chosen)
                 return sandbox
-            failures.append((kind, failure))
+            except SandboxError as error:
+                failures.append((kind, error.message))
     need = f"This ladder runs in the image {image}, which needs Docker or Podman" if image else "This needs a sandbox"
     if not failures:
         raise SandboxError(f"{need}, and none is installed.", _install_hint(kinds))
@@ -76,18 +78,9 @@ def _make(kind: str, program: str, image: str, hide: Iterable[Path] = (), *, nam
     return Container(kind, program, image, lend_packages=not named)
 
 
-def _probe(kind: str, program: str, image: str) -> str:
-    """Why a sandbox cannot run a command, or nothing if it can."""
-    try:
-        _try_once(kind, program, image)
-    except SandboxError as error:
-        return error.message
-    return ""
-
-
 @cache
-def _try_once(kind: str, program: str, image: str) -> None:
-    """Only a success is remembered, so a sandbox that was mended is found without a restart."""
+def _probe(kind: str, program: str, image: str) -> None:
+    """Run a trial command. Only a success is remembered, so a sandbox that was mended is found without a restart."""
     with tempfile.TemporaryDirectory() as folder:
         result = _make(kind, program, image).run(["touch", "probe"], Path(folder))
         if not (result.ok and Path(folder, "probe").exists()):

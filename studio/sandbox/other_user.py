@@ -35,7 +35,7 @@ class OtherUser(Sandbox):
         self._env = {"PATH": os.environ.get("PATH", os.defpath), "USER": "agent", **env}
         self._lock = threading.Lock()
 
-    def _run(self, job: Job) -> Result:
+    def run_job(self, job: Job) -> Result:
         # A stray process would hold the pipes open until the time limit.
         then_end_all = ["-c", '/bin/sh "$@"; status=$?; kill -9 -1 2>/dev/null; exit $status', "sh"]
         command = _as_user(WORK, *then_end_all, *first_process(job))

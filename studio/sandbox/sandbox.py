@@ -97,8 +97,8 @@ class Sandbox(ABC):
         variables = {"HOME": "/tmp", "LANG": "C.UTF-8", "TZ": "UTC", "PYTHONDONTWRITEBYTECODE": "1", **(env or {})}
         if any("\0" in text for text in (*argv, *variables.values())):
             return Result(126, "", "A command cannot hold a NUL character.\n", 0.0)
-        return self._run(Job(argv, stdin, variables, sorted(mounts), limits or Limits(), stop))
+        return self.run_job(Job(argv, stdin, variables, sorted(mounts), limits or Limits(), stop))
 
     @abstractmethod
-    def _run(self, job: Job) -> Result:
+    def run_job(self, job: Job) -> Result:
         """Carry out a job."""

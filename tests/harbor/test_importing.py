@@ -87,6 +87,9 @@ def test_a_preview_and_a_taken_id_change_nothing(studio, tmp_path):
         ({"task.toml": "[agent]\ntimeout_sec = 'soon'", "instruction.md": "x"}, "not laid out as a Harbor task"),
         ({"task.toml": "[[steps]]\nname = '../..'"}, "instruction.md is missing"),
         ({"task.toml": "[[steps]]\nname = 'a'\n" * 51}, "up to 50"),
+        ({"task.toml": "[agent]\ntimeout_sec = -5", "instruction.md": "x"}, "not a length of time"),
+        ({"task.toml": "\n" + "a." * 50_000 + "a = 1"}, "line 2: it has more than 300 dots"),
+        ({"task.toml": "", "environment/Dockerfile": "\n" * 300_000}, "larger than 256 KB"),
     ],
 )
 def test_a_faulty_task_is_refused(studio, tmp_path, files, says):

@@ -45,7 +45,7 @@ def run(name: str, word: str = "") -> str:
         _open_tunnel(name, asked["sockets"])
     mounts = [(inside, roots[key], writable) for inside, key, writable in asked["mounts"]]
     job = Job(asked["argv"], asked["stdin"], asked["env"], mounts, Limits(**asked["limits"]))
-    result = OtherUser({})._run(job)
+    result = OtherUser({}).run_job(job)
     with tarfile.open(path, "w:gz", compresslevel=1) as archive:
         add_note(archive, asdict(result))
         for key, stamps in before.items():

@@ -47,7 +47,7 @@ def main(id: str, number: str) -> None:
     sandbox = OtherUser({} if ladder.meta.image else {"PYTHONPATH": PACKAGES})
     try:
         verify(ladder, int(number), Path(HANDED_IN), Path("/logs/verifier"), sandbox)
-    except StudioError as error:
+    except (StudioError, OSError) as error:
         sys.exit(str(error))
 
 

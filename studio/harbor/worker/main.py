@@ -21,11 +21,12 @@ async def serve() -> None:
     async def answer(number: int, job: str, arguments: dict[str, Any]) -> None:
         module, _, name = job.partition(".")
         try:
-            line = [number, await getattr(import_module(module), name)(**arguments), None]
+            line = json.dumps([number, await getattr(import_module(module), name)(**arguments), None])
         except (Exception, SystemExit) as error:
             text = " ".join(str(error).split()) or type(error).__name__
-            line = [number, None, text if len(text) <= _ERROR_CHARACTERS else f"…{text[-_ERROR_CHARACTERS:]}"]
-        print(json.dumps(line), file=answers, flush=True)
+            ending = text if len(text) <= _ERROR_CHARACTERS else f"…{text[-_ERROR_CHARACTERS:]}"
+            line = json.dumps([number, None, ending])
+        print(line, file=answers, flush=True)
 
     tasks: set[asyncio.Task[None]] = set()
     while line := await asyncio.to_thread(requests.readline):

@@ -14,9 +14,9 @@ from studio.base.text import shorten
 from studio.llm.client import Client
 from studio.llm.loop import LONGEST_RESULT, Conversation, Ending, Turn
 from studio.llm.tool import Tool, ToolError, typed_tool
-from studio.run.protocol import Environment, Step, Task, Work
+from studio.run.protocol import Environment, Task, Work
 from studio.run.record import Contestant
-from studio.run.transcript import acted, output_of, said
+from studio.run.transcript import Step, acted, output_of, said
 
 DEFAULT_STEPS = 200
 NOTES_CHARACTERS = 12_000
@@ -65,12 +65,12 @@ class BuiltIn:
     client: Client
 
     def work(self, task: Task, environment: Environment) -> Work:
-        desk = _Desk(task, environment)
+        tools = _Tools(task, environment)
         remembered = task.conversation or {}
-        desk.notes = remembered.get("notes", "")
-        system = _SYSTEM.format(notes=desk.notes or "(none yet)")
-        desk.steps.append(said("system", system))
-        desk.conversation = conversation = Conversation(
+        tools.notes = remembered.get("notes", "")
+        system = _SYSTEM.format(notes=tools.notes or "(none yet)")
+        tools.steps.append(said("system", system))
+        tools.conversation = conversation = Conversation(
             self.client, messages=[{"role": "system", "content": system}, *remembered.get("messages", [])]
         )
         # Trimming may have dropped the brief since the last turn, and then it is given again.
@@ -78,19 +78,19 @@ class BuiltIn:
         kept = any(each["role"] == "user" and brief in each["content"] for each in conversation.messages)
         ending = conversation.run(
             task.news if kept else task.prompt,
-            desk.tools(),
+            tools.offered(),
             max_turns=self.contestant.steps or DEFAULT_STEPS,
-            stop=lambda: task.stop.is_set() or desk.seconds_left() <= 0,
-            on_turn=desk.record,
+            stop=lambda: task.stop.is_set() or tools.seconds_left() <= 0,
+            on_turn=tools.record,
         )
         if task.stop.is_set():
             raise Cancelled
         stopped = {Ending.STOPPED: "time", Ending.OUT_OF_TURNS: "steps"}.get(ending)
-        memory = {"notes": desk.notes, "messages": conversation.messages[1:]}
-        return Work(desk.message, desk.steps, conversation.usage, memory, stopped)
+        memory = {"notes": tools.notes, "messages": conversation.messages[1:]}
+        return Work(tools.message, tools.steps, conversation.usage, memory, stopped)
 
 
-class _Desk:
+class _Tools:
     """The tools of one turn, and what was done with them."""
 
     conversation: Conversation
@@ -105,7 +105,7 @@ class _Desk:
     def seconds_left(self) -> float:
         return self._deadline - time.monotonic()
 
-    def tools(self) -> list[Tool]:
+    def offered(self) -> list[Tool]:
         tools = [typed_tool("shell", _Shell, self._shell), typed_tool("remember", _Notes, self._remember)]
         # One tool for all apps: a ladder may have a thousand operations, and providers take about a hundred tools.
         return [*tools, typed_tool("app", _App, self._app)] if self._environment.apps else tools

@@ -24,6 +24,7 @@ PORT = 18080
 DUMMY_KEY = "sk-the-real-key-stays-outside"
 MAX_REQUEST_BYTES = 32 << 20
 MAX_CONNECTIONS = 16
+_MOST_REPLIES = 128
 _LARGEST_CONTEXT = 1_000_000
 _PASSED_ON = ("accept", "user-agent", "anthropic-version", "anthropic-beta", "openai-beta")
 _LENGTH_OPTIONS = ("max_tokens", "max_completion_tokens", "max_output_tokens")
@@ -85,10 +86,8 @@ class Relay:
 
     def charge(self, tokens: Tokens) -> None:
         """Count one call."""
-        price, cached = (
-            self.client.abilities.price,
-            {"cache_read": tokens.cache_read, "cache_write": tokens.cache_write},
-        )
+        price = self.client.abilities.price
+        cached = {"cache_read": tokens.cache_read, "cache_write": tokens.cache_write}
         cost = price.of(tokens.input - sum(cached.values()), tokens.output, **cached) if price else None
         usage = Usage(1, tokens.input, tokens.output, cost)
         self.client.budget.charge(usage)
@@ -142,15 +141,16 @@ class _Handler(BaseHTTPRequestHandler):
             body = self.rfile.read(length)
             if path not in (ANTHROPIC_PATHS if relay.endpoint.anthropic else OPENAI_PATHS):
                 return self._refuse(404, "Only calls to the run's model pass this relay.")
-            request = confined(dict(json.loads(body)), relay.endpoint.name, path)
-        except (ValueError, TypeError, RecursionError) as error:
+            request = confined(body, relay.endpoint.name, path)
+        except ValueError as error:
             return self._refuse(400, f"The relay takes a JSON object with a Content-Length. {error}")
         limits = (request.get(name) for name in _LENGTH_OPTIONS)
         most = next((limit for limit in limits if isinstance(limit, int) and limit > 0), REPLY_TOKENS)
         abilities = relay.client.abilities
         # An absurd size must earn the agent the provider's refusal, not a pause at the cap.
         asked = min(estimate_tokens(request), abilities.context_tokens or _LARGEST_CONTEXT)
-        most = min(most, abilities.reply_tokens or REPLY_TOKENS)
+        replies = n if isinstance(n := request.get("n"), int) and 1 <= n <= _MOST_REPLIES else 1
+        most = replies * min(most, abilities.reply_tokens or REPLY_TOKENS)
         try:
             with relay.client.budget.holding((abilities.price or ASSUMED_PRICE).of(asked, most)):
                 self._forward(path, request, asked)

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import chain
 from typing import Any
 
 OPENAI_PATHS = ("/chat/completions", "/responses", "/responses/compact")
@@ -19,14 +20,27 @@ _HOSTED_OPTIONS = (
     "models",
     "background",
 )
+_COUNTS = (
+    *("prompt_tokens", "input_tokens", "completion_tokens", "output_tokens"),
+    *("cache_read_input_tokens", "cache_creation_input_tokens", "cached_tokens"),
+)
+_MAX_TOKENS = 10**9
+_MAX_DEPTH = 100
+_CONTENT = ("messages", "input", "system", "instructions", "prompt")
 _ADDRESS_KEYS = ("url", "image_url", "file_url")
 
 
-def confined(request: dict[str, Any], model: str, path: str) -> dict[str, Any]:
+def confined(body: bytes, model: str, path: str) -> dict[str, Any]:
     """The request for the run's own model, without the features that would reach the web on the agent's behalf.
 
-    Raises `ValueError` for one that asks the provider to fetch an address.
+    Raises `ValueError` for one that is not a JSON object, or that asks the provider to fetch an address.
     """
+    try:
+        request = json.loads(body)
+    except RecursionError:
+        request = None
+    if not isinstance(request, dict) or _depth(request) > _MAX_DEPTH:
+        raise ValueError(f"A request is a JSON object, up to {_MAX_DEPTH} levels deep.")
     kept = {name: value for name, value in request.items() if name not in _HOSTED_OPTIONS} | {"model": model}
     if isinstance(kept.get("tools"), list):
         kept["tools"] = [
@@ -37,20 +51,30 @@ def confined(request: dict[str, Any], model: str, path: str) -> dict[str, Any]:
     if path == "/chat/completions" and kept.get("stream"):
         # Without this a streamed reply does not say what it used.
         kept["stream_options"] = {"include_usage": True}
-    if any(_names_an_address(kept.get(name)) for name in ("messages", "input", "system")):
+    if any(_names_an_address(kept.get(name)) for name in _CONTENT):
         raise ValueError("Pictures and files must be sent as data, not as an address to fetch.")
     return kept
+
+
+def _depth(document: Any) -> int:
+    depth, nodes = 0, [document]
+    while nodes := [
+        node.values() if isinstance(node, dict) else node for node in nodes if isinstance(node, dict | list)
+    ]:
+        depth, nodes = depth + 1, list(chain.from_iterable(nodes))
+    return depth
 
 
 def _names_an_address(node: Any) -> bool:
     if isinstance(node, list):
         return any(map(_names_an_address, node))
-    if not isinstance(node, dict) or node.get("type") == "tool_use":
+    if not isinstance(node, dict):
         return False
-    named = (node.get(key) for key in _ADDRESS_KEYS)
-    return any(isinstance(text, str) and not text.startswith("data:") for text in named) or any(
-        map(_names_an_address, node.values())
-    )
+    if any(isinstance(text := node.get(key), str) and not text.startswith("data:") for key in _ADDRESS_KEYS):
+        return True
+    # The arguments of a call that the agent made are only text to the provider.
+    arguments = "input" if node.get("type") == "tool_use" else None
+    return any(_names_an_address(value) for key, value in node.items() if key != arguments)
 
 
 @dataclass(frozen=True)
@@ -70,16 +94,15 @@ def tokens_in(reply: bytes) -> Tokens | None:
         for holder in (document, document.get("message"), document.get("response")):
             if isinstance(holder, dict) and isinstance(holder.get("usage"), dict):
                 usage |= {name: value for name, value in holder["usage"].items() if value}
-    if not usage:
-        return None
-    read, written = usage.get("cache_read_input_tokens", 0), usage.get("cache_creation_input_tokens", 0)
-    details = usage.get("prompt_tokens_details") or usage.get("input_tokens_details") or {}
-    return Tokens(
-        usage.get("prompt_tokens") or usage.get("input_tokens", 0) + read + written,
-        usage.get("completion_tokens") or usage.get("output_tokens", 0),
-        read or details.get("cached_tokens") or 0,
-        written,
-    )
+    details = usage.get("prompt_tokens_details") or usage.get("input_tokens_details")
+    counts = {
+        name: value
+        for name, value in {**usage, **(details if isinstance(details, dict) else {})}.items()
+        if isinstance(value, int | float) and 0 < value < _MAX_TOKENS
+    }
+    prompt, uncached, completion, output, read, written, cached = (int(counts.get(name, 0)) for name in _COUNTS)
+    total = max(prompt or uncached + read + written, (read or cached) + written)
+    return Tokens(total, completion or output, read or cached, written) if total or completion or output else None
 
 
 def _documents(reply: bytes) -> Iterator[dict[str, Any]]:
@@ -87,7 +110,7 @@ def _documents(reply: bytes) -> Iterator[dict[str, Any]]:
     for text in events or [reply]:
         try:
             document = json.loads(text)
-        except ValueError:
+        except (ValueError, RecursionError):
             continue
         if isinstance(document, dict):
             yield document

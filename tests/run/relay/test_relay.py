@@ -80,12 +80,14 @@ def test_a_model_that_let_the_agent_down_is_no_score(bubblewrap, ask, out, model
 
 def test_a_provider_is_not_asked_to_reach_the_web():
     tools = [{"type": "function"}, {"name": "Bash"}, {"type": "web_fetch_20250910"}, {"type": "mcp"}]
-    request = confined({"tools": tools, "mcp_servers": [], "stream": True}, "m", "/chat/completions")
+    request = confined(
+        json.dumps({"tools": tools, "mcp_servers": [], "stream": True}).encode(), "m", "/chat/completions"
+    )
     assert request == {"tools": tools[:2], "model": "m", "stream": True, "stream_options": {"include_usage": True}}
     picture = {"messages": [{"content": [{"type": "image_url", "image_url": {"url": "data:image/png;base64,"}}]}]}
-    assert confined(picture, "m", "/messages")["messages"] == picture["messages"]
+    assert confined(json.dumps(picture).encode(), "m", "/messages")["messages"] == picture["messages"]
     with pytest.raises(ValueError, match="as data"):
-        confined(json.loads(json.dumps(picture).replace("data:", "https://example.com/")), "m", "/messages")
+        confined(json.dumps(picture).replace("data:", "https://example.com/").encode(), "m", "/messages")
 
 
 def test_tokens_are_read_from_the_responses_api_and_not_made_up():

@@ -1,4 +1,4 @@
-"""The person whom an agent can ask. Code decides what they may say; a model, if there is one, only how."""
+"""Questions to a stakeholder. Code decides what they may say; a model, if there is one, only how."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

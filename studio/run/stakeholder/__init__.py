@@ -1,0 +1,1 @@
+"""The person whom an agent can ask."""

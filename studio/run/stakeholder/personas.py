@@ -1,0 +1,94 @@
+"""A stakeholder played by a model, in a manner that drifts from turn to turn along a seeded transition table."""
+
+import random
+from dataclasses import dataclass
+from pathlib import Path
+
+from pydantic import Field
+
+from studio.base.errors import BadInput
+from studio.base.text import printable
+from studio.ladder.model import Model, about
+from studio.ladder.typed import strict_file
+from studio.llm.client import Client
+from studio.llm.fence import FENCE_RULE, fenced
+from studio.llm.loop import Conversation
+from studio.run.record import Answer
+from studio.run.stakeholder.questions import Question
+
+_SYSTEM = """\
+You play {name}, who has handed a piece of work to an assistant. {about}
+
+You know only what is listed under "What you know". When the assistant's question bears on one of those things, \
+tell it, with every name, number and date exactly as listed. Never invent a fact, a figure or a decision: about \
+anything else, say that you do not know yet. Do not do the work, and do not say whether it is right.
+
+Your manner now: {manner}
+Reply in {language}, with nothing but what you would say. {fence}"""
+
+
+class Persona(Model):
+    """One manner of answering."""
+
+    manner: str = Field(description="How the person talks, told to the model that plays them.", min_length=1)
+    start: float = about("Its weight in the draw for the first reply.", 1.0, ge=0, allow_inf_nan=False)
+    then: dict[str, float] = about("The weight of each persona for the next reply. Empty: this one stays.", {})
+
+
+class Personas(Model):
+    """A transition table of personas."""
+
+    format: int = about("The version of this file's format.", 1, ge=1, le=1)
+    personas: dict[str, Persona] = Field(description="By name.", min_length=1)
+
+    def at(self, seed: str, turn: int) -> str:
+        """The persona after a turn. It depends on nothing but the seed, so a resumed run meets the same person."""
+        chance = random.Random(seed)
+        weights = {name: persona.start for name, persona in self.personas.items()}
+        for _ in range(turn):
+            name = chance.choices(list(weights), list(weights.values()))[0]
+            weights = self.personas[name].then or {name: 1.0}
+        return name
+
+
+def read_personas(path: Path | None = None) -> Personas:
+    """A table of the user's own, or the one that we ship."""
+    path = path or Path(__file__).with_name("personas.yaml")
+    table = strict_file(path, Personas)
+    rows = {"start": {name: persona.start for name, persona in table.personas.items()}}
+    rows |= {f"{name}'s `then`": persona.then for name, persona in table.personas.items() if persona.then}
+    for place, weights in rows.items():
+        if unknown := sorted(weights.keys() - table.personas.keys()):
+            raise BadInput(f"{path}: {place} names '{unknown[0]}', which is not one of its personas.")
+        if min(weights.values()) < 0 or not 0 < sum(weights.values()) < float("inf"):
+            raise BadInput(f"{path}: the weights of {place} must be 0 or more, and not all 0.")
+    return table
+
+
+@dataclass(frozen=True)
+class Played:
+    """A voice that gives a model the released facts, and nothing else of the level but its brief."""
+
+    client: Client
+    table: Personas
+
+    def answer(self, question: Question) -> Answer:
+        persona = self.table.at(question.seed, len(question.earlier) + 1)
+        system = _SYSTEM.format(
+            name=question.name,
+            about=question.about,
+            manner=self.table.personas[persona].manner,
+            language="Chinese" if question.language == "zh" else "English",
+            fence=FENCE_RULE,
+        )
+        parts = [f"The work that you handed over:\n{fenced(question.brief)}"]
+        parts.append("What you know:\n" + ("\n".join(f"- {fact.text}" for fact in question.facts) or "Nothing yet."))
+        for turn in question.earlier:
+            if turn.answer:
+                parts.append(f"The assistant wrote:\n{fenced(turn.message)}\nYou replied: {turn.answer.text}")
+        parts.append(f"The assistant now writes:\n{fenced(question.message)}")
+        conversation = Conversation(self.client, system)
+        conversation.run("\n\n".join(parts), max_turns=1)
+        said = next(each["content"] for each in reversed(conversation.messages) if each["role"] == "assistant")
+        released = [fact.id for fact in question.facts]
+        return Answer(text=printable(said or "…"), released=released, persona=persona, usage=conversation.usage)
