@@ -4,11 +4,12 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from benchmarks.generate import generate_heavy
-from benchmarks.pipeline import AUTHOR, Team
-from benchmarks.timing import Timing
+from benchmarks.pipeline import carry
+from benchmarks.team import AUTHOR, Team
+from benchmarks.timing import HEAVY, Timing
 
 
 def measure(scratch: Path, quick: bool) -> Iterator[Timing]:
     inputs, gigabytes = (300, 0.1) if quick else (3000, 2.0)
-    team = Team(scratch / "team", f"{inputs:,} inputs and {gigabytes:g} GB")
-    yield from team.carry(generate_heavy(team.root(AUTHOR), inputs=inputs, gigabytes=gigabytes))
+    team = Team(scratch / "team", "0.1 GB" if quick else HEAVY)
+    yield from carry(team, generate_heavy(team.root(AUTHOR), inputs=inputs, gigabytes=gigabytes))

@@ -14,6 +14,9 @@ SIZES = (1, 120, 1200)
 HEAVY = "2 GB"
 """The size of the one ladder with 3,000 inputs."""
 
+commands_timed: set[str] = set()
+"""So that a full run can tell whether it left a command out."""
+
 # A process's peak memory starts from that of its parent, so a small one starts the command and times it.
 _LAUNCHER = """
 import os, sys, time
@@ -64,6 +67,15 @@ def peer_program(name: str) -> Path | None:
     return path if path.exists() else None
 
 
+def warm(folder: Path) -> None:
+    """Read every file. A small workspace is in the page cache anyway, and a large one should be timed alike."""
+    for parent, _, names in os.walk(folder):
+        for name in names:
+            with open(os.path.join(parent, name), "rb", buffering=0) as stream:
+                while stream.read(2**20):
+                    pass
+
+
 def time_process(
     argv: Sequence[str | Path],
     *,
@@ -76,6 +88,8 @@ def time_process(
 ) -> Cost:
     """Run a command several times, calling `before` ahead of each run. Another exit status is an error."""
     environment = {**os.environ, "HOME": str(home), "HARBOR_TELEMETRY": "0", **(env or {})}
+    if list(argv[: len(STUDIO)]) == STUDIO:
+        commands_timed.add(str(argv[len(STUDIO)]))
     samples = []
     for _ in range(runs):
         if before:
