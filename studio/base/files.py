@@ -5,8 +5,10 @@ import os
 import shutil
 import stat
 import sys
+import time
 import unicodedata
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from pathlib import Path, PureWindowsPath
@@ -31,6 +33,7 @@ class Listing:
         return {name: self.folder / spelled for name, spelled in self.names.items()}
 
 
+_TRIES_ON_WINDOWS = 40
 _LITTER = frozenset({".DS_Store", "Thumbs.db", "desktop.ini", "__pycache__"})
 _LITTER_PREFIXES = ("~$", ".~lock.", ".saving-")
 
@@ -38,6 +41,13 @@ _LITTER_PREFIXES = ("~$", ".~lock.", ".saving-")
 def is_litter(name: str) -> bool:
     """Whether an operating system or an open office program left this behind, unseen by its user."""
     return name in _LITTER or name.startswith(_LITTER_PREFIXES)
+
+
+def is_link(entry: os.DirEntry[str]) -> bool:
+    """Whether an entry is a symbolic link or a Windows junction. A OneDrive placeholder is neither."""
+    if sys.platform == "win32" and entry.stat(follow_symlinks=False).st_reparse_tag == stat.IO_REPARSE_TAG_MOUNT_POINT:
+        return True
+    return entry.is_symlink()
 
 
 def walk(folder: str | Path) -> Iterator[tuple[str, os.DirEntry[str]]]:
@@ -49,7 +59,7 @@ def walk(folder: str | Path) -> Iterator[tuple[str, os.DirEntry[str]]]:
             for entry in entries:
                 if not is_litter(name := entry.name):
                     yield prefix + name, entry
-                    if entry.is_dir(follow_symlinks=False) and name.casefold() != ".git":
+                    if entry.is_dir(follow_symlinks=False) and not is_link(entry) and name.casefold() != ".git":
                         pending.append((f"{prefix}{name}/", entry.path))
 
 
@@ -59,7 +69,7 @@ def list_folder(folder: Path) -> Listing:
     refused: dict[str, str] = {}
     for spelled, entry in walk(folder) if folder.is_dir() and not folder.is_symlink() else ():
         name = unicodedata.normalize("NFC", spelled)
-        if entry.is_symlink():
+        if is_link(entry):
             refused[name] = "a link"
         elif entry.name.casefold() == ".git":
             refused[name] = "a .git folder"
@@ -102,7 +112,7 @@ def write_atomic(path: Path, data: bytes | str | Path, *, mode: int = 0o666, dur
             if durable:
                 stream.flush()
                 os.fsync(stream.fileno())
-        os.replace(temporary, path)
+        replace(temporary, path)
     except OSError as error:
         if error.filename in (None, str(temporary)):
             error.filename = str(path)
@@ -129,17 +139,44 @@ def copy_tree(tree: Tree, folder: Path, copy: Callable[[Path, Path], object] = s
         copy(source, target / leaf)
 
 
+def replace(source: Path, target: Path) -> None:
+    """Rename a file or a folder, in place of any file that has the name."""
+    _patiently(lambda: os.replace(source, target))
+
+
 def remove(path: Path) -> None:
     """Delete a file, a link or a whole folder, if it is there."""
-    if path.is_dir() and not path.is_symlink():
-        if sys.platform == "win32":
-            # Windows deletes no read-only file, such as git's objects.
-            for file in path.rglob("*"):
-                if file.is_file() and not file.is_symlink():
-                    file.chmod(stat.S_IWRITE)
-        shutil.rmtree(path)
-    else:
-        path.unlink(missing_ok=True)
+    if not path.is_dir() or path.is_symlink():
+        _patiently(lambda: path.unlink(missing_ok=True))
+        return
+    if sys.platform == "win32":
+        # Windows deletes no read-only file, such as git's objects.
+        for file in path.rglob("*"):
+            if file.is_file() and not file.is_symlink():
+                file.chmod(stat.S_IWRITE)
+    _patiently(lambda: shutil.rmtree(path))
+
+
+@contextmanager
+def scratch_folder(dir: Path | None = None) -> Iterator[Path]:
+    """A new private folder that is removed afterwards. Inside `dir` it has a name that listings skip."""
+    import tempfile
+
+    folder = Path(tempfile.mkdtemp(prefix=".saving-" if dir else "studio-", dir=dir))
+    try:
+        yield folder
+    finally:
+        remove(folder)
+
+
+def _patiently(change: Callable[[], None]) -> None:
+    """Windows refuses to rename or delete what is open, if only in a virus scanner, so there we try for a while."""
+    for _ in range(_TRIES_ON_WINDOWS if sys.platform == "win32" else 0):
+        try:
+            return change()
+        except PermissionError:
+            time.sleep(0.05)
+    return change()
 
 
 def sha256_of(path: Path) -> str:

@@ -60,12 +60,13 @@ def did_you_mean(word: str, choices: Iterable[str]) -> str:
 def table(rows: Sequence[Sequence[object]]) -> str:
     """Rows as aligned columns, with Chinese characters counted at their width on screen."""
     cells = [[" ".join(printable(str(cell)).split()) for cell in row] for row in rows]
-    widths = [max(map(_width, column)) for column in zip(*cells, strict=True)]
+    widths = [max(map(screen_width, column)) for column in zip(*cells, strict=True)]
     return "\n".join(
-        "  ".join(cell + " " * (width - _width(cell)) for cell, width in zip(row, widths, strict=True)).rstrip()
+        "  ".join(cell + " " * (width - screen_width(cell)) for cell, width in zip(row, widths, strict=True)).rstrip()
         for row in cells
     )
 
 
-def _width(text: str) -> int:
+def screen_width(text: str) -> int:
+    """How many columns a text takes in a terminal, where a Chinese character takes two."""
     return len(text) if text.isascii() else sum(1 + (unicodedata.east_asian_width(char) in "WF") for char in text)

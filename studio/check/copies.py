@@ -9,10 +9,10 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from studio.base.processes import in_processes
 from studio.base.text import decode
 from studio.check.cache import recall, remember, stamp
 from studio.check.words import shingles
-from studio.check.workers import Map
 
 _SKETCH_SIZE = 64
 _FEWEST = 12
@@ -33,15 +33,15 @@ class Twin(NamedTuple):
     share: float
 
 
-def twin_of(folder: Path, others: Sequence[Path]) -> Twin | None:
-    """The ladder among others of which the one in a folder is a near-copy, if there is one."""
-    return find_twins([folder], list(dict.fromkeys([*others, folder])), None, map).get(folder)
-
-
 def find_twins(
-    folders: Sequence[Path], everyone: Sequence[Path], cache_name: str | None, each: Map
+    folders: Sequence[Path],
+    everyone: Sequence[Path],
+    cache_name: str | None = None,
+    each: object = None,
+    *,
+    processes: int = 1,
 ) -> dict[Path, Twin]:
-    """`twin_of` for several folders among everyone. With a name, sketches are remembered under it."""
+    """Each of some folders that is a near-copy of one of everyone. With a name, sketches are remembered under it."""
     if len(everyone) < 2:
         return {}
     sources = {str(folder): _sources(folder) for folder in everyone}
@@ -49,7 +49,7 @@ def find_twins(
     kept = (cache_name and recall(cache_name, "sketches")) or {}
     sketches = {name: sketch for name, (mark, sketch) in kept.items() if mark and mark == marks.get(name)}
     stale = [name for name in sources if name not in sketches]
-    sketches |= zip(stale, each(_sketch, [sources[name] for name in stale]), strict=True)
+    sketches |= zip(stale, in_processes(_sketch, [sources[name] for name in stale], processes), strict=True)
     if cache_name and stale:
         remember(cache_name, "sketches", {name: [marks[name], sketch] for name, sketch in sketches.items()})
     return _twins({folder: sketches[str(folder)] for folder in everyone}, folders)

@@ -33,7 +33,7 @@ def check_ladder(
 ) -> list[Finding]:
     """Everything that the reader and the rules find in a ladder, with policy and set-asides applied.
 
-    `twin` is what `copies.twin_of` found among its neighbours. `cached` keeps what large files hold between runs.
+    `twin` is what `copies.find_twins` found among its neighbours. `cached` keeps what large files hold between runs.
     """
     language = language or interface_language()
     hits = [

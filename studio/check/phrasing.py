@@ -1,8 +1,9 @@
 """Reading how a criterion is phrased, in English or Chinese: its demands, its taste words, whether it says anything."""
 
 import re
+from functools import lru_cache
 
-from studio.check.words import Phrases, fold, has_digit, sentences, terms, tokens, unquoted, word_set
+from studio.check.words import Phrases, fold, has_digit, remembered, sentences, terms, tokens, unquoted, word_set
 
 _VERBS = (
     "states|explains|names|lists|includes|provides|identifies|gives|shows|describes|mentions|recommends|reports|cites|"
@@ -25,7 +26,7 @@ _REPORTED = re.compile(
 _CHINESE_VERBS = (
     "说明|列出|列明|给出|指出|提出|解释|注明|写明|标明|附上|提供|计算|分析|总结|比较|评估|引用|建议|描述|识别"
 )
-_NEXT_CHINESE_DEMAND = re.compile(
+_NEXT_CHINESE_DEMAND = (
     rf"[，,；;]\s*(?:并且?|同时|此外|另外|以及|还)[，,]?(?=[要需应须还]{{0,2}}(?:是否)?(?:{_CHINESE_VERBS}))"
     rf"|(?<![合兼吞])(?<!{_CHINESE_VERBS})并且?(?=(?:{_CHINESE_VERBS})..)|[，,；;。]\s*(?:并且?|同时|以及|且)?(?=是否)|[，,；;]\s*(?:并且|而且|且)"
 )
@@ -74,6 +75,7 @@ _BARE_YES = word_set("yes true ok pass passes met done 是 对 通过 满足")
 _NEGATIONS = word_set("not no never without t cannot 不 未 没 无 非")
 
 
+@remembered
 def demands(text: str) -> list[str]:
     """The separate things that a criterion asks for. More than one means that it is bundled."""
     text = text.strip()
@@ -101,7 +103,7 @@ def _joined(text: str, masked: str) -> list[str]:
     """The clauses or sentences that each have a verb of their own, such as 'names' or 'explains'."""
     if not text.isascii():
         # '是否' opens a further demand only after a first one, and not after an opening clause.
-        nexts = _NEXT_CHINESE_DEMAND.finditer(masked)
+        nexts = re.finditer(_NEXT_CHINESE_DEMAND, masked)
         if joints := [found.span() for found in nexts if found.end() != masked.find("是否")]:
             return _cut(text, joints)
     if clauses := _clauses(masked):
@@ -134,6 +136,7 @@ def _cut(text: str, joints: list[tuple[int, int]]) -> list[str]:
     return [text[start:end].strip(" ,;，；") for start, end in zip(starts, ends, strict=True)]
 
 
+@lru_cache(maxsize=2048)
 def taste_word(text: str, *, only_plain: bool = False) -> str | None:
     """A word of the text on which two careful graders could disagree, unless the text goes on to say what it means.
 
@@ -149,6 +152,7 @@ def taste_word(text: str, *, only_plain: bool = False) -> str | None:
     return None
 
 
+@lru_cache(maxsize=2048)
 def withholds_value(target: str, expected: str) -> bool:
     """Whether a criterion asks for something to be correct, and nowhere says what the correct thing is."""
     if len(expected) > 160 or has_digit(expected):
@@ -164,5 +168,5 @@ def withholds_value(target: str, expected: str) -> bool:
 
 def without_negation(words: list[str]) -> tuple[list[str], bool]:
     """The words less those that negate, and whether they turn the meaning round."""
-    kept = [word for word in words if word not in _NEGATIONS]
+    kept = words if _NEGATIONS.isdisjoint(words) else [word for word in words if word not in _NEGATIONS]
     return kept, (len(words) - len(kept)) % 2 == 1

@@ -47,9 +47,8 @@ class Scope:
         """Every criterion in order."""
         number = self.level.number
         return [
-            Entry(each, item.path, number, each.locator, each.check.typed, listed(each.expected))
-            for item in self.level.items()
-            for each in [item.criterion]
+            Entry(each, path, number, each.locator, each.check.typed, listed(each.expected))
+            for each, _, path in self.level.items()
         ]
 
     @cached_property

@@ -9,9 +9,12 @@ from studio.check.words import fold, has_digit
 _PIECE = 2**16
 _COMMON = 50
 """A number that is on this many lines of one text is data, and is not looked for any further."""
+_FEW = 16
+"""So few numbers are first looked for among a text's bare digits, which is quicker than cutting it into numbers."""
 _MOST_ROWS = 2000
 _UNROUNDED = re.compile(r"\d{1,20}\.\d{3,20}")
 _ONLY_NUMBERS = bytes(byte if chr(byte) in "0123456789." else 32 for byte in range(256))
+_NO_DIGITS = bytes(byte for byte in range(256) if chr(byte) not in "0123456789")
 _SHAPE = bytes.maketrans(b"123456789'", b"000000000 ")
 _CHINESE_PAUSES = str.maketrans({"，": ", ", "；": "; "})
 _FIELD = re.compile(r"(?:[^;\t|]|; )+")
@@ -32,6 +35,15 @@ def sieve(text: str) -> list[str]:
     return views.replace(b". ", b" ").decode().split()
 
 
+def numbers_among(wanted: set[str], folded: str) -> set[str]:
+    """Those of some numbers that a text holds."""
+    if len(wanted) <= _FEW:
+        digits = folded.encode(errors="replace").translate(None, _NO_DIGITS)
+        if not any(core.encode() in digits for core in {each.replace(".", "").rstrip("0") for each in wanted}):
+            return set()
+    return wanted.intersection(sieve(folded))
+
+
 def lines_holding(text: str, wanted: Set[str], *, rounded: bool = False) -> Iterator[tuple[int, set[str]]]:
     """The offset and the wanted numbers of each line that has any. It halves the text that holds one.
 
@@ -44,10 +56,10 @@ def lines_holding(text: str, wanted: Set[str], *, rounded: bool = False) -> Iter
         middle = text.find("\n", (start + end) // 2, end)
         middle = text.rfind("\n", start, end) if middle < 0 else middle
         if end - start < _PIECE or middle < 0:
-            numbers = sieve(fold(text[start:end]))
+            folded = fold(text[start:end])
+            present = numbers_among(sought, folded)
             if rounded:
-                numbers += [f"{float(each):.2f}" for each in numbers if _UNROUNDED.fullmatch(each)]
-            present = sought.intersection(numbers)
+                present |= sought & {f"{float(each):.2f}" for each in sieve(folded) if _UNROUNDED.fullmatch(each)}
             if present and middle < 0:
                 seen.update(present)
                 sought -= {each for each in present if seen[each] == _COMMON}

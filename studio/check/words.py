@@ -2,20 +2,25 @@
 
 import re
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, wraps
 from itertools import filterfalse
+from typing import TypeVar
 
 from studio.evidence.normal import narrow
 
+T = TypeVar("T")
+
 CHINESE = "\u3400-\u9fff"
 
-_TOKEN = re.compile(rf"[{CHINESE}]|\d+(?:[.,]\d+)*|[^\W\d_{CHINESE}]+")
+# Here and in the rules, a pattern that few texts need is left as a string, for `re` to compile on first use.
+# A range of Chinese characters alone takes about as long to compile as a level takes to check.
+_TOKEN = rf"[{CHINESE}]|\d+(?:[.,]\d+)*|[^\W\d_{CHINESE}]+"
+_WORD_OR_CHARACTER = rf"[a-z]+|[{CHINESE}]"
+_WORD_OR_RUN = rf"[{CHINESE}]+|[^\W\d_{CHINESE}]+"
 _ENGLISH_TOKEN = re.compile(r"[a-z]+|[0-9]+(?:[.,][0-9]+)*")
 _ONLY_LETTERS = bytes(byte if 97 <= byte <= 122 else 32 for byte in range(256))
-_WORD_OR_CHARACTER = re.compile(rf"[a-z]+|[{CHINESE}]")
-_WORD_OR_RUN = re.compile(rf"[{CHINESE}]+|[^\W\d_{CHINESE}]+")
 _SENTENCE = re.compile(r"(?:[^.!?。！？；\n]+|[.!?](?=\S)|\n(?=[ \t]*[a-z]))+")
 _QUOTED = re.compile(
     r'"[^"\n]{1,200}"|“[^”\n]{1,200}”|‘[^’\n]{1,200}’|「[^」\n]{1,200}」|`[^`\n]{1,200}`|(?<!\w)\'[^\'\n]{1,200}\'(?!\w)'
@@ -50,6 +55,12 @@ class Phrases:
         return self.suited_to(text).search(text, start)
 
 
+def remembered(function: Callable[[str], T]) -> Callable[[str], T]:
+    """Keep the results for recent texts, since a keystroke changes one. Only a few long texts are kept."""
+    short, long = lru_cache(maxsize=2048)(function), lru_cache(maxsize=12)(function)
+    return wraps(function)(lambda text: short(text) if len(text) < 400 else long(text))
+
+
 def word_set(text: str) -> frozenset[str]:
     """A list of words, written with spaces between them."""
     return frozenset(text.split())
@@ -74,10 +85,11 @@ def fold(text: str) -> str:
 
 def tokens(text: str) -> list[str]:
     """The words, numbers and single Chinese characters of a text, in order and without punctuation."""
-    return (_ENGLISH_TOKEN if text.isascii() else _TOKEN).findall(fold(text))
+    folded = fold(text)
+    return _ENGLISH_TOKEN.findall(folded) if folded.isascii() else re.findall(_TOKEN, folded)
 
 
-@lru_cache(maxsize=1024)
+@remembered
 def spaced(text: str) -> str:
     """The tokens with a space around each, so that `in` finds whole words whatever the punctuation was."""
     return f" {' '.join(tokens(text))} "
@@ -89,12 +101,12 @@ def stem(word: str) -> str:
     return _ENDING.sub("", word)
 
 
-@lru_cache(maxsize=1024)
+@remembered
 def terms(text: str) -> frozenset[str]:
     """What a text is about: its English stems and its pairs of Chinese characters."""
     found = set()
-    for word in _WORD_OR_RUN.findall(fold(text)):
-        if word < "\u3400":
+    for word in re.findall("[a-z]+" if text.isascii() else _WORD_OR_RUN, fold(text)):
+        if not is_chinese(word[0]):
             if word not in SMALL_WORDS:
                 found.add(stem(word))
         else:
@@ -102,14 +114,14 @@ def terms(text: str) -> frozenset[str]:
     return frozenset(found)
 
 
-@lru_cache(maxsize=32)
+@remembered
 def shingles(text: str) -> frozenset[int]:
     """A hash of every three words in a row, with numbers and months left out. They are the same in every process."""
     text = text.lower()
     spelled = (
         text.encode().translate(_ONLY_LETTERS)
         if text.isascii()
-        else " ".join(_WORD_OR_CHARACTER.findall(text)).encode()
+        else " ".join(re.findall(_WORD_OR_CHARACTER, text)).encode()
     )
     words = list(map(zlib.crc32, filterfalse(_CALENDAR.__contains__, spelled.split())))
     return frozenset(map(hash, zip(words, words[1:], words[2:], strict=False)))
@@ -135,6 +147,11 @@ def quoted_parts(source: str) -> list[str]:
 def unquoted(text: str) -> str:
     """The text with each quotation blanked out, at the same length: what is quoted is named, not meant."""
     return _QUOTED.sub(lambda found: "_" * len(found.group()), text) if _QUOTE.search(text) else text
+
+
+def is_chinese(character: str) -> bool:
+    """Whether a character is a Chinese one."""
+    return CHINESE[0] <= character <= CHINESE[-1]
 
 
 def has_digit(text: str) -> bool:

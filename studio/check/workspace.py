@@ -2,19 +2,17 @@
 
 import os
 from collections.abc import Sequence
+from contextlib import closing
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from studio.base.processes import in_processes
 from studio.base.progress import Progress, silent
 from studio.base.settings import interface_language
 from studio.check.cache import forget_old, recall, remember, stamp
 from studio.check.copies import Twin, find_twins
-from studio.check.workers import workers
 from studio.ladder.finding import Finding
 from studio.ladder.workspace import find_workspace, ladder_folders
-
-_WORTH_A_PROCESS = 8
-"""How many ladders it takes to repay starting another process."""
 
 
 class _Job(NamedTuple):
@@ -28,19 +26,16 @@ class _Job(NamedTuple):
 def check_folders(
     folders: Sequence[Path], *, cached: bool = True, processes: int = 1, progress: Progress = silent
 ) -> list[Finding]:
-    """The findings of the ladders in some folders, each under its own workspace's policy and beside its neighbours.
-
-    Ask for more than one process only from a program that has no other threads.
-    """
+    """The findings of the ladders in some folders, each under its own workspace's policy and beside its neighbours."""
     folders = [Path(os.path.abspath(folder)) for folder in folders]
     roots = {parent: find_workspace(parent) for parent in {folder.parent for folder in folders}}
     workspaces = sorted({root for root in roots.values() if root})
     everyone = list(dict.fromkeys([*(each for root in workspaces for each in ladder_folders(root)), *folders]))
     language, findings = interface_language(), list[Finding]()
-    with workers(min(processes, len(folders) // _WORTH_A_PROCESS)) as each:
-        twins = find_twins(folders, everyone, f"sketches of {workspaces}" if cached else None, each)
-        jobs = [_Job(folder, roots[folder.parent], twins.get(folder), language, cached) for folder in folders]
-        for done, (folder, found) in enumerate(zip(folders, each(_findings, jobs), strict=True), 1):
+    twins = find_twins(folders, everyone, f"sketches of {workspaces}" if cached else None, processes=processes)
+    jobs = [_Job(folder, roots[folder.parent], twins.get(folder), language, cached) for folder in folders]
+    with closing(in_processes(_findings, jobs, processes)) as results:
+        for done, (folder, found) in enumerate(zip(folders, results, strict=True), 1):
             findings += map(Finding.from_json, found)
             progress(f"Checked {folder.name}", done, len(jobs))
     if cached:

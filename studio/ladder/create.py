@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from studio.base.errors import Refused
-from studio.base.files import remove, staging_path, write_atomic
+from studio.base.files import remove, replace, staging_path, write_atomic
 from studio.ladder.model import FORMAT
 from studio.ladder.policy import Policy
 from studio.ladder.render import render
@@ -44,7 +44,7 @@ def new_ladder(
                 write_atomic(level / name, text, durable=False)
             (level / "inputs").mkdir()
             (level / "reference").mkdir()
-        staging.rename(folder)
+        replace(staging, folder)
     finally:
         remove(staging)
     return folder

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from studio.base.errors import BadInput, Refused
-from studio.base.files import Listing, list_folder, stays_inside, write_atomic
+from studio.base.files import Listing, list_folder, remove, stays_inside, write_atomic
 from studio.base.places import studio_home
 
 MAX_STEPS = 500
@@ -154,7 +154,7 @@ class Journal:
         path = self.path(file)
         change = _Change(file, self._keep(path))
         if content is None:
-            path.unlink(missing_ok=True)
+            remove(path)
             self._seen.pop(file, None)
             # Empty folders go too, down to the ones that every level has, such as level-1/inputs.
             with suppress(OSError):

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
+from typing import NamedTuple
 
 from studio.base.errors import BadInput
 from studio.base.files import Tree, list_folder
@@ -12,8 +13,7 @@ from studio.ladder.model import Criterion, LadderMeta, LevelSpec, Rubric, Sectio
 from studio.ladder.yamltext import Parsed
 
 
-@dataclass(frozen=True)
-class Item:
+class Item(NamedTuple):
     """A criterion with its place in the rubric."""
 
     criterion: Criterion

@@ -76,7 +76,7 @@ class Check(StrEnum):
     @property
     def typed(self) -> bool:
         """Whether code decides it, rather than a model or a person."""
-        return self not in (Check.JUDGE, Check.HUMAN)
+        return self not in ("judge", "human")
 
 
 class SetAside(Model):

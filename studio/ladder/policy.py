@@ -32,7 +32,12 @@ class Policy(Model):
     domains: list[Choice] = Field(default_factory=lambda: list(DOMAINS), description="The domains to choose from.")
     rules: dict[Choice, Literal["error", "warning", "note", "off"]] = about("Another severity for a rule, by name.", {})
     authors_may_gate: bool = about("Whether a maintainer may run the first gate on a ladder that they wrote.", False)
-    large_file_mb: float = about("Files of this size or more are stored through git-lfs.", 10.0, gt=0)
+    large_file_mb: float = about(
+        "Files of this size or more are stored through git-lfs, and smaller ones too where a ladder would put over "
+        "ten times this into git.",
+        10.0,
+        gt=0,
+    )
 
 
 def read_policy(root: Path | None) -> Policy:

@@ -1,6 +1,6 @@
 """The agent's folder at each point of a ladder, as trees that point into the ladder's own files."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from fnmatch import fnmatchcase
 from pathlib import Path
 
@@ -10,7 +10,7 @@ from studio.ladder.ladder import Ladder, Level
 
 def matching(pattern: str, names: Iterable[str]) -> list[str]:
     """The files that a deliverable's name stands for: itself if it is there, else those that fit it as a pattern."""
-    names = list(names)
+    names = names if isinstance(names, Collection) else list(names)
     if pattern in names:
         return [pattern]
     return [name for name in names if fnmatchcase(name, pattern)] if set(pattern) & set("*?[") else []
@@ -18,7 +18,7 @@ def matching(pattern: str, names: Iterable[str]) -> list[str]:
 
 def removed_by(level: Level, names: Iterable[str]) -> list[str]:
     """The files that a level's `removes` names, itself, by pattern or by folder."""
-    names = list(names)
+    names = list(names) if level.spec.removes else []
     gone = {name for pattern in level.spec.removes for name in matching(pattern, names)}
     folders = tuple(pattern.rstrip("/") + "/" for pattern in level.spec.removes)
     return [name for name in names if name in gone or name.startswith(folders)]
@@ -27,7 +27,8 @@ def removed_by(level: Level, names: Iterable[str]) -> list[str]:
 def answered(start: Tree, level: Level, answer: Tree) -> dict[str, Path]:
     """The folder after an answer is laid over the state in which the level began."""
     gone = set(removed_by(level, start))
-    return {**{name: path for name, path in start.items() if name not in gone}, **answer}
+    kept = {name: path for name, path in start.items() if name not in gone} if gone else start
+    return {**kept, **answer}
 
 
 def reference_state(ladder: Ladder, number: int) -> dict[str, Path]:

@@ -8,7 +8,7 @@ import pytest
 
 from benchmarks.generate import Shape, generate_workspace
 from studio.check import cache, workspace
-from studio.check.copies import twin_of
+from studio.check.copies import find_twins
 from studio.check.workspace import check_folders
 from tests.support import hiding
 from tests.support.ladders import small_ladder, write_files
@@ -129,5 +129,5 @@ def test_generated_ladders_are_sound_and_unlike_and_processes_find_the_same(tmp_
 
 def test_a_twin_is_found_among_many_identical_ladders(stall):
     others = [shutil.copytree(stall, stall.with_name(f"copy-{n}")) for n in range(9)]
-    assert twin_of(stall, others) == ("copy-0", "briefs", 1.0)
-    assert twin_of(stall, [stall]) is None
+    assert find_twins([stall], [*others, stall]) == {stall: ("copy-0", "briefs", 1.0)}
+    assert find_twins([stall], [stall]) == {}

@@ -3,14 +3,25 @@
 import re
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
-from functools import lru_cache
 
 from studio.base.text import shorten
 from studio.check.doubts import Doubt, untold
 from studio.check.rule import Hit, Rule, Words
 from studio.check.rules.links import delivers
-from studio.check.scope import Entry, Scope
-from studio.check.words import CHINESE, fold, has_digit, sentences, share, shingles, spaced, terms, tokens, word_set
+from studio.check.scope import Scope
+from studio.check.words import (
+    fold,
+    has_digit,
+    is_chinese,
+    remembered,
+    sentences,
+    share,
+    shingles,
+    spaced,
+    terms,
+    tokens,
+    word_set,
+)
 from studio.ladder.finding import Severity
 from studio.ladder.model import Reuse, ReuseKind
 
@@ -108,7 +119,6 @@ _LIMIT = re.compile(
     r"|most|limit of|threshold of)|超过|低于|高于|大于|小于)"
     r" ?[$€£¥]?(\d[\d,]*(?:\.\d+)?)|(?:\bat|\bthe|\ba|按) ?(\d+(?:\.\d+)?) ?%"
 )
-_HAS_CHINESE = re.compile(f"[{CHINESE}]")
 
 
 def _files_named(scope: Scope, text: str) -> Iterator[tuple[int, str]]:
@@ -139,7 +149,7 @@ def unknown_names(scope: Scope, text: str) -> Iterator[tuple[int, str]]:
         folded = folded or fold(text)
         if not any(
             (known.endswith(" " + written) and known in folded)
-            or (written.endswith(known) and _HAS_CHINESE.search(written[: -len(known)][-1:]))
+            or (written.endswith(known) and is_chinese(written[: -len(known)][-1:]))
             or (known.endswith(written) and not known.isascii() and known in folded)
             or ("*" in known and fnmatchcase(written, known))
             for known in scope.base_names
@@ -235,7 +245,7 @@ def _on_subject(said: frozenset[str], lesson: frozenset[str]) -> bool:
     return len(said & lesson) >= max(min(2, len(lesson) or 1), 0.3 * len(lesson))
 
 
-@lru_cache(maxsize=32)
+@remembered
 def _statements(brief: str) -> list[tuple[int, str, frozenset[str]]]:
     return [(offset, sentence, terms(sentence)) for offset, sentence in sentences(brief)]
 
@@ -245,7 +255,10 @@ def changed_limits(scopes: list[Scope]) -> Iterator[Doubt]:
     before: dict[tuple[str, ...], tuple[int, set[str]]] = {}
     for scope in scopes:
         now: dict[tuple[str, ...], tuple[int, set[str]]] = {}
-        for shape, limit, entry in _limits(scope):
+        for entry in scope.entries:
+            shape, limit = _limit_in(entry.criterion.target)
+            if not limit:
+                continue
             now.setdefault(shape, (entry.level, set()))[1].add(limit)
             number, old = before.get(shape, (0, {limit}))
             spellings = (limit, limit.replace(",", ""))
@@ -259,8 +272,9 @@ def changed_limits(scopes: list[Scope]) -> Iterator[Doubt]:
         before |= now
 
 
-def _limits(scope: Scope) -> Iterator[tuple[tuple[str, ...], str, Entry]]:
-    for entry in scope.entries:
-        target = entry.criterion.target
-        if has_digit(target) and (found := _LIMIT.search(target.lower())):
-            yield tuple(token for token in tokens(target) if not has_digit(token)), found[1] or found[2], entry
+@remembered
+def _limit_in(target: str) -> tuple[tuple[str, ...], str]:
+    """A target's words without its numbers, and the limit or rate that it gives, if any."""
+    if has_digit(target) and (found := _LIMIT.search(target.lower())):
+        return tuple(token for token in tokens(target) if not has_digit(token)), found[1] or found[2]
+    return (), ""

@@ -57,7 +57,7 @@ DEPENDS_ON_CHANCE = Rule(
 
 _MONTH = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
 _DATE = rf"(?:\d+\s*[-/.年月]\s*\d+|\d+(?:st|nd|rd|th)? (?:of )?{_MONTH}|{_MONTH}\.? \d)"
-_TODAY = re.compile(
+_TODAY = (
     r"\b(?:(?:as (?:of|at)|until|up to|since|before|after|from|through|to|overdue|due|old|days) (?:today|right now)"
     r"|today['’]s (?:date|\w+ (?:rate|price)|rate|price|clos)\w*|(?:current"
     r"|latest) (?:exchange rate|(?:stock|share|market"
@@ -65,11 +65,11 @@ _TODAY = re.compile(
     r"|(?:last|past|next) \d+ days (?:from|before) now)"
     r"|(?:截至|截止到?|到|距|距离)(?:今天|今日|目前|现在)|(?:今天|今日|当前|系统)的?(?:日期|汇率|股价|收盘价)"
 )
-_TODAY_IS = re.compile(
+_TODAY_IS = (
     rf"(?:today|it is now|the date is|current date|今天|今日|现在是|当前日期|基准日|截至目前)[^.。\n]{{0,30}}?{_DATE}"
     rf"|{_DATE}[^.。\n]{{0,16}}(?:as today|为今天|作为今天)|\bit is (?:\w+day,? )?{_DATE}"
 )
-_WEB = re.compile(
+_WEB = (
     r"\b(?:(?:look\w*|search\w*|find|check|get|fetch|download|research|pull|scrape)\b[^.\n]{0,70}?"
     r"(?:\bonline\b(?! (?:sales?|orders?|shop|store|bank\w*|channel|pay\w*))|(?:on"
     r"|from) the (?:web|internet)\b(?! ?shop| ?store| server)"
@@ -77,8 +77,9 @@ _WEB = re.compile(
     r"|(?:live|real-time) (?:\w+ ){0,2}(?:rates?|prices?|quotes?)\b)"
     r"|(?:上网|联网|网上|在线|官网上?)(?:查|搜|检索|下载|获取)|(?:访问|打开|下载)[^。\n]{0,12}https?://|实时(?:汇率|股价|行情)"
 )
-_CHANCE = re.compile(r"\b(?:at random|randomly|random (?:sample|selection|subset|draw))\b|随机(?:抽|选|挑|取|生成)")
+_CHANCE = r"\b(?:at random|randomly|random (?:sample|selection|subset|draw))\b|随机(?:抽|选|挑|取|生成)"
 _DENIED = re.compile(r"\b(?:not|never|no|don['’]t|without|cannot|instead of|rather than|was|were)\b|[不无勿]|禁止|已")
+# Each rule with its pattern, and words of which any match holds one. Looking for those first is far quicker.
 _CUES = (
     (DEPENDS_ON_TODAY, _TODAY, ("today", "now", "current", "latest", "system", "今", "目前", "现在", "当前", "系统")),
     (DEPENDS_ON_WEB, _WEB, ("online", "web", "internet", "http", "google", "live", "real-time", "网", "在线", "实时")),
@@ -88,15 +89,19 @@ _CUES = (
 _CODE = (
     (
         DEPENDS_ON_TODAY,
-        re.compile(r"\b(?:datetime|date|Timestamp)\.(?:now|today|utcnow)\(|\$\(date\b(?! -[du])|`date\b"),
+        r"\b(?:datetime|date|Timestamp)\.(?:now|today|utcnow)\(|\$\(date\b(?! -[du])|`date\b",
+        ("date", "Timestamp"),
     ),
     (
         DEPENDS_ON_WEB,
-        re.compile(
-            r"\b(?:(?:requests|httpx)\.(?:get|post)\(|urlopen\(|curl |wget )(?!.*(?:localhost|127\.0|unix-socket))"
-        ),
+        r"\b(?:(?:requests|httpx)\.(?:get|post)\(|urlopen\(|curl |wget )(?!.{0,300}(?:localhost|127\.0|unix-socket))",
+        ("requests", "httpx", "url", "wget"),
     ),
-    (DEPENDS_ON_CHANCE, re.compile(r"\brandom\.(?:sample|choices?|shuffle|rand\w*|uniform)\(|\$RANDOM\b|\bshuf ")),
+    (
+        DEPENDS_ON_CHANCE,
+        r"\brandom\.(?:sample|choices?|shuffle|rand\w*|uniform)\(|\$RANDOM\b|\bshuf ",
+        ("random", "RANDOM", "shuf"),
+    ),
 )
 _FORMULAS = (
     (DEPENDS_ON_TODAY, re.compile(r"\b(?:today|now)\(\)|\('now'|, ?'now'|\bcurrent_(?:date|timestamp)\b", re.I)),
@@ -115,7 +120,7 @@ def check(scope: Scope) -> Iterator[Hit]:
     brief = scope.level.brief.lower()
     for rule, pattern, cues in _CUES:
         if any(cue in brief for cue in cues):
-            found = next((each for each in pattern.finditer(brief) if not _denied(brief, each.start())), None)
+            found = next((each for each in re.finditer(pattern, brief) if not _denied(brief, each.start())), None)
             if found and not _pinned(rule, scope):
                 yield _unsteady(rule, scope.brief(found.start()), found.group())
     for entry in scope.entries:
@@ -123,15 +128,16 @@ def check(scope: Scope) -> Iterator[Hit]:
             yield from in_formula(entry.locator.query, entry.at("evidence", "query"))
         elif not entry.typed:
             said = " ".join(entry.expected).lower()
-            found = _TODAY.search(said) if "today" in said or "今" in said else None
+            found = re.search(_TODAY, said) if "today" in said or "今" in said else None
             if found and not _pinned(DEPENDS_ON_TODAY, scope):
                 yield _unsteady(DEPENDS_ON_TODAY, entry.at("expected"), found.group())
 
 
 def in_script(text: str, place: Place) -> Iterator[Hit]:
     """What a solve script leaves to the day, the web or chance."""
-    for rule, pattern in _CODE:
-        found = next((each for each in pattern.finditer(text) if "#" not in _line_before(text, each.start())), None)
+    for rule, pattern, cues in _CODE:
+        calls = re.finditer(pattern, text) if any(cue in text for cue in cues) else ()
+        found = next((each for each in calls if "#" not in _line_before(text, each.start())), None)
         if found and not (rule is DEPENDS_ON_CHANCE and "seed" in text):
             yield _unsteady(rule, place._replace(line=text.count("\n", 0, found.start()) + 1), found.group())
 
@@ -150,7 +156,7 @@ def _unsteady(rule: Rule, place: Place, words: str, where: str = "") -> Hit:
 
 
 def _line_before(text: str, offset: int) -> str:
-    return text[text.rfind("\n", 0, offset) + 1 : offset]
+    return text[max(0, offset - 300) : offset].rpartition("\n")[2]
 
 
 def _denied(text: str, offset: int) -> bool:
@@ -162,7 +168,7 @@ def _denied(text: str, offset: int) -> bool:
 def _pinned(rule: Rule, scope: Scope) -> bool:
     """Whether the ladder has seen to it: the story has a date, or the draw is seeded or is not graded by value."""
     if rule is DEPENDS_ON_TODAY:
-        return any(_TODAY_IS.search(fold(level.brief)) for level in scope.so_far)
+        return any(re.search(_TODAY_IS, fold(level.brief)) for level in scope.so_far)
     if rule is DEPENDS_ON_CHANCE:
         fixed = (e for e in scope.entries if e.criterion.check in ("number", "set", "table", "text", "date"))
         by_value = any(not (e.criterion.expected_from or (e.locator and e.locator.take == "count")) for e in fixed)

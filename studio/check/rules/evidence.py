@@ -78,7 +78,7 @@ _USED_BY = {
     "columns": (Check.TABLE,),
 }
 _QUOTED = r"[\"“'‘`「*]{1,2}([^\"“”'‘’`「」*\n]{1,31})[\"”'’`」*]{1,2}"
-_SHEET_NAMED = re.compile(
+_SHEET_NAMED = (
     rf"\b(?:[Ww]ork)?(?:[Ss]heet|[Tt]ab) (?:called |named )?{_QUOTED}"
     rf"|{_QUOTED} ?(?:(?:work)?sheet\b|tab\b|工作表)|工作表{_QUOTED}"
     r"|\b(?:[Ww]ork)?(?:[Ss]heet|[Tt]ab) (?:called |named )?([A-Z]\w+)|\b[Tt]he ([A-Z]\w+) (?:(?:work)?sheet|tab)\b"
@@ -89,6 +89,7 @@ _TO_BE_MADE = re.compile(r"\b(?:add|create|make|new|write|put)\b|新增|新建|�
 def check(scope: Scope) -> Iterator[Hit]:
     """Criteria that look where nothing is, or that code cannot decide."""
     looked_at: dict[tuple[str, str], bool] = {}
+    unknown: dict[str, list[str]] = {}
     for entry in scope.entries:
         criterion = entry.criterion
         if entry.typed:
@@ -102,7 +103,9 @@ def check(scope: Scope) -> Iterator[Hit]:
                 looked_at[locator.file, locator.at] = hit is None and criterion.check is not Check.ABSENT
                 yield from filter(None, [hit])
         if isinstance(criterion.evidence, str) and not entry.typed and scope.level.spec.deliverables:
-            for _, name in unknown_names(scope, criterion.evidence):
+            if criterion.evidence not in unknown:
+                unknown[criterion.evidence] = [name for _, name in unknown_names(scope, criterion.evidence)]
+            for name in unknown[criterion.evidence]:
                 yield _not_there(entry.at("evidence"), name, scope.end, sure=False)
 
 
@@ -195,7 +198,7 @@ def check_sheets(scope: Scope, sheets: Mapping[Path, tuple[str, ...]]) -> Iterat
                     sure=not entry.criterion.else_,
                 )
     brief = scope.level.brief
-    for found in _SHEET_NAMED.finditer(brief) if re.search("heet|[Tt]ab|工作表", brief) else ():
+    for found in re.finditer(_SHEET_NAMED, brief) if re.search("heet|[Tt]ab|工作表", brief) else ():
         name = found[found.lastindex or 1]
         clause = re.split(r"[.。\n]\s|。", brief[max(0, found.start() - 60) : found.start()])[-1]
         if not any(spaced(name) in each for each in known) and not _TO_BE_MADE.search(clause):

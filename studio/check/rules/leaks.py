@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from itertools import filterfalse
 
 from studio.check.answers import CALLS_IT_THE_ANSWER, Answer
 from studio.check.rule import Hit, Place, Rule, Words, some
@@ -173,15 +174,9 @@ def _in_title(scope: Scope, answer: Answer, title: str, numbers: list[str]) -> b
 def _in_brief(scope: Scope, answers: list[Answer]) -> Iterator[Hit]:
     brief = fold(scope.level.brief)
     numbers, cued = set(sieve(brief)), CALLS_IT_THE_ANSWER.search(brief)
-    suspects = [
-        each
-        for each in answers
-        if (
-            not each.spellings.isdisjoint(numbers)
-            if each.spellings
-            else cued or each.is_date or fold(each.text) in brief
-        )
-    ]
+    suspects = [each for each in answers if not each.spellings.isdisjoint(numbers)]
+    worded = (each for each in answers if not each.spellings and each.entry.level == scope.level.number)
+    suspects += [each for each in worded if cued or each.is_date or (each.entry.typed and fold(each.text) in brief)]
     for offset, sentence in sentences(scope.level.brief) if suspects else ():
         said = fold(sentence)
         here, called = sieve(said), CALLS_IT_THE_ANSWER.search(said) is not None
@@ -192,14 +187,14 @@ def _in_brief(scope: Scope, answers: list[Answer]) -> Iterator[Hit]:
             and _tells(scope, answer, said, called)
         ]
         if told:
-            suspects = [answer for answer in suspects if answer not in told]
+            suspects = list(filterfalse(set(told).__contains__, suspects))
             yield from given_away(scope.brief(offset), Words("The brief", "任务说明"), told, in_brief=True)
 
 
 def _tells(scope: Scope, answer: Answer, sentence: str, called: bool) -> bool:
     own = answer.entry.level == scope.level.number
     if not answer.spellings:
-        return own and (called or (answer.asserted_in(sentence) and not answer.entry.criterion.source))
+        return called or (answer.asserted_in(sentence) and not answer.entry.criterion.source)
     if not answer.spellings.isdisjoint(sieve(answer.entry.criterion.source or "")):
         return False
     if not answer.rare:

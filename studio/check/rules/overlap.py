@@ -1,11 +1,12 @@
 """Rules about criteria that repeat or contradict one another."""
 
+import re
 from collections.abc import Hashable, Iterator
 
 from studio.check.phrasing import without_negation
 from studio.check.rule import Hit, Rule, Words, some
 from studio.check.scope import Entry, Scope
-from studio.check.words import fold, has_digit, tokens, word_set
+from studio.check.words import fold, has_digit, remembered, tokens, word_set
 from studio.evidence.normal import squeezed
 from studio.evidence.numbers import parse_number
 from studio.ladder.finding import Severity
@@ -40,6 +41,7 @@ CONTRADICTING_CRITERIA = Rule(
 
 _MOST_REPEATS_APART = 3
 _FILLERS = word_set("a an the is are does do it 的 了")
+_SIGN = re.compile("[-+−<>=≤≥]")
 _PROSE_EXPECTED = (Check.EXISTS, Check.ABSENT, Check.UNCHANGED, Check.FORMULA, Check.SUCCEEDS, Check.TABLE)
 
 
@@ -145,16 +147,18 @@ def _may_agree(one: Entry, other: Entry) -> bool:
     return abs(values[0] - values[1]) <= reach
 
 
+@remembered
+def _said(text: str) -> tuple[list[str], str]:
+    """A text's words, and its signs: those are no tokens, and are often all that tells two criteria apart."""
+    return [token for token in tokens(text) if token not in _FILLERS], "".join(_SIGN.findall(text))
+
+
 def _judged(entry: Entry, first_of: dict[Hashable, Entry]) -> Iterator[Hit]:
-    criterion = entry.criterion
-    target, expected = (
-        [token for token in tokens(text) if token not in _FILLERS]
-        for text in (criterion.target, " ".join(entry.expected))
-    )
+    answer = " ".join(entry.expected)
+    (target, target_signs), (expected, signs) = _said(entry.criterion.target), _said(answer)
     if len(target) + len(expected) < 2:
         return
-    # Signs and symbols are not tokens, and are often all that tells two criteria apart.
-    signs = "".join(filter("+-−<>=≤≥".__contains__, criterion.target + "".join(entry.expected)))
+    signs = target_signs + signs
     if (first := first_of.setdefault((signs, *target, "|", *expected), entry)) is not entry:
         if _same_evidence(entry, first):
             yield _repeats(entry, first)
@@ -163,7 +167,7 @@ def _judged(entry: Entry, first_of: dict[Hashable, Entry]) -> Iterator[Hit]:
     opposite = (not turned) if expected else (not target_turned)
     first_of.setdefault(("claim", signs, *plain_target, "|", *plain, not opposite), entry)
     rival = first_of.get(("claim", signs, *plain_target, "|", *plain, opposite))
-    if not rival and target and any(map(has_digit, expected)):
+    if not rival and target and has_digit(answer):
         shape = ("#" if has_digit(token) else token for token in expected)
         rival = first_of.setdefault(("number", *target, "|", *shape), entry)
         rival = rival if len(expected) <= 2 or (len(target) > 3 and _numbers(rival) == 1) else None

@@ -155,11 +155,15 @@ def check_batch(batch: Batch) -> Iterator[Hit]:
 def _search(batch: Batch, names: Set[str]) -> dict[str, list[tuple[int, int | None]]]:
     """For each sign, the files that bear it, with its offset unless it is out of sight."""
     shape = batch.text.encode(errors="replace").translate(_SHAPE)
-    cued = (name for name in names if any(map(shape.__contains__, _SIGN_NAMED[name].cues.encode().split(b"|"))))
+
+    def cued(cue: bytes) -> bool:
+        # One byte is found, or missed, some ten times as quickly as a word.
+        return cue[-1] in shape and cue in shape
+
     return {
         name: [(index, at) for index, file in enumerate(batch.files) for at in islice(_offsets(sign, file), 1)]
-        for name in cued
-        if re.search((sign := _SIGN_NAMED[name]).pattern, batch.text)
+        for name, sign in _SIGN_NAMED.items()
+        if name in names and any(map(cued, sign.cues.encode().split(b"|"))) and re.search(sign.pattern, batch.text)
     }
 
 

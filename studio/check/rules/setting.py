@@ -113,7 +113,7 @@ _REQUIRED = {
     "authors": "作者",
     "summary": "简介",
 }
-_CHINESE = re.compile("[\u4e00-\u9fff]+")
+_CHINESE = "[\u4e00-\u9fff]+"
 
 
 def check(ladder: Ladder, policy: Policy) -> Iterator[Hit]:
@@ -171,7 +171,7 @@ def _language(ladder: Ladder) -> Iterator[Hit]:
     text = "".join(level.brief[:2000] for level in ladder.levels)
     if len(text) < 30:
         return
-    share = 0 if text.isascii() else sum(map(len, _CHINESE.findall(text))) / len(text)
+    share = 0 if text.isascii() else sum(map(len, re.findall(_CHINESE, text))) / len(text)
     if ladder.meta.language == "en" and share > 0.3:
         yield WRONG_LANGUAGE.hit(_at("language"), "The briefs are in Chinese.", "任务说明是中文，语言却设成了英文。")
     elif ladder.meta.language == "zh" and share == 0:

@@ -8,7 +8,7 @@ from studio.check.doubts import Doubt, untold
 from studio.check.rule import Place, Rule, Words
 from studio.check.scan.batch import File
 from studio.check.scope import Entry, Scope
-from studio.check.words import fold, has_digit, quoted_parts, share, stem, terms, tokens, word_set
+from studio.check.words import fold, has_digit, quoted_parts, remembered, share, stem, terms, tokens, word_set
 from studio.ladder.finding import Severity
 from studio.ladder.model import Check, Locator, listed
 
@@ -93,13 +93,13 @@ _FORMATS = (
     (r"\b(?:at most|no more than|under|fewer than|within) \w+ words\b|(?:不超过|少于)\s*\d+\s*字", "words|字"),
     (r"\b(?:at most|no more than|fits on|within) \w+ pages?\b|不超过.{1,3}页", "page|页"),
 )
-_FORMAT = re.compile("|".join(f"({pattern})" for pattern, _ in _FORMATS))
+_FORMAT = "|".join(f"({pattern})" for pattern, _ in _FORMATS)
 _COMMON_IN_DATA = ("order", "first", "top ", "%", "率", "序", "字")
 _FORMAT_CUES = word_set(
     "thousands millions percent percentage round rounded rounds decimal decimals sorted ordered ranked order yyyy iso "
     "words page pages 千 万 百 舍 留 序 字 页"
 )
-_EXCLUSION = re.compile(
+_EXCLUSION = (
     r"\b(?:exclud(?:es?|ing)|omit(?:s|ting)?|leav(?:es?|ing) out|ignor(?:es?|ing)|does not (?:include|count|list))"
     r" ((?:[a-z]+[ -]?){1,7})|((?:[a-z]+[ -]){1,5})(?:are|is) (?:excluded|omitted|left out|ignored)"
     r"|(?:排除|剔除|不含|不包[括含]|不计入)了?([\u4e00-\u9fff]{2,10})"
@@ -108,6 +108,7 @@ _EXCLUSION_CUES = word_set(
     "exclude excludes excluding excluded omit omits omitting omitted out "
     "ignore ignores ignoring ignored not 除 含 包 计"
 )
+_CUES = _FORMAT_CUES | _EXCLUSION_CUES
 _SELF_EVIDENT = terms(
     "duplicate duplicated repeated second twice double extra blank empty header headers total subtotal void voided "
     "cancelled canceled row rows line lines record records entry entries item items one two three both other others "
@@ -130,11 +131,16 @@ def doubts(scope: Scope) -> Iterator[Doubt]:
         if entry.typed and entry.locator and not criterion.else_:
             yield from _names(scope, entry, entry.locator, named)
         said = fold(criterion.target if entry.typed else "\n".join([criterion.target, *entry.expected]))
-        words = set(tokens(said))
-        if not words.isdisjoint(_FORMAT_CUES):
+        cues = _cues_in(said)
+        if not cues.isdisjoint(_FORMAT_CUES):
             yield from _format(scope, entry, said)
-        if not words.isdisjoint(_EXCLUSION_CUES):
+        if not cues.isdisjoint(_EXCLUSION_CUES):
             yield from _exclusion(scope, entry, said)
+
+
+@remembered
+def _cues_in(said: str) -> frozenset[str]:
+    return _CUES.intersection(tokens(said))
 
 
 def _source(scope: Scope, entry: Entry, source: str) -> Iterator[Doubt]:
@@ -155,14 +161,17 @@ def _names(scope: Scope, entry: Entry, locator: Locator, named: set[tuple[str, .
     if locator.app or locator.at != "end" or entry.criterion.check is Check.ABSENT:
         return
     criterion = entry.criterion
-    uses = [(key, listed(getattr(locator, key))) for key in ("sheet", "section", "label", "column")]
+    places = {"sheet": locator.sheet, "section": locator.section, "label": locator.label, "column": locator.column}
+    uses = [(key, listed(value)) for key, value in places.items() if value]
     for header, values in (locator.row or {}).items():
         uses += [("row", [header]), ("row", [value for value in listed(values) if not has_digit(value)])]
-    uses += [("where", [header]) for header in locator.where or ()]
-    uses += [("key", [part]) for part in re.split(r"[.\[\]]", locator.key) if not part.isdigit()] if locator.key else []
-    uses += [("by", [name]) for name in listed(criterion.by)] + [
-        ("columns", listed(n)) for n in criterion.columns or ()
-    ]
+    if locator.where:
+        uses += [("where", [header]) for header in locator.where]
+    if locator.key:
+        uses += [("key", [part]) for part in re.split(r"[.\[\]]", locator.key) if not part.isdigit()]
+    if criterion.by or criterion.columns:
+        uses += [("by", [name]) for name in listed(criterion.by)]
+        uses += [("columns", listed(names)) for names in criterion.columns or ()]
     for key, alternatives in uses:
         if any(alternatives) and (names := tuple(alternatives)) not in named:
             named.add(names)
@@ -202,7 +211,7 @@ def header_doubts(scope: Scope, references: list[File]) -> Iterator[Doubt]:
 
 def _format(scope: Scope, entry: Entry, said: str) -> Iterator[Doubt]:
     # After a number, a unit only says what that number is.
-    if (found := _FORMAT.search(said)) and not said[: found.start()].rstrip(" (")[-1:].isdigit():
+    if (found := re.search(_FORMAT, said)) and not said[: found.start()].rstrip(" (")[-1:].isdigit():
         phrases = tuple(_FORMATS[(found.lastindex or 1) - 1][1].split("|"))
         briefs = fold("\n".join(level.brief for level in scope.so_far))
         if not any(phrase in briefs for phrase in phrases) and not _taught(scope, terms(found.group())):
@@ -216,7 +225,7 @@ def _format(scope: Scope, entry: Entry, said: str) -> Iterator[Doubt]:
 
 
 def _exclusion(scope: Scope, entry: Entry, said: str) -> Iterator[Doubt]:
-    found = _EXCLUSION.search(said)
+    found = re.search(_EXCLUSION, said)
     if not found:
         return
     what = re.split(r" (?:from|and|in|when|because|so) ", found[found.lastindex or 1].strip())[0]

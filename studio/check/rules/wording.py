@@ -7,7 +7,7 @@ from studio.base.text import shorten
 from studio.check.phrasing import demands, taste_word, withholds_value
 from studio.check.rule import Hit, Place, Rule, Words, some
 from studio.check.scope import Entry, Scope
-from studio.check.words import unquoted
+from studio.check.words import remembered, unquoted
 from studio.ladder.finding import Severity
 from studio.ladder.ladder import Ladder
 from studio.ladder.model import Check
@@ -73,10 +73,9 @@ _BLANK_TO_FILL = (
     r"(?i:[<\[](?:insert|fill in|your|add|enter|placeholder|describe|expected"
     r"|value here)\b[^<>\[\]\n]{0,60}[>\]](?!\())"
 )
-_HOLDS_PLACEHOLDER = re.compile(
+_HOLDS_PLACEHOLDER = (
     r"\b(?:TODO|FIXME)(?=\s*[:：(\]）)>.]|\s*$| [a-z]+\b(?<!comments)(?<!comment)(?<!markers)(?<!list)(?<!items))"
-    rf"|\bTB[DC]\b|\?\?\?|[Ll]orem ipsum|[（(【\[]待(?:补充|填写?|定|完善)|待补充(?=[:：。\n]|$)|{_BLANK_TO_FILL}",
-    re.M,
+    rf"|\bTB[DC]\b|\?\?\?|[Ll]orem ipsum|[（(【\[]待(?:补充|填写?|定|完善)|待补充(?=[:：。\n]|$)|{_BLANK_TO_FILL}"
 )
 _MAY_HOLD_PLACEHOLDER = re.compile(r"TODO|FIXME|TB[DC]|\?\?\?|orem ipsum|[待<\[]")
 _TEXT_CHECKS = (Check.TEXT, Check.SET, Check.CONTAINS)
@@ -107,33 +106,34 @@ def is_placeholder(text: str) -> bool:
     return _ONLY_PLACEHOLDER.fullmatch(text) is not None
 
 
-def _placeholder(text: str, place: Place, *, sure: bool = True) -> Hit | None:
+@remembered
+def _reminder_in(text: str) -> tuple[str, int | None] | None:
+    """A reminder to write something, and its offset unless it is the whole text."""
     if is_placeholder(text):
-        mark = shorten(text, 40)
-    elif _MAY_HOLD_PLACEHOLDER.search(text) and (found := _HOLDS_PLACEHOLDER.search(unquoted(text))):
-        mark, sure = found.group(), False
-        place = place._replace(line=place.line and place.line + text.count("\n", 0, found.start()))
-    else:
+        return shorten(text, 40), None
+    found = _MAY_HOLD_PLACEHOLDER.search(text) and re.search(_HOLDS_PLACEHOLDER, unquoted(text), re.M)
+    return (found.group(), found.start()) if found else None
+
+
+def _placeholder(text: str, place: Place, *, sure: bool = True) -> Hit | None:
+    if not (reminder := _reminder_in(text)):
         return None
+    mark, offset = reminder
+    if offset is not None:
+        place, sure = place._replace(line=place.line and place.line + text.count("\n", 0, offset)), False
     return PLACEHOLDER.hit(place, f"'{mark}' is still to be filled in.", f"“{mark}”还没有填写。", sure=sure)
 
 
 def _unfilled(entry: Entry) -> Hit | None:
     criterion = entry.criterion
-    fields = [("target", criterion.target)]
-    if criterion.check not in _LITERAL_CHECKS:
-        fields += [("expected", text) for text in entry.expected]
+    literal = criterion.check in _LITERAL_CHECKS
+    fields = [("target", criterion.target), *[("expected", text) for text in entry.expected if not literal]]
     if isinstance(criterion.evidence, str):
         fields.append(("evidence", criterion.evidence))
     for field, text in fields:
-        # A status column may really have to read 'TBD'.
-        literal = field == "expected" and criterion.check in _TEXT_CHECKS
-        if criterion.check in _LITERAL_CHECKS and not is_placeholder(text):
-            continue
-        if (is_placeholder(text) or _MAY_HOLD_PLACEHOLDER.search(text)) and (
-            hit := _placeholder(text, entry.at(field), sure=not literal)
-        ):
-            return hit
+        if _reminder_in(text) and (not literal or is_placeholder(text)):
+            # A status column may really have to read 'TBD'.
+            return _placeholder(text, entry.at(field), sure=field != "expected" or criterion.check not in _TEXT_CHECKS)
     return None
 
 

@@ -9,7 +9,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from studio.base.files import sha256_of
+from studio.base.files import scratch_folder, sha256_of
 from studio.base.text import decode
 from studio.check.cache import recall, remember
 from studio.check.words import has_digit, word_set
@@ -125,14 +125,12 @@ def _parsed(path: Path, name: str) -> list[Content]:
     whole = _attempt(lambda: read_document(path, name, calculate=False))
     if not whole.members:
         return [whole]
-    from tempfile import TemporaryDirectory
-
     if len(whole.members) > MOST_MEMBERS:
         whole = whole._replace(fault="unsearched", why=f"Only the first {MOST_MEMBERS} files in {name} were read.")
     contents, room = [whole], TEXT_BYTES
     for member in whole.members[:MOST_MEMBERS]:
-        with TemporaryDirectory(prefix="studio-check-") as scratch:
-            content = _attempt(partial(read_member, path, member, f"{name}/{member}", Path(scratch)))
+        with scratch_folder() as scratch:
+            content = _attempt(partial(read_member, path, member, f"{name}/{member}", scratch))
         room -= content.size
         if room < 0:
             return [whole._replace(fault="unsearched", why=f"{name} holds too much text."), *contents[1:]]

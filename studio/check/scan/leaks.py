@@ -11,7 +11,7 @@ from studio.check.rules.leaks import given_away
 from studio.check.scan.batch import BATCH_CHARACTERS, Batch, File
 from studio.check.scan.originals import Originals, repositories
 from studio.check.scope import Scope
-from studio.check.sieve import is_record, line_at, lines_holding, sieve
+from studio.check.sieve import is_record, line_at, lines_holding, numbers_among, sieve
 from studio.check.words import fold, has_digit, spaced, tokens
 from studio.ladder.read import MAX_LEVELS
 
@@ -211,7 +211,7 @@ class LeakSearch:
 def _numbers_in(batch: Batch, wanted: Set[str]) -> dict[str, list[tuple[int, int]]]:
     """For each of some spellings, the file and the offset of the lines in plain sight that hold it."""
     if len(batch.text) <= 2 * BATCH_CHARACTERS:
-        wanted = frozenset(wanted).intersection(sieve(batch.folded))
+        wanted = numbers_among(set(wanted), batch.folded)
     found: dict[str, list[tuple[int, int]]] = {}
     for index, file in enumerate(batch.files) if wanted else ():
         for offset, spellings in lines_holding(file.content.text, wanted):

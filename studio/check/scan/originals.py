@@ -129,7 +129,7 @@ class Originals:
 
 def repositories(batch: Batch) -> Iterator[Hit]:
     """One finding for inputs that hold a git repository in an archive, a bundle or a folder of another name."""
-    if _REPOSITORY.search(batch.labels):
+    if any(cue in batch.labels for cue in (".git/", "pack", ".bundle")):
         for file in [file for file in batch.files if _REPOSITORY.search(file.label)][:1]:
             yield KEY_IN_INPUTS.hit(
                 file.at(),
