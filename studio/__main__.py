@@ -17,6 +17,9 @@ def start() -> None:
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     # Imports and parsers make many objects that live on, which the default thresholds would search again and again.
     gc.set_threshold(50_000, 10, 50)
+    # Pydantic would search every installed package for plugins, and show them our data.
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1")
+    status = 3
     try:
         from studio.cli.main import main
 
@@ -24,15 +27,12 @@ def start() -> None:
         sys.stdout.flush()
     except KeyboardInterrupt:
         print("Stopped before the end.", file=sys.stderr)
-        status = 3
     except BrokenPipeError:
         # The reader, such as `head`, has what it wanted; Python would complain again while closing stdout.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        status = 0
     except OSError as error:
         print(f"Could not write the result: {error.strerror}.", file=sys.stderr)
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        status = 3
     # Spares the search for garbage in a process that is ending.
     gc.freeze()
     sys.exit(status)

@@ -1,6 +1,6 @@
-"""Write what is made from the code: schemas/, the fields in docs/format.md, and docs/commands.md.
+"""Write what is made from the code: schemas/, the fields in docs/format.md, docs/commands.md and docs/rules.md.
 
-Run `python -m tools.generate` after changing a model or a command. A test fails until you do.
+Run `python -m tools.generate` after changing a model, a command or a rule. A test fails until you do.
 """
 
 import argparse
@@ -13,6 +13,8 @@ from pydantic import BaseModel, TypeAdapter
 from studio.apps import model as apps
 from studio.audit.measure.cases import Plants
 from studio.audit.questions import Questions
+from studio.check.manual import reference_page
+from studio.cli.commands.explain import rule_groups
 from studio.cli.parser import build_parser, command_modules
 from studio.grade.verdict import LevelGrade
 from studio.ladder import model as ladder
@@ -20,8 +22,8 @@ from studio.ladder.policy import Policy
 from studio.report.labels import Label
 from studio.review.report import Report
 from studio.review.store.records import AnyRecord
-from studio.run.personas import Personas
 from studio.run.record import Climb, Ruling, Run
+from studio.run.stakeholder.personas import Personas
 
 ROOT = Path(__file__).parent.parent
 
@@ -136,7 +138,8 @@ def commands_page() -> str:
 def generated() -> dict[str, str]:
     """Each generated file's text, by its path in the repository."""
     files = {f"schemas/{name}.schema.json": schema(name) for name in SCHEMAS}
-    return files | {"docs/format.md": format_page(), "docs/commands.md": commands_page()}
+    rules = reference_page(rule_groups()) + "\n"
+    return files | {"docs/format.md": format_page(), "docs/commands.md": commands_page(), "docs/rules.md": rules}
 
 
 if __name__ == "__main__":

@@ -9,7 +9,8 @@ from studio.cli.runs import criterion_rows, my_name
 from studio.grade.verdict import Verdict
 from studio.report.drill import Drill, Opened, find_sittings
 from studio.report.report import Report
-from studio.report.runs import MET, Sitting, Summary
+from studio.report.runs import Sitting, Summary
+from studio.run.results.summary import MET
 
 _MARKS = {Verdict.MET: "✓ met", Verdict.UNMET: "✗ unmet", Verdict.UNKNOWN: "? unknown"}
 

@@ -4,9 +4,10 @@ import os
 import sys
 from collections.abc import Sequence
 
+from studio import __version__
 from studio.base.errors import BadInput, Cancelled, StudioError, Unfinished, describe_os_error
 from studio.base.text import did_you_mean, printable
-from studio.cli.parser import build_parser, command_modules
+from studio.cli.parser import build_parser, command_modules, overview
 from studio.cli.reply import Reply, notice
 
 
@@ -29,14 +30,17 @@ def main(argv: Sequence[str]) -> int:
 def _run(argv: list[str]) -> Reply:
     modules = command_modules()
     name = next((word for word in argv if not word.startswith("-")), None)
-    if name is None and not {"-h", "--help", "--version"} & set(argv):
-        name = "open"
-    elif name is not None:
+    if name is not None:
         argv.remove(name)
-    if name is not None and name not in modules:
+    elif "--version" in argv:
+        return Reply({"version": __version__}, f"Ladder Studio {__version__}")
+    elif {"-h", "--help"} & set(argv):
+        return Reply({"commands": list(modules)}, overview())
+    else:
+        name = "open"
+    if name not in modules:
         raise BadInput(f"There is no command '{name}'.", did_you_mean(name, modules) or "See `studio --help`.")
-    names = [name] if name else [] if "--version" in argv else list(modules)
-    args = build_parser(names).parse_args([name, *argv] if name else argv)
+    args = build_parser([name]).parse_args([name, *argv])
     reply: Reply = args.run_command(args)
     return reply
 

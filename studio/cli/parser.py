@@ -1,14 +1,20 @@
 """Building the argument parser from the command modules, importing only those that are needed."""
 
 import argparse
-import importlib
-import os
+import importlib.util
+import keyword
+import textwrap
 from collections.abc import Iterable
 from typing import NoReturn
 
-from studio import __version__
 from studio.base.errors import BadInput
 from studio.cli import commands
+
+_OPENING = """usage: studio [COMMAND] [--json] [--yes] [--help] [--version]
+
+Write, prove, review and run five-level benchmark tasks.
+With no command, opens the workbench."""
+_CLOSING = "New here? Try `studio demo`. Every command has --help, with an example."
 
 
 class Parser(argparse.ArgumentParser):
@@ -20,19 +26,31 @@ class Parser(argparse.ArgumentParser):
 
 def command_modules() -> dict[str, str]:
     """Each command's name and the module that implements it."""
-    stems = sorted(name[:-3] for name in os.listdir(commands.__path__[0]) if name.endswith(".py") and name[0] != "_")
-    return {stem.rstrip("_").replace("_", "-"): f"{commands.__name__}.{stem}" for stem in stems}
+    return {
+        name: f"{commands.__name__}.{name.replace('-', '_')}{'_' * keyword.iskeyword(name)}"
+        for stage, (_, names) in commands.STAGES.items()
+        for name in names.split()
+    }
+
+
+def overview() -> str:
+    """Every command's summary, under its stage. The summaries are read from the source, since importing is slow."""
+    modules, lines = command_modules(), []
+    for heading, names in commands.STAGES.values():
+        lines += ["", f"{heading}:"]
+        for name in names.split():
+            spec = importlib.util.find_spec(modules[name])
+            assert spec and spec.origin
+            with open(spec.origin, encoding="utf-8") as source:
+                summary = source.readline().strip('"\n')
+            lines.append(textwrap.fill(summary, 80, initial_indent=f"  {name:12}", subsequent_indent=" " * 14))
+    return "\n".join([_OPENING, *lines, "", _CLOSING])
 
 
 def build_parser(names: Iterable[str]) -> Parser:
     """A parser that knows the named commands."""
-    parser = Parser(
-        prog="studio",
-        description="Write, prove, review and run five-level benchmark tasks. With no command, opens the workbench.",
-        epilog="New here? Try `studio demo`. Every command has --help, with an example.",
-    )
-    parser.add_argument("--version", action="version", version=f"Ladder Studio {__version__}")
-    subparsers = parser.add_subparsers(title="commands", metavar="COMMAND")
+    parser = Parser(prog="studio")
+    subparsers = parser.add_subparsers(metavar="COMMAND")
     modules = command_modules()
     for name in names:
         module = importlib.import_module(modules[name])

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
-from studio.base.errors import Refused
+from studio.base.errors import Cancelled, Refused
 from studio.base.progress import Progress, silent
 from studio.base.text import printable, shorten
 
@@ -39,7 +39,10 @@ class Reply:
 
 def say(text: str) -> None:
     """Print part of the result at once, for a command that shows its work as it goes."""
-    print(printable(text), flush=True)
+    try:
+        print(printable(text), flush=True)
+    except BrokenPipeError as error:
+        raise Cancelled("Stopped, since nothing reads the result any more.") from error
 
 
 def notice(text: str) -> None:

@@ -12,6 +12,7 @@ from pathlib import Path
 import pytest
 
 from studio.base.errors import Refused, describe_os_error
+from studio.cli import commands
 from studio.cli.parser import build_parser, command_modules
 from studio.cli.reply import Reply, confirm
 from tests.support.ladders import small_ladder
@@ -30,6 +31,13 @@ def test_every_command_has_help_with_an_example_that_parses(name):
     for example in examples:
         words = shlex.split(example.partition(" > ")[0], comments=True)
         assert parser.parse_args(words).run_command
+
+
+def test_the_overview_lists_every_command_module_within_80_columns(studio):
+    files = {path.stem for path in Path(commands.__file__).parent.rglob("[a-z]*.py")}
+    assert files == {module.rpartition(".")[2] for module in command_modules().values()}
+    lines = studio("--help").out.splitlines()
+    assert "  promote     Publish an approved ladder." in lines and max(map(len, lines)) <= 80
 
 
 def test_wrong_usage_is_a_message_and_one_json_document(studio):

@@ -10,28 +10,23 @@ Example:
 
 import argparse
 from dataclasses import asdict, replace
-from typing import TYPE_CHECKING
 
+from studio.audit.last import Rehearsal
+from studio.audit.record import Audit
 from studio.base.text import count
+from studio.cli.findings import findings_reply
+from studio.cli.options import add_auditor_options
 from studio.cli.reply import Reply, notice, progress_line
-
-if TYPE_CHECKING:
-    from studio.audit.record import Audit
+from studio.ladder.workspace import locate_ladder
+from studio.llm.budget import Budget
 
 
 def arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("ladder", metavar="LADDER", help="an id in this workspace, or a folder")
-    parser.add_argument("--model", metavar="M", help="a litellm model name (default: the `auditor` setting)")
-    parser.add_argument("--refuter", metavar="M", help="another model, to try to refute each finding")
-    parser.add_argument("--cap", metavar="DOLLARS", type=float, help="the most to spend")
-    parser.add_argument("--estimate", action="store_true", help="only say what it would cost")
+    add_auditor_options(parser)
 
 
 def run(args: argparse.Namespace) -> Reply:
-    from studio.audit.last import Rehearsal
-    from studio.cli.findings import findings_reply
-    from studio.ladder.workspace import locate_ladder
-    from studio.llm.budget import Budget
 
     with progress_line() as progress:
         folder = locate_ladder(args.ladder)
@@ -49,14 +44,14 @@ def run(args: argparse.Namespace) -> Reply:
     return replace(reply, text=text, status=reply.status if audit.finished else 3)
 
 
-def _summary(audit: "Audit", known: int) -> list[str]:
+def _summary(audit: Audit, known: int) -> list[str]:
     compared = [each.agrees for each in audit.solved if each.agrees is not None]
     fixes = sum(bool(fault.fix) for fault in audit.faults)
     lines = [
         compared and f"Solved blind: {sum(compared)} of {count(len(compared), 'key value')} agree with the rubric.",
         audit.refuted and f"Thrown out by the second pass: {count(len(audit.refuted), 'claim')}.",
         known and f"Not repeated here: {count(known, 'finding')} from `studio check` and `studio prove`.",
-        fixes and f"Proposed fixes: {fixes}. Open the ladder in `studio` to see and apply them.",
+        fixes and f"Proposed fixes: {fixes}. To apply them, open the ladder in `studio` and choose Rehearse the audit.",
         f"Used: {audit.usage}.",
         not audit.finished and "✗ The audit did not finish, so this is not a pass.",
         *(f"    {why}" for why in audit.unfinished),

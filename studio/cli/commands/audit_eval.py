@@ -14,15 +14,20 @@ import argparse
 import tempfile
 from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from studio.audit.audit import Auditor
+from studio.audit.measure import cases, score
+from studio.audit.measure.score import Result, is_planted, scores
+from studio.audit.questions import read_questions
 from studio.base.errors import BadInput
 from studio.base.text import table
+from studio.cli.options import add_auditor_options, whole
 from studio.cli.reply import Reply, notice, progress_line
-
-if TYPE_CHECKING:
-    from studio.audit.audit import Auditor
-    from studio.audit.measure.score import Result
+from studio.grade.judge.rates import shown
+from studio.ladder.workspace import find_workspace, locate_ladder
+from studio.llm.budget import Budget
+from studio.sandbox.find import find_sandbox
 
 _ROWS = {
     "recall": "Recall of planted faults",
@@ -36,25 +41,16 @@ _ROWS = {
 
 def arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("ladders", metavar="LADDER", nargs="*", help="ladders of your own that are known to be sound")
-    parser.add_argument("--model", metavar="M", help="a litellm model name (default: the `auditor` setting)")
-    parser.add_argument("--refuter", metavar="M", help="another model, to try to refute each finding")
     parser.add_argument("--suite", metavar="DIR", type=Path, help="your own sound ladders and plants.yaml")
     parser.add_argument("--pairs", metavar="DIR", type=Path, help="tasks before and after a fix")
-    parser.add_argument("--limit", metavar="N", type=int, help="use only so many of the pairs")
-    parser.add_argument("--cap", metavar="DOLLARS", type=float, help="the most to spend")
-    parser.add_argument("--estimate", action="store_true", help="only say what it would cost")
+    parser.add_argument("--limit", metavar="N", type=whole, help="use only so many of the pairs")
+    add_auditor_options(parser)
 
 
 def run(args: argparse.Namespace) -> Reply:
-    from studio.audit.audit import Auditor
-    from studio.audit.measure import cases, score
-    from studio.audit.questions import read_questions
-    from studio.ladder.workspace import find_workspace, locate_ladder
-    from studio.llm.budget import Budget
-    from studio.sandbox.find import find_sandbox
 
-    if args.limit is not None and (args.limit < 1 or not args.pairs):
-        raise BadInput("--limit is a number of --pairs, and at least 1.")
+    if args.limit and not args.pairs:
+        raise BadInput("--limit goes with --pairs.")
     questions = read_questions(find_workspace())
     auditor = Auditor(questions, args.model, args.refuter, budget=Budget(args.cap), sandbox=find_sandbox())
     with tempfile.TemporaryDirectory(prefix="studio-audit-eval-") as scratch:
@@ -71,9 +67,7 @@ def run(args: argparse.Namespace) -> Reply:
             return _reply(auditor, score.audit_cases(auditor, chosen, progress))
 
 
-def _reply(auditor: "Auditor", results: list["Result"]) -> Reply:
-    from studio.audit.measure.score import is_planted, scores
-    from studio.grade.judge.rates import shown
+def _reply(auditor: Auditor, results: list[Result]) -> Reply:
 
     final, first = scores(results), scores(results, unrefuted=True)
     rows = [

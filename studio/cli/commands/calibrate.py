@@ -12,16 +12,21 @@ Example:
 import argparse
 from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from studio.base.errors import BadInput
 from studio.base.text import count, table
+from studio.cli.options import add_judge_options, whole
 from studio.cli.reply import Reply, notice, progress_line
-
-if TYPE_CHECKING:
-    from studio.grade.judge.agreement import Pair
-    from studio.grade.judge.calibrate import Calibration
-    from studio.grade.judge.labels import Label
+from studio.grade.judge.agreement import Pair
+from studio.grade.judge.calibrate import Calibration, ask_judge, calibrate, for_a_judge, judged_per_ladder, objection
+from studio.grade.judge.labels import Label, criterion_named, read_labels
+from studio.grade.judge.make import make_judge
+from studio.grade.judge.rates import shown
+from studio.grade.verdict import Verdict
+from studio.llm.budget import Budget
+from studio.run.queue import settled
+from studio.sandbox.find import find_sandbox
 
 _ROWS = {
     "agreement": "Agreement",
@@ -36,22 +41,14 @@ _WORST = 10
 
 def arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("sources", metavar="RUN|FILE", nargs="+", type=Path, help="where people's verdicts are")
-    parser.add_argument("--judge", metavar="M", help="a litellm model name (default: the `judge` setting)")
-    parser.add_argument("--second-judge", metavar="M", help="a model that must agree with the first")
-    parser.add_argument("--repeats", metavar="N", type=int, default=2, help="times to ask about each (default: 2)")
-    parser.add_argument("--criteria", metavar="N", type=int, help="judged criteria in a ladder (default: as counted)")
+    parser.add_argument("--repeats", metavar="N", type=whole, default=2, help="times to ask about each (default: 2)")
+    parser.add_argument("--criteria", metavar="N", type=whole, help="judged criteria in a ladder; default as counted")
     parser.add_argument("--kappa", metavar="K", type=float, default=0.6, help="the least to accept (default: 0.6)")
-    parser.add_argument("--cap", metavar="DOLLARS", type=float, help="the most to spend")
+    add_judge_options(parser)
 
 
 def run(args: argparse.Namespace) -> Reply:
-    from studio.grade.judge.calibrate import ask_judge, calibrate, judged_per_ladder, objection
-    from studio.grade.judge.make import make_judge
-    from studio.llm.budget import Budget
-    from studio.sandbox.find import find_sandbox
 
-    if args.repeats < 1 or (args.criteria is not None and args.criteria < 1):
-        raise BadInput("--repeats and --criteria must be at least 1.")
     labels, pairs = _gather(args.sources)
     if pairs and (labels or args.judge):
         message = "A file's `judge` column cannot be pooled with the verdicts of a judge that is asked now."
@@ -79,11 +76,7 @@ def run(args: argparse.Namespace) -> Reply:
     return Reply({**data, "accepted": status == 0, "objection": against, **asdict(result)}, text, status)
 
 
-def _gather(sources: list[Path]) -> tuple[list["Label"], list["Pair"]]:
-    from studio.grade.judge.calibrate import for_a_judge
-    from studio.grade.judge.labels import Label, criterion_named, read_labels
-    from studio.grade.verdict import Verdict
-    from studio.run.queue import settled
+def _gather(sources: list[Path]) -> tuple[list[Label], list[Pair]]:
 
     labels: list[Label] = []
     pairs: list[Pair] = []
@@ -107,8 +100,7 @@ def _gather(sources: list[Path]) -> tuple[list["Label"], list["Pair"]]:
     return kept, pairs
 
 
-def _report(result: "Calibration") -> list[str]:
-    from studio.grade.judge.rates import shown
+def _report(result: Calibration) -> list[str]:
 
     figures = [
         [title, *(shown(getattr(each, name), percent=name != "kappa") for each in (result.criteria, result.levels))]

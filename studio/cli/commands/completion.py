@@ -1,7 +1,9 @@
 """Print a script that completes commands and options in your shell.
 
+Save it once, and load that file from your shell's profile, as with `source ~/.studio-completion` in ~/.bashrc.
+
 Example:
-  eval "$(studio completion bash)"
+  studio completion bash > ~/.studio-completion
 """
 
 import argparse

@@ -7,15 +7,16 @@ Example:
 """
 
 import argparse
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from studio.base.errors import BadInput
 from studio.base.settings import setting
 from studio.base.text import did_you_mean, table
+from studio.check.manual import explanation, reference_page
+from studio.check.registry import READER_RULES, RULES
+from studio.check.rule import Rule, rules_in
 from studio.cli.reply import Reply
-
-if TYPE_CHECKING:
-    from studio.check.rule import Rule
+from studio.prove import rules as proofs
 
 _AUDIT = "audit-"
 
@@ -27,10 +28,8 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> Reply:
-    from studio.check.manual import explanation, reference_page
-
     language = setting("language") or "en"
-    groups = _groups()
+    groups = rule_groups()
     rules = {name: rule for group in groups.values() for name, rule in group.items()}
     if args.rule is None:
         rows = [(name, rule.severity, rule.summary.spoken(language)) for name, rule in rules.items()]
@@ -57,12 +56,8 @@ def _audit_question(name: str) -> Reply:
     return Reply({"rule": name, "severity": severity, "summary": question.ask, "unless": question.unless}, text)
 
 
-def _groups() -> dict[str, dict[str, "Rule"]]:
+def rule_groups() -> dict[str, dict[str, Rule]]:
     """Every rule that can be explained, under the name of what reports it."""
-    from studio.check.registry import READER_RULES, RULES
-    from studio.check.rule import rules_in
-    from studio.prove import rules as proofs
-
     return {
         "Reading a ladder": READER_RULES,
         "studio check": {name: rule for name, rule in RULES.items() if name not in READER_RULES},
@@ -70,6 +65,6 @@ def _groups() -> dict[str, dict[str, "Rule"]]:
     }
 
 
-def _plain(rule: "Rule", language: str) -> dict[str, Any]:
+def _plain(rule: Rule, language: str) -> dict[str, Any]:
     words = {key: getattr(rule, key).spoken(language) for key in ("summary", "reason", "hint")}
     return {"rule": rule.name, "severity": rule.severity.value, **words, "bad": dict(rule.bad), "good": dict(rule.good)}

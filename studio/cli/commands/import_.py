@@ -13,21 +13,23 @@ Example:
 
 import argparse
 import sys
+from collections import Counter
 from collections.abc import Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING
 
+from studio.author.importing.apply import apply_import
+from studio.author.importing.brief import read_brief
+from studio.author.importing.columns import HEADINGS, Roles
+from studio.author.importing.fill import fill_missing, incomplete
+from studio.author.importing.plan import Plan, plan_import
+from studio.author.importing.read import pasted_sources, read_sources
+from studio.author.importing.source import Source, choose_task, tasks_of
 from studio.base.errors import BadInput
 from studio.base.text import count, did_you_mean, shorten, table
+from studio.check.rule import Words
 from studio.cli.reply import Reply, confirm
+from studio.ladder.edit import Editor
 from studio.ladder.workspace import locate_ladder
-
-if TYPE_CHECKING:
-    from studio.author.importing.columns import Roles
-    from studio.author.importing.plan import Plan
-    from studio.author.importing.source import Source
-    from studio.check.rule import Words
-    from studio.ladder.edit import Editor
 
 
 def arguments(parser: argparse.ArgumentParser) -> None:
@@ -53,10 +55,6 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> Reply:
-    from studio.author.importing.plan import plan_import
-    from studio.author.importing.read import pasted_sources, read_sources
-    from studio.author.importing.source import choose_task, tasks_of
-    from studio.ladder.edit import Editor
 
     if Path(args.file).is_dir():
         return _harbor_task(args)
@@ -76,8 +74,7 @@ def run(args: argparse.Namespace) -> Reply:
     return _preview(plan, columns) if args.preview else _apply(args, editor, plan, columns)
 
 
-def _roles(source: "Source", given: list[str]) -> "Roles":
-    from studio.author.importing.columns import HEADINGS
+def _roles(source: Source, given: list[str]) -> Roles:
 
     roles = source.guessed_roles
     for pair in given:
@@ -90,7 +87,7 @@ def _roles(source: "Source", given: list[str]) -> "Roles":
     return roles
 
 
-def _said(notes: Iterable["Words"]) -> list[str]:
+def _said(notes: Iterable[Words]) -> list[str]:
     return [note.en for note in notes]
 
 
@@ -98,7 +95,7 @@ def _mapping(columns: dict[str, str]) -> str:
     return "Columns: " + ", ".join(f"{shorten(heading, 30)} → {role}" for role, heading in columns.items()) + "."
 
 
-def _preview(plan: "Plan", columns: dict[str, str]) -> Reply:
+def _preview(plan: Plan, columns: dict[str, str]) -> Reply:
     rows = [
         (
             entry.place,
@@ -124,11 +121,7 @@ def _preview(plan: "Plan", columns: dict[str, str]) -> Reply:
     return Reply(data, "\n".join([_mapping(columns), table(rows), *_said(plan.left_out), "Nothing was changed."]))
 
 
-def _apply(args: argparse.Namespace, editor: "Editor", plan: "Plan", columns: dict[str, str]) -> Reply:
-    from collections import Counter
-
-    from studio.author.importing.apply import apply_import
-    from studio.author.importing.fill import fill_missing, incomplete
+def _apply(args: argparse.Namespace, editor: Editor, plan: Plan, columns: dict[str, str]) -> Reply:
 
     every = range(len(plan.entries))
     with editor.step():
@@ -164,8 +157,7 @@ def _apply(args: argparse.Namespace, editor: "Editor", plan: "Plan", columns: di
     )
 
 
-def _brief(args: argparse.Namespace, editor: "Editor") -> Reply:
-    from studio.author.importing.brief import read_brief
+def _brief(args: argparse.Namespace, editor: Editor) -> Reply:
 
     brief = read_brief(Path(args.file))
     data = {"imported": 0, "brief": brief.text, "left_out": _said(brief.left_out)}

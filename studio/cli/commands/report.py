@@ -20,9 +20,10 @@ from studio.cli.reply import Reply, interactive, notice, progress_line
 from studio.report.cells import as_rows, as_text
 from studio.report.data import as_climbs, as_data
 from studio.report.report import Report
-from studio.report.runs import LABELS, OWN
+from studio.report.runs import LABELS
 from studio.report.spreadsheet import write_csv
 from studio.report.tables import TOPICS, tables_of
+from studio.run.results.summary import OWN
 
 _USUAL = ("completion", "levels", "reliability", "harnesses", "gains", "turns", "links", "mend", "read", "labels")
 _LISTS = ("mend", "easy", "read", "links")

@@ -39,6 +39,5 @@ def run(args: argparse.Namespace) -> Reply:
     if waiting := sum(task.my_turn for task in inbox(session)):
         lines.append(f"It is your turn for {count(waiting, 'thing')}: see `studio inbox`.")
     conflicts = [{"ladder": each.ladder, "file": each.file, "by": each.by} for each in synced.conflicts]
-    return Reply(
-        {**reply.data, "updated": synced.changed, "conflicts": conflicts, "notes": synced.notes}, "\n".join(lines)
-    )
+    data = {**reply.data, "updated": synced.changed, "conflicts": conflicts, "notes": synced.notes}
+    return Reply(data, "\n".join(lines), 3 if synced.unsent else 0)
