@@ -119,7 +119,7 @@ def test_bash_completes_commands_and_options(studio):
         ask = f'COMP_WORDS=({" ".join(words)}); COMP_CWORD={len(words) - 1}; _shtab_studio; echo "${{COMPREPLY[@]}}"'
         return subprocess.run(["bash"], input=f"{script}\n{ask}", capture_output=True, encoding="utf-8").stdout.split()
 
-    assert complete("studio", "pro") == ["promote", "prove"]
+    assert complete("studio", "pro") == ["prove", "promote"]
     assert complete("studio", "assign", "--wa") == ["--waive-audit"]
 
 

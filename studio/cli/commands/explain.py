@@ -10,7 +10,7 @@ import argparse
 from typing import Any
 
 from studio.base.errors import BadInput
-from studio.base.settings import setting
+from studio.base.settings import interface_language
 from studio.base.text import did_you_mean, table
 from studio.check.manual import explanation, reference_page
 from studio.check.registry import READER_RULES, RULES
@@ -28,7 +28,7 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> Reply:
-    language = setting("language") or "en"
+    language = interface_language()
     groups = rule_groups()
     rules = {name: rule for group in groups.values() for name, rule in group.items()}
     if args.rule is None:
