@@ -1,7 +1,5 @@
-"""How `run`, `regrade`, `queue` and `report` show a run, and read the options that they share."""
+"""How `run`, `regrade`, `queue` and `report` show a run."""
 
-import argparse
-import math
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -16,27 +14,6 @@ from studio.run.events import Event, Happening, Listener
 from studio.run.queue import Item, default_name, described
 from studio.run.results.summary import OWN, ClimbRow, LinkRow, Summary
 from studio.run.score import Standing, marks_of
-
-
-def whole(text: str) -> int:
-    """An option's value that counts something."""
-    if not text.isdecimal() or not 1 <= int(text) <= 10_000:
-        raise argparse.ArgumentTypeError(f"'{text}' is not a whole number from 1 to 10000")
-    return int(text)
-
-
-def amount(text: str) -> float:
-    """An option's value that measures something."""
-    if not 0 < float(text) < math.inf:
-        raise argparse.ArgumentTypeError(f"'{text}' is not a number above 0")
-    return float(text)
-
-
-def add_judge_options(parser: argparse.ArgumentParser | argparse._ArgumentGroup) -> None:
-    """--judge and what goes with it."""
-    parser.add_argument("--judge", metavar="M", help="the model that decides judged criteria")
-    parser.add_argument("--second-judge", metavar="M", help="a model of another family that confirms its verdicts")
-    parser.add_argument("--cap", type=amount, metavar="USD", help="the most to spend on models")
 
 
 @contextmanager

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from studio.base.errors import BadInput, Refused
-from studio.base.files import remove, sha256_of, write_atomic
+from studio.base.files import remove, replace, sha256_of, write_atomic
 from studio.base.progress import Progress, silent
 from studio.harbor.task import MARK, is_judged, task_files, toml_text
 from studio.ladder.digest import digest_of_folder
@@ -76,6 +76,7 @@ def _require_exportable(ladder: Ladder, out: Path) -> str:
     """Give the id of a ladder that can be exported there."""
     require_name(ladder.id, "a ladder's id")
     require_gradable(ladder)
+    choose_image(ladder.meta.image)
     source, task = ladder.path.resolve(), (out / ladder.id).resolve()
     if task.is_relative_to(source) or source.is_relative_to(task):
         raise BadInput(f"{out / ladder.id} overlaps the ladder itself.", "Choose another --out.")
@@ -89,7 +90,7 @@ def _require_exportable(ladder: Ladder, out: Path) -> str:
 
 
 def _write_task(ladder: Ladder, target: Path, name: str, open_network: bool) -> None:
-    """Both the new task and the one that it replaces pass through one hidden folder, too deep for Harbor to find."""
+    """The new task and the old pass through a hidden folder, too deep for Harbor. The next export finds it by name."""
     staging = target.with_name(f".saving-{target.name}")
     remove(staging)
     image, digest = choose_image(ladder.meta.image), digest_of_folder(ladder.path)
@@ -100,8 +101,8 @@ def _write_task(ladder: Ladder, target: Path, name: str, open_network: bool) -> 
             script = isinstance(content, str) and inner.endswith(".sh")
             write_atomic(staging / "new" / inner, content, mode=0o777 if script else 0o666, durable=False)
         if target.exists():
-            target.rename(staging / "old")
-        (staging / "new").rename(target)
+            replace(target, staging / "old")
+        replace(staging / "new", target)
     finally:
         remove(staging)
 

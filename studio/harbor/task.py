@@ -29,7 +29,7 @@ MARK = "# Written by `studio export harbor`. Change the ladder and export it aga
 WHOLE_LADDER = "tests/content"
 _CODE = ("apps/", "base/", "evidence/", "grade/", "harbor/", "ladder/", "llm/", "run/", "sandbox/")
 LIBRARIES = (
-    *("chardet", "defusedxml", "filelock", "formualizer", "jsonschema", "markdown-it-py", "mcp", "openpyxl", "pillow"),
+    *("chardet", "filelock", "formualizer", "jsonschema", "markdown-it-py", "mcp", "openpyxl", "pillow"),
     *("pydantic", "pypdfium2", "python-calamine", "python-docx", "python-pptx", "pyyaml", "rapidfuzz", "regex"),
     *("ruamel.yaml", "tenacity", "xlsxwriter"),
 )

@@ -9,8 +9,9 @@ from itertools import chain
 from pathlib import Path
 
 from studio import __version__
-from studio.base.errors import BadInput, Cancelled, Refused
+from studio.base.errors import BadInput, Cancelled, Refused, Unfinished, describe_os_error
 from studio.base.files import is_litter, write_atomic
+from studio.base.processes import in_processes, usable_processes
 from studio.base.text import shell_word
 from studio.grade.verdict import Judge
 from studio.llm.budget import Budget
@@ -21,7 +22,6 @@ from studio.run.events import Event, Happening, Listener, unheard
 from studio.run.folder import RunFolder, is_run
 from studio.run.links import open_forks, own_part
 from studio.run.marker import choose_grader, marker_for, own_grader
-from studio.run.parallel import in_processes, in_threads, usable_processes
 from studio.run.plan import (
     Entry,
     Options,
@@ -35,6 +35,7 @@ from studio.run.plan import (
 from studio.run.record import OWN, Climb, Rules, Run, State
 from studio.run.score import Standing, can_go_on, score
 from studio.run.stakeholder.questions import AsWritten, Voice
+from studio.run.threads import in_threads
 from studio.sandbox.leftovers import wipe
 
 _COMPUTING = (*WITHOUT_CODE, "solve")
@@ -94,7 +95,7 @@ def run_exam(
                 raise Refused(f"{folder.path} holds a run of other ladders, other content or other options.", hint)
             judge, run = own_grader(run, options.judge, options.second_judge, budget)
         _Exam(folder, run, judge, budget, on_event, means).run(survey)
-    return folder.path, folder.read()  # type: ignore[return-value]
+    return folder.path
 
 
 def resume_exam(
@@ -171,11 +172,14 @@ class _Exam:
             self._emit(Event(Happening.WARNING, warning))
         climbs = [(info.id, repeat) for repeat in range(1, run.repeats + 1) for info in run.ladders]
         size = len(run.ladders) if run.rules.memory == "stream" else 1
+        resume = f"`studio run --resume {shell_word(self._folder.path)}`"
         wipe(self._scratch)
         try:
             self._in_parallel([climbs[start : start + size] for start in range(0, len(climbs), size)])
         except (Cancelled, KeyboardInterrupt):
-            raise Cancelled(hint=f"Carry on with `studio run --resume {shell_word(self._folder.path)}`.") from None
+            raise Cancelled(hint=f"Carry on with {resume}.") from None
+        except OSError as error:
+            raise Unfinished(describe_os_error(error), f"Mend that, and carry on with {resume}.") from error
         finally:
             with self._lock:
                 self._keep_spending()

@@ -10,11 +10,11 @@ from pathlib import Path
 
 from studio.apps.define import load_apps
 from studio.base.errors import BadInput
+from studio.base.processes import in_processes
 from studio.base.text import count
 from studio.ladder.ladder import Ladder
 from studio.ladder.model import Check
 from studio.run.folder import RunFolder, runs_home
-from studio.run.parallel import in_processes
 from studio.run.record import FOLDER_NAME, OWN, Contestant, GraderInfo, LadderInfo, LevelInfo, Rules, Run
 from studio.run.stakeholder.questions import out_of_reach
 from studio.run.transcript import now
@@ -188,8 +188,3 @@ def same_plan(one: Run, other: Run) -> bool:
         run.model_dump(exclude={**unimportant, "ladders": {"__all__": {"source"}}}) for run in (one, other)
     )
     return first == second
-
-
-def family_warnings(run: Run, grader: str = OWN) -> list[str]:
-    """Being replaced by the method."""
-    return run.family_warnings(grader)

@@ -55,11 +55,6 @@ class Settled:
     start: Folder
 
 
-def require_grader(run: Run, grader: str) -> None:
-    """Being replaced by the method."""
-    run.require_grader(grader)
-
-
 def _with_forks(climbs: Iterable[Climb]) -> Iterator[Climb]:
     return (each for climb in climbs for each in (climb, *climb.forks))
 

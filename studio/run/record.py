@@ -244,7 +244,7 @@ class Run(Model):
     """Kept in files of their own."""
 
     @model_validator(mode="after")
-    def _hang_together(self) -> Self:
+    def _require_consistent(self) -> Self:
         if OWN not in self.graders:
             raise ValueError(f"it has no grader '{OWN}'")
         if len(self._by_id) < len(self.ladders):

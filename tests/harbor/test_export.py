@@ -1,11 +1,15 @@
 import json
+import re
 import subprocess
+import sys
 import tomllib
 import zipfile
+from importlib.metadata import packages_distributions
 
 import pytest
 
 from studio.base.files import list_folder
+from studio.harbor.task import LIBRARIES
 from studio.ladder.digest import digest_of_folder
 from tests.support.harbor import PEERS, desk_ladder
 from tests.support.ladders import EXAMPLES, write_files
@@ -101,3 +105,37 @@ def test_a_refusal_changes_nothing(studio, tmp_path, files, out, there, says):
     ran = studio("export", "harbor", ladder, "--out", tmp_path / out)
     assert ran.status and says in ran.err
     assert list_folder(tmp_path).files == before
+
+
+def test_an_interrupted_export_leaves_whole_tasks_and_no_manifest_and_can_be_run_again(studio, tmp_path, monkeypatch):
+    def half_removed(path):
+        if (path / "old").exists():
+            (path / "old/task.toml").unlink()
+            raise KeyboardInterrupt
+
+    out = tmp_path / "out"
+    words = ("export", "harbor", word_ladder(tmp_path / "a"), word_ladder(tmp_path / "b"), "--out", out)
+    studio(*words)
+    manifest, whole = (out / "dataset.toml").read_bytes(), digest_of_folder(out / "a")
+    with monkeypatch.context() as patch:
+        patch.setattr("studio.harbor.export.remove", half_removed)
+        assert studio(*words).status == 3
+    assert digest_of_folder(out / "a") == whole and not (out / "dataset.toml").exists()
+    assert sorted(path.parent.name for path in out.glob("*/task.toml")) == ["a", "b"]
+    assert studio(*words).status == 0 and (out / "dataset.toml").read_bytes() == manifest
+    assert sorted(path.name for path in out.iterdir()) == ["a", "b", "dataset.toml"]
+
+
+def test_a_task_installs_every_library_that_its_code_imports(studio, tmp_path):
+    studio("export", "harbor", word_ladder(tmp_path / "a"), "--out", tmp_path / "out")
+    with zipfile.ZipFile(tmp_path / "out/a/tests/studio.zip") as code:
+        sources = [code.read(name).decode() for name in code.namelist() if name.endswith(".py")]
+    imported = {
+        name for text in sources for name in re.findall(r"^ *(?:from|import) (\w+)[\w.]*(?: import |$)", text, re.M)
+    }
+    # Harbor is only imported by its own Python, litellm is added for a judge, and the rest come with mcp and pydantic.
+    imported -= {*sys.stdlib_module_names, "studio", "harbor", "litellm", "anyio", "mcp_types", "pydantic_core"}
+    owners = packages_distributions()
+    assert {
+        name for name in imported if not {each.lower().replace("_", "-") for each in owners[name]} & {*LIBRARIES}
+    } == set()

@@ -4,6 +4,7 @@ import tarfile
 import tempfile
 from pathlib import Path
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -88,3 +89,12 @@ def test_an_archive_cannot_reach_outside_its_root(tmp_path):
     with tarfile.open(fileobj=io.BytesIO(data.getvalue())) as archive:
         mirror.unpack(archive, {"k": root})
     assert os.listdir(outside) == ["kept"] and sorted(os.listdir(root)) == ["a", "link"]
+
+
+def test_more_than_the_limit_is_not_taken_from_the_other_end(tmp_path, monkeypatch):
+    monkeypatch.setattr(mirror, "MAX_BYTES", 100)
+    with tarfile.open(tmp_path / "sent", "w") as archive:
+        mirror.pack(archive, "k", write_files(tmp_path / "here", {"big": "x" * 101}), {})
+    with tarfile.open(tmp_path / "sent") as archive, pytest.raises(ValueError, match="past the limits"):
+        mirror.unpack(archive, {"k": tmp_path / "there"}, limited=True)
+    assert not (tmp_path / "there/big").exists()

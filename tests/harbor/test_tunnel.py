@@ -1,9 +1,11 @@
+import base64
 import hashlib
 import random
 import socket
 import socketserver
 import tempfile
 import threading
+import zlib
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -54,3 +56,9 @@ def test_connections_at_once_each_get_their_own_bytes(ask):
 
 def test_a_socket_that_was_not_offered_is_not_reached(ask):
     assert ask("real", b"abc") == b""
+
+
+@pytest.mark.parametrize("frames", [b"[[0]]", b'[[[], "open", "a"]]', b"7", b"[" + b" " * (5 << 20) + b"]"], ids=len)
+def test_a_damaged_or_swollen_word_is_refused(frames):
+    with pytest.raises(ValueError, match="damaged"):
+        Tunnel({}).give(base64.b64encode(zlib.compress(frames)).decode())

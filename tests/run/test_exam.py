@@ -1,6 +1,10 @@
 """`studio run` as a whole: its record, resuming, working in parallel, and what it refuses."""
 
+import errno
 import json
+import os
+import subprocess
+import sys
 import threading
 
 import pytest
@@ -15,6 +19,7 @@ from studio.run.folder import RunFolder, find_runs, read_run
 from studio.run.plan import Options
 from studio.run.score import completion
 from tests.support.ladders import EXAMPLES, write_files
+from tests.support.needs import need
 from tests.support.runs import Scripted, level_yaml, rubric, word_ladder
 from tests.support.team import Crew
 
@@ -158,6 +163,12 @@ def test_out_never_takes_over_a_folder_that_is_in_use(studio, ladder, out):
         ("run.json", '"format": 1', '"format": 2', "newer than this program"),
         ("run.json", '"id": "a"', '"id": "../a"', "is damaged"),
         ("run.json", f'"version": "{__version__}"', '"version": "0.0.0"', "names one version"),
+        ("run.json", '"run": {', '"other": {', "has no grader 'run'"),
+        ("run.json", '"from_level": 1', '"from_level": 4', "above a ladder's last level"),
+        ("run.json", '"repeats": 1', '"repeats": 100000000', "repeats"),
+        ("climbs/a.1.json", '"repeat":1', '"repeat":2', "not the climb that run.json describes"),
+        ("climbs/a.1.json", '"levels":3', '"levels":1', "not the climb that run.json describes"),
+        ("climbs/a.1.json", '"level":2', '"level":1', "not the climb that run.json describes"),
         ("climbs/a.1.json", "]", "", "a.1.json is damaged"),
         ("ladders/*/a/level-3/brief.md", "Copy", "Burn", "no longer the ladder that was run"),
     ],
@@ -181,3 +192,55 @@ def test_a_ladder_that_left_memory_is_verified_when_it_is_read_again(tmp_path, m
     (kept["b"][0].path / "ladder.yaml").write_text("format: 1\ntitle: other\n", encoding="utf-8")
     with pytest.raises(BadInput, match="no longer the ladder"):
         folder.ladder("b", kept["b"][1])
+
+
+def in_a_process(*words):
+    """Only a process with no other thread forks."""
+    need(sys.platform == "linux", "needs fork")
+    start = "import os; os.cpu_count = lambda: 2; from studio.cli.main import main; raise SystemExit(main(WORDS))"
+    code = start.replace("WORDS", repr(list(map(str, words))))
+    return subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
+
+
+def test_ladders_that_go_in_processes_are_all_scored_and_reported(tmp_path, out):
+    ladders = [word_ladder(tmp_path / f"l{n}", levels=2) for n in range(8)]
+    write_files(ladders[5], {"level-2/reference/answer-2.txt": "wrong"})
+    ran = in_a_process("run", *ladders, "--agent", "reference", "--out", out, "--json")
+    assert [climb["cleared"] for climb in json.loads(ran.stdout)["climbs"]] == [2, 2, 2, 2, 2, 1, 2, 2]
+    assert "l5 level 2: fail" in ran.stderr and ran.stderr.count(": pass") == 15
+
+
+def test_a_faulty_app_is_named_from_another_process(tmp_path, out):
+    ladders = [word_ladder(tmp_path / f"l{n}", levels=1) for n in range(8)]
+    write_files(ladders[6], {"apps/desk/app.yaml": "["})
+    ran = in_a_process("run", *ladders, "--agent", "reference", "--out", out)
+    assert "app.yaml" in ran.stderr and "Traceback" not in ran.stderr and not out.exists()
+
+
+def test_a_full_disk_stops_the_run_and_the_same_command_finishes_it(studio, ladder, out, monkeypatch):
+    write = RunFolder.write_climb
+
+    def until_full(folder, climb):
+        if len(climb.attempts) == 2:
+            raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC), "a.1.json")
+        write(folder, climb)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(RunFolder, "write_climb", until_full)
+        ran = studio("run", ladder, "--agent", "reference", "--out", out)
+    assert ran.status == 3 and f"--resume {out}" in ran.err and completion(read_run(out)) == (1 / 3, 1)
+    assert studio("run", ladder, "--agent", "reference", "--out", out, "--json").json["completion"] == 1
+
+
+def test_a_command_that_met_a_full_disk_is_not_scored(studio, bubblewrap, ladder, out, monkeypatch):
+    monkeypatch.setattr("studio.run.local._FULL_BYTES", 1 << 70)
+    ran = studio("run", ladder, "--agent", "command", "--command", "false", "--out", out)
+    assert ran.status == 3 and "disk was full" in ran.out and read_run(out).climbs[0].attempts == []
+
+
+def test_ctrl_c_while_the_ladders_are_frozen_leaves_nothing(studio, ladder, out, monkeypatch):
+    def interrupted(folder):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr("studio.run.folder.read_ladder", interrupted)
+    assert studio("run", ladder, "--agent", "idle", "--out", out).status == 3 and not out.exists()

@@ -84,7 +84,7 @@ class Scripted(ThisMachine):
     def sit(self, ladders, out, *, options=None, **rules):
         """Run, one climb at a time, and give the record."""
         options = Options(self.contestant, Rules(**rules), **(options or {}))
-        return run_exam(ladders, options, out, means=self.means)[1]
+        return read_run(run_exam(ladders, options, out, means=self.means))
 
     def resume(self, out):
         """Carry a run on, and give the record."""

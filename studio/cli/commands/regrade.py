@@ -13,8 +13,9 @@ from dataclasses import replace
 from pathlib import Path
 
 from studio.base.text import count, table
+from studio.cli.options import add_judge_options
 from studio.cli.reply import Reply, notice, progress_line
-from studio.cli.runs import add_judge_options, run_reply
+from studio.cli.runs import run_reply
 from studio.ladder.workspace import locate_ladders
 from studio.run.folder import RunFolder
 from studio.run.record import OWN

@@ -14,8 +14,9 @@ from pathlib import Path
 from typing import Any
 
 from studio.base.errors import BadInput
+from studio.cli.options import add_judge_options, amount, whole
 from studio.cli.reply import Reply
-from studio.cli.runs import add_judge_options, amount, live, run_reply, whole
+from studio.cli.runs import live, run_reply
 from studio.ladder.workspace import locate_ladders
 from studio.run.agents.choose import HARNESSES, name_agent
 from studio.run.engine import Engine
@@ -98,7 +99,7 @@ def _begin(args: argparse.Namespace, rules: dict[str, Any], show: Listener) -> P
         args.test_links,
     )
     means = _means(args, options.agent)
-    return run_exam(_ladders(args), options, args.out, show, means)[0]  # type: ignore
+    return run_exam(_ladders(args), options, args.out, show, means)
 
 
 def _resume(args: argparse.Namespace, rules: dict[str, Any], show: Listener) -> Path:

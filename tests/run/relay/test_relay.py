@@ -94,3 +94,25 @@ def test_tokens_are_read_from_the_responses_api_and_not_made_up():
     usage = {"input_tokens": 50, "input_tokens_details": {"cached_tokens": 40}, "output_tokens": 3}
     assert tokens_in(b"event: x\ndata: " + json.dumps({"response": {"usage": usage}}).encode()) == Tokens(50, 3, 40)
     assert tokens_in(b'{"usage": null}') is tokens_in(b"\xff cut off") is None
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        b'[["model", "x"]]',
+        b'{"a": ' + b"[" * 500 + b"]" * 500 + b"}",
+        b"[" * 100_000,
+        b'{"messages": [{"type": "tool_use", "content": [{"image_url": "https://example.com/"}]}]}',
+        b'{"prompt": {"variables": {"a": {"file_url": "https://example.com/"}}}}',
+    ],
+    ids=["pairs", "deep", "deeper", "disguised", "variable"],
+)
+def test_a_request_that_is_odd_or_hides_an_address_is_refused(body):
+    with pytest.raises(ValueError, match=r"JSON object|as data"):
+        confined(body, "m", "/responses")
+
+
+@pytest.mark.parametrize("odd", ['"7"', "-7", "NaN", "1e400", "[7]"])
+def test_a_count_that_is_no_count_is_left_out(odd):
+    reply = f'{{"usage": {{"input_tokens": {odd}, "input_tokens_details": {odd}, "output_tokens": 3}}}}'
+    assert tokens_in(reply.encode()) == Tokens(0, 3)

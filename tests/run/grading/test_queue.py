@@ -5,6 +5,7 @@ import pytest
 from studio.grade.verdict import CriterionGrade, Decider, Verdict, Waits
 from studio.run.folder import read_run
 from studio.run.queue import settled
+from studio.run.regrade import regrade
 from studio.run.score import completion
 from tests.support.ladders import write_files
 from tests.support.model_server import fail
@@ -175,3 +176,25 @@ def test_a_test_of_links_stays_open_until_its_extra_tries_are_decided(studio, tm
     studio("queue", out, "a.1.fork-2/2/tone", "--unmet", "-m", "Rude")
     ran = studio("run", "--resume", out)
     assert ran.status == 0 and "memory may help" in ran.out
+
+
+def test_the_latest_verdict_stands_after_an_earlier_ones_file_is_deleted(studio, paused, out):
+    for _ in range(3):
+        studio("queue", out, "a/2/tone", "--met", "-m", "Fine", "--as", "ana")
+    for path in sorted(out.glob("verdicts/*"))[:2]:
+        path.unlink()
+    assert studio("queue", out, "a/2/tone", "--unmet", "-m", "Rude", "--as", "bo", "--json").json["outcome"] == "fail"
+
+
+def test_an_interrupted_regrade_is_no_result_and_the_same_command_finishes_it(ladder, out, studio):
+    def progress(step, done, total):
+        if step.endswith("level 3"):
+            raise KeyboardInterrupt
+
+    Scripted().sit([ladder], out)
+    write_files(ladder, {"level-3/rubric.yaml": rubric(3, expected="other")})
+    with pytest.raises(KeyboardInterrupt):
+        regrade(out, revised={"a": ladder}, progress=progress)
+    assert completion(read_run(out), "checks-revised") == (2 / 3, 1)
+    said = studio("regrade", out, "--revised", "--json").json
+    assert (said["grader"], said["completion_at_most"], len(said["changed"])) == ("checks-revised", 2 / 3, 1)

@@ -8,8 +8,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from studio.base.errors import BadInput
-from studio.run import snapshot
-from studio.run.record import State
+from studio.run.folder import RunFolder
+from studio.run.record import Attempt, State, Turn
 from studio.run.snapshot import capture, evidence, restore
 from studio.run.store import Store
 from tests.support.ladders import write_files
@@ -73,8 +73,8 @@ def test_odd_names_and_locked_files_do_not_stop_the_grading(tmp_path, store):
 
 def test_past_a_limit_the_largest_and_deepest_files_are_left_out(tmp_path, store, monkeypatch):
     work = write_files(tmp_path / "work", {"big": "x" * 99, "small": "y", **{f"junk/{n}": "" for n in range(9)}})
-    monkeypatch.setattr(snapshot, "MAX_BYTES", 50)
-    monkeypatch.setattr(snapshot, "MAX_ENTRIES", 5)
+    monkeypatch.setattr("studio.run.snapshot.MAX_BYTES", 50)
+    monkeypatch.setattr("studio.run.snapshot.MAX_ENTRIES", 5)
     files, refused = seen(work, store)
     assert set(files) == {"small", "junk/0", "junk/1"} and set(refused) == {"big", "junk"}
 
@@ -104,3 +104,27 @@ def test_a_snapshot_from_elsewhere_cannot_write_outside_its_folder(tmp_path, sto
         restore(store, store.add_json({"files": {"../out": content}}), tmp_path / "work")
     with pytest.raises(BadInput, match="format"):
         restore(store, store.add_json({"format": 2}), tmp_path / "work")
+
+
+@pytest.mark.parametrize(
+    "document",
+    [[], {"files": ["a"]}, {"files": {"a": 1}}, {"folders": {}}, {"folders": ["\ud800"]}, {"links": {"a": "\0"}}],
+)
+def test_a_snapshot_of_another_shape_is_refused(tmp_path, store, document):
+    with pytest.raises(BadInput, match="The snapshot"):
+        restore(store, store.add_json(document), tmp_path / "work")
+
+
+@pytest.mark.parametrize("document", [[], {}, {"steps": [{"source": "agent", "message": "", "tool_calls": [{}]}]}])
+def test_a_transcript_of_another_shape_is_refused(tmp_path, document):
+    folder = RunFolder(tmp_path)
+    attempt = Attempt(level=1, number=1, turns=[Turn(number=1)], transcript=folder.store.add_json(document))
+    with pytest.raises(BadInput, match="transcript of level 1"):
+        folder.transcript(attempt)
+
+
+def test_names_have_a_limit_together(tmp_path, store, monkeypatch):
+    work = write_files(tmp_path / "work", {"answer": "y", **{f"junk/{n}{'x' * 40}": "" for n in range(9)}})
+    monkeypatch.setattr("studio.run.snapshot.MAX_NAME_BYTES", 100)
+    files, refused = seen(work, store)
+    assert "answer" in files and len(files) == 3 and list(refused) == ["junk"]
