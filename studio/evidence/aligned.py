@@ -1,11 +1,11 @@
 """Reading plain text whose columns are lined up with spaces as a grid."""
 
 import re
-import unicodedata
 from collections import Counter
 from itertools import groupby
 from typing import NamedTuple
 
+from studio.base.text import screen_width
 from studio.evidence import limits
 from studio.evidence.document import Cell, Row, Sheet, cell_of
 
@@ -49,14 +49,10 @@ def _fields(line: str, pattern: re.Pattern[str]) -> list[_Field]:
     """The parts of a line, placed as on a screen, where a Chinese character takes two columns."""
     fields, done, at = [], 0, 0
     for found in pattern.finditer(line):
-        start = at + _width(line[done : found.start()])
-        done, at = found.end(), start + _width(found[0])
+        start = at + screen_width(line[done : found.start()])
+        done, at = found.end(), start + screen_width(found[0])
         fields.append(_Field(found[0], start, at))
     return fields
-
-
-def _width(text: str) -> int:
-    return len(text) if text.isascii() else sum(1 + (unicodedata.east_asian_width(char) in "WF") for char in text)
 
 
 def _columns(block: list[str]) -> list[range]:
@@ -64,7 +60,9 @@ def _columns(block: list[str]) -> list[range]:
     lines = [fields for line in block[:1000] if 1 < len(fields := _fields(line, _FIELD)) <= _MOST_COLUMNS]
     if not lines:
         return []
-    count = max(len(lines[0]), Counter(map(len, lines)).most_common(1)[0][0])
+    # A column of row numbers has no header.
+    numbered = any(len(fields) > len(lines[0]) and fields[0].end < lines[0][0].start for fields in lines)
+    count = max(len(lines[0]) + numbered, Counter(map(len, lines)).most_common(1)[0][0])
     columns = zip(*(fields for fields in lines if len(fields) == count), strict=True)
     return [range(min(each.start for each in column), max(each.end for each in column)) for column in columns]
 

@@ -37,14 +37,14 @@ _FORMS = (
     ("dm", rf"{_DAY}(?: of |[- ]){_NAME}"),
     ("md", rf"{_NAME} {_DAY}"),
 )
+_IN_PROSE = rf"(?<![0-9a-z])(?<![0-9][-/.,])(?:{'|'.join(form for _, form in _FORMS)})(?![0-9]|[-/.,][0-9])"
 _WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? )?(?:the )?"
 _TIME = (
     r"(?:(?:t|,? (?:at )?|(?<=日))(?P<hour>[0-9]{1,2}):(?P<minute>[0-9]{2})(?::(?P<second>[0-9]{2})(?:\.[0-9]+)?)?"
     r" ?(?P<half>[ap]m)? ?(?:z|utc|gmt|[-+][0-9]{2}:?[0-9]{2})?)?(?: ?\(?(?:星期|周).\)?)?\.?"
 )
-_DATE_LIKE = re.compile(
-    rf"\d[-/.] ?\d|[月／－．‐‑–]|\d.*(?:{'|'.join(_MONTHS)})|(?:{'|'.join(_MONTHS)}).*\d", re.IGNORECASE
-)
+_ISO = re.compile(rf"{_YEAR}-([0-9]{{2}})-([0-9]{{2}})")
+_DATE_LIKE = re.compile(rf"\d[-/.] ?\d|[月／－．‐‑–]|{'|'.join(_MONTHS)}")
 EPOCH = datetime(1899, 12, 30)
 """Day 0 of spreadsheets' serial numbers."""
 
@@ -96,7 +96,9 @@ def parse_date(text: str) -> date | None:
 @lru_cache(maxsize=2**14)
 def parse_dated(text: str) -> Dated | None:
     """Every reading of a text that is one date, with or without a weekday and a time."""
-    if not 4 <= len(text) <= 60 or not _DATE_LIKE.search(text):
+    if iso := _ISO.fullmatch(text):
+        return _dated("ymd", iso.groups(), 0)
+    if not 4 <= len(text) <= 60 or not _DATE_LIKE.search(text.lower()) or not re.search(r"[\d月]", text):
         return None
     written = normal(text)
     for order, form in _FORMS:
@@ -110,8 +112,7 @@ def parse_dated(text: str) -> Dated | None:
 
 def dates_in(text: str) -> Iterator[tuple[Dated, int, int]]:
     """The dates in text that has been through `normal`, each with where it starts and ends."""
-    forms = "|".join(form for _, form in _FORMS)
-    for found in re.finditer(rf"(?<![0-9a-z])(?<![0-9][-/.,])(?:{forms})(?![0-9]|[-/.,][0-9])", text):
+    for found in re.finditer(_IN_PROSE, text) if _DATE_LIKE.search(text) else ():
         if dated := parse_dated(found[0]):
             yield dated, found.start(), found.end()
 

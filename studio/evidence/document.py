@@ -203,12 +203,17 @@ class Spot(NamedTuple):
         if self.key:
             parts.append(".".join(map(str, self.key)))
         elif self.sheet is not None:
-            parts += [self.sheet] if self.sheet and self.sheet != Path(self.file).stem else []
+            parts += [self.sheet] if self.sheet and self.sheet != _stem(self.file) else []
             if self.row is not None:
                 parts.append(f"row {self.row + 1}" if self.column is None else address(self.row, self.column))
             elif self.column is not None:
                 parts.append(f"column {column_letters(self.column)}")
         return " › ".join(parts)
+
+
+def _stem(file: str) -> str:
+    name = file.rpartition("/")[2]
+    return name.rpartition(".")[0] or name
 
 
 def column_letters(column: int) -> str:

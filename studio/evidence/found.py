@@ -35,6 +35,8 @@ class Found:
     """The other places that it depends on: the cells that picked a row, or that were summed."""
     totals: tuple[Value, ...] = ()
     """A column's values in rows of totals, which `values` leaves out."""
+    strays: tuple[Value, ...] = ()
+    """What stands in the column just below the table, and was taken for a note or a heading."""
     rivals: tuple["Found", ...] = ()
     """Other places that fit the locator as well."""
     otherwise: Value | None = None
@@ -71,7 +73,7 @@ def taken(found: Found, take: str | None, reading: Reading) -> Found:
     rivals = tuple(taken(rival, take, reading) for rival in found.rivals)
     values = [value for value in found.values if value.text.strip()]
     read = LazySpots(lambda: replace(found, rivals=()).spots)
-    summed = replace(found, shape="one", read=read, totals=(), rivals=rivals)
+    summed = replace(found, shape="one", read=read, totals=(), strays=(), rivals=rivals)
     if take == "distinct":
         firsts: dict[Hashable, Value] = {}
         for value in values:

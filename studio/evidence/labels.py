@@ -8,29 +8,44 @@ from typing import Literal, NamedTuple
 from studio.evidence.data import walk
 from studio.evidence.dates import dates_in, parse_dated
 from studio.evidence.document import BLANK, Cell, Document, Sheet, Spot, cell_of
-from studio.evidence.normal import CJK, best_closeness, name_key, narrow, normal, squeezed, without_separators
-from studio.evidence.numbers import CURRENCY, normal_amounts, numbers_in, parse_amount
+from studio.evidence.errors import Ambiguous
+from studio.evidence.normal import (
+    CJK,
+    best_closeness,
+    name_key,
+    names_earlier_period,
+    narrow,
+    normal,
+    squeezed,
+    without_separators,
+)
+from studio.evidence.numbers import CURRENCY, normal_amounts, numbers_in, parse_amount, power_in
 from studio.evidence.reading import Value
 from studio.evidence.records import filled, is_quantity
-from studio.evidence.tables import Names, merged_area, rows_naming
+from studio.evidence.tables import Names, is_cut_short, merged_area, rows_naming
 
 Want = Literal["number", "date", "any"]
 """What a check is after, which tells a value from a neighbouring label."""
 
 MOST_HITS = 500
 """A label with more values than this goes to a person."""
+_MOST_IN_A_ROW = 100
 _BULLET = re.compile(r"^\s*(?:[-*•·>#]+|\(?[0-9]{1,2}[.)、]|\(?[a-z]\))\s*")
 _LEAD_IN = re.compile(r"^(?:\(?[一二三四五六七八九十]+[)、.]|(?:less|add|plus|deduct|加|减|其中) ?:)\s*")
 _REFERENCES = frozenset({"note", "notes", "ref", "reference", "lineno", "附注", "注释", "行次"})
 """Headers of the column that financial statements put between a line's name and its amount."""
 _GOES_ON = re.compile(
     r"(?:[ ,(]*(?:or|to|and/or|[-/~]|或者?|至|到) ?|[ ,;]+"
-    r"| ?(?:[+*×x÷→]|[-=]>|plus|minus|less|times|[加减]) ?)[-$€£¥]?\d"
+    r"| ?(?:[+*×x÷→]|[-=]>|and|plus|minus|less|times|[加减]) ?)[-$€£¥]?\d"
     r"|[^.;。\d]{1,30}(?:\bor |或者? ?)[-$€£¥]?\d"
-    r"|[^.。]{0,40}(?:\b(?:wrong|incorrect|corrected to|revised to|should be|superseded)\b|错误|有误|应为|更正为)"
-    r"| ?\((?:or|maybe|negative|minus)\b"
+    r"|[^.。]{0,40}(?:\b(?:wrong|incorrect|(?:corrected|revised|changed|moved|postponed) to|should be|superseded)\b"
+    r"|错误|有误|应为|更正为)"
+    r"| ?\(?(?:or|maybe|negative|minus|at (?:most|least)|in the red|(?:loss|deficit|cr|credit)\)"
+    r"|(?:to|until) (?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z.]* \d+)(?![a-z])"
+    r"|[+?余多]|:\d|元?以[上下内]"
 )
 """What follows a number that is not yet the answer: another, more working, or a word that takes it back."""
+_SUPPOSING = re.compile(r"(?:\b(?:if|unless|whether) (?:the|an?|our) |如果|假[如设]|若)$")
 _MEASURE = re.compile(
     r"[mµμnk]?g|mcg|[mdµμ]?l|[kcm]m|[kmg]wh?|[kmgt]b|lbs?|oz|(?:second|minute|hour|day|week|month|year)s?"
 )
@@ -61,9 +76,11 @@ def in_sheet(document: Document, sheet: Sheet, names: Names, want: Want) -> Iter
         if not all(filled(sheet, between, range(sheet.width)) for between in range(last, r)):
             block = r
         last = r
+        closeness = {c: _closeness(names, cell.text) for c, cell in cells.items()}
+        if sum(map(bool, closeness.values())) > _MOST_IN_A_ROW:
+            raise Ambiguous(f"{Spot(document.name, sheet.name, r)} has '{names[0]}' more than {_MOST_IN_A_ROW} times.")
         for c, cell in cells.items():
-            close = best_closeness(names, cell.text) or best_closeness(names, _without_lead_in(cell.text))
-            if close:
+            if close := closeness[c]:
                 yield from _hits(document, sheet, r, c, close, want, (sheet.name, block, c))
             elif cell.value is None and any(key in without_separators(cell.text) for key in keys):
                 spot = sheet.spot(document.name, r, c)
@@ -80,7 +97,8 @@ def _hits(
     heading = " ".join([cells[column].text, *(f"({cells[c].text})" for c in _units(cells, column, right))])
 
     def at(r: int, c: int) -> Value:
-        return Value(sheet.cell(r, c), sheet.spot(document.name, r, min(c, sheet.width - 1)), document, heading)
+        value = Value(sheet.cell(r, c), sheet.spot(document.name, r, min(c, sheet.width - 1)), document, heading)
+        return _with_its_row(value, sheet, r, c) if r == row and want != "any" else value
 
     area = merged_area(sheet, row, column)
     under = (area[2] if area else row) + 1
@@ -118,8 +136,23 @@ def _hits(
         yield Hit(at(row, column + 1)._replace(cell=BLANK), _rank(close, 0), block)
 
 
-def _without_lead_in(text: str) -> str:
-    return _LEAD_IN.sub("", _BULLET.sub("", normal(text[:200])))
+def _with_its_row(value: Value, sheet: Sheet, row: int, column: int) -> Value:
+    """A figure beside its label, with what its column's header and the next cell say about it."""
+    cell, beside = value.cell, sheet.cell(row, column + 1)
+    widths = [len(sheet.rows[r]) for r in (row - 1, row + 1) if 0 <= r < len(sheet.rows) and len(sheet.rows[r]) > 1]
+    if widths and len(sheet.rows[row]) > max(widths) and is_cut_short(sheet.rows[row], column):
+        cell = cell._replace(problem="its row has more fields than those beside it, so a comma may have cut it short")
+    elif squeezed(beside.text[:10]) in ("cr", "贷") and not cell.problem:
+        cell = cell._replace(text=f"{cell.text} CR", value=None)
+    block = takewhile(lambda r: len(sheet.rows[r]) > 1, range(row - 1, max(row - 200, -1), -1))
+    words = (above.text for r in block if not (above := sheet.cell(r, column)).blank and not is_quantity(above))
+    header = "({})".format(re.sub(r"[()\[\]]", " ", normal(next(words, "")[:60])))
+    says_something = not re.search("[1-9]", header) and (power_in(header) or names_earlier_period(header))
+    return value._replace(cell=cell, heading=f"{value.heading} {header}" if says_something else value.heading)
+
+
+def _closeness(names: Names, text: str) -> int:
+    return best_closeness(names, text) or best_closeness(names, _LEAD_IN.sub("", _BULLET.sub("", normal(text[:200]))))
 
 
 def _holds_references(sheet: Sheet, row: int, column: int) -> bool:
@@ -139,7 +172,7 @@ def _fits(cell: Cell, want: Want) -> bool:
 
 def _is_unit(cell: Cell) -> bool:
     text = squeezed(cell.text).strip("()")
-    return text in CURRENCY or text in (":", "=", "%", "万元", "亿元")
+    return text in CURRENCY or text in (":", "=", "%", "万元", "亿元", "thousand", "thousands", "million", "millions")
 
 
 def _units(cells: dict[int, Cell], label: int, value: int | None) -> list[int]:
@@ -212,7 +245,8 @@ def _pairs(line: str, following: str, names: Names, want: Want) -> Iterator[tupl
         for found in re.finditer(rf"{opening}({re.escape(normal(name))}){_LINKING}", text := normal_amounts(line)):
             rest = text[found.end() :]
             # In 'Revenue 2025: 1,000' the year is part of another label.
-            if _fits(Cell(_leading(rest, want)), want) and not re.match(r"\d+ ?:", rest):
+            supposed = _SUPPOSING.search(text, max(0, found.start(1) - 15), found.start(1))
+            if _fits(Cell(_leading(rest, want)), want) and not supposed and not re.match(r"\d+ ?:", rest):
                 yield name, rest, 2
 
 

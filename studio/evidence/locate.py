@@ -40,7 +40,8 @@ def locate(locator: Locator, folder: Folder, *, want: Want = "any", reading: Rea
     if locator.query:
         from studio.evidence.query import found_by_query
 
-        return taken(found_by_query(folder, file_of(locator), locator.query, reading), locator.take, reading)
+        found = found_by_query(folder, file_of(locator), locator.query, reading, by_row=locator.take == "count")
+        return taken(found, locator.take, reading)
     document = folder.document(file_of(locator))
     try:
         return taken(_within(document, locator, want, reading), locator.take, reading)

@@ -14,6 +14,8 @@ from studio.evidence.reading import Doubt, Reading, Value
 _WITHIN_NUMBERS = str.maketrans("", "", ".,' 亿")
 _LIST_OR_NUMBER = re.compile(r"(?<![\d.,$€£¥])[1-9]\d\d(?:,[1-9]\d\d){2,}(?!\d|[.,]\d)")
 _CLOCK = re.compile(r"(?<![\d:.,])[012]?\d(?::[0-5]\d){1,2}(?![\d:]|[.,]\d)")
+_LONG_NUMBER = re.compile(r"[0-9]{2}(?:[ -]?[0-9]){9,40}|[0-9]{3}[ -][0-9]{2,3}[ -][0-9]{4}")
+"""The number of a card, a telephone or a person, which is the same however its digits are grouped."""
 _STRETCH = 2000
 _MARGIN = 200
 """Longer than any number or date, so that one within a stretch is seen whole."""
@@ -40,6 +42,8 @@ class Prose:
 
     def mentions(self, phrase: Value) -> bool:
         """Whether the phrase is there, or the number or date that it is, however that is written."""
+        if _LONG_NUMBER.fullmatch(phrase.text) and self._has_digits(re.sub(r"\D", "", phrase.text)):
+            return True
         meaning = self.reading.key(phrase)
         if isinstance(meaning, Decimal):
             amount = parse_amount(phrase.text) or Amount(meaning, meaning)
@@ -61,6 +65,10 @@ class Prose:
         """Each number in the text that is no part of a date."""
         text = _without_dates(self.text)
         return (self.reading.choose_number(each.amount, self._part(text, each)) for each in numbers_in(text))
+
+    def _has_digits(self, digits: str) -> bool:
+        grouped = rf"(?<![\d-])(?<!\d[ .,]){'[ -]?'.join(digits)}(?![ .,-]?\d| ?(?:%|[kmMb]\b|[万亿]))"
+        return re.search(grouped, self.text) is not None
 
     def _has_words(self, phrase: str) -> bool:
         pattern, longest = _phrase_pattern(phrase)
@@ -157,7 +165,7 @@ def _phrase_pattern(phrase: str) -> tuple[re.Pattern[str], str]:
         needed = (
             space and re.match(f"{_LETTER}{{2}}", before[-1] + word[0]) and before[-1].isdigit() == word[0].isdigit()
         )
-        pattern += (" " if needed else " ?") + _word(word)
+        pattern += ("[ _]" if needed else " ?") + _word(word)
     if words and re.fullmatch(r"\d+(?:\.\d+){2,}", words[0]):
         pattern = f"v?{pattern}"
     if words and re.match(_LETTER, words[0]):

@@ -101,6 +101,11 @@ def best_closeness(wanted: list[str], found: str) -> int:
     return closeness(wanted[0], found) if len(wanted) == 1 else max([0, *(closeness(name, found) for name in wanted)])
 
 
+def names_earlier_period(name: str) -> bool:
+    """Whether a name has a remark such as '(prior year)'."""
+    return _EARLIER.search(normal(name[:200])) is not None
+
+
 def adds_earlier_period(wanted: list[str], found: str) -> bool:
     """Whether a name answers to those asked for only with a remark such as '(prior year)'."""
-    return best_closeness(wanted, found) == 1 and _EARLIER.search(normal(found)) is not None
+    return best_closeness(wanted, found) == 1 and names_earlier_period(found)

@@ -51,14 +51,21 @@ _POWERS = {
     12: "trillion trillions 万亿",
 }
 _POWER = {word: power for power, words in _POWERS.items() for word in words.split()}
+_HEADING_POWERS = (
+    (-2, r"%|\bpercent|\bpct\b|_pct\b|百分比"),
+    (8, "亿"),
+    (6, r"百万|\bmillions?\b|[$€£¥] ?mm?\b"),
+    (4, r"\(万|万元"),
+    (3, r"\bthousands?\b|(?<![\d,])'?000s?\b|千元|[$€£¥] ?k\b"),
+)
 _LETTER_POWERS = {"k": 3, "m": 6, "mm": 6, "b": 9}
 _SIDES = {
     **dict.fromkeys(["cr", "credit", "贷", "overdrawn", "short", "unfavourable", "unfavorable", "adverse"], -1),
-    **dict.fromkeys(["loss", "deficit", "decrease", "lower", "less", "below", "under", "down"], -1),
+    **dict.fromkeys(["loss", "negative", "deficit", "decrease", "lower", "less", "below", "under", "down"], -1),
     **dict.fromkeys(["dr", "debit", "借"], 1),
 }
 _NO_UNIT = re.compile(r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*|not|wrong|maybe|or|.*[多余以].*|月|日")
-_HEDGE = re.compile(r"\b(?:wrong|incorrect|maybe|or|negative|minus)\b|错|或")
+_HEDGE = re.compile(r"\b(?:wrong|incorrect|maybe|or|minus)\b|错|或")
 _MEGA = re.compile(r"\d ?M(?:Wh?|V|J|Pa|Hz|Ω)\b")
 _CAPITAL_M = re.compile(r"(?:(?<=\d)|(?<=\d[ )]))MM?(?![A-Za-z0-9])")
 _KEPT_M = "\ufdd0"
@@ -74,7 +81,7 @@ _MONEY = _any_of(CURRENCY)
 _SCALE = rf"(?!千[克米瓦卡焦帕伏])(?:{_any_of(_POWER)}|per cent)(?![a-z])"
 _PLAIN = re.compile(r"-?[0-9]{1,40}(?:\.(?:[0-9]{1,2}|[0-9]{4,40}))?")
 _PLAIN_IN_GROUPS = re.compile(r"-?[1-9][0-9]{0,2}(?:,[0-9]{3}){1,12}\.[0-9]{1,20}")
-_NUMBER_LIKE = rf"(?:[^a-z\d]|{_MONEY}|about|approx(?:imately)?){{0,30}}\d(?!\d*[-/]\d)"
+_NUMBER_LIKE = rf"(?>{_MONEY}|about|approx(?:imately)?|[^a-z\d]){{0,30}}\d(?!\d*[-/]\d)"
 """A quick way to tell most codes, dates and words from numbers."""
 _WHOLE = (
     rf"(?:[~≈=']|about|approx\.?|approximately|约)? ?(?P<before>(?:(?:[-+(负]|{_MONEY}) ?){{0,4}})"
@@ -188,6 +195,12 @@ def same_unit(unit: str, other: str) -> bool:
     if not unit or not other or unit.rstrip("s") == other.rstrip("s"):
         return True
     return unit == other.partition(" ")[0] or other == unit.partition(" ")[0]
+
+
+@lru_cache(maxsize=2**10)
+def power_in(heading: str) -> int:
+    """The power of ten that a heading puts its figures in: 4 for '金额(万元)'."""
+    return next((power for power, words in _HEADING_POWERS if re.search(words, normal(heading))), 0)
 
 
 def currency_in(text: str) -> str:

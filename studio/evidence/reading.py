@@ -66,7 +66,10 @@ class Doubt(StrEnum):
     SHARE = "is a percentage, and the number that is looked for has no '%'"
     CALENDAR = "may be part of a date or a time, and no number of its own"
     TOTAL = "may be a row of totals, or a record with a name like one"
-    SYMBOL = "has a symbol beside its words, which may change their meaning"
+    SYMBOL = "has a symbol or a full stop beside its words, which may or may not be part of the value"
+    WORDS = "holds the right value among other words, which may change its meaning"
+    TITLE = "stands under a title that gives a unit, such as thousands, which may or may not be meant of it"
+    STRAY = "stands apart from the list, and may or may not be one more item"
     HEADER = "may be the list's header or its first item"
     HIDDEN = "mentions it only in rows or columns that are hidden"
 
@@ -119,7 +122,7 @@ class Reading:
             return Day.of(value.cell.value)
         if dated := parse_dated(value.text):
             return self.choose_day(dated, value)
-        number = self.number(value) if from_number else None
+        number = self.number(value) if from_number and not unit_of(value) else None
         return None if number is None else day_from_number(number)
 
     def choose_day(self, dated: Dated, value: Value) -> Day | None:
@@ -147,11 +150,14 @@ class Reading:
         return round(number, 4) if 7 < number.adjusted() < 20 else _TWELVE_DIGITS.plus(number)
 
     def words(self, value: Value) -> str:
-        """A value's text. 'Approve ❌' may or may not be 'Approve'."""
+        """A value's text. 'Approve ❌' may or may not be 'Approve', and 'Acme Ltd.' may be 'Acme Ltd'."""
         text = value.text
-        if text.isascii() or not SYMBOLS.search(unticked(text)):
+        if text.endswith((".", "。")) and text[-2:-1].isalpha():
+            bare = text[:-1]
+        elif text.isascii() or not SYMBOLS.search(unticked(text)):
             return text
-        bare = SYMBOLS.sub("", text)
+        else:
+            bare = SYMBOLS.sub("", text)
         return bare if bare.strip() and self.guess(Doubt.SYMBOL, value) else text
 
     def _dash(self, value: Value) -> Decimal | None:

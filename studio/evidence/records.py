@@ -70,20 +70,32 @@ def is_total_label(text: str) -> bool:
     return len(text) < 30 and bare_name(text) in _TOTALS
 
 
+def is_note(text: str) -> bool:
+    """Whether text reads like a remark under a table: 'Source: …', 'Prepared by …' or a sentence."""
+    return _NOTE.match(normal(text[:300])) is not None
+
+
 def sort_rows(sheet: Sheet, headers: dict[int, str], first: int, span: range) -> SortedRows:
     """Go down from the first row under a header until something else begins."""
     return _Walk(sheet, headers, span).sort(first)
 
 
 class _Walk:
+    """One pass down the rows, which learns from the first records what a record looks like."""
+
     def __init__(self, sheet: Sheet, headers: dict[int, str], span: range) -> None:
         self.sheet, self.span, self.headers = sheet, span, headers
         self.records: list[int] = []
         self.totals: list[int] = []
         self.doubtful: list[int] = []
-        self.seen = self.since = 0
+        self.profiled = 0
+        """How many records `uses` and `quantities` have counted."""
+        self.since = 0
+        """How many records there were at the last total."""
+        self.words_above, self.rows_known = _words(sheet.name), 0
         self.header_keys = set(map(name_key, headers.values()))
         self.running: dict[int, list[Decimal]] = {}
+        """For a column, the sum of the first 0, 1, 2… records."""
         self.uses: Counter[int] = Counter()
         self.quantities: Counter[int] = Counter()
 
@@ -126,8 +138,8 @@ class _Walk:
 
     def _record(self, row: int, cells: Cells) -> None:
         self.records.append(row)
-        if self.seen < _PROFILE_ROWS:
-            self.seen += 1
+        if self.profiled < _PROFILE_ROWS:
+            self.profiled += 1
             self.uses.update(cells.keys())
             self.quantities.update(c for c, cell in cells.items() if is_quantity(cell))
 
@@ -136,7 +148,7 @@ class _Walk:
 
     def _lacking(self, cells: Cells) -> int:
         """How many of the columns that every record fills are blank here."""
-        return sum(c not in cells for c, uses in self.uses.items() if uses == self.seen)
+        return sum(c not in cells for c, uses in self.uses.items() if uses == self.profiled)
 
     def _repeats_header(self, cells: Cells) -> bool:
         return len(cells) == len(self.headers) and all(
@@ -152,7 +164,7 @@ class _Walk:
             return True
         if len(cells) > 1 or is_quantity(cell) or not self.headers or column > min(self.headers):
             return False
-        noted = _NOTE.match(normal(cell.text[:300])) is not None
+        noted = is_note(cell.text)
         if len(self.headers) == 1:
             return noted and gap and bool(self.records) and not self._like_records(column)
         if not self.records:
@@ -180,7 +192,7 @@ class _Walk:
         return short and all(self._quantities_follow(c) or cell.text.strip() == "-" for c, cell in cells.items())
 
     def _like_records(self, column: int) -> bool:
-        return _NOTE.match(normal(self.sheet.cell(self.records[0], column).text[:300])) is not None
+        return is_note(self.sheet.cell(self.records[0], column).text)
 
     def _quantities_follow(self, column: int) -> bool:
         """Whether the column goes on with numbers or dates, among which a word can only be a heading."""
@@ -222,11 +234,13 @@ class _Walk:
         if re.search(r"[合总小]计\W*$|(?:average|avg|mean|平均[值数]?|均值|:|：)\W*$", label, re.IGNORECASE):
             return False
         words = re.findall(r"\b[A-Z][^\W_]*|[\u3400-\u9fff]+", re.sub(r"[合总小]计|^全部|^所有|[(（].*", " ", label))
-        names = [normal(word).removesuffix("s") for word in words if not _GENERAL_WORDS.fullmatch(normal(word))]
+        names = _words(" ".join(word for word in words if not _GENERAL_WORDS.fullmatch(normal(word))))
         # A total is named after a header, a title or a group's heading, or after the records that it sums up.
-        above = [*range(min(row, 10)), *range(max(10, row - _GROUP_ROWS), row)] if names else []
-        known = normal(" ".join(cell.text[:100] for r in above for cell in self.sheet.rows[r][:20]))
-        return any(name not in known and name not in normal(self.sheet.name) for name in names)
+        if names:
+            above = self.sheet.rows[self.rows_known : row]
+            self.words_above |= _words(" ".join(cell.text for each in above for cell in each if cell.value is None))
+            self.rows_known = row
+        return not names <= self.words_above
 
     def _is_summary(self, cells: Cells) -> bool:
         (left, label), (right, _) = cells.items()
@@ -261,6 +275,10 @@ class _Walk:
         below = filled(self.sheet, row + 1, self.span)
         changes = any(is_quantity(cell) and self.uses[c] and not self.quantities[c] for c, cell in below.items())
         return changes or (titled and coded)
+
+
+def _words(text: str) -> set[str]:
+    return {word.removesuffix("s") for word in re.findall(r"[^\W_]+", normal(text))}
 
 
 def _is_code(text: str) -> bool:

@@ -1,26 +1,21 @@
 """Picking rows and columns by their headers."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
-from decimal import Decimal
 
 from studio.base.text import shorten
-from studio.evidence.dates import Day
+from studio.evidence.conditions import rows_meeting
 from studio.evidence.document import Cell, Document, Sheet, Spot
-from studio.evidence.errors import BadCriterion, Faulty, NeedsEyes, NotFound
+from studio.evidence.errors import Faulty, NeedsEyes, NotFound
 from studio.evidence.found import Found, LazySpots
-from studio.evidence.mentions import Prose
-from studio.evidence.normal import adds_earlier_period, best_closeness, name_key, squeezed, word_key
+from studio.evidence.normal import adds_earlier_period, best_closeness, squeezed
 from studio.evidence.reading import Doubt, Reading, Value
 from studio.evidence.records import filled
 from studio.evidence.scope import Scope
 from studio.evidence.tables import Names, Table, tables_in, tables_with
 from studio.ladder.model import Condition, Locator, listed
 
-Test = Callable[[Value], bool]
-
-_NOISE = Decimal("1e-9")
 _CLAUSE = re.compile(r"\d+\.[1-9]0?")
 _LETTERED = re.compile(r"\d+[a-z]\d*")
 
@@ -109,7 +104,12 @@ def by_headers(scope: Scope, locator: Locator, reading: Reading) -> Found:
             header = value_at(scope.document, table, table.header_row, at)
             if reading.guess(Doubt.PERIOD, header):
                 raise NotFound(f"{scope.place} gives '{column[0]}' only for an earlier period.")
-        founds.append(_found(scope.document, table, rows, totals, at, picking))
+        found = _found(scope.document, table, rows, totals, at, picking)
+        if at is not None and not picking:
+            last = max([table.header_row, *table.rows[-1:], *table.totals[-1:]])
+            strays = values_at(scope.document, table, [*range(last + 1, table.end), *_line_below(table)], at)
+            found = replace(found, strays=tuple(value for value in strays if value.cell.text.strip()))
+        founds.append(found)
     if locator.row:
         founds = _one_row(scope, locator.row, founds)
     else:
@@ -132,32 +132,31 @@ def selected(
     """The records and the totals that pass `row` and `where`, and the columns that were tested."""
     demands = [*(locator.row or {}).values(), *(locator.where or {}).values()]
     columns = [table.column(names) or 0 for names in picking_headers(locator)]
-    tests = [(column, _test(demand, reading)) for column, demand in zip(columns, demands, strict=True)]
-    rows, totals = (_passing(document, table, each, tests) for each in records_and_totals(document, table, reading))
+    groups = [*records_and_totals(document, table, reading), _line_below(table)]
+    for column, demand in zip(columns, demands, strict=True):
+        groups = [rows_meeting(demand, document, table, each, column, reading) for each in groups]
+    rows, totals, below = groups
     for column, demand in zip(columns, demands, strict=True) if locator.row and len(rows) > 1 else ():
         # Clause 1.10 is not clause 1.1, nor is flat 5K flat 5000, where a table has both.
         texts = [squeezed(table.cell(r, column).text) for r in rows]
         coded = any(map(_LETTERED.fullmatch, texts)) or all(map(_CLAUSE.fullmatch, texts))
         if coded and isinstance(demand, str) and squeezed(demand) in texts:
             rows = [r for r, text in zip(rows, texts, strict=True) if text == squeezed(demand)]
-    # A total counts as a row only when it is asked for by name.
+    # A total, or a line below the table, counts as a row only when it is asked for by name.
     asked = [c for c, demand in zip(columns, demands, strict=True) if not isinstance(demand, Condition)]
     named = _named(table, totals, asked) if rows or not locator.row else totals
-    return sorted(rows + named), sorted(set(totals) - set(named)), columns
+    return sorted([*rows, *named, *_named(table, below, asked)]), sorted(set(totals) - set(named)), columns
 
 
-def _named(table: Table, totals: list[int], columns: list[int]) -> list[int]:
+def _line_below(table: Table) -> list[int]:
+    """A row of words that ended the table, and that heads nothing: 'Covenant | Breached' under some figures."""
+    whole = range(table.sheet.width)
+    alone = len(filled(table.sheet, table.end, whole)) > 1 and not filled(table.sheet, table.end + 1, whole)
+    return [table.end] if alone else []
+
+
+def _named(table: Table, totals: Sequence[int], columns: list[int]) -> Sequence[int]:
     return [r for r in totals if min(filled(table.sheet, r, range(table.sheet.width))) in columns]
-
-
-def _passing(document: Document, table: Table, rows: Sequence[int], tests: list[tuple[int, Test]]) -> list[int]:
-    for column, test in tests:
-        # Columns repeat themselves, and a cell's meaning does not depend on its row.
-        cells = table.cells(rows, column)
-        firsts = dict(zip(reversed(cells), reversed(rows), strict=True))
-        passing = {cell for cell, r in reversed(firsts.items()) if test(value_at(document, table, r, column))}
-        rows = [r for r, cell in zip(rows, cells, strict=True) if cell in passing]
-    return list(rows)
 
 
 def _found(
@@ -183,53 +182,3 @@ def _one_row(scope: Scope, row: dict[str, str | list[str]], founds: list[Found])
     if ones := [found for found in founds if found.values]:
         return [replace(found, shape="one", place=found.values[0].spot or found.place) for found in ones]
     raise NotFound(f"{scope.place} has no row where {described}.")
-
-
-def _test(demand: str | list[str] | Condition, reading: Reading) -> Test:
-    if not isinstance(demand, Condition):
-        return _one_of(listed(demand) or [""], reading)
-    tests: list[Test] = []
-    if demand.not_ is not None:
-        equal = _one_of(listed(demand.not_) or [""], reading)
-        tests.append(lambda value: not equal(value))
-    if (phrase := demand.contains) is not None:
-        tests.append(lambda value: Prose(value, reading).mentions(Value.typed(phrase)))
-    if demand.blank is not None:
-        tests.append(lambda value: (not value.text.strip()) == demand.blank)
-    tests += [_bound(text, side, reading) for text, side in ((demand.min, 1), (demand.max, -1)) if text is not None]
-    return lambda value: all(test(value) for test in tests)
-
-
-def _one_of(texts: list[str], reading: Reading) -> Test:
-    keys = {reading.key(Value.typed(text)) for text in texts}
-    if all(isinstance(key, str) for key in keys):
-        # A row's name is a label too: 'Total:' is 'Total'.
-        names = {name_key(text) for text in texts if text and not any(map(str.isdigit, text)) and len(text) > 3}
-        return lambda value: (
-            word_key(text := reading.words(value)) in keys
-            or (text.rstrip().endswith((":", "：")) and name_key(text) in names)
-        )
-    dates = any(isinstance(key, Day) for key in keys)
-    timed = any(isinstance(key, Day) and key.seconds for key in keys)
-
-    def test(value: Value) -> bool:
-        key = reading.key(value, dates=dates)
-        if isinstance(key, Day) and not timed:
-            return Day(*key[:3]) in keys or Day(key.year, key.month, 0) in keys
-        return key in keys
-
-    return test
-
-
-def _bound(text: str, side: int, reading: Reading) -> Test:
-    bound = reading.key(Value.typed(text))
-    if isinstance(bound, Decimal):
-        limit = bound
-        return lambda value: (n := reading.number(value, with_unit=True)) is not None and (n - limit) * side >= -_NOISE
-    if not isinstance(bound, Day):
-        raise BadCriterion(f"'{text}' is neither a number nor a date, so it cannot be a min or a max.")
-    size = 4 if bound.seconds else 3 if bound.day else 2
-    edge = bound[:size]
-    return lambda value: (
-        (day := reading.day(value)) is not None and (day[:size] >= edge if side > 0 else day[:size] <= edge)
-    )

@@ -53,7 +53,7 @@ class Table:
         """The cell there. Text that is merged down over several records belongs to each."""
         cells = self.sheet.rows[row]
         cell = cells[column] if column < len(cells) else BLANK
-        if len(cells) > len(self.sheet.rows[self.header_row]) and _is_cut_short(cells, column):
+        if len(cells) > len(self.sheet.rows[self.header_row]) and is_cut_short(cells, column):
             return cell._replace(problem="its row has more fields than the header, so a comma may have cut it short")
         if self.sheet.merged and cell.blank and (area := merged_area(self.sheet, row, column)):
             top = self.sheet.cell(area[0], column)
@@ -68,7 +68,7 @@ class Table:
         return [cells[column] if column < len(cells := grid[r]) else BLANK for r in rows]
 
 
-def _is_cut_short(cells: Row, column: int) -> bool:
+def is_cut_short(cells: Row, column: int) -> bool:
     """Whether a cell and the next could be one number whose comma was not put in quotes."""
     pair = [cell.text for cell in cells[column : column + 2] if cell.value is None]
     return not cells[-1].blank and re.fullmatch(r"\D{0,4}\d+,(?:\d\d?|\d{3}(?:\.\d+)?)\)?", ",".join(pair)) is not None
@@ -150,7 +150,7 @@ def _header_spans(sheet: Sheet, row: int, wanted: Sequence[Names], wordy: bool) 
     headers = _headers(sheet, row, whole)
 
     def fits(span: range) -> bool:
-        here = {c: text for c, text in headers.items() if c in span}
+        here = {c: headers[c] for c in span if c in headers}
         if not all(_best_columns(sheet, row, here, names) for names in wanted):
             return False
         if sheet.headed:

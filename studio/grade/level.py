@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections import Counter
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
@@ -65,11 +66,11 @@ class Grader(LevelFolders):
     def criteria(self, criteria: Sequence[Criterion], submission: Folder, repeat: int = 0) -> list[CriterionGrade]:
         """Some criteria, by code and then by the judge. Another `repeat` asks the judge afresh."""
         grades = [self.criterion(criterion, submission) for criterion in criteria]
-        ids = [criterion.id for criterion in criteria]
+        uses = Counter(criterion.id for criterion in criteria)
+        for at, criterion in enumerate(criteria):
+            if grades[at].waits is Waits.JUDGE and uses[criterion.id] > 1:
+                grades[at] = _unknown(criterion, "Another criterion has the same id.", Waits.AUTHOR)
         asked = [at for at, grade in enumerate(grades) if grade.waits is Waits.JUDGE]
-        for at in (at for at in asked if ids.count(ids[at]) > 1):
-            grades[at] = _unknown(criteria[at], "Another criterion has the same id.", Waits.AUTHOR)
-        asked = [at for at in asked if grades[at].waits is Waits.JUDGE]
         if asked and self.judge:
             judged = self._ask(self.judge, [criteria[at] for at in asked], submission, repeat)
             for at, grade in zip(asked, judged, strict=True):

@@ -59,6 +59,11 @@ def test_no_text_upsets_the_parsers(pieces):
     assert all(start < end for _, start, end in dates_in(normal(text)))
 
 
+def test_a_run_of_currency_signs_is_no_number():
+    """If each sign could be matched in two ways, this would take 2^30 steps."""
+    assert parse_amount("$" * 40) is parse_amount("€" * 40 + "5") is None
+
+
 @given(st.integers(0, 1_048_575), st.integers(0, 16_383))
 def test_addresses(row, column):
     assert parse_address(address(row, column)) == (row, column)

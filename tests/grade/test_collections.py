@@ -110,6 +110,9 @@ def test_table(expect, text, options, verdict):
         ("At\n1,9:00", "At\n1,09:00:00", "met"),
         ("At\n1,2026-03-04 09:00", "At\n1,2026-03-04 10:00", "unmet"),
         ("Mass\n1,5 kg", "Mass\n1,5", "met"),
+        ("Fee\n1,5", "Fee\n1,$5¹", "person"),
+        ("Fee\n1,5", "Fee\n1,not 5", "person"),
+        ("Fee\n1,5", "Fee\n1,5 or 6", "unmet"),
         ("Mass\n1,5 kg", "Mass\n1,5 g", "person"),
         ("Rate (%)\n1,12.5", "Rate (%)\n1,12.5%", "met"),
         ("Rate (%)\n1,12.5", "Rate (%)\n1,0.125%", "unmet"),
@@ -146,6 +149,16 @@ def test_rows_that_share_a_key_are_paired_in_any_order(expect):
         criterion = f"check: table, {by} expected: x, evidence: a.csv"
         expect("met", criterion, {"a.csv": "Entry,Account,Amount\n1,Sales,-5\n1,Cash,5\n"}, reference=reference)
         expect("unmet", criterion, {"a.csv": "Entry,Account,Amount\n1,Sales,5\n1,Cash,-5\n"}, reference=reference)
+
+
+@pytest.mark.parametrize(
+    ("match", "last", "verdict"), [("exactly", 0, "met"), ("exactly", 7, "unmet"), ("includes", 0, "met")]
+)
+def test_many_rows_that_nothing_tells_apart(expect, match, last, verdict):
+    """Comparing each with each would pass the limit on comparisons, and give unknown."""
+    reference = {"a.csv": "N,M\n" + "".join(f"{n},1\n" for n in range(1500))}
+    files = {"a.csv": "N,M\n" + "".join(f"{n or last}.0,1\n" for n in reversed(range(1500)))}
+    expect(verdict, f"check: table, match: {match}, expected: x, evidence: a.csv", files, reference=reference)
 
 
 def test_a_table_under_where_or_a_query(expect):

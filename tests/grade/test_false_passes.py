@@ -27,6 +27,10 @@ from tests.support.documents import docx, png, xlsx, zipped
         ("30", "we met at 12:30", "person", "person"),
         ("31", "due on 31 March", "person", "person"),
         ("1200 units", "a change of -1200 units", "unmet", "met"),
+        ("Jane Roe", "see Jane_Roe.pdf", "met", "unmet"),
+        ("4111111111111111", "card 4111 1111 1111 1111.", "met", "unmet"),
+        ("123-45-6789", "number 123 45 6789", "met", "unmet"),
+        ("123-45-6789", "number 123 45 67890", "unmet", "met"),
         ("5 days", "within 2-5 days", "met", "unmet"),
     ],
 )
@@ -168,7 +172,13 @@ def test_a_record_named_like_a_total_is_met_where_it_is_expected(expect):
         ("1200", "1,200 → 1,300", "unmet"),
         ("1200", "1,200 less 300", "person"),
         ("1200", "1,200 was wrong, it is 1,300", "person"),
+        *[
+            ("1200", f"1,200{more}", "person")
+            for more in (" or more", " at most", " (loss) so far", " negative", "余元")
+        ],
+        ("1200", "1,200 and 1,300", "person"),
         ("1200", "1,200 (+5% on May)", "met"),
+        ("1200", "1,200 ordered in May", "met"),
     ],
 )
 def test_scales_units_and_signs(expect, expected, written, verdict):
@@ -195,6 +205,12 @@ def test_a_currency_that_stands_beside_the_number(expect):
         ("expected: 120", "Net (万元),120", "Net (万元),0.012", "unmet"),
         ("expected: 1200000", "Net (万元),120", "Net (万元),1200000", "unmet"),
         ("expected: 120万", "Net (万元),120", "Net (万元),120", "met"),
+        ("expected: 1200", "Net,1200", "Item,Amount (万元)\nNet,1200", "unmet"),
+        ("expected: 1200", "Net,1200", "Item,Amount (万元)\nFee,1\nNet,0.12", "met"),
+        ("expected: 1200", "Net,1200", "Net,1200,thousand", "unmet"),
+        ("expected: 1200", "Net,1200", "单位：万元\nNet,1200", "person"),
+        ("expected: 1200", "Net,1200", "In thousands\nNet,1.2", "person"),
+        ("expected: 1200", "In thousands\nNet,1200", "In thousands\nNet,1200", "met"),
         ("expected: Small, max: 1000", "Net,900", "Net (万元),120", "unmet"),
     ],
 )
@@ -207,7 +223,7 @@ def test_the_reference_shows_which_unit_the_rubric_is_in(expect, options, refere
     ("written", "verdict"),
     [
         *[(each, "met") for each in ("Approve ✅", "✔️ Approve", "Approve ✓")],
-        *[(each, "person") for each in ("Approve ❌", "⚠️ Approve")],
+        *[(each, "person") for each in ("Approve ❌", "⚠️ Approve", "Approve.")],
         *[(each, "unmet") for each in ("Reject ✅", "✅", "Approve" + " " * 5000 + "not")],
     ],
     ids=lambda value: value[:12],
@@ -229,6 +245,7 @@ LINES = "Item,Amount\n" + "Internet,1\n" * 600
         ("number, expected: 505, evidence: {file: a.csv, column: N, take: sum}", "N\n5 kg\n500 g", "person"),
         ("number, expected: 12, evidence: {file: a.csv, column: N, take: sum}", "N\n$5\n€7", "person"),
         ("number, expected: 12, evidence: {file: a.csv, column: N, take: sum}", "N\n1 day\n11 days", "met"),
+        ("number, expected: 2, evidence: {file: a.csv, query: SELECT * FROM a, take: count}", "Id,N\nA,1", "unmet"),
         ("number, expected: 0, evidence: {file: a.csv, column: N, take: sum}", "Id,N\nA,\nB,", "person"),
         ("number, expected: 5, evidence: {file: a.csv, label: Net}", LINES + "Net,5", "met"),
         ("absent, expected: x, evidence: {file: a.csv, label: Net}", LINES + "Net,5", "unmet"),
@@ -236,6 +253,13 @@ LINES = "Item,Amount\n" + "Internet,1\n" * 600
         ("absent, expected: x, evidence: {file: a.csv, column: Password}", "", "unmet"),
         ("set, expected: [5, 7, 12], evidence: {file: a.csv, column: N}", "Id,N\nA,5\nB,7\nTotal,12", "unmet"),
         ("set, expected: [5], evidence: {file: a.csv, column: N}", "Id,N\nA,5\nTotal,5", "met"),
+        ("number, expected: 5, evidence: {file: a.csv, label: Net}", "Item,Prior year,Now\nNet,5,7", "person"),
+        ("number, expected: 5, evidence: {file: a.csv, label: Net}", "Net,5,CR", "person"),
+        ("number, expected: 5, evidence: {file: a.csv, label: Net}", "Net,5,50\nFee,3", "person"),
+        ("date, expected: 2026-03-04, evidence: {file: a.csv, label: Due}", "Due,$46085", "unmet"),
+        ("set, expected: [Ana, Bo], evidence: {file: a.csv, column: Name}", "Name,N\nAna,1\nBo,2\n\nCy", "person"),
+        ("set, expected: [Ana, Bo], evidence: {file: a.csv, column: Name}", "Name,N\nAna,1\nBo,2\n\nCy,two", "person"),
+        ("set, expected: [Ana], evidence: {file: a.csv, column: Name}", "Name,N\nAna,1\n\nPrepared by,Cy", "met"),
         ("set, expected: [$5], evidence: {file: a.csv, column: N}", "N\n€5", "unmet"),
         ("set, expected: [Ana, Bo], evidence: a.csv", "Cy\nAna\nBo", "person"),
         ("set, expected: [Ana, Bo], evidence: a.csv", "Name\nAna\nBo", "met"),
@@ -244,6 +268,27 @@ LINES = "Item,Amount\n" + "Internet,1\n" * 600
 )
 def test_labels_sums_and_sets(expect, criterion, text, verdict):
     expect(verdict, f"check: {criterion}", {"a.csv": text})
+
+
+@pytest.mark.parametrize(
+    ("criterion", "text", "verdict"),
+    [
+        ("number, expected: 5, evidence: {file: m.md, label: Net}", "If the net is 5, we stop.", "unmet"),
+        ("date, expected: 2026-03-04, evidence: {file: m.md, label: Due}", "Due: Mar 4, 2026 or Mar 9, 2026", "person"),
+        ("date, expected: 2026-03-04, evidence: {file: m.md, label: Due}", "Due: 2026-03-04, moved to May", "person"),
+        ("set, expected: [A-1, B-2], evidence: m.md", "- A-1\n- B-2\n\nAlso C-3 is late.", "person"),
+        ("set, expected: [A-1, B-2], evidence: m.md", "- A-1\n- B-2\n\nA-1 is 30 days late.", "met"),
+    ],
+)
+def test_prose_that_goes_on(expect, criterion, text, verdict):
+    expect(verdict, f"check: {criterion}", {"m.md": text})
+
+
+def test_a_table_under_a_title_with_another_unit(expect):
+    plain, titled = ({"a.csv": f"{title}Id,N\nA,5\n"} for title in ("", "All amounts in USD thousands\n\n"))
+    criterion = "check: table, by: Id, expected: x, evidence: a.csv"
+    expect("person", criterion, titled, reference=plain)
+    expect("met", criterion, titled, reference=titled)
 
 
 def test_more_tables_than_the_limit_are_not_passed_over(expect):

@@ -237,6 +237,13 @@ def test_working_papers(expect, content, evidence, expected):
     )
 
 
+def test_a_line_of_words_below_a_table_is_found_by_name(expect):
+    files, place = {"a.csv": "Test,Result\nRatio,3.1\n\nCovenant,Breached\n"}, "file: a.csv, row: {Test: Covenant}"
+    expect("met", f"check: text, expected: Breached, evidence: {{{place}, column: Result}}", files)
+    expect("unmet", f"check: absent, expected: x, evidence: {{{place}}}", files)
+    expect("met", "check: number, expected: 3.1, evidence: {file: a.csv, column: Result, take: sum}", files)
+
+
 def test_xml_elements(expect):
     files = {"a.xml": '<r><weight unit="kg">5</weight><line id="1" n="5"/></r>'}
     for place in ("key: r.weight", "row: {id: 1}, column: n"):

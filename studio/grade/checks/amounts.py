@@ -3,23 +3,17 @@
 import re
 from dataclasses import dataclass
 from decimal import ROUND_HALF_UP, Context, Decimal
-from functools import lru_cache
 
+from studio.evidence.document import Document
 from studio.evidence.errors import Ambiguous
 from studio.evidence.normal import normal
-from studio.evidence.numbers import currency_in, is_currency, parse_amount, same_unit
+from studio.evidence.numbers import currency_in, is_currency, parse_amount, power_in, same_unit
 from studio.evidence.reading import Reading, Value, unit_of
 from studio.grade.sense import rubric_number
 from studio.ladder.model import Check, Criterion
 
+_STATED_UNIT = re.compile(r"单位 ?:? ?(?:人民币)?(?:万|千|亿|百万)元|\bin (?:\S{1,4} )?(?:thousands|millions)\b")
 _WIDE = Context(prec=2100, rounding=ROUND_HALF_UP)
-_SCALES = (
-    (-2, r"%|\bpercent|\bpct\b|_pct\b|百分比"),
-    (8, "亿"),
-    (6, r"百万|\bmillions?\b|[$€£¥] ?mm?\b"),
-    (4, r"\(万|万元"),
-    (3, r"\bthousands?\b|(?<![\d,])'?000s?\b|千元|[$€£¥] ?k\b"),
-)
 
 
 def noise(expected: Decimal) -> Decimal:
@@ -68,12 +62,6 @@ class Precision:
         return "" if self.decimals is None else f" to {self.decimals} decimal{'s' * (self.decimals != 1)}"
 
 
-@lru_cache(maxsize=2**10)
-def power_in(heading: str) -> int:
-    """The power of ten that a heading puts its figures in: 4 for '金额(万元)'."""
-    return next((power for power, words in _SCALES if re.search(words, normal(heading))), 0)
-
-
 def meanings(value: Value, reading: Reading) -> list[Decimal]:
     """The number that a value is, and what it stands for under a heading such as 'Margin (%)' or '金额(万元)'."""
     number = reading.number(value, with_unit=True)
@@ -108,6 +96,20 @@ def same_amount(found: Value, expected: Value, precision: Precision, reading: Re
     if is_currency(unit) and is_currency(other):
         return False
     raise Ambiguous(f"{found} is the right number, but its unit is not that of {expected}.")
+
+
+def power_in_title(document: Document | None, sheet: str | None) -> int:
+    """The power of ten that a line at the top puts all figures in: 4 for '单位：万元', 3 for 'In thousands'."""
+    if document is None:
+        return 0
+
+    def read() -> int:
+        rows = [row for each in document.sheets if each.name == sheet for row in each.rows[:6]]
+        lines = [cell.text[:200] for row in rows for cell in row[:20] if cell.value is None]
+        stated = _STATED_UNIT.search(normal(" | ".join([*lines, *(each.text[:300] for each in document.sections[:2])])))
+        return power_in(stated[0]) if stated else 0
+
+    return document.once(("title's power", sheet), read)
 
 
 def is_scaled(value: Value) -> bool:

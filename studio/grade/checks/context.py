@@ -112,7 +112,7 @@ class Context:
 
 def names_only_a_file(locator: Locator) -> bool:
     """Whether evidence is a file, a pattern or a folder, and no part of one."""
-    return bool(locator.file) and locator.model_dump(exclude_defaults=True).keys() <= {"file", "at"}
+    return bool(locator.file) and not any(value for name, value in vars(locator).items() if name not in ("file", "at"))
 
 
 def on_each(found: Found, rule: Callable[[Found], Ruling]) -> Ruling:

@@ -112,7 +112,7 @@ def _members(found: Found, folder: Folder) -> Iterator[Found | Undecided]:
 
 def _what_is_said(found: Found, phrases: list[Value], reading: Reading) -> str:
     """Which of the phrases are mentioned, and where. Raises `Ambiguous` if it may be in another part of the file."""
-    if there := list(filter(_mentioned_in(found, [*found.values, *found.totals], reading), phrases)):
+    if there := list(filter(_mentioned_in(found, [*found.values, *found.totals, *found.strays], reading), phrases)):
         return f"{found.place} mentions {_listing(there)}."
     kinds: dict[tuple[str, bool], list[str]] = {}
     for kind, text, placed in _out_of_view(found):

@@ -2,9 +2,10 @@
 
 import re
 from bisect import bisect
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from datetime import date
 from decimal import Decimal
+from itertools import islice
 from typing import NamedTuple
 
 from studio.base.text import count, shorten
@@ -14,6 +15,7 @@ from studio.evidence.found import Found
 from studio.evidence.normal import NOTHING, name_key, squeezed
 from studio.evidence.numbers import is_currency, same_unit
 from studio.evidence.reading import Doubt, Reading, Value, unit_of
+from studio.evidence.records import is_note, is_total_label
 from studio.grade.checks.amounts import Precision
 from studio.grade.checks.context import Context, Ruling, on_each
 
@@ -95,6 +97,8 @@ def _compare(found: Found, answer: list[Value], context: Context) -> Ruling:
         items = items[_is_header(items[0], answer, context) :]
     # A name that is asked for is no total's label, but a total's figure is none of the values.
     items += [value for value in found.totals if isinstance(name := key(value), str) and name in wanted]
+    strays = (value for value in _strays(found, answer) if key(value) not in wanted)
+    items += [value for value in islice(strays, 1) if context.reading.guess(Doubt.STRAY, value)]
     numbers = sorted(each for each in wanted if isinstance(each, Decimal))
     seen: set[Hashable] = set()
     extra, twice = [], []
@@ -138,6 +142,27 @@ def _is_header(first: Value, answer: list[Value], context: Context) -> bool:
     own = context.authors()
     as_authors = own is not None and name_key(own.text.partition("\n")[0]) == name_key(first.text)
     return as_authors or not context.reading.guess(Doubt.HEADER, first)
+
+
+def _strays(found: Found, answer: list[Value]) -> Iterator[Value]:
+    """What looks like one more item, though it stands below the table or outside the bullets."""
+    others = list(found.strays)
+    lines = found.text.splitlines() if found.shape != "list" else []
+    if first := next((at for at, line in enumerate(lines, 1) if _BULLET.match(line)), 0):
+        others = [found.values[0]._replace(cell=Cell(line)) for line in lines[first:] if not _BULLET.match(line)]
+    shapes = {_shape(value.text) for value in answer} if others else set()
+    for value in others:
+        words = value.cell.text.split()
+        codes = (word.strip(".,;:()") for word in words if re.search(r"\d", word) and re.search(r"[^\W\d]", word))
+        yield from (value._replace(cell=Cell(code)) for code in codes if _shape(code) in shapes)
+        short = 0 < len(words) <= 3 and not is_note(value.cell.text) and not is_total_label(value.cell.text)
+        if short and _shape(value.cell.text) in shapes:
+            yield value
+
+
+def _shape(text: str) -> str:
+    """The same for 'INV-12' and 'PO-7', and for any two names."""
+    return re.sub(r"\d+", "9", re.sub(r"[^\W\d]+", "a", squeezed(text))) if re.search(r"\d", text) else "a"
 
 
 def _items(found: Found, expected: Callable[[Value], bool]) -> list[Value]:

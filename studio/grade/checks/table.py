@@ -12,13 +12,15 @@ from studio.evidence.document import Cell, Document, Spot
 from studio.evidence.errors import Ambiguous, BadCriterion, Faulty, Unsupported
 from studio.evidence.folder import Folder
 from studio.evidence.locate import file_of
+from studio.evidence.mentions import Prose
 from studio.evidence.normal import NOTHING, squeezed
+from studio.evidence.numbers import power_in
 from studio.evidence.reading import Doubt, Reading, Value, needing_context, unit_of
 from studio.evidence.records import is_total_label
 from studio.evidence.scope import Scope, scope_of
 from studio.evidence.select import picking_headers, selected, tables_under, value_at
 from studio.evidence.tables import Names, Table
-from studio.grade.checks.amounts import Precision, meanings, same_amount
+from studio.grade.checks.amounts import Precision, meanings, power_in_title, same_amount
 from studio.grade.checks.context import Context, Ruling, agreed
 from studio.grade.checks.sets import Keying, names_numbering
 from studio.grade.sense import source_of
@@ -26,6 +28,7 @@ from studio.ladder.model import Locator, listed
 
 _MEASURE = re.compile(r"\d [a-zµ°/]+\s*$")
 _LETTERED = re.compile(r"\s*\d+[A-Za-z]\s*")
+_FOOTNOTE = re.compile("[¹²³⁴-⁹]")
 _FAULTS_SHOWN = 3
 _FEW_ROWS = 8
 _MOST_COMPARISONS = 200_000
@@ -67,7 +70,8 @@ def _scope(context: Context, locator: Locator, folder: Folder) -> Scope:
         return scope_of(folder.document(file_of(locator)), locator)
     from studio.evidence.query import run_query
 
-    context.find(locator, folder=folder)
+    if locator.at == "inputs" or (context.spots is not None and folder is context.submission):
+        context.find(locator, folder=folder)
     result = run_query(folder, file_of(locator), locator.query, context.reading)
     name = f"the query on {file_of(locator)}"
     return Scope(Document(name, "database", (result,)), Spot(name), [result], ())
@@ -133,6 +137,9 @@ class _Comparison:
         place, faults = Spot(self.found.document.name, self.found.table.sheet.name), self._faults()
         first = list(islice(faults, _FAULTS_SHOWN))
         if not first:
+            own, due = (power_in_title(rows.document, rows.table.sheet.name) for rows in (self.found, self.wanted))
+            if own and own != due and not any(map(power_in, self.wanted.table.headers.values())):
+                raise Ambiguous(f"{place} has the reference's figures, under a title that puts them in another unit.")
             return Ruling(True, f"{place} has {count(len(self.found.records), 'row')}, as expected.")
         return Ruling(False, f"{place} {'; '.join(first)}{'; and more' if next(faults, None) else ''}.")
 
@@ -256,11 +263,20 @@ class _Comparison:
         meaning = keying.key(expected, reading)
         # '5 kg' is an amount, but '5 Elm' and '12B' are not.
         if isinstance(meaning, Decimal) or (_MEASURE.search(expected.text) and meanings(expected, reading)):
-            same = same_amount(found, expected, self.precision, reading)
-            if same and _LETTERED.fullmatch(found.text) and unit_of(found) and not unit_of(expected):
-                raise Ambiguous(f"{found} may be '{expected.text}' with its unit, or another code.")
-            return same
+            return self._same_amount(found, expected)
         return keying.key(found, reading) == meaning
+
+    def _same_amount(self, found: Value, expected: Value) -> bool:
+        reading = self.reading
+        if not meanings(found, reading):
+            numbers = list(islice(Prose(found, reading).numbers(), 2))
+            inner = found._replace(cell=Cell(f"{numbers[0]:f}")) if numbers else found
+            alone = len(numbers) == 1 or (len(numbers) == 2 and _FOOTNOTE.search(found.text) is not None)
+            return alone and same_amount(inner, expected, self.precision, reading) and reading.guess(Doubt.WORDS, found)
+        same = same_amount(found, expected, self.precision, reading)
+        if same and _LETTERED.fullmatch(found.text) and unit_of(found) and not unit_of(expected):
+            raise Ambiguous(f"{found} may be '{expected.text}' with its unit, or another code.")
+        return same
 
     def _named(self, rows: _Rows, row: int) -> str:
         cells = [rows.table.cell(row, column) for column in rows.columns]

@@ -12,8 +12,9 @@ from studio.evidence.found import Found
 from studio.evidence.labels import Want
 from studio.evidence.mentions import Prose
 from studio.evidence.normal import narrow, normal, squeezed, unticked
-from studio.evidence.reading import Reading, Value
-from studio.grade.checks.amounts import Precision, is_scaled, meanings, noise, power_in, same_amount
+from studio.evidence.numbers import power_in
+from studio.evidence.reading import Doubt, Reading, Value
+from studio.grade.checks.amounts import Precision, is_scaled, meanings, noise, power_in_title, same_amount
 from studio.grade.checks.context import Context, Ruling, on_each
 from studio.grade.sense import rubric_number
 from studio.ladder.model import Criterion, listed
@@ -38,10 +39,16 @@ def number(context: Context) -> Ruling:
     scaled = not criterion.expected_from and any(
         power_in(each.values[0].heading) for each in (found, *found.rivals) if each.values
     )
-    authors = context.authors("number") if scaled else None
+    titled = not criterion.expected_from and _power_in_title(found)
+    authors = context.authors("number") if scaled or titled else None
+    # A title's unit need not be meant of every figure below it.
+    unit_in_doubt = titled if authors and _power_in_title(authors) != titled else 0
 
     def right(value: Value) -> bool:
-        if authors and authors.values:
+        if unit_in_doubt and not power_in(value.heading) and not is_scaled(value) and reading.guess(Doubt.TITLE, value):
+            numbers = meanings(value, reading)
+            value = Value(Cell(f"{numbers[0].scaleb(unit_in_doubt):f}")) if numbers else value
+        elif authors and authors.values:
             value = _in_the_rubrics_unit(value, authors.values[0], answers[:1], precision, reading)
         if ranged and not _in_range(value, criterion, precision, reading):
             also = (Value.typed(text) for answer in criterion.also for text in listed(answer))
@@ -55,6 +62,10 @@ def number(context: Context) -> Ruling:
     demands += [f"at {side} {bound}" for side, bound in (("least", criterion.min), ("most", criterion.max)) if bound]
     wanted = " and ".join(demands)
     return on_each(found, lambda each: _every(each, right, wanted, lambda v: bool(meanings(v, reading)), buried))
+
+
+def _power_in_title(found: Found) -> int:
+    return power_in_title(found.values[0].document, found.place.sheet) if found.values else 0
 
 
 def _in_the_rubrics_unit(
@@ -181,7 +192,7 @@ def _require_no_right_one_among_words(
     written = value.text[:20_000].casefold()
     hedged = _ALTERNATIVES.search(written) or not re.search(r"[^\W\d]", written)
     if (len(parts) == 1 or (not hedged and len(parts) <= 3)) and any(map(right, parts)):
-        raise Ambiguous(f"{value} holds the right value among other words, which may change its meaning.")
+        raise Ambiguous(f"{value} {Doubt.WORDS}.")
 
 
 def pattern(context: Context) -> Ruling:

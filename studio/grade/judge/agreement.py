@@ -91,13 +91,13 @@ def as_levels(pairs: Sequence[Pair]) -> list[Pair]:
             all(pair.met for pair in group),
             tuple(map(outcome, zip(*(pair.judged for pair in group), strict=False))),
         )
-        for (ladder, level, submission), group in grouped(pairs, lambda pair: pair.cluster).items()
+        for (ladder, level, submission), group in _grouped(pairs, lambda pair: pair.cluster).items()
     ]
 
 
 def tallies(pairs: Sequence[Pair], *, by_criterion: bool) -> list[Tally]:
     """Where the mistakes are, worst first."""
-    groups = grouped(pairs, lambda pair: (pair.ladder, pair.level, pair.criterion if by_criterion else None))
+    groups = _grouped(pairs, lambda pair: (pair.ladder, pair.level, pair.criterion if by_criterion else None))
     found = [
         Tally(
             *key,
@@ -120,8 +120,7 @@ def fails_correct_work(false_fail: Figure | None, criteria: int) -> Figure | Non
     return Figure(value, low, high, false_fail.of)
 
 
-def grouped(pairs: Sequence[Pair], key: Callable[[Pair], K]) -> dict[K, list[Pair]]:
-    """Pairs by a key, in their order."""
+def _grouped(pairs: Sequence[Pair], key: Callable[[Pair], K]) -> dict[K, list[Pair]]:
     groups: dict[K, list[Pair]] = {}
     for pair in pairs:
         groups.setdefault(key(pair), []).append(pair)

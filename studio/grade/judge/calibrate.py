@@ -2,7 +2,7 @@
 
 import statistics
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from studio.base.progress import Progress, silent
 from studio.grade.judge.agreement import Agreement, Pair, Tally, agreement, as_levels, fails_correct_work, tallies
@@ -57,13 +57,12 @@ def ask_judge(labels: Sequence[Label], judge: Judge, repeats: int, progress: Pro
         return [grader.criteria(criteria, first.submission) for _ in range(repeats) if not stop()]
 
     pairs, failures = [], []
-    for group, rounds in zip(
-        groups.values(), in_parallel(grade, list(groups.values()), "Judging", progress), strict=True
-    ):
+    graded = in_parallel(grade, list(groups.values()), "Judging", progress)
+    for group, rounds in zip(groups.values(), graded, strict=True):
         for label, grades in zip(group, zip(*rounds, strict=True), strict=True):
             failures += [grade.reason for grade in grades if grade.waits is Waits.JUDGE]
-            pair = Pair(label.ladder.id, label.level, label.criterion.id, label.name, label.met, ())
-            pairs.append(replace(pair, judged=tuple(grade.verdict for grade in grades), reason=grades[0].reason))
+            about = label.ladder.id, label.level, label.criterion.id, label.name
+            pairs.append(Pair(*about, label.met, tuple(grade.verdict for grade in grades), grades[0].reason))
     return Asked(pairs, failures)
 
 

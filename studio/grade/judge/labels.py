@@ -98,6 +98,8 @@ def read_labels(path: Path) -> tuple[list[Label], list[Pair]]:
             )
         except BadInput as error:
             raise BadInput(f"{row.place}: {error.message}", error.hint) from None
+        except OSError as error:
+            raise BadInput(f"{row.place}: {error.strerror}.", "Check its ladder and its submission.") from None
     return labels, []
 
 

@@ -28,20 +28,26 @@ class Lines:
         self._ends = list(accumulate(map(len, lines)))
 
     def find(self, quote: str) -> list[int]:
-        """The first hundred lines on which a quote begins. It never counts as part of another number."""
+        """The first hundred lines on which a quote begins. It never counts as part of another word or number."""
         wanted = comparable(quote)
         if not wanted or len(wanted) > LONGEST or len(wanted) < min(SHORTEST, len(self._text) - 1):
             return []
         lines: list[int] = []
         at = self._text.find(wanted)
         while at >= 0 and len(lines) < 100:
-            end = at + len(wanted)
-            before = wanted[0].isdigit() and re.search(r"(\d|\d[.,]|(^|\D)-)$", self._text[max(0, at - 2) : at])
-            after = wanted[-1].isdigit() and re.match(r"\d|[.,]\d*[1-9]|,000", self._text[end : end + 8])
-            if not before and not after:
+            if not self._is_cut(wanted, at):
                 lines.append(bisect_right(self._ends, at) + 1)
             at = self._text.find(wanted, at + 1)
         return lines
+
+    def _is_cut(self, wanted: str, at: int) -> bool:
+        """Whether it is only the end of a word, as 'paid' is of 'unpaid', or a part of a number."""
+        before, after = self._text[max(0, at - 2) : at], self._text[(end := at + len(wanted)) : end + 8]
+        if wanted[0].isdigit() and re.search(r"(\d|\d[.,]|(^|\D)-|(^| )\.)$", before):
+            return True
+        if re.fullmatch("[a-z]{2}", before[-1:] + wanted[0]):
+            return True
+        return wanted[-1].isdigit() and re.match(r"\d|[.,]\d*[1-9]|,000", after) is not None
 
 
 def is_in(document: Document, quote: str) -> bool:
@@ -49,8 +55,10 @@ def is_in(document: Document, quote: str) -> bool:
 
     def holds(form: str, text: str) -> bool:
         # Most quotes are exact, and then only their surroundings need be looked at.
-        at = text.find(quote)
-        if at >= 0 and Lines(text[max(0, at - 40) : at + len(quote) + 40]).find(quote):
+        at = text.find(quote) if len(comparable(quote)) >= SHORTEST else -1
+        near = text[max(0, at - 40) : at + len(quote) + 40]
+        # A second copy could be one that the edge of those surroundings has cut out of a longer number.
+        if at >= 0 and comparable(near).count(comparable(quote)) == 1 and Lines(near).find(quote):
             return True
         return bool(document.once(("lines", form), lambda: Lines(text)).find(quote))
 

@@ -32,7 +32,7 @@ class Shelf:
     @property
     def paths(self) -> list[str]:
         """Every file and app."""
-        return [f"{top}/{name}" for top, folder in self.folders.items() for name in contents(folder)]
+        return [f"{top}/{name}" for top, folder in self.folders.items() for name in _contents(folder)]
 
     def resolve(self, path: str) -> tuple[Folder, str, str]:
         """The folder that a path is in, the file's name there, and the path as `paths` spells it."""
@@ -95,11 +95,11 @@ class Shelf:
         return {
             f"{top}/{name}": _fingerprint(folder, name)
             for top, folder in self.folders.items()
-            for name in contents(folder)
+            for name in _contents(folder)
         }
 
 
-def contents(folder: Folder) -> list[str]:
+def _contents(folder: Folder) -> list[str]:
     """The names of a folder's files and apps."""
     return [*folder.names, *(APP + app for app in folder.apps)]
 

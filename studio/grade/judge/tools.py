@@ -83,9 +83,9 @@ def reading_tools(shelf: Shelf, client: Client) -> list[Tool]:
         _tool("cells", _Cells, lambda given: _cells(shelf, given)),
         _tool("sql", _Sql, lambda given: _sql(shelf, given)),
     ]
-    return (
-        tools if client.abilities.sees is False else [*tools, _tool("look", _Look, lambda given: _look(shelf, given))]
-    )
+    if client.abilities.sees is not False:
+        tools.append(_tool("look", _Look, lambda given: _look(shelf, given)))
+    return tools
 
 
 def run_tool(commands: Commands, folder: Folder) -> Tool:

@@ -119,6 +119,7 @@ def test_peoples_verdicts_come_from_a_run(model_server, studio, tmp_path):
         ("gap,1,cause,w1,", "row 3: 'verdict' is empty"),
         ("gap,1,cuase,w1,met", "Did you mean 'cause'"),
         ("gap,1,cause,nowhere,met", "row 3: There is no folder"),
+        pytest.param(f"gap,1,cause,{'w' * 300},met", "row 3: ", id="long name"),
         ("gap,1,cause,w0,unmet", "row 3: this verdict contradicts"),
     ],
 )

@@ -279,6 +279,10 @@ def test_a_verdict_is_remembered_for_that_content_criterion_and_model_only(model
     folder = Folder.at(tmp_path / "work").replacing("memo.md", changed)
     grade_level(read_ladder(tmp_path / "gap"), 1, folder, judge=make_judge(MODEL))
     assert len(model_server.requests) == 6
+    grader = Grader(read_ladder(tmp_path / "gap"), 1, judge=make_judge(MODEL))
+    for repeat in (0, 1, 1):
+        grader.criteria(grader.level.criteria, folder, repeat)
+    assert len(model_server.requests) == 7
 
 
 def test_a_huge_submission_is_judged_without_being_hashed(model_server, grade, monkeypatch):

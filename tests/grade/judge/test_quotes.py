@@ -2,7 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from studio.grade.judge.quotes import SHORTEST, Lines, comparable
+from studio.evidence.read import read_pasted
+from studio.grade.judge.quotes import SHORTEST, Lines, comparable, is_in
 
 
 @pytest.mark.parametrize(
@@ -20,6 +21,8 @@ from studio.grade.judge.quotes import SHORTEST, Lines, comparable
         ("Total 1200.50", "Total 1200", []),
         ("Total 12,000", "Total 12", []),
         ("It was not paid twice", "was paid twice", []),
+        ("It is unpaid in full", "paid in full", []),
+        ("Give .5 mg daily", "5 mg daily", []),
         ("A memo", "A", []),
         ("42", "42", [1]),
         ("A memo", " | ", []),
@@ -27,6 +30,11 @@ from studio.grade.judge.quotes import SHORTEST, Lines, comparable
 )
 def test_a_quote_survives_copying_but_not_a_change_of_meaning(text, quote, lines):
     assert Lines(text).find(quote) == lines
+
+
+@pytest.mark.parametrize("gap", range(30, 40))
+def test_a_number_is_not_cut_out_of_a_longer_one_nearby(gap):
+    assert not is_in(read_pasted(f"11200{'x' * gap} 12005", "a.txt"), "1200")
 
 
 @given(st.lists(st.text("abc 差额|*“", max_size=30), min_size=1, max_size=20), st.data())

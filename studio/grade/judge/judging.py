@@ -83,7 +83,7 @@ def without_asking(evidence: Sequence[str], shelf: Shelf, client: Client) -> tup
     return Verdict.UNKNOWN if ours else Verdict.UNMET, " ".join(error.message for error in (ours or errors)[:3])
 
 
-class Sitting:
+class Judging:
     """Some criteria with the same `evidence`, put to one model."""
 
     def __init__(
@@ -97,7 +97,7 @@ class Sitting:
         self.grades: dict[str, CriterionGrade] = {}
         self._objections: dict[str, str] = {}
 
-    def hold(self, tools: Sequence[Tool], stop: Stop) -> list[CriterionGrade]:
+    def run(self, tools: Sequence[Tool], stop: Stop) -> list[CriterionGrade]:
         """A grade for each criterion. Whatever the model leaves open is unknown, and never a score."""
         answer = Tool("verdicts", "Give verdicts on the criteria.", self._schema(), self._record)
         usage, failure = Usage(), ""
