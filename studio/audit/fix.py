@@ -1,6 +1,5 @@
-"""Proposed fixes: checked when the auditor offers one, shown to the author, and applied in one step."""
+"""Proposed fixes: checked when the auditor offers one, and applied in one step."""
 
-import difflib
 import re
 from collections.abc import Sequence
 
@@ -14,7 +13,7 @@ from studio.ladder.typed import read_text, salvage
 from studio.ladder.yamltext import Flaw, parse_yaml
 
 # A model that has read untrusted text writes the fix, so it may change prose and data, but never a script.
-_EDITABLE = re.compile(r"level-(\d+)/(brief\.md|level\.yaml|rubric\.yaml|(inputs|reference)/.+\.(md|txt|csv|tsv))")
+_EDITABLE = re.compile(r"(level-\d+)/(brief\.md|level\.yaml|rubric\.yaml|(inputs|reference)/.+\.(md|txt|csv|tsv))")
 _MODELS: dict[str, type[Model]] = {"level.yaml": LevelSpec, "rubric.yaml": Rubric}
 
 
@@ -25,15 +24,6 @@ def apply_fix(editor: Editor, fault: Fault) -> list[str]:
         for file, (_, after) in changes.items():
             editor.write(file, after)
     return list(changes)
-
-
-def preview_fix(ladder: Ladder, fault: Fault) -> str:
-    """The lines that a fix takes out (-) and puts in (+), under each file's name."""
-    lines = []
-    for file, (before, after) in edited(ladder, fault.fix).items():
-        changes = list(difflib.unified_diff(before.splitlines(), after.splitlines(), n=1, lineterm=""))[2:]
-        lines += [file, *(f"{line[0]} {line[1:]}" for line in changes if not line.startswith("@@"))]
-    return "\n".join(lines)
 
 
 def edited(ladder: Ladder, edits: Sequence[Edit]) -> dict[str, tuple[str, str]]:
@@ -52,7 +42,7 @@ def edited(ladder: Ladder, edits: Sequence[Edit]) -> dict[str, tuple[str, str]]:
 
 def _text_of(ladder: Ladder, file: str) -> str:
     found = _EDITABLE.fullmatch(file)
-    level = next((each for each in ladder.levels if found and each.number == int(found[1])), None)
+    level = next((each for each in ladder.levels if found and each.name == found[1]), None)
     if not found or not level:
         raise Refused(f"A fix cannot change {file}: only a brief, level.yaml, rubric.yaml or a plain text file.")
     folder, _, inner = found[2].partition("/")

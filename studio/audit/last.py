@@ -1,21 +1,19 @@
-"""An author's own rehearsal of the audit, kept in their home folder so that the editor can offer its fixes."""
+"""An author's own audit of a working folder, ahead of the first gate's."""
 
-import os
 from pathlib import Path
 
+from studio.audit.audit import Auditor
 from studio.audit.questions import read_questions
 from studio.audit.record import Audit
 from studio.base.progress import Progress, silent
+from studio.check.ladder import check_ladder
+from studio.ladder.finding import Severity
 from studio.ladder.policy import read_policy
 from studio.ladder.read import read_ladder
 from studio.ladder.workspace import find_workspace
 from studio.llm.budget import Budget
-from studio.llm.cache import Cache, cache_key
-
-
-def last_audit(folder: Path) -> Audit | None:
-    """The latest rehearsal on the ladder in a folder. The ladder may have changed since."""
-    return Cache("audit/last", Audit).get(_key(folder))
+from studio.prove.prove import prove_ladder
+from studio.sandbox.find import find_sandbox
 
 
 class Rehearsal:
@@ -30,24 +28,17 @@ class Rehearsal:
         refuter: str | None = None,
         budget: Budget | None = None,
     ) -> None:
-        from studio.audit.audit import Auditor
-        from studio.audit.known import already_found
-        from studio.sandbox.find import find_sandbox
-
         self._ladder, root = read_ladder(folder), find_workspace(folder)
         self._ladder.require_readable()
         self._policy = read_policy(root)
         sandbox = find_sandbox(self._ladder.meta.image, hide=[self._ladder.path])
         self._auditor = Auditor(read_questions(root), model, refuter, budget=budget, sandbox=sandbox)
-        self.known = already_found(self._ladder, self._policy, sandbox, progress)
+        proof = prove_ladder(self._ladder, self._policy, sandbox=sandbox, progress=progress)
+        found = [*check_ladder(self._ladder, self._policy), *proof.findings]
+        self.known = [each for each in found if each.severity is not Severity.NOTE]
+        """What code has found, which the auditor is told so that it does not say it again."""
         self.estimate = self._auditor.estimate(self._ladder, self.known)
 
     def run(self, progress: Progress = silent) -> Audit:
-        """Audit the ladder, and keep the result for `last_audit`."""
-        audit = self._auditor.audit(self._ladder, self._policy, self.known, progress)
-        Cache("audit/last", Audit).put(_key(self._ladder.path), audit)
-        return audit
-
-
-def _key(folder: Path) -> str:
-    return cache_key(os.path.realpath(folder))
+        """Audit the ladder."""
+        return self._auditor.audit(self._ladder, self._policy, self.known, progress)

@@ -8,8 +8,6 @@ from studio.ladder.finding import FieldPath, Finding, Severity
 from studio.ladder.model import Model
 from studio.llm.usage import Usage
 
-FORMAT = 1
-
 
 class Edit(Model):
     """One replacement in a text file of the ladder."""

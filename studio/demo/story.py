@@ -29,6 +29,7 @@ from studio.review.verdict import give_verdict
 from studio.review.verify import verify
 from studio.run.agents.choose import name_agent
 from studio.run.exam import run_exam
+from studio.run.folder import read_run
 from studio.run.plan import Entry, Options
 from studio.run.score import completion
 
@@ -84,9 +85,9 @@ def tour(practice: Practice) -> Iterator[Step]:
     entries = [Entry(folder, each.id, each.suite, each.digest) for each, folder in ladders.items()]
     runs = []
     for agent in ("reference", "idle"):
-        folder, run = run_exam(entries, Options(name_agent(agent), release=RELEASE), practice.folder / "runs" / agent)
+        folder = run_exam(entries, Options(name_agent(agent), release=RELEASE), practice.folder / "runs" / agent)
         runs.append(folder)
-        result = f"Completion {completion(run)[0]:.0%}."
+        result = f"Completion {completion(read_run(folder))[0]:.0%}."
         yield Step(maintainer.me, f"examines the {agent} agent", f"run --release {RELEASE} --agent {agent}", [result])
     yield Step(maintainer.me, "reports the results", "report runs/reference runs/idle", short_table(runs).splitlines())
 

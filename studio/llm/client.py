@@ -138,12 +138,10 @@ class Client:
                 self.budget.charge(self._usage(asked, 0))
                 raise
             choice: dict[str, Any] = next(iter(response.get("choices", [])), {})
-            counted = response.get("usage", {})
-            usage = self._usage(
-                counted.get("prompt_tokens") or asked, counted.get("completion_tokens") or estimate_tokens(choice)
-            )
+            read, written = (_counted(response, name) for name in ("prompt_tokens", "completion_tokens"))
+            usage = self._usage(read or asked, written or estimate_tokens(choice))
             # litellm's own figure knows about cached prompts and price tiers.
-            usage = replace(usage, cost_usd=cost) if cost else usage
+            usage = replace(usage, cost_usd=cost) if cost and read and written else usage
             self.budget.charge(usage)
         reply = _reply(choice, usage)
         if reply.cut_off:
@@ -154,6 +152,12 @@ class Client:
     def _usage(self, input_tokens: int, output_tokens: int) -> Usage:
         price = self.abilities.price
         return Usage(1, input_tokens, output_tokens, price.of(input_tokens, output_tokens) if price else None)
+
+
+def _counted(response: dict[str, Any], name: str) -> int | None:
+    """One of the provider's own token counts, if it gave one that can be true."""
+    tokens = response.get("usage", {}).get(name)
+    return tokens if isinstance(tokens, int) and 0 < tokens < 10**9 else None
 
 
 def _reply(choice: dict[str, Any], usage: Usage) -> Reply:

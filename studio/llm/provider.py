@@ -1,5 +1,6 @@
 """litellm itself: loaded late and kept offline, with its many errors turned into our few."""
 
+import json
 import os
 import re
 import threading
@@ -90,7 +91,10 @@ def complete(model: str, request: dict[str, Any]) -> tuple[dict[str, Any], float
         response = litellm.completion(model=model, max_retries=0, drop_params=True, **request)
     except Exception as error:
         raise _translated(model, error) from None
-    return response.model_dump(exclude_none=True, warnings=False), response._hidden_params.get("response_cost")
+    text = json.dumps(response.model_dump(exclude_none=True, warnings=False), ensure_ascii=False, default=str)
+    # A reply goes back to the provider with the next turn, which half an emoji or a NaN would make impossible to send.
+    sendable = json.loads(text.encode(errors="replace"), parse_constant=str)
+    return sendable, response._hidden_params.get("response_cost")
 
 
 def _litellm() -> Any:

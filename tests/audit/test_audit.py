@@ -3,7 +3,6 @@
 import pytest
 
 from studio.audit.audit import Auditor
-from studio.audit.last import last_audit
 from studio.audit.questions import read_questions
 from studio.audit.record import Audit
 from studio.base.errors import BadInput
@@ -258,4 +257,3 @@ def test_the_command_estimates_first_and_its_status_tells_the_outcome(model_serv
 
     model_server.script = auditor()
     assert studio("audit", folder, "--model", "openai/other").status == 0
-    assert last_audit(folder).model == "openai/other"

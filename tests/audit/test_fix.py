@@ -1,7 +1,7 @@
 import pytest
 
 from studio.audit.audit import Auditor
-from studio.audit.fix import apply_fix, preview_fix
+from studio.audit.fix import apply_fix
 from studio.audit.questions import read_questions
 from studio.audit.record import Edit, Fault
 from studio.base.errors import Refused
@@ -30,11 +30,10 @@ def fault(*edits):
     return Fault(**fields, fix=[Edit(**edit) for edit in edits])
 
 
-def test_the_auditors_fix_is_shown_applied_and_undone_in_one_step(model_server, editor):
+def test_the_auditors_fix_is_applied_and_undone_in_one_step(model_server, editor):
     model_server.script = auditor(blocking_fault("Add up the amounts", fix=[BRIEF, RUBRIC]))
     before = digest_of_folder(editor.folder)
     (found,) = audit(editor).faults
-    assert "-   - title: Totals\n+   - title: Gross totals" in preview_fix(editor.ladder, found)
     assert apply_fix(editor, found) == ["level-1/brief.md", "level-1/rubric.yaml"]
     level = editor.ladder.level(1)
     assert "gross amounts" in level.brief and level.rubric.sections[0].title == "Gross totals"
@@ -59,6 +58,8 @@ def test_a_fix_that_does_not_fit_is_asked_for_again_and_then_left_out(model_serv
         {"file": "level-1/solve.py", "old": "1", "new": "2"},
         {"file": "level-1/inputs/../../../other.txt", "old": "", "new": "x"},
         {"file": "level-9/brief.md", "old": "", "new": "x"},
+        {"file": "level-01/brief.md", "old": "", "new": "x"},
+        {"file": f"level-{'1' * 5000}/brief.md", "old": "", "new": "x"},
         {"file": "ladder.yaml", "old": "ana", "new": "bob"},
     ],
 )

@@ -61,7 +61,7 @@ def test_the_tour_runs_from_a_built_wheel(tmp_path):
     subprocess.run([sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path], cwd=ROOT, check=True)
     with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
         wheel.extractall(tmp_path / "site")
-    program = "import studio.cli.main as m; assert 'site' in m.__file__, m.__file__; m.entry()"
+    program = "import studio.__main__ as m; assert 'site' in m.__file__, m.__file__; m.start()"
     ran = subprocess.run(
         [sys.executable, "-c", program, "demo", "--tour", tmp_path / "tour"],
         cwd=tmp_path / "site",

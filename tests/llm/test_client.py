@@ -25,6 +25,20 @@ def test_a_listed_model_has_a_cost_and_an_unlisted_one_has_none(model_server):
     assert budget.counted_usd == ASSUMED_PRICE.of(100, 20)
 
 
+@pytest.mark.parametrize("tokens", [-(10**6), 10**400], ids=["negative", "vast"])
+def test_a_count_of_tokens_that_cannot_be_true_is_estimated_instead(model_server, tokens):
+    model_server.script = [reply := say("Hi")]
+    reply.body["usage"]["completion_tokens"] = tokens
+    usage = Client("openai/gpt-4o").complete(HELLO).usage
+    assert 0 < usage.output_tokens < 100 and 0 < usage.cost_usd < 0.01
+
+
+def test_a_reply_that_ends_in_half_an_emoji_can_be_sent_back(model_server):
+    model_server.script = [say("Done \ud83d"), say("Yes")]
+    client = Client(MODEL)
+    assert client.complete([*HELLO, client.complete(HELLO).message, *HELLO]).text == "Yes"
+
+
 def test_rate_limits_and_server_faults_are_retried_after_the_time_asked(model_server, monkeypatch):
     waits = []
     monkeypatch.setattr("tenacity.nap.time.sleep", waits.append)
