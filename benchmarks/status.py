@@ -17,6 +17,7 @@ from studio.review.store.git import FOLDER, Entry, run_git
 from studio.review.store.records import Comment, Draw, Event, Gate, Result, Submission, Verdict
 
 PEOPLE = 50
+_REPORT = b"{}"
 TARGETS = {120: 0.5, 1200: 2.0}
 
 
@@ -44,12 +45,11 @@ def measure(scratch: Path, quick: bool) -> list[Timing]:
         if [(row["stage"], row["problems"]) for row in rows] != [("in-review", [])] * size:
             raise RuntimeError("The generated ladders are not all in review.")
         status = time_process([*STUDIO, "status"], home=home, cwd=reader)
+        again = time_process([*STUDIO, "sync"], home=home, cwd=reader, runs=3)
         timings += [
-            Timing(f"status, {size:,} ladders in review", status, most_seconds=TARGETS[size]),
-            Timing(f"first sync, {size:,} ladders in review", sync),
-            Timing(
-                f"sync with no news, {size:,} ladders", time_process([*STUDIO, "sync"], home=home, cwd=reader, runs=3)
-            ),
+            Timing("status, all in review", status, most_seconds=TARGETS[size], size=size),
+            Timing("first sync, all in review", sync, size=size),
+            Timing("sync with no news, all in review", again, size=size),
         ]
     return timings
 
@@ -57,29 +57,51 @@ def measure(scratch: Path, quick: bool) -> list[Timing]:
 def in_review(maria: Session, people: list[Session], number: int, scratch: Path) -> Iterator[tuple[str, str]]:
     """One ladder's four branches: a submission, a gate with its draw, one verdict, and three comments.
 
-    `status` reads records and never a ladder's files, so these are few. The gate's results are made up.
+    `status` reads records and never a ladder's files, so these are few.
     """
-    id, repository = f"ladder-{number}", maria.repository
     author, first, second = itertools.islice(itertools.cycle(people), number, number + 3)
     folder = scratch / "content"
     folder.mkdir(exist_ok=True)
     (folder / "ladder.yaml").write_text(f"title: Ladder {number}\n", encoding="utf-8")
-    manifest = store_folder(repository, folder, 2**20)
-    files: dict[str, dict[str, Entry]] = {f"ladder/{id}": {f"ladders/{id}": Entry(FOLDER, manifest.tree)}}
+    signing = Signing(maria, f"ladder-{number}", folder)
+    draw = signing.assign(author, [first, second], pool={person.me: 2 for person in people if person is not author})
+    signing.sign(first, Verdict, answers=draw, approve=True)
+    for place in range(3):
+        signing.sign(second, Comment, answers=signing.events[0], text=f"Which cell holds total {place}?")
+    yield from signing.commits().items()
 
-    def sign(session: Session, kind: type[Event], **fields: Any) -> str:
-        event, entry = session.sign(kind, ladder=id, digest=manifest.digest, **fields)
-        branch = f"ladder/{id}" if kind is Submission else f"review/{id}/{event.by}"
-        files.setdefault(branch, {})[f"{RECORDS}/{id}/{event.file_name}"] = entry
+
+class Signing:
+    """Makes one ladder's records directly in the maintainer's repository, which is far quicker than each step."""
+
+    def __init__(self, maria: Session, id: str, folder: Path) -> None:
+        self.maria, self.id = maria, id
+        self.manifest = store_folder(maria.repository, folder, 2**20)
+        self.branches = {f"ladder/{id}": {f"ladders/{id}": Entry(FOLDER, self.manifest.tree)}}
+        self.events: list[str] = []
+
+    def sign(self, session: Session, kind: type[Event], **fields: Any) -> str:
+        """Add an event to its branch, and give its id."""
+        event, entry = session.sign(kind, ladder=self.id, digest=self.manifest.digest, **fields)
+        branch = f"ladder/{self.id}" if kind is Submission else f"review/{self.id}/{event.by}"
+        files = self.branches.setdefault(branch, {})
+        files[f"{RECORDS}/{self.id}/{event.file_name}"] = entry
+        if isinstance(event, Gate):
+            files[f"{RECORDS}/{self.id}/{event.report_name}"] = session.repository.file(_REPORT)
+        self.events.append(event.id)
         return event.id
 
-    submission = sign(author, Submission, tree=manifest.tree, authors=[author.me], title=f"Ladder {number}")
-    results = {"check": Result.PASSED, "proof": Result.PASSED, "audit": Result.WAIVED, "waiver": "A benchmark"}
-    gate = sign(maria, Gate, answers=submission, report=hashlib.sha256().hexdigest(), product="0", **results)
-    pool = {person.me: 2 for person in people if person is not author}
-    draw = sign(maria, Draw, answers=gate, previous=[gate], reviewers=(first.me, second.me), pool=pool)
-    sign(first, Verdict, answers=draw, approve=True)
-    for place in range(3):
-        sign(second, Comment, answers=submission, text=f"Which cell holds total {place}?")
-    for branch, changes in files.items():
-        yield branch, repository.commit([maria.workspace], changes, "Add records", "maria")
+    def assign(self, author: Session, reviewers: list[Session], **drawn: Any) -> str:
+        """Add a submission, a gate whose results are made up, and a draw. Gives the draw's id."""
+        title = self.id.replace("-", " ").capitalize()
+        submission = self.sign(author, Submission, tree=self.manifest.tree, authors=[author.me], title=title)
+        results = {"check": Result.PASSED, "proof": Result.PASSED, "audit": Result.WAIVED, "waiver": "A benchmark"}
+        report = hashlib.sha256(_REPORT).hexdigest()
+        gate = self.sign(self.maria, Gate, answers=submission, report=report, product="0", **results)
+        pair = [each.me for each in reviewers]
+        return self.sign(self.maria, Draw, answers=gate, previous=[gate], reviewers=pair, **drawn)
+
+    def commits(self) -> dict[str, str]:
+        """A commit for each branch."""
+        commit, root = self.maria.repository.commit, self.maria.workspace
+        return {branch: commit([root], files, "Add records", "maria") for branch, files in self.branches.items()}

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from studio.base.files import copy_tree, write_atomic
+from studio.base.files import copy_tree, replace, scratch_folder, write_atomic
 from studio.base.progress import Progress, silent
 from studio.evidence.folder import Folder
 from studio.grade.judge.make import make_judge
@@ -10,8 +10,8 @@ from studio.grade.level import Grader
 from studio.grade.verdict import CriterionGrade
 from studio.ladder.state import start_state
 from studio.review.reading import Opened
+from studio.review.report import sandbox_for
 from studio.review.session import Session
-from studio.sandbox.find import find_sandbox
 
 
 def review_folder(session: Session, opened: Opened) -> Path:
@@ -30,9 +30,9 @@ def begin_attempt(session: Session, opened: Opened, number: int) -> Path:
     folder = attempt_folder(session, opened, number)
     if not folder.exists():
         write_atomic(folder.with_name(f"brief-{number}.md"), opened.ladder.level(number).prompt)
-        staging = folder.with_name(f".saving-{folder.name}")
-        copy_tree(start_state(opened.ladder, number), staging)
-        staging.rename(folder)
+        with scratch_folder(folder.parent) as scratch:
+            copy_tree(start_state(opened.ladder, number), scratch / "new")
+            replace(scratch / "new", folder)
     return folder
 
 
@@ -40,7 +40,7 @@ def grade_attempt(session: Session, opened: Opened, number: int, progress: Progr
     """Grade the attempt by the rubric. It is only files, so the criteria that read an app are left out."""
     progress("Grading", 0, 0)
     ladder = opened.ladder
-    sandbox = find_sandbox(ladder.meta.image, hide=[session.root, session.home])
+    sandbox = sandbox_for(session, ladder)
     grader = Grader(ladder, number, judge=make_judge(), sandbox=sandbox)
     criteria = [each for each in grader.level.criteria if not (each.locator and each.locator.app)]
     return grader.criteria(criteria, Folder.at(attempt_folder(session, opened, number), grader.start.apps))

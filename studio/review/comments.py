@@ -13,8 +13,8 @@ from studio.ladder.model import Criterion, LadderMeta, LevelSpec, Model
 from studio.ladder.read import read_ladder
 from studio.ladder.typed import read_text
 from studio.ladder.yamltext import parse_yaml
-from studio.review import exchange
 from studio.review.diff import shown
+from studio.review.events import add_event
 from studio.review.exchange import Receipt
 from studio.review.session import Session
 from studio.review.state.case import Case, Round
@@ -104,7 +104,7 @@ def comment(
         fields = {"answers": round.submission.id, "text": text, "place": place, "suggestion": suggestion}
         return round, fields
 
-    return exchange.say(session, id, Comment, compose)
+    return add_event(session, id, Comment, compose)
 
 
 def reply(session: Session, id: str, thread: str, text: str, *, resolves: bool | None = None) -> Receipt[Comment]:
@@ -119,7 +119,7 @@ def reply(session: Session, id: str, thread: str, text: str, *, resolves: bool |
         round = next(each for each in case.rounds if found.opening in each.events)
         return round, {"answers": last.answers if again else last.id, "text": text, "resolves": resolves}
 
-    return exchange.say(session, id, Comment, compose)
+    return add_event(session, id, Comment, compose)
 
 
 def resolve(session: Session, id: str, thread: str, text: str = "") -> Receipt[Comment]:

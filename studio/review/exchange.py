@@ -2,19 +2,18 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import Any, Generic
+from typing import Generic
 
 from studio.base.errors import Refused, StudioError, Unfinished
 from studio.base.files import write_atomic
 from studio.review.session import Session
-from studio.review.state.case import Case, E, Round
 from studio.review.state.ledger import Ledger
 from studio.review.state.problem import Fault
 from studio.review.store import large, remote
 from studio.review.store.branches import JOINS, MAIN, RECORDS, UNSENT, Source, ladder_of
 from studio.review.store.content import manifest_of
 from studio.review.store.git import FOLDER, Entry
-from studio.review.store.records import Comment, Event, R, Record, Submission, Version
+from studio.review.store.records import Comment, R, Record, Submission, Version
 
 Changes = Mapping[str, Entry | None]
 
@@ -53,6 +52,15 @@ def try_fetch(session: Session) -> str:
     return ""
 
 
+def fetch_as_member(session: Session) -> str:
+    """`try_fetch` for a step that only a member may take."""
+    offline = try_fetch(session)
+    if offline and session.remote and session.me and not session.is_member:
+        raise Unfinished("You were not in the team when this computer last got updates.", offline)
+    session.require_member()
+    return offline
+
+
 def go_online(session: Session) -> Ledger:
     """Exchange everything with the team repository, if there is one, for a step that must know the latest."""
     if session.remote:
@@ -66,7 +74,7 @@ def commit_on(session: Session, ledger: Ledger, branch: str, changes: Changes, m
     return session.repository.commit([ledger.tips.latest(branch) or session.workspace], changes, message, session.me)
 
 
-def hold(session: Session, ledger: Ledger, id: str, message: str) -> dict[str, str]:
+def claim(session: Session, ledger: Ledger, id: str, message: str) -> dict[str, str]:
     """An empty commit on a ladder's branch. Published with a step, it makes the later of two rival steps start over."""
     branch = f"ladder/{id}"
     return {branch: commit_on(session, ledger, branch, {}, message)} if branch in ledger.tips.shared else {}
@@ -113,40 +121,6 @@ def _typed_in(record: Record) -> str:
         heading += f" on {record.place}"
         texts += [f"Suggested: {record.suggestion.new}"] if record.suggestion else []
     return "\n".join([f"{heading}:", *filter(None, texts)]) if any(texts) else ""
-
-
-def sign_event(session: Session, case: Case, round: Round, kind: type[E], **fields: Any) -> tuple[E, Changes]:
-    """Sign an event about a round, tied to this person's previous one, and say where it is filed."""
-    me = session.me
-    mine = [event for event in case.events if event.by == me and not isinstance(event, Submission)]
-    fields.setdefault("previous", last_of(mine))
-    event, entry = session.sign(kind, ladder=case.id, digest=round.digest, **fields)
-    return event, {f"{RECORDS}/{case.id}/{event.file_name}": entry}
-
-
-def last_of(events: list[Event]) -> list[str]:
-    """Where one person's chain of events ends. Two computers may have given it two ends."""
-    followed = {id for event in events for id in event.previous}
-    return [event.id for event in events if event.id not in followed]
-
-
-def say(
-    session: Session, id: str, kind: type[E], compose: Callable[[Case], tuple[Round, dict[str, Any]]]
-) -> Receipt[E]:
-    """Add an event to this person's branch for a ladder, online or not. Saying the last thing again adds nothing."""
-    with session.writing():
-        offline = try_fetch(session)
-        ledger = session.ledger()
-        session.require_member()
-        case, branch = session.case(id), f"review/{id}/{session.me}"
-        round, fields = compose(case)
-        last = next((event for event in reversed(case.events) if event.by == session.me), None)
-        same = {name: value for name, value in fields.items() if name != "cites"}
-        if isinstance(last, kind) and all(getattr(last, name) == value for name, value in same.items()):
-            return deliver(session, branch, last, offline)
-        event, changes = sign_event(session, case, round, kind, **fields)
-        queue(session, ledger, branch, changes, f"Add a {event.kind} on {id}")
-        return deliver(session, branch, event, offline)
 
 
 def publish(session: Session, build: Callable[[Ledger], Mapping[str, str]]) -> None:
@@ -240,7 +214,8 @@ def _caught_up(session: Session, ledger: Ledger, branch: str) -> str | None:
 
 def _upload(session: Session, ledger: Ledger, branch: str) -> Unfinished | None:
     """Large files go first, so that no shared pointer ever lacks its file. Gives what stopped them."""
-    files = ledger.files(id) if (id := ladder_of(branch)) else []
+    id = ladder_of(branch)
+    files = ledger.files(id) if id else []
     records = (filed.record for filed in files if filed.unsent and (Source.UNSENT, branch) in filed.found)
     try:
         for tree in {each.tree for each in records if isinstance(each, Version) and each.large_bytes}:

@@ -6,8 +6,8 @@ from typing import Any
 from studio.audit.record import Fault
 from studio.base.errors import BadInput, Refused
 from studio.ladder.finding import Finding
-from studio.review import exchange
 from studio.review.comments import Thread, threads
+from studio.review.events import add_event
 from studio.review.exchange import Receipt
 from studio.review.report import Report, read_report
 from studio.review.session import Session
@@ -70,4 +70,4 @@ def dispute(session: Session, id: str, finding: str, reason: str) -> Receipt[Dis
             raise BadInput(f"'{finding}' does not name one blocking finding.", f"See `studio review {id}`.")
         return round, {"answers": round.gate.id, "finding": named[0], "reason": reason}
 
-    return exchange.say(session, id, Dispute, compose)
+    return add_event(session, id, Dispute, compose)

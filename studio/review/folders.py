@@ -18,11 +18,19 @@ from studio.review.merge import Conflict, Side
 from studio.review.mirror import update_review_folder
 from studio.review.session import Session
 from studio.review.state.case import Case
-from studio.review.store.content import fetch_large, manifest_of, signed_manifest, working_digest, write_files
+from studio.review.store.content import (
+    BadContent,
+    Manifest,
+    fetch_large,
+    manifest_of,
+    signed_manifest,
+    working_digest,
+    write_files,
+)
 from studio.review.store.records import Version
 
 
-class Memory(BaseModel, defer_build=True):
+class FolderState(BaseModel, defer_build=True):
     """What this computer knows of one working folder."""
 
     format: Literal[1] = 1
@@ -40,20 +48,20 @@ class Updates:
     notes: list[str] = field(default_factory=list)
 
 
-def recall(session: Session, id: str) -> Memory:
+def read_state(session: Session, id: str) -> FolderState:
     """What is known of a ladder's working folder."""
     path = session.local / "folders" / f"{id}.json"
     try:
-        return Memory.model_validate_json(path.read_bytes())
+        return FolderState.model_validate_json(path.read_bytes())
     except FileNotFoundError:
-        return Memory()
+        return FolderState()
     except ValidationError as error:
         raise BadInput(f"{path} is damaged or in a newer format.", "Update Ladder Studio, or delete it.") from error
 
 
-def remember(session: Session, id: str, memory: Memory) -> None:
+def write_state(session: Session, id: str, state: FolderState) -> None:
     """Store what is known of a ladder's working folder."""
-    write_atomic(session.local / "folders" / f"{id}.json", memory.model_dump_json(), durable=bool(memory.conflicts))
+    write_atomic(session.local / "folders" / f"{id}.json", state.model_dump_json(), durable=bool(state.conflicts))
 
 
 def versions_of(case: Case) -> dict[str, Version]:
@@ -93,10 +101,10 @@ def update_folders(session: Session, ids: Iterable[str] | None = None) -> Update
         wanted = _wanted(session, case, me)
         there = session.folder(case.id).exists()
         # A folder that someone deleted stays away, and large files wait until the ladder is opened.
-        if not wanted or (not there and (recall(session, case.id).holds or any(v.large_bytes for v in wanted))):
+        if not wanted or (not there and (read_state(session, case.id).holds or any(v.large_bytes for v in wanted))):
             continue
         try:
-            updates.changed += [case.id] if take_in(session, case, wanted) else []
+            updates.changed += [case.id] if merge_versions(session, case, wanted) else []
         except StudioError as error:
             updates.notes.append(f"{case.id} was not updated. {error}")
     updates.conflicts = conflicts(session)
@@ -109,8 +117,8 @@ def get(session: Session, id: str) -> Path:
         case, folder = session.case(id), session.folder(id)
         wanted = _wanted(session, case, session.me) or [case.require_round().submission]
         if not folder.exists():
-            remember(session, id, Memory())
-        take_in(session, case, wanted)
+            write_state(session, id, FolderState())
+        merge_versions(session, case, wanted)
         if case.rounds and not came_from(session, case):
             raise Refused(f"ladders/{id} holds another ladder with the same id.", "Rename that folder first.")
         latest = manifest_of(session.repository, wanted[-1].tree)
@@ -135,35 +143,42 @@ def _wanted(session: Session, case: Case, me: str) -> list[Version]:
     return [*([case.round.submission] if case.round else []), *drafts]
 
 
-def take_in(session: Session, case: Case, wanted: Sequence[Version]) -> bool:
+def merge_versions(session: Session, case: Case, wanted: Sequence[Version]) -> bool:
     """Merge the versions that a working folder lacks, up to the first conflict. Says whether there were any."""
-    versions, folder, memory = versions_of(case), session.folder(case.id), recall(session, case.id)
-    if wanted and all(version.id in memory.holds for version in wanted):
+    versions, folder, state = versions_of(case), session.folder(case.id), read_state(session, case.id)
+    if wanted and all(version.id in state.holds for version in wanted):
         return False
-    if list_folder(folder).files:
-        if not memory.holds & versions.keys():
-            memory.holds |= _recognise(session, case, versions)
-            remember(session, case.id, memory)
+    if list_folder(folder).names:
+        if not state.holds & versions.keys():
+            state.holds |= _recognise(session, case, versions)
+            write_state(session, case.id, state)
         if case.rounds and session.me not in case.authors and not came_from(session, case):
             return False
     merged = False
-    for version in newest(versions, {version.id for version in wanted} - lineage(versions, memory.holds)):
-        if memory.conflicts:
+    for version in newest(versions, {version.id for version in wanted} - lineage(versions, state.holds)):
+        if state.conflicts:
             break
-        common = newest(versions, lineage(versions, memory.holds) & lineage(versions, [version.id]))
-        # One whose files are missing, or are not the signed ones, has no edits to take.
-        if theirs := signed_manifest(session.repository, version):
-            base = signed_manifest(session.repository, common[-1]) if common else None
-            memory.conflicts = merge.merge_into(session.repository, folder, base, theirs, version.by)
-            memory.holds.add(version.id)
-            remember(session, case.id, memory)
+        common = newest(versions, lineage(versions, state.holds) & lineage(versions, [version.id]))
+        if theirs := _files_of(session, version):
+            base = _files_of(session, common[-1]) if common else None
+            state.conflicts = merge.merge_into(session.repository, folder, base, theirs, version.by)
+            state.holds.add(version.id)
+            write_state(session, case.id, state)
             merged = True
     return merged
 
 
+def _files_of(session: Session, version: Version) -> Manifest | None:
+    """A version whose files are missing, or are not the signed ones, has no edits to take."""
+    try:
+        return signed_manifest(session.repository, version)
+    except BadContent:
+        return None
+
+
 def came_from(session: Session, case: Case) -> bool:
     """Whether the working folder descends from one of a ladder's submissions, and does not merely share its id."""
-    held = lineage(versions_of(case), recall(session, case.id).holds)
+    held = lineage(versions_of(case), read_state(session, case.id).holds)
     return any(round.submission.id in held for round in case.rounds)
 
 
@@ -179,7 +194,7 @@ def edited_since_sent(session: Session, case: Case) -> bool:
         cache.remember(f"digest {folder}", mark, digest := working_digest(folder))
     if digest == case.round.digest:
         return False
-    held = lineage(versions_of(case), recall(session, case.id).holds)
+    held = lineage(versions_of(case), read_state(session, case.id).holds)
     sources = [round for round in case.rounds if round.submission.id in held][-1:] or case.rounds
     return all(round.digest != digest for round in sources)
 
@@ -196,15 +211,15 @@ def _recognise(session: Session, case: Case, versions: dict[str, Version]) -> se
 def conflicts(session: Session, id: str | None = None) -> list[Conflict]:
     """The files that wait for "mine or theirs", in one ladder or in all."""
     ids = [id] if id else sorted(path.stem for path in (session.local / "folders").glob("*.json"))
-    return [conflict for each in ids for conflict in recall(session, each).conflicts]
+    return [conflict for each in ids for conflict in read_state(session, each).conflicts]
 
 
 def settle(session: Session, conflict: Conflict, side: Side) -> Path:
     """Let one side win where both changed a file. Gives the folder in which both whole versions are kept."""
     repository, folder = session.repository, session.folder(conflict.ladder)
     with session.writing():
-        memory = recall(session, conflict.ladder)
-        if conflict not in memory.conflicts:
+        state = read_state(session, conflict.ladder)
+        if conflict not in state.conflicts:
             raise Refused(f"{conflict.file} was settled already.")
         kept = session.kept_folder(conflict.ladder)
         mine = list_folder(folder).files.get(conflict.file)
@@ -221,6 +236,6 @@ def settle(session: Session, conflict: Conflict, side: Side) -> Path:
             merge.put(repository, folder, {mine or folder / conflict.file: conflict.theirs})
         elif side == "theirs" and mine:
             merge.delete(folder, mine)
-        memory.conflicts.remove(conflict)
-        remember(session, conflict.ladder, memory)
+        state.conflicts.remove(conflict)
+        write_state(session, conflict.ladder, state)
     return kept

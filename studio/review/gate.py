@@ -16,9 +16,10 @@ from studio.ladder.read import read_ladder
 from studio.llm.budget import Budget
 from studio.review import exchange
 from studio.review.draw import barred, draw_pair, empty_seats, last_pair, open_reviews
+from studio.review.events import sign_event
 from studio.review.report import Report, examine, read_report, sandbox_for
 from studio.review.session import Session
-from studio.review.state.case import Case, Round, Stage, standing
+from studio.review.state.case import Case, Round, Stage, in_force
 from studio.review.state.ledger import Ledger
 from studio.review.state.problem import Fault
 from studio.review.store.branches import RECORDS
@@ -85,7 +86,7 @@ def redraw(session: Session, id: str, reason: str, *, replace: list[str] | None 
 
     def build(ledger: Ledger) -> dict[str, str]:
         case, round = _gateable(session, ledger, id, Fault.SECOND_DRAW)
-        draws = standing(round.all(Draw))
+        draws = in_force(round.all(Draw))
         if round.stage not in (Stage.IN_REVIEW, Stage.APPROVED):
             raise Refused(f"{id} is not in review, so there is nobody to replace.", "See `studio status`.")
         for handle in named - {handle for draw in round.all(Draw) for handle in draw.reviewers}:
@@ -101,7 +102,7 @@ def redraw(session: Session, id: str, reason: str, *, replace: list[str] | None 
         out = named | (set(others) - set(keep))
         pair = draw_pair(ledger.team, case, open_reviews(ledger.cases()), by=session.me, keep=keep, replace=out)
         links = {"answers": draws[0].id, "cites": [draw.id for draw in draws[1:]]}
-        _, changes = exchange.sign_event(session, case, round, Draw, reason=reason, **links, **pair)
+        _, changes = sign_event(session, case, round, Draw, reason=reason, **links, **pair)
         return _commits(session, ledger, id, changes, f"Redraw the reviewers of {id}")
 
     exchange.publish(session, build)
@@ -185,11 +186,11 @@ def _record(
     sha256 = hashlib.sha256(data).hexdigest()
     cites = [event.id for event in case.events if isinstance(event, Dispute) or event in round.all(Gate)]
     fields = {"answers": round.submission.id, "cites": cites, "report": sha256, "product": __version__, **results}
-    gate, filed = exchange.sign_event(session, case, round, Gate, **fields)
+    gate, filed = sign_event(session, case, round, Gate, **fields)
     changes = {**filed, f"{RECORDS}/{id}/{gate.report_name}": session.repository.file(data)}
     if gate.passed:
         pair = draw_pair(ledger.team, case, open_reviews(ledger.cases()), by=session.me, keep=last_pair(case.rounds))
-        changes |= exchange.sign_event(session, case, round, Draw, answers=gate.id, previous=[gate.id], **pair)[1]
+        changes |= sign_event(session, case, round, Draw, answers=gate.id, previous=[gate.id], **pair)[1]
     return _commits(session, ledger, id, changes, f"Run the first gate on {id}")
 
 
@@ -197,5 +198,5 @@ def _commits(session: Session, ledger: Ledger, id: str, changes: exchange.Change
     branch = f"review/{id}/{session.me}"
     return {
         branch: exchange.commit_on(session, ledger, branch, changes, message),
-        **exchange.hold(session, ledger, id, message),
+        **exchange.claim(session, ledger, id, message),
     }

@@ -1,14 +1,13 @@
 """Joining someone else's edits into a working folder. What both changed is left as it is, for a person to settle."""
 
 import os
-import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from studio.base.files import list_folder, write_atomic
+from studio.base.files import list_folder, replace, scratch_folder, write_atomic
 from studio.review.store import large
-from studio.review.store.content import Manifest, StoredFile, fetch_large, write_files
+from studio.review.store.content import Manifest, StoredFile, fetch_large, write_files, write_folder
 from studio.review.store.git import Repository
 
 Side = Literal["mine", "theirs"]
@@ -29,6 +28,12 @@ def merge_into(
     repository: Repository, folder: Path, base: Manifest | None, theirs: Manifest, by: str
 ) -> list[Conflict]:
     """Make in a folder the changes from `base` to `theirs`. Cut short, it can be run again."""
+    if base is None and not os.path.lexists(folder):
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        with scratch_folder(folder.parent) as scratch:
+            write_folder(repository, theirs, scratch / folder.name)
+            replace(scratch / folder.name, folder)
+        return []
     before = base.files if base else {}
     # Deletions go first, since they may make room for a folder of the same name.
     names = sorted(before.keys() | theirs.files.keys(), key=lambda name: (name in theirs.files, name))
@@ -60,8 +65,8 @@ def merged_text(
     """Git's merge of a text file, with `side` winning the lines that both changed. None if it cannot be had."""
     if base is None or theirs is None or base.large or theirs.large:
         return None
-    with tempfile.TemporaryDirectory() as scratch:
-        others = {Path(scratch, "base"): base, Path(scratch, "theirs"): theirs}
+    with scratch_folder() as scratch:
+        others = {scratch / "base": base, scratch / "theirs": theirs}
         write_files(repository, others)
         favour = {None: [], "mine": ["--ours"], "theirs": ["--theirs"]}[side]
         ran = repository.run("merge-file", "--stdout", *favour, str(mine), *map(str, others), check=False)
@@ -73,12 +78,12 @@ def put(repository: Repository, near: Path, files: dict[Path, StoredFile]) -> No
     if not files:
         return
     near.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=near.parent, prefix=".saving-") as scratch:
-        staged = {path: Path(scratch, str(number)) for number, path in enumerate(files)}
+    with scratch_folder(near.parent) as scratch:
+        staged = {path: scratch / str(number) for number, path in enumerate(files)}
         write_files(repository, {staged[path]: file for path, file in files.items()})
         for path, source in staged.items():
             path.parent.mkdir(parents=True, exist_ok=True)
-            os.replace(source, path)
+            replace(source, path)
 
 
 def delete(folder: Path, path: Path) -> None:

@@ -5,13 +5,14 @@ from collections.abc import Mapping
 from studio.base.errors import BadInput, Refused
 from studio.review import exchange
 from studio.review.draw import empty_seats
+from studio.review.events import sign_event
 from studio.review.folders import update_folders
 from studio.review.report import read_report
 from studio.review.session import Session
 from studio.review.state.case import Case, Stage
 from studio.review.state.ledger import Ledger
 from studio.review.store.branches import MAIN
-from studio.review.store.content import BadContent, fetch_large, signed_manifest
+from studio.review.store.content import fetch_large, signed_manifest
 from studio.review.store.git import FOLDER, Entry
 from studio.review.store.records import Promotion, Retirement
 
@@ -33,16 +34,15 @@ def promote(session: Session, id: str) -> Promotion:
             raise Refused(f"{handle} has a conflict with an author of {id}.", f"Replace them: `studio redraw {id}`.")
         assert round.draw is not None and round.gate is not None
         read_report(session, round.gate)
-        if (manifest := signed_manifest(session.repository, round.submission)) is None:
-            raise BadContent(f"The stored files of {id} are missing, or are not the ones that were approved.")
+        manifest = signed_manifest(session.repository, round.submission)
         fetch_large(session.repository, manifest)
         evidence = [event.id for event in case.events]
-        _, filed = exchange.sign_event(session, case, round, Promotion, answers=round.draw.id, cites=evidence)
+        _, filed = sign_event(session, case, round, Promotion, answers=round.draw.id, cites=evidence)
         changes = {**records_of(ledger, case), **filed, f"ladders/{id}": Entry(FOLDER, manifest.tree)}
         message = f"Promote {id}"
         return {
             MAIN: exchange.commit_on(session, ledger, MAIN, changes, message),
-            **exchange.hold(session, ledger, id, message),
+            **exchange.claim(session, ledger, id, message),
         }
 
     with session.writing():
@@ -67,7 +67,7 @@ def retire(session: Session, id: str, reason: str) -> None:
             if any(each.stage is Stage.RETIRED for each in case.rounds):
                 return {}
             raise Refused(f"{id} is not published, so it cannot be retired.", "See `studio status`.")
-        _, filed = exchange.sign_event(session, case, round, Retirement, answers=round.promotion.id, reason=reason)
+        _, filed = sign_event(session, case, round, Retirement, answers=round.promotion.id, reason=reason)
         changes = {**records_of(ledger, ledger.case(id)), **filed, f"ladders/{id}": None}
         return {MAIN: exchange.commit_on(session, ledger, MAIN, changes, f"Retire {id}")}
 
@@ -86,12 +86,11 @@ def _require_approved(case: Case) -> None:
     if case.stage is Stage.APPROVED:
         return
     waiting = " and ".join(round.waiting_for)
+    in_review = f"It is waiting for {waiting}." if waiting else f"A reviewer declined: `studio redraw {case.id}`."
     why = {
         Stage.SUBMITTED: f"Its latest version has not passed the first gate: run `studio assign {case.id}`.",
         Stage.RETURNED: "It was returned to its author.",
-        Stage.IN_REVIEW: f"It is waiting for {waiting}."
-        if waiting
-        else f"A reviewer declined: `studio redraw {case.id}`.",
+        Stage.IN_REVIEW: in_review,
         Stage.RETIRED: "It was retired. An author can send it for review again.",
     }
     raise Refused(f"{case.id} cannot be published without two drawn reviewers' approvals.", why.get(case.stage, ""))

@@ -13,7 +13,7 @@ from studio.ladder.model import Model
 from studio.ladder.workspace import ladder_folders
 from studio.prove.proof import Proof
 from studio.review.session import Session
-from studio.review.state.count import RESTORE
+from studio.review.state.rules import RESTORE
 from studio.review.store.records import Gate
 from studio.sandbox.find import find_sandbox
 from studio.sandbox.sandbox import Sandbox

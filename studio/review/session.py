@@ -14,13 +14,14 @@ from pydantic import ValidationError
 from studio.base.errors import BadInput, Refused, Unfinished
 from studio.base.files import write_atomic
 from studio.base.places import studio_home
+from studio.ladder.digest import digest_of_folder
 from studio.ladder.policy import Policy
 from studio.ladder.workspace import require_name, require_workspace
 from studio.review.state.case import Case
 from studio.review.state.ledger import Ledger
 from studio.review.state.team import Team
-from studio.review.store import content
 from studio.review.store.branches import MAIN, SHARED, Tips
+from studio.review.store.content import signed_manifest, unpack
 from studio.review.store.git import Entry, Repository
 from studio.review.store.records import R, Version, seal
 from studio.review.store.remote import url_of
@@ -170,7 +171,9 @@ class Session:
     def stored(self, version: Version) -> Path:
         """A submission's or a backup's exact content as a read-only folder, named after the ladder."""
         folder = self.home / "cache" / "content" / version.digest[:24] / version.ladder
-        return content.unpack(self.repository, version.tree, version.digest, folder)
+        if folder.is_dir() and digest_of_folder(folder) == version.digest:
+            return folder
+        return unpack(self.repository, signed_manifest(self.repository, version), folder)
 
     def sign(self, kind: type[R], **fields: Any) -> tuple[R, Entry]:
         """Make, sign and store a record. It is on no branch yet."""

@@ -1,14 +1,13 @@
 """Starting a team's workspace, and joining one."""
 
 import os
-import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib.resources import files as package_files
 from pathlib import Path
 
 from studio.base.errors import BadInput, Refused
-from studio.base.files import is_litter, write_atomic
+from studio.base.files import is_litter, replace, scratch_folder, write_atomic
 from studio.base.places import shipped, studio_home
 from studio.ladder.workspace import require_name
 from studio.review import exchange
@@ -39,7 +38,7 @@ def init(folder: Path, handle: str, *, remote_url: str | None = None, home: Path
         with _new_repository(session.root) as repository:
             if remote_url:
                 remote.require_empty(repository, remote.address(remote_url))
-            _found(repository, handle, session.home)
+            _make_first_commit(repository, handle, session.home)
     with session.writing():
         _check_out(session)
         if remote_url:
@@ -114,20 +113,20 @@ def _new_repository(root: Path) -> Iterator[Repository]:
     made = not root.exists()
     root.mkdir(parents=True, exist_ok=True)
     try:
-        with tempfile.TemporaryDirectory(dir=root, prefix=".saving-") as scratch:
-            repository = Repository(Path(scratch))
+        with scratch_folder(root) as scratch:
+            repository = Repository(scratch)
             repository.run("init", "--quiet", "--template=", "--object-format=sha1", f"--initial-branch={MAIN}")
             repository.run("config", "--unset", "core.worktree", check=False)
             write_atomic(repository.git_folder / "info" / "attributes", _EXACT_BYTES, durable=False)
             write_atomic(repository.git_folder / "studio" / "new", "", durable=False)
             yield repository
-            os.replace(repository.git_folder, root / ".git")
+            replace(repository.git_folder, root / ".git")
     finally:
         if made and not os.listdir(root):
             root.rmdir()
 
 
-def _found(repository: Repository, handle: str, home: Path) -> None:
+def _make_first_commit(repository: Repository, handle: str, home: Path) -> None:
     key = load_key(home)
     paths = [shipped("review") / name for name in SETTINGS]
     texts = {path.name: path.read_text(encoding="utf-8") for path in paths if path.exists()}

@@ -12,9 +12,10 @@ from studio.ladder.ladder import Ladder
 from studio.ladder.read import read_ladder
 from studio.ladder.workspace import is_name, ladder_folders
 from studio.review import exchange, folders
+from studio.review.events import last_of
 from studio.review.exchange import Receipt
 from studio.review.session import Session
-from studio.review.state.case import Case, Stage, standing
+from studio.review.state.case import Case, Stage, in_force
 from studio.review.store import large
 from studio.review.store.branches import RECORDS
 from studio.review.store.content import Manifest, manifest_of, store_folder, working_digest
@@ -51,7 +52,7 @@ def submit(
             _rehearse(session, ladder, progress)
         if working_digest(ladder.path) != manifest.digest:
             raise Refused(f"{id} changed while it was being sent.", "Send it again.")
-        heads = [each.id for each in standing([each.submission for each in case.rounds])]
+        heads = [each.id for each in in_force([each.submission for each in case.rounds])]
         fields = {"answers": heads[-1] if heads else None, "cites": heads[:-1], "note": note}
         progress("Sending", 0, 0)
         submission = _queue(session, case, ladder, manifest, Submission, branch, fields)
@@ -66,7 +67,7 @@ def backup(session: Session, id: str) -> Receipt[Version]:
         case = _ready(session, id)
         manifest = _store(session, case)
         version: Version
-        match folders.newest(folders.versions_of(case), folders.recall(session, id).holds):
+        match folders.newest(folders.versions_of(case), folders.read_state(session, id).holds):
             case [version] if version.digest == manifest.digest:
                 pass
             case _:
@@ -98,7 +99,7 @@ def described(ladder: Ladder) -> dict[str, Any]:
 
 def _make_way(session: Session, branch: str) -> str:
     """Get updates, or say why not. An earlier version that still cannot be sent gives way to the one being made."""
-    offline = exchange.try_fetch(session)
+    offline = exchange.fetch_as_member(session)
     if not offline and branch in session.ledger().tips.unsent:
         # If nothing can be sent just now, both versions wait.
         with suppress(Unfinished):
@@ -109,7 +110,6 @@ def _make_way(session: Session, branch: str) -> str:
 
 def _ready(session: Session, id: str) -> Case:
     """The case of a ladder that this person may send, with the last submission's edits in its working folder."""
-    session.require_member()
     case = session.case(id)
     if not session.folder(id).is_dir():
         others = (folder.name for folder in ladder_folders(session.root))
@@ -118,7 +118,7 @@ def _ready(session: Session, id: str) -> Case:
     if case.round:
         is_author = session.me in case.authors
         if is_author or session.is_maintainer:
-            folders.take_in(session, case, standing([each.submission for each in case.rounds]))
+            folders.merge_versions(session, case, in_force([each.submission for each in case.rounds]))
         if not is_author and not (session.is_maintainer and folders.came_from(session, case)):
             hint = (
                 "If yours is another ladder, rename its folder. To work on theirs, ask them to list you as an author."
@@ -168,20 +168,20 @@ def _queue(
     branch: str,
     fields: dict[str, Any],
 ) -> V:
-    memory, me = folders.recall(session, case.id), session.me
+    state, me = folders.read_state(session, case.id), session.me
     version, entry = session.sign(
         kind,
         ladder=case.id,
         digest=manifest.digest,
         tree=manifest.tree,
-        based_on=[each.id for each in folders.newest(folders.versions_of(case), memory.holds)],
-        previous=exchange.last_of([each for each in case.events if type(each) is kind and each.by == me]),
+        based_on=[each.id for each in folders.newest(folders.versions_of(case), state.holds)],
+        previous=last_of([each for each in case.events if type(each) is kind and each.by == me]),
         large_bytes=sum(file.size for file in manifest.large.values()),
         **described(ladder),
         **fields,
     )
-    memory.holds.add(version.id)
-    folders.remember(session, case.id, memory)
+    state.holds.add(version.id)
+    folders.write_state(session, case.id, state)
     changes = {f"{RECORDS}/{case.id}/{version.file_name}": entry, f"ladders/{case.id}": Entry(FOLDER, manifest.tree)}
     exchange.queue(session, session.ledger(), branch, changes, f"Add a {version.kind} of {case.id}")
     return version

@@ -53,8 +53,8 @@ def sync(session: Session, *, restore: bool = False, progress: Progress = silent
 def _restoration(session: Session, ledger: Ledger) -> dict[str, str]:
     session.require_member()
     counted = {record.id for record in (*ledger.history.charters, *ledger.releases.values())}
-    gone = [filed for filed in ledger.main_files if filed.gone and (not filed.record or filed.record.id in counted)]
-    gone = [filed for filed in gone if not filed.unreadable]
+    gone = [filed for filed in ledger.main_files if filed.gone and not filed.unreadable]
+    gone = [filed for filed in gone if not filed.record or filed.record.id in counted]
     changes: dict[str, dict[str, Entry | None]] = {}
     for case in ledger.cases():
         evidence = records_of(ledger, case) if any(filed.gone for filed in ledger.files(case.id)) else {}

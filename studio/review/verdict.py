@@ -3,12 +3,12 @@
 from typing import Any
 
 from studio.base.errors import BadInput, Refused
-from studio.review import exchange
 from studio.review.draw import barred
+from studio.review.events import add_event
 from studio.review.exchange import Receipt
 from studio.review.reading import last_shown
 from studio.review.session import Session
-from studio.review.state.case import Case, Round, standing
+from studio.review.state.case import Case, Round, in_force
 from studio.review.store.records import Decline, Draw, Verdict
 
 
@@ -25,10 +25,10 @@ def give_verdict(
             raise Refused(f"You cannot review {id}: {session.me} {why}.", "A maintainer will draw someone else.")
         if (digest or last_shown(session, id) or round.digest) != round.digest:
             raise Refused(f"{id} has changed since you read it.", f"See what is new first: `studio review {id}`.")
-        mine = standing([verdict for verdict in round.all(Verdict) if verdict.by == session.me])
+        mine = in_force([verdict for verdict in round.all(Verdict) if verdict.by == session.me])
         return round, {"answers": draw.id, "approve": approve, "message": message, "cites": [each.id for each in mine]}
 
-    return exchange.say(session, id, Verdict, compose)
+    return add_event(session, id, Verdict, compose)
 
 
 def decline(session: Session, id: str, reason: str) -> Receipt[Decline]:
@@ -43,7 +43,7 @@ def decline(session: Session, id: str, reason: str) -> Receipt[Decline]:
         round, draw = _seat(session, case)
         return round, {"answers": draw.id, "reason": reason}
 
-    return exchange.say(session, id, Decline, compose)
+    return add_event(session, id, Decline, compose)
 
 
 def _seat(session: Session, case: Case) -> tuple[Round, Draw]:

@@ -12,9 +12,9 @@ from studio.review.releases.changes import round_of
 from studio.review.releases.make import card_path, tag_start
 from studio.review.session import Session
 from studio.review.state.case import Case
-from studio.review.state.count import RESTORE
 from studio.review.state.ledger import Ledger
 from studio.review.state.problem import OF_A_REVISION, Fault, Problem
+from studio.review.state.rules import RESTORE
 from studio.review.store import remote
 from studio.review.store.branches import MAIN, SHARED_TAGS, TAGS, under
 from studio.review.store.content import digests_of, fetch_large, manifest_of

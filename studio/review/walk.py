@@ -64,12 +64,12 @@ def stops_of(opened: Opened, said: Feedback) -> list[Stop]:
         at(thread.place.file, thread.place.criterion).threads.append(thread)
     for point in said.points:
         finding = point.finding
+        folder = f"level-{finding.level}"
         if finding.level and finding.criterion:
-            at(f"level-{finding.level}/rubric.yaml", finding.criterion).points.append(point)
+            stop = at(f"{folder}/rubric.yaml", finding.criterion)
         else:
-            at(finding.file or (f"level-{finding.level}/level.yaml" if finding.level else None), None).points.append(
-                point
-            )
+            stop = at(finding.file or (f"{folder}/level.yaml" if finding.level else None), None)
+        stop.points.append(point)
     return sorted(stops.values(), key=lambda stop: stop.level)
 
 

@@ -108,3 +108,9 @@ def test_a_refused_submission_can_be_sent_again(crew):
         crew.submit()
     hook.unlink()
     assert submit(crew.ana, "stall", anyway=True).sent and len(crew.case().rounds) == 1
+
+
+def test_someone_who_cannot_get_the_news_of_their_admission_is_told_why(crew, host):
+    start.connect(crew.add("dee"), host.url("team:hunter2"))
+    with pytest.raises(Unfinished, match="did not accept your name"):
+        crew.submit(by="dee")

@@ -2,12 +2,11 @@
 
 import json
 import os
-import tempfile
 from pathlib import Path
 from typing import Any
 
 from studio.base.errors import Refused
-from studio.base.files import copy_tree, write_atomic
+from studio.base.files import remove, replace, scratch_folder, write_atomic
 from studio.base.progress import Progress, silent
 from studio.ladder.digest import digest_of_folder
 from studio.ladder.ladder import Ladder
@@ -15,6 +14,7 @@ from studio.ladder.read import read_ladder
 from studio.review.releases.card import public_card
 from studio.review.releases.make import rounds_of
 from studio.review.session import Session
+from studio.review.store.content import signed_manifest, write_folder
 from studio.review.store.records import Suite
 
 
@@ -27,11 +27,14 @@ def write_bundle(session: Session, name: str, out: Path, *, progress: Progress =
     ladders = rounds_of(ledger, release)
     public = [(each, round) for each, round in ladders if each.suite is not Suite.HELD_OUT]
     out.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=out.parent, prefix=".saving-") as scratch:
-        made, listed = Path(scratch, "bundle"), []
+    with scratch_folder(out.parent) as scratch:
+        made, listed = scratch / "bundle", []
         for done, (each, round) in enumerate(public):
             progress(f"Packing {each.id}", done, len(public))
-            levels = _write_ladder(read_ladder(session.stored(round.submission)), made / each.id, release.canary)
+            whole = scratch / "whole" / each.id
+            write_folder(session.repository, signed_manifest(session.repository, round.submission), whole)
+            levels = _move_public_part(read_ladder(whole), made / each.id, release.canary)
+            remove(whole)
             hashes = {"digest": each.digest, "public_digest": digest_of_folder(made / each.id)}
             listed.append({"id": each.id, "suite": each.suite, **hashes, "levels": levels})
         manifest = {"format": 1, "release": name, "record": release.id, "canary": release.canary, "ladders": listed}
@@ -39,14 +42,17 @@ def write_bundle(session: Session, name: str, out: Path, *, progress: Progress =
         write_atomic(made / "README.md", public_card(name, release.canary, ladders), durable=False)
         if out.exists():
             out.rmdir()
-        os.replace(made, out)
+        replace(made, out)
     return [each.id for each, _ in public]
 
 
-def _write_ladder(ladder: Ladder, folder: Path, canary: str) -> list[dict[str, Any]]:
+def _move_public_part(ladder: Ladder, folder: Path, canary: str) -> list[dict[str, Any]]:
     """Only what is named here goes out, so a new kind of hidden file stays hidden."""
     write_atomic(folder / "CANARY.txt", canary + "\n", durable=False)
     for level in ladder.levels:
         write_atomic(folder / level.name / "prompt.md", level.prompt, durable=False)
-        copy_tree(level.inputs, folder / level.name / "inputs")
+        if level.inputs:
+            replace(ladder.path / level.name / "inputs", folder / level.name / "inputs")
+        else:
+            (folder / level.name / "inputs").mkdir()
     return [level.spec.model_dump(include={"deliverables", "minutes"}) for level in ladder.levels]

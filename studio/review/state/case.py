@@ -37,7 +37,7 @@ class Stage(StrEnum):
     RETIRED = "retired"
 
 
-def standing(events: Sequence[E]) -> list[E]:
+def in_force(events: Sequence[E]) -> list[E]:
     """Of some events of one kind, those that no other replaces."""
     replaced = {id for event in events for id in (event.answers, *event.cites)}
     return [event for event in events if event.id not in replaced]
@@ -69,12 +69,12 @@ class Round:
     @property
     def gate(self) -> Gate | None:
         """The first gate's run. Of two that disagree, the one that failed."""
-        return min(standing(self.all(Gate)), key=lambda gate: gate.passed, default=None)
+        return min(in_force(self.all(Gate)), key=lambda gate: gate.passed, default=None)
 
     @property
     def draw(self) -> Draw | None:
         """The draw in force. Two that stand side by side are none."""
-        draws = standing(self.all(Draw))
+        draws = in_force(self.all(Draw))
         return draws[0] if len(draws) == 1 else None
 
     @property
@@ -93,7 +93,7 @@ class Round:
         """Each reviewer's last word. Of two that do not know of each other, the rejection."""
         given = self.all(Verdict)
         return {
-            by: min(standing([each for each in given if each.by == by]), key=lambda each: each.approve)
+            by: min(in_force([each for each in given if each.by == by]), key=lambda each: each.approve)
             for by in dict.fromkeys(verdict.by for verdict in given)
         }
 
@@ -182,7 +182,7 @@ class Case:
     def published(self) -> Round | None:
         """The round whose content belongs on main: the last that was promoted, unless it was retired."""
         promoted = {each.promotion.id: each for each in self.rounds if each.promotion}
-        latest = standing([each.promotion for each in self.rounds if each.promotion])
+        latest = in_force([each.promotion for each in self.rounds if each.promotion])
         return promoted[latest[-1].id] if latest and promoted[latest[-1].id].stage is Stage.PROMOTED else None
 
     @property

@@ -10,8 +10,8 @@ from studio.base.errors import Refused
 from studio.base.text import did_you_mean
 from studio.ladder.workspace import is_name
 from studio.review.state.case import Case
-from studio.review.state.count import RESTORE, count_events, describe, ignored
 from studio.review.state.problem import Fault, Problem
+from studio.review.state.rules import RESTORE, count_events, describe, ignored
 from studio.review.state.team import History, Team
 from studio.review.store.branches import CHARTERS, JOINS, MAIN, RECORDS, RELEASES, Source, Tips, ladder_of
 from studio.review.store.content import BadContent, manifest_of

@@ -1,10 +1,8 @@
 """A ladder's exact bytes, into git and out again. No .gitignore, .gitattributes or line-ending rule has a say."""
 
 import hashlib
-import os
 import shutil
 import stat
-import tempfile
 import unicodedata
 import zlib
 from collections.abc import Iterable, Mapping
@@ -13,7 +11,7 @@ from functools import cached_property, lru_cache
 from pathlib import Path
 
 from studio.base.errors import Refused, Unfinished
-from studio.base.files import Tree, is_litter, list_folder, sha256_of, stays_inside
+from studio.base.files import Tree, is_litter, list_folder, replace, scratch_folder, sha256_of, stays_inside
 from studio.ladder.digest import digest_of_folder, digest_of_hashes
 from studio.review.store import large
 from studio.review.store.git import FILE, Entry, Repository
@@ -123,13 +121,12 @@ def manifest_of(repository: Repository, tree: str) -> Manifest:
     return manifests_of(repository, [tree])[tree]
 
 
-def signed_manifest(repository: Repository, version: Version) -> Manifest | None:
-    """A submission's or a backup's files, if they are there and are the ones that it signed."""
-    try:
-        manifest = manifest_of(repository, version.tree)
-    except BadContent:
-        return None
-    return manifest if manifest.digest == version.digest else None
+def signed_manifest(repository: Repository, version: Version) -> Manifest:
+    """A submission's or a backup's files, which must be there and be the ones that it signed."""
+    manifest = manifest_of(repository, version.tree)
+    if manifest.digest != version.digest:
+        raise BadContent(f"The stored files of {version.ladder} are not the ones that were signed.")
+    return manifest
 
 
 def manifests_of(repository: Repository, trees: list[str]) -> dict[str, Manifest]:
@@ -214,8 +211,9 @@ def fetch_large(repository: Repository, manifest: Manifest) -> None:
 def write_files(repository: Repository, files: Mapping[Path, StoredFile]) -> None:
     """Write stored files to new paths. Large ones must have been fetched."""
     targets: dict[str, list[Path]] = {}
+    for folder in {path.parent for path in files}:
+        folder.mkdir(parents=True, exist_ok=True)
     for path, file in files.items():
-        path.parent.mkdir(parents=True, exist_ok=True)
         if file.large:
             shutil.copyfile(large.local_copy(repository, file.sha256), path)
         else:
@@ -228,30 +226,28 @@ def write_files(repository: Repository, files: Mapping[Path, StoredFile]) -> Non
             shutil.copyfile(first, other)
 
 
-def unpack(repository: Repository, tree: str, digest: str, folder: Path) -> Path:
-    """Have a stored ladder in a folder of read-only files, checked against its digest. A sound copy is reused."""
-    if folder.is_dir() and digest_of_folder(folder) == digest:
-        return folder
-    manifest = manifest_of(repository, tree)
-    if manifest.digest != digest:
-        raise BadContent(f"The stored files of {folder.name} are not the ones that were signed.")
+def write_folder(repository: Repository, manifest: Manifest, folder: Path) -> None:
+    """Write a whole ladder to a new folder."""
     fetch_large(repository, manifest)
+    write_files(repository, {folder / name: file for name, file in manifest.files.items()})
+    if list_folder(folder).names.keys() != manifest.files.keys():
+        raise BadContent(f"{folder.name} holds names that this computer cannot keep apart, such as by their case.")
+
+
+def unpack(repository: Repository, manifest: Manifest, folder: Path) -> Path:
+    """Have a stored ladder in a folder of read-only files, in place of whatever else is there."""
     folder.parent.mkdir(parents=True, exist_ok=True)
-    # Unlike rmtree, this also clears read-only files on Windows.
-    with tempfile.TemporaryDirectory(dir=folder.parent, prefix=".saving-") as scratch:
-        made = Path(scratch, "new")
-        write_files(repository, {made / name: file for name, file in manifest.files.items()})
-        written = list_folder(made).files
-        if written.keys() != manifest.files.keys():
-            raise BadContent(f"{folder.name} holds names that differ only in case, which this computer cannot keep.")
-        for path in written.values():
-            path.chmod(stat.S_IRUSR | stat.S_IRGRP | stat.S_IROTH)
-        if folder.is_dir() and digest_of_folder(folder) != digest:
-            os.replace(folder, Path(scratch, "old"))
+    with scratch_folder(folder.parent) as scratch:
+        made = scratch / folder.name
+        write_folder(repository, manifest, made)
+        for name in manifest.files:
+            (made / name).chmod(stat.S_IRUSR | stat.S_IRGRP | stat.S_IROTH)
+        if folder.is_dir() and digest_of_folder(folder) != manifest.digest:
+            replace(folder, scratch / ".old")
         try:
-            os.replace(made, folder)
+            replace(made, folder)
         except OSError:
             # Another process may have unpacked the same content meanwhile.
-            if digest_of_folder(folder) != digest:
+            if digest_of_folder(folder) != manifest.digest:
                 raise
     return folder

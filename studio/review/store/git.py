@@ -15,6 +15,7 @@ from pathlib import Path, PureWindowsPath
 from typing import IO, Any, NamedTuple
 
 from studio.base.errors import Unfinished
+from studio.base.files import scratch_folder
 
 MAX_OBJECT_BYTES = 32 * 2**20
 """The largest record, tree or commit that is read into memory."""
@@ -208,8 +209,8 @@ class Repository:
             return []
         # Git would take a small pack apart, and compress each object as it does.
         settings = ["-c", "pack.compression=1"] if compress else ["-c", "pack.compression=0", "-c", _KEEP_PACKS]
-        with tempfile.TemporaryDirectory() as scratch:
-            marks = Path(scratch, "marks")
+        with scratch_folder() as scratch:
+            marks = scratch / "marks"
             command = [*self._location, *settings, "fast-import", "--quiet", "--depth=0", f"--export-marks={marks}"]
             with _started(self.folder, command, None) as process:
                 # If git has stopped, its own words say why.

@@ -1,14 +1,12 @@
 """Large files through git-lfs: a pointer in git, and the bytes only where someone opens the ladder."""
 
-import os
 import re
 import shutil
-import tempfile
 from collections.abc import Iterable
 from pathlib import Path
 
 from studio.base.errors import Unfinished
-from studio.base.files import sha256_of
+from studio.base.files import replace, scratch_folder, sha256_of
 from studio.base.text import shorten
 from studio.review.store.git import Repository
 from studio.review.store.remote import without_password
@@ -46,11 +44,11 @@ def keep(repository: Repository, path: Path) -> bytes:
     sha256 = sha256_of(path)
     if not local_copy(repository, sha256).exists():
         (scratch := repository.git_folder / "lfs" / "tmp").mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=scratch) as folder:
-            copy = shutil.copyfile(path, Path(folder, "copy"))
+        with scratch_folder(scratch) as folder:
+            copy = shutil.copyfile(path, folder / "copy")
             sha256 = sha256_of(copy)
             local_copy(repository, sha256).parent.mkdir(parents=True, exist_ok=True)
-            os.replace(copy, local_copy(repository, sha256))
+            replace(copy, local_copy(repository, sha256))
     return pointer(sha256, local_copy(repository, sha256).stat().st_size)
 
 

@@ -63,7 +63,8 @@ def test_any_folder_comes_back_with_its_digest_in_a_tree_that_git_accepts(reposi
     folder = write_files(tmp_path_factory.mktemp("in"), files)
     stored = store_folder(repository, folder, 2**20)
     assert manifest_of(repository, stored.tree) == stored
-    assert contents(unpack(repository, stored.tree, digest_of_folder(folder), folder.with_suffix(".out"))) == files
+    assert contents(unpack(repository, stored, folder.with_suffix(".out"))) == files
+    assert stored.digest == digest_of_folder(folder)
     git(repository.folder, "fsck", "--strict")
 
 
@@ -73,7 +74,7 @@ def test_any_folder_comes_back_with_its_digest_in_a_tree_that_git_accepts(reposi
 def test_a_stored_tree_cannot_lead_outside_its_folder(repository, tmp_path, name, mode):
     tree = repository.edit_tree(None, {name: Entry(mode, repository.store(b"elsewhere"))})
     with pytest.raises(BadContent):
-        unpack(repository, tree, "0" * 64, tmp_path / "out" / "ladder")
+        unpack(repository, manifest_of(repository, tree), tmp_path / "out" / "ladder")
     assert not (tmp_path / "out").exists()
 
 
@@ -140,7 +141,7 @@ def test_files_that_do_not_compress_are_stored_as_git_itself_would_name_them(rep
     assert store_folder(repository, tmp_path / "ladder", 2**30) == manifest == manifest_of(repository, manifest.tree)
     assert len(list((repository.git_folder / "objects" / "pack").glob("*.pack"))) == 1
     repository.run("fsck", "--strict")
-    assert contents(unpack(repository, manifest.tree, manifest.digest, tmp_path / "out")) == files
+    assert contents(unpack(repository, manifest, tmp_path / "out")) == files
 
 
 @pytest.mark.parametrize(("scans", "in_lfs"), [(9, 0), (12, 12)])

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator, Sequence
 from graphlib import TopologicalSorter
 
-from studio.review.state.case import Case, Round, Stage, standing
+from studio.review.state.case import Case, Round, Stage, in_force
 from studio.review.state.problem import Fault, Problem
 from studio.review.state.team import History
 from studio.review.store.records import (
@@ -36,22 +36,22 @@ def ignored(record: Record, ladder: str | None, why: str) -> Problem:
 
 def count_events(id: str, events: Sequence[Event], present: Collection[str], history: History) -> Case:
     """Make a ladder's case. `present` has the ids of all its records, and of two first submissions the earlier wins."""
-    counter = _Counter(Case(id), history)
+    tally = _Tally(Case(id), history)
     by_id = {event.id: event for event in events}
     sorter: TopologicalSorter[str] = TopologicalSorter()
     for event in events:
         sorter.add(event.id)
     for event in events:
         sorter.add(event.id, *(link for link in event.links if link in by_id))
-    counter.first = next((each.id for each in events if isinstance(each, Submission) and not each.answers), None)
+    tally.first = next((each.id for each in events if isinstance(each, Submission) and not each.answers), None)
     for each in sorter.static_order():
-        counter.take(by_id[each])
-    counter.case.rounds.sort(key=lambda each: (each.number, each.submission.id))
-    counter.case.problems += _doubts(counter.case, events, present)
-    return counter.case
+        tally.take(by_id[each])
+    tally.case.rounds.sort(key=lambda each: (each.number, each.submission.id))
+    tally.case.problems += _doubts(tally.case, events, present)
+    return tally.case
 
 
-class _Counter:
+class _Tally:
     def __init__(self, case: Case, history: History) -> None:
         self.case = case
         self.history = history
@@ -143,11 +143,11 @@ def _doubts(case: Case, events: Sequence[Event], present: Collection[str]) -> It
                 blocks = isinstance(event, Submission) or current is None or event.digest == current.digest
                 message = f"{describe(event)} rests on the record {link[:8]}, which is missing or was changed."
                 yield Problem(Fault.MISSING, case.id, message, RESTORE, blocks)
-    if len(heads := standing([each.submission for each in case.rounds])) > 1:
+    if len(heads := in_force([each.submission for each in case.rounds])) > 1:
         message = f"{' and '.join(map(describe, heads))} were sent without knowing of each other."
         yield Problem(Fault.FORK, case.id, message, "An author should get updates and send it again.", True)
     for round in case.rounds:
-        if len(draws := standing(round.all(Draw))) > 1:
+        if len(draws := in_force(round.all(Draw))) > 1:
             message = f"Round {round.number} has more than one draw: {' and '.join(map(describe, draws))}."
             hint = f'A maintainer settles it with `studio redraw {case.id} -m "why"`.'
             yield Problem(Fault.SECOND_DRAW, case.id, message, hint, round is current)

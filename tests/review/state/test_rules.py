@@ -6,7 +6,7 @@ from collections import Counter
 import pytest
 
 from studio.review.session import now
-from studio.review.state.count import count_events
+from studio.review.state.rules import count_events
 from studio.review.state.team import History
 from studio.review.store.records import (
     Charter,
