@@ -1,20 +1,26 @@
-"""`studio prove` on a five-level ladder of 135 typed criteria: the month-end close, with and without its scripts."""
+"""`studio prove` on the month-end close, with and without its scripts, and on whole generated workspaces."""
 
 import json
 import os
 import subprocess
+from collections.abc import Iterator
 from pathlib import Path
 
-from benchmarks.timing import ROOT, STUDIO, Timing, time_process
+from benchmarks.generate import generate_workspace
+from benchmarks.timing import ROOT, SIZES, STUDIO, Timing, time_process
 
 LADDER = ROOT / "ladders" / "month-end-close"
 LEAST_DAMAGED = 1000
 MOST_SECONDS = 5.0
 
 
-def measure(scratch: Path, quick: bool) -> list[Timing]:
+def measure(scratch: Path, quick: bool) -> Iterator[Timing]:
+    yield from _example(scratch, quick)
+    yield from _workspaces(scratch, quick)
+
+
+def _example(scratch: Path, quick: bool) -> Iterator[Timing]:
     """No peer proves a task, so the target is a time."""
-    timings = []
     for sandbox in ("none", "auto"):
         argv, env = [*STUDIO, "prove", LADDER, "--json"], {"STUDIO_SANDBOX": sandbox}
         done = subprocess.run(argv, env={**os.environ, "HOME": str(scratch), **env}, capture_output=True, check=True)
@@ -27,5 +33,14 @@ def measure(scratch: Path, quick: bool) -> list[Timing]:
             scripts = f"solve scripts in {proof['sandbox']}" if proof["sandbox"] else "no sandbox"
             cost = time_process(argv, home=scratch, runs=1 if quick else 5, env=env)
             job = f"prove: {criteria} typed criteria, {damaged:,} damaged answers, {scripts}"
-            timings.append(Timing(job, cost, most_seconds=MOST_SECONDS))
-    return timings
+            yield Timing(job, cost, most_seconds=MOST_SECONDS)
+
+
+def _workspaces(scratch: Path, quick: bool) -> Iterator[Timing]:
+    """There is no sandbox, so that the figures are Ladder Studio's own. The largest takes many minutes."""
+    for size in SIZES[:1] if quick else SIZES:
+        generate_workspace(root := scratch / f"workspace-{size}", size)
+        cost = time_process(
+            [*STUDIO, "prove", "--json"], home=scratch, cwd=root, runs=1, env={"STUDIO_SANDBOX": "none"}
+        )
+        yield Timing("prove all, as JSON", cost, size=size)

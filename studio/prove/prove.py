@@ -1,14 +1,13 @@
 """Proving a ladder: every proof in its turn, gathered into one record."""
 
-import tempfile
 import time
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from pathlib import Path
 
 from studio.apps.errors import BadApp
+from studio.base.files import scratch_folder
 from studio.base.progress import Progress, silent
 from studio.check.ladder import findings_from
 from studio.check.rule import Hit, Place
@@ -107,10 +106,10 @@ def coverage_of(ladder: Ladder, number: int, progress: Progress = silent) -> lis
 def _context(ladder: Ladder, sandbox: Sandbox | None, judge: Judge | None, step: _Steps) -> Iterator[Context]:
     # With a judge the proofs take turns, so that its budget always goes to the same answers.
     with (
-        tempfile.TemporaryDirectory(prefix="studio-prove-", ignore_cleanup_errors=True) as scratch,
+        scratch_folder() as scratch,
         Jobs(parallel=bool(sandbox and runs_code(ladder) and not judge), on_tick=step.tick) as jobs,
     ):
-        yield Context(ladder, Path(scratch), sandbox, judge, jobs)
+        yield Context(ladder, scratch, sandbox, judge, jobs)
 
 
 def _grade_references(context: Context, judged_answers: int, step: _Steps) -> tuple[list[Tester], Hit | None]:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from studio.base.errors import Cancelled
+from studio.base.processes import in_processes, usable_processes
 from studio.base.progress import Progress, silent
 from studio.base.settings import setting
 from studio.base.text import count
@@ -21,7 +22,6 @@ from studio.prove.engine.context import runs_code
 from studio.prove.engine.judging import JUDGED_ANSWERS
 from studio.prove.proof import Proof
 from studio.prove.prove import prove_ladder
-from studio.run.parallel import in_processes, usable_processes
 from studio.sandbox.find import require_sandbox
 from studio.sandbox.sandbox import Sandbox, SandboxError
 

@@ -6,10 +6,12 @@ from dataclasses import dataclass, field
 import pytest
 
 from studio.base.errors import Cancelled
+from studio.evidence.read import read_document
 from studio.evidence.render import plain_text
 from studio.grade.verdict import CriterionGrade, Decider, Verdict
 from studio.ladder.edit import Editor
 from studio.ladder.policy import Policy
+from studio.prove.damage.pieces import Splitter
 from studio.prove.proof import Proof
 from tests.support.documents import png
 from tests.support.ladders import small_ladder, write_files
@@ -125,8 +127,30 @@ def test_a_long_table_is_sampled_and_says_so(prove, tmp_path):
     folder = small_ladder(tmp_path / "stall", levels=1, files={"level-1/reference/all.csv": rows})
     table = {"id": "rows", "expected": "All", "evidence": "all.csv", "check": "table", "by": "Id"}
     proof = prove(with_criteria(folder, table, deliverables=["all.csv"]))
-    assert [each.needs for each in proof.unproved] == ["budget"] and "of 3,000 were tried" in proof.unproved[0].why
+    assert [each.needs for each in proof.unproved] == ["budget"] and "of 3,000 rows were tried" in proof.unproved[0].why
     assert proof.level(1).damaged < 200
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "said"),
+    [
+        ("a.csv", "\n".join(",".join(f"{word}{n}" for n in range(900)) for word in "AB"), "of 900 columns"),
+        ("a.md", "".join(f"# T\n\n|A|\n|-|\n|B{n}|\n\n" for n in range(400)), "of 400 sheets or tables"),
+        ("a.txt", "B1 " + " ".join(f"${n}, {'and ' * 1000}" for n in range(100, 160)), "of 60 amounts"),
+    ],
+    ids=["columns", "tables", "amounts"],
+)
+def test_so_is_an_answer_that_is_large_in_another_way(name, text, said, tmp_path):
+    (tmp_path / name).write_text(text, encoding="utf-8")
+    splitter = Splitter(read_document(tmp_path / name))
+    assert 20 < len(list(splitter.pieces())) < 150 and any(said in share for _, share in splitter.sampled)
+
+
+def test_of_many_inputs_those_nearest_to_the_answer_in_size_are_handed_in(prove, loud, tmp_path):
+    week = "Item,Amount\nWeek total,3600\nRunning total,3600\n"
+    inputs = {f"level-1/inputs/a{n}.csv": "Day,Sum\n" + "Monday,1\n" * 50 for n in range(9)}
+    folder = small_ladder(tmp_path / "stall", levels=1, files={**inputs, "level-1/inputs/z.csv": week})
+    assert loud(prove(folder)) == [("passes-with-copy", 1, None)]
 
 
 def test_a_picture_that_only_has_to_exist_is_too_loosely_checked(prove, loud, tmp_path):

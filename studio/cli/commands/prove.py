@@ -14,9 +14,9 @@ from collections.abc import Iterator
 from contextlib import ExitStack, closing
 from typing import IO, Any
 
-from studio.base.errors import BadInput
 from studio.base.text import count
 from studio.cli.findings import findings_reply
+from studio.cli.options import whole
 from studio.cli.reply import Reply, notice, progress_line, say
 
 _MOST_PROCESSES = 4
@@ -29,7 +29,7 @@ def arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--judge", metavar="M", help="the model that decides judged criteria")
     parser.add_argument(
         "--judged-answers",
-        type=int,
+        type=whole,
         metavar="N",
         help="how many answers to each level the judge is shown (default: 12)",
     )
@@ -43,8 +43,6 @@ def run(args: argparse.Namespace) -> Reply:
     from studio.prove.show import proof_text
     from studio.prove.workspace import Prover
 
-    if args.judged_answers is not None and args.judged_answers < 1:
-        raise BadInput("--judged-answers must be at least 1.", "The reference itself takes one.")
     folders = locate_ladders(args.ladders)
     prover = Prover(notice, args.judge, args.judged_answers or JUDGED_ANSWERS, whole_map=args.details)
     processes = min(os.cpu_count() or 1, _MOST_PROCESSES)

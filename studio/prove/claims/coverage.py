@@ -148,10 +148,8 @@ def damage_pieces(tester: Tester, file_map: FileMap) -> None:
     )
     prober = _Prober(tester, document, trackers)
     file_map.probes = [prober.probe(piece) for piece in _pieces(tester, splitter)]
-    for where, taken, total in splitter.sampled:
-        tester.notes.cannot_prove(
-            f"Damage to every part of {where} is noticed", f"{taken:,} of {total:,} were tried.", "budget"
-        )
+    for where, share in splitter.sampled:
+        tester.notes.cannot_prove(f"Damage to every part of {where} is noticed", f"{share} were tried.", "budget")
 
 
 def _pieces(tester: Tester, splitter: Splitter) -> Iterable[Piece]:

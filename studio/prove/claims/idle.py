@@ -1,5 +1,6 @@
 """No work, no pass: doing nothing fails, and so does handing in an input or an earlier answer under a new name."""
 
+from collections.abc import Iterable
 from pathlib import PurePosixPath
 
 from studio.check.rule import some
@@ -60,10 +61,17 @@ def prove_copies(tester: Tester, ungraded: set[str]) -> None:
 
 
 def _candidates(tester: Tester, name: str) -> list[str]:
-    """Files of the same type: the deliverable's own earlier state, the last answer, then inputs, newest first."""
+    """Files of the same type: the deliverable's own earlier state, the last answer, then inputs, newest first.
+
+    Among one level's files, those nearest to the answer in size are the likeliest to pass for it.
+    """
     levels, start = tester.scope.so_far[::-1], tester.start.tree
-    order = [name, *(levels[1].reference if levels[1:] else ())]
-    order += [each for level in levels for files in (level.inputs, level.reference) for each in files]
-    suffix = PurePosixPath(name).suffix.lower()
-    alike = (each for each in dict.fromkeys(order) if each in start and PurePosixPath(each).suffix.lower() == suffix)
-    return list(alike)[:_MOST_COPIES]
+    suffix, size = PurePosixPath(name).suffix.lower(), tester.level.reference[name].stat().st_size
+    groups: list[Iterable[str]] = [[name], levels[1].reference if levels[1:] else ()]
+    groups += [files for level in levels for files in (level.inputs, level.reference)]
+    chosen: dict[str, None] = {}
+    for group in groups:
+        if len(chosen) < _MOST_COPIES:
+            alike = (each for each in group if each in start and PurePosixPath(each).suffix.lower() == suffix)
+            chosen |= dict.fromkeys(sorted(alike, key=lambda each: abs(start[each].stat().st_size - size)))
+    return list(chosen)[:_MOST_COPIES]

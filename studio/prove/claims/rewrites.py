@@ -19,7 +19,7 @@ from studio.prove.engine.tracker import Tracker
 
 _ORDER = re.compile(
     r"\bsort|\border(?:ed)? (?:by|of|them)|\bin (?:\w+ ){0,2}order\b|\brank|chronolog|alphabet|scending|\btop \w+"
-    r"|\w+est (?:\w+ )?first|排序|顺序|升序|降序|排列|排名|从(?:高到低|低到高|大到小|小到大)"
+    r"|\west (?:\w+ )?first|排序|顺序|升序|降序|排列|排名|从(?:高到低|低到高|大到小|小到大)"
 )
 _FORMAT = re.compile(r"separator|\bcommas?\b|decimal|\bformat|\bdigits\b|plain number|as written|千分位|小数|格式")
 _ENCODING = re.compile(r"utf|encoding|line ending|编码")

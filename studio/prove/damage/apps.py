@@ -25,7 +25,7 @@ def app_pieces(app: App, splitter: Splitter, before: Document) -> Iterator[Piece
         new = {row[key]: row for row in sheet.rows[1:]}
         changed = [each for each in {**new, **old} if old.get(each) != new.get(each)]
         if len(changed) > _MOST_CHANGES:
-            splitter.sampled.append((Spot(document.name, sheet.name), _MOST_CHANGES, len(changed)))
+            splitter.sampled.append((Spot(document.name, sheet.name), f"{_MOST_CHANGES} of {len(changed):,} changes"))
         places = {row[key]: r for r, row in enumerate(sheet.rows) if r}
         for each in islice(changed, _MOST_CHANGES):
             verb = "added" if each not in old else "changed" if each in new else "deleted"

@@ -1,8 +1,9 @@
 """Changed copies of a whole document: emptied, wrong throughout, or with something put in."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import lru_cache
 from typing import Any
 
 from studio.evidence.dates import dates_in
@@ -17,30 +18,39 @@ _AMOUNT = re.compile(r"\D*(?:\d+[.,]\d.*|(?!(?:19|20)\d\d\D*$)\d{3,}\D*)|.*[$€
 _IN_A_NAME = re.compile(r"[A-Za-z#][-/_]?$")
 
 
-def amounts_in(text: str) -> Iterator[tuple[int, int]]:
-    """Where running text gives an amount. Dates, years, small counts and the digits in a code are not amounts."""
-    lowered = text.lower()
-    if len(lowered) != len(text) or not any(map(str.isdigit, text)):
-        return
-    dates = [range(start, end) for _, start, end in dates_in(lowered)]
+@lru_cache(maxsize=256)
+def amounts_in(line: str) -> tuple[tuple[int, int], ...]:
+    """Where a line of text gives an amount. Dates, years, small counts and the digits in a code are not amounts."""
+    lowered = line.lower()
+    if len(lowered) != len(line) or not any(map(str.isdigit, line)):
+        return ()
+    dated = {at for _, start, end in dates_in(lowered) for at in range(start, end)}
+    spans = []
     for start, end in dict.fromkeys((found.start, found.end) for found in numbers_in(lowered)):
-        start, end = start + (text[start] == "("), end - (text[end - 1] == ")")
-        named = _IN_A_NAME.search(text, max(start - 2, 0), start) or any(start in span for span in dates)
-        if not named and _AMOUNT.fullmatch(text[start:end]) and number_in(Cell(text[start:end])) is not None:
-            yield start, end
+        start, end = start + (line[start] == "("), end - (line[end - 1] == ")")
+        named = _IN_A_NAME.search(line, max(start - 2, 0), start) or start in dated
+        if not named and _AMOUNT.fullmatch(line[start:end]) and number_in(Cell(line[start:end])) is not None:
+            spans.append((start, end))
+    return tuple(spans)
 
 
-def with_amounts(document: Document, change: Change) -> Document:
-    """A copy in which every amount in the running text has been through `change`."""
+def with_amounts(document: Document, change: Change, within: str = "") -> Document:
+    """A copy in which each amount in the running text has been through `change`, in the lines that hold `within`."""
 
-    def rewritten(text: str) -> str:
+    def rewritten(line: str) -> str:
         pieces, done = [], 0
-        for start, end in amounts_in(text):
-            pieces += [text[done:start], change(Cell(text[start:end])).text]
+        for start, end in amounts_in(line):
+            pieces += [line[done:start], change(Cell(line[start:end])).text]
             done = end
-        return "".join([*pieces, text[done:]])
+        return "".join([*pieces, line[done:]])
 
-    return replace(document, sections=tuple(each._replace(text=rewritten(each.text)) for each in document.sections))
+    def changed(section: Section) -> Section:
+        lines = (rewritten(line) if within in line else line for line in section.text.split("\n"))
+        return section._replace(text="\n".join(lines))
+
+    return replace(
+        document, sections=tuple(changed(each) if within in each.text else each for each in document.sections)
+    )
 
 
 def with_leaves(data: Any, change: Change) -> Any:

@@ -17,7 +17,8 @@ from studio.prove.damage.values import Mistake, far_apart, is_figure, number_in,
 
 _EFFORT = 400_000
 """The cells that the grader may have to read again for one sheet, since each damage costs about the sheet's size."""
-_FEWEST, _MOST = 3, 400
+_FEWEST = {"rows": 3, "lines": 3, "items": 3, "columns": 60, "sheets or tables": 30, "amounts": 30}
+_MOST = 400
 _HEAVY_CELLS = 10_000
 
 
@@ -57,20 +58,22 @@ class Piece:
 
 @dataclass
 class Splitter:
-    """A document's pieces. Of a long table, list or text, only a fixed sample is taken."""
+    """A document's pieces. Of a large table, list or text, only a fixed sample is taken."""
 
     document: Document
     pinned: Collection[Spot] = ()
     """Places that are always in the sample."""
     before: Document | None = None
     """The same file as the level began, if it was there."""
-    sampled: list[tuple[Spot, int, int]] = field(default_factory=list)
-    """Each place that was only sampled, with how many of how many."""
+    sampled: list[tuple[Spot, str]] = field(default_factory=list)
+    """Each place that was only sampled, with how much of it, as in '40 of 3,000 rows'."""
 
     def pieces(self) -> Iterator[Piece]:
         """Every piece, in the document's order."""
-        for sheet in self.document.sheets:
-            yield from self.of_sheet(sheet)
+        sheets, pinned = self.document.sheets, {spot.sheet for spot in self.pinned}
+        always = [at for at, sheet in enumerate(sheets) if sheet.name in pinned]
+        for at in self._sample(Spot(self.document.name), len(sheets), "sheets or tables", 50 * len(sheets), always):
+            yield from self.of_sheet(sheets[at])
         yield from self._of_prose()
         yield from self._of_data()
 
@@ -88,24 +91,26 @@ class Splitter:
         }
         rows = [r for r in range(len(sheet.rows)) if r not in headers or r in pinned_rows]
         always = [at for at, r in enumerate(rows) if r in pinned_rows]
-        for at in self._sample(Spot(name, sheet.name), len(rows), len(sheet.rows) * sheet.width**2, always):
-            r = rows[at]
+        where, cells = Spot(name, sheet.name), len(sheet.rows) * sheet.width
+        columns = self._sample(where, sheet.width, "columns", 20 * cells, [c for _, c in pinned if c is not None])
+        for r in (rows[at] for at in self._sample(where, len(rows), "rows", cells * sheet.width, always)):
             label, kept = next((cell.text for cell in sheet.rows[r] if not cell.blank), ""), sheet.rows[r] in old
             if owners[r]:
                 drop = partial(_without_row, sheet.name, r)
                 yield Piece(Spot(name, sheet.name, r), "row", shorten(label, 30), drop, figure=True, kept=kept)
-            for c, cell in enumerate(sheet.rows[r]):
+            for c, cell in ((c, sheet.cell(r, c)) for c in columns):
                 owner = next((table for table in owners[r] if c in table.headers), None)
                 # Outside a table, words are titles and labels, unless a criterion says otherwise.
                 if not cell.blank and not cell.problem and (owner or (r, c) in pinned or is_figure(cell)):
                     yield self._cell(sheet, r, c, owner, label, kept)
 
-    def _sample(self, where: Spot, total: int, cost: int, always: Collection[int]) -> list[int]:
-        room = min(max(_EFFORT // max(cost, 1), _FEWEST), _MOST)
+    def _sample(self, where: Spot, total: int, units: str, cost: int, always: Collection[int] = ()) -> list[int]:
+        """The indexes of as many units as the effort allows, where damaging one has the grader read `cost` cells."""
+        room = min(max(_EFFORT // max(cost, 1), _FEWEST[units]), _MOST)
         if total <= room:
             return list(range(total))
         chosen = sorted({0, total - 1, *random.Random(total).sample(range(total), room - 2), *always})
-        self.sampled.append((where, len(chosen), total))
+        self.sampled.append((where, f"{len(chosen):,} of {total:,} {units}"))
         return chosen
 
     def _cell(self, sheet: Sheet, row: int, column: int, table: Table | None, label: str, kept: bool) -> Piece:
@@ -142,15 +147,20 @@ class Splitter:
         lines = [(index, at) for index, texts in enumerate(split) for at, line in enumerate(texts) if line.strip()]
         size = sum(len(section.text) for section in document.sections)
         old = {line for section in (self.before.sections if self.before else ()) for line in section.text.split("\n")}
-        seen = set()
-        for index, at in (lines[n] for n in self._sample(Spot(document.name), len(lines), size // 5, ())):
+        chosen = [lines[n] for n in self._sample(Spot(document.name), len(lines), "lines", size // 5)]
+        amounts: dict[str, tuple[int, int]] = {}
+        for index, at in () if is_code(document) else chosen:
+            for start, end in amounts_in(split[index][at]):
+                amounts.setdefault(split[index][at][start:end], (index, at))
+        texts, by_line = list(amounts), defaultdict(list)
+        for n in self._sample(Spot(document.name), len(texts), "amounts", size // 20):
+            by_line[amounts[texts[n]]].append(Cell(texts[n]))
+        for index, at in chosen:
             spot, line = Spot(document.name, row=at, section=index), split[index][at]
             yield Piece(spot, "passage", shorten(line, 40), partial(_without_line, index, at), kept=line in old)
-            for start, end in () if is_code(document) else amounts_in(line):
-                if (amount := Cell(line[start:end])) not in seen:
-                    seen.add(amount)
-                    put = partial(_with_amount, amount)
-                    yield Piece(spot, "value", amount.text, put, amount, figure=True, kept=line in old)
+            for amount in by_line[index, at]:
+                put = partial(_with_amount, amount)
+                yield Piece(spot, "value", amount.text, put, amount, figure=True, kept=line in old)
 
     def _of_data(self) -> Iterator[Piece]:
         name = self.document.name
@@ -161,7 +171,7 @@ class Splitter:
         ]
         pinned, old = {spot.key for spot in self.pinned}, dict(walk(self.before.data)) if self.before else {}
         always = [at for at, (path, _) in enumerate(nodes) if path in pinned]
-        for path, value in (nodes[at] for at in self._sample(Spot(name), len(nodes), len(nodes), always)):
+        for path, value in (nodes[at] for at in self._sample(Spot(name), len(nodes), "items", len(nodes), always)):
             spot, record, kept = Spot(name, key=path), isinstance(value, dict | list), old.get(path) == value
             if isinstance(index := path[-1], int):
                 yield Piece(spot, "row", "", partial(_without_item, path[:-1], index), figure=record, kept=kept)
@@ -190,7 +200,7 @@ def _without_line(index: int, at: int, document: Document, _: Cell) -> Document:
 
 def _with_amount(right: Cell, document: Document, wrong: Cell) -> Document:
     """An amount is changed wherever the text repeats it, as a writer who had it wrong would."""
-    return with_amounts(document, lambda cell: wrong if cell == right else cell)
+    return with_amounts(document, lambda cell: wrong if cell == right else cell, within=right.text)
 
 
 def _without_item(path: KeyPath, index: int, document: Document, _: Cell) -> Document:
