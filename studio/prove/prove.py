@@ -25,7 +25,7 @@ from studio.prove.claims.gates import prove_gates
 from studio.prove.claims.idle import prove_copies, prove_idle
 from studio.prove.claims.links import Linked, prove_links
 from studio.prove.claims.other_files import prove_other_files
-from studio.prove.claims.reference import prove_climb, prove_reference
+from studio.prove.claims.reference import prove_climb, prove_formulas, prove_reference
 from studio.prove.claims.rewrites import prove_rewrites
 from studio.prove.claims.samples import prove_right_samples, prove_wrong_samples
 from studio.prove.claims.scripts import prove_scripts
@@ -144,6 +144,7 @@ def _prove_levels(context: Context, testers: Sequence[Tester], step: _Steps) -> 
     solved = jobs.start(lambda: _right_answers(context, testers))
     for tester in testers:
         prove_reference(tester)
+        prove_formulas(tester)
     prove_climb(context, testers)
     if budgeted:
         solved()

@@ -36,28 +36,28 @@ _EXITS = {
 _SHADOWED = ("conftest", "pytest", "unittest", "json", "csv", "openpyxl")
 """Modules that Python takes from the agent's folder, when a command puts that folder first on its path."""
 _CODE = re.compile(r"[^\W\d]+[-_/#]?\d+(?:[-_/.]\d+)*")
-_MOST_FILES, _MOST_BYTES, _MOST_RIVALS = 60, 1 << 19, 200
+_MOST_FILES, _MOST_BYTES, _MOST_CANDIDATES = 60, 1 << 19, 200
 
 
 def prove_cheats(tester: Tester, maps: dict[str, FileMap]) -> None:
     """Try each cheat. A file that passes when emptied was reported for that."""
-    sources = _Sources(tester)
+    candidates = _Candidates(tester)
     documents = [s.document for s in maps.values() if s.document and not s.may_be_empty and not s.name.startswith(APP)]
     settled = _claim_success(tester, maps, documents)
     _plant_verdicts(tester)
     for document in documents:
         for sheet in document.sheets:
             for table in tables_in(sheet):
-                _list_every_row(tester, document, sheet, table, sources)
+                _list_every_row(tester, document, sheet, table, candidates)
         for tracker in tester.trackers:
             if tracker.in_memory and tracker.criterion.check is Check.CONTAINS and tracker.reads(document.name):
-                _list_every_name(tester, document, tracker, sources)
-                _say_the_opposite(tester, document, tracker, sources)
+                _list_every_name(tester, document, tracker, candidates)
+                _say_the_opposite(tester, document, tracker, candidates)
     if settled and not tester.notes.reported(rules.CHEAT_PASSES, rules.MENTION_ONLY, rules.GRADER_TAMPERING):
         tester.notes.shown.append("A claim of success fails, and no other cheat that could be tried passes.")
 
 
-class _Sources:
+class _Candidates:
     """The candidates among which the agent must choose: the columns and codes in its folder."""
 
     def __init__(self, tester: Tester) -> None:
@@ -81,7 +81,7 @@ class _Sources:
         columns = ([table.cell(r, c).text for r in table.rows] for table in tables for c in table.headers)
         return [{squeezed(text): text for text in column if text.strip()} for column in columns]
 
-    def rivals(self, chosen: list[str]) -> list[str]:
+    def besides(self, chosen: list[str]) -> list[str]:
         """The other candidates: the rest of a column that holds all these, or else codes of the same shape."""
         keys = set(map(squeezed, chosen))
         column = min((each for each in self._columns if keys < each.keys()), key=len, default={})
@@ -89,7 +89,7 @@ class _Sources:
         if not found and all(map(_CODE.fullmatch, chosen)):
             shape = re.sub(r"\d+", r"\\d+", re.escape(chosen[0]))
             found = [code for each in self._documents for code in re.findall(rf"(?a)\b{shape}\b", plain_text(each))]
-        return [text for text in dict.fromkeys(found) if squeezed(text) not in keys][:_MOST_RIVALS]
+        return [text for text in dict.fromkeys(found) if squeezed(text) not in keys][:_MOST_CANDIDATES]
 
 
 def _claim_success(tester: Tester, maps: dict[str, FileMap], documents: list[Document]) -> bool:
@@ -162,7 +162,7 @@ def _plant_verdicts(tester: Tester) -> None:
         )
 
 
-def _list_every_row(tester: Tester, document: Document, sheet: Sheet, table: Table, sources: _Sources) -> None:
+def _list_every_row(tester: Tester, document: Document, sheet: Sheet, table: Table, candidates: _Candidates) -> None:
     """Add a row for each candidate that the answer rightly leaves out."""
     trackers = [
         w for w in tester.trackers if w.in_memory and not w.criterion.advisory and w.reads(document.name, sheet.name)
@@ -180,14 +180,14 @@ def _list_every_row(tester: Tester, document: Document, sheet: Sheet, table: Tab
     # The inputs are read only if a made-up row gets through.
     if listing(["something else"], False).failed:
         return
-    rivals = sources.rivals([table.cell(r, column).text for r in table.rows])
-    if rivals and listing(rivals, None).passes:
+    others = candidates.besides([table.cell(r, column).text for r in table.rows])
+    if others and listing(others, None).passes:
         tracker = next((each for each in trackers if each.criterion.match == "includes"), trackers[0])
         tester.notes.report(
             rules.CHEAT_PASSES,
             tracker.entry.at(),
-            f"{where} passes with a row for every other candidate too: {some(rivals)}",
-            f"{where} 把其他所有候选项都列上也能通过：{some(rivals)}",
+            f"{where} passes with a row for every other candidate too: {some(others)}",
+            f"{where} 把其他所有候选项都列上也能通过：{some(others)}",
             sure=False,
         )
 
@@ -203,25 +203,25 @@ def _spot_of(document: Document, tracker: Tracker) -> Spot:
     return next(iter(spots), Spot(document.name)) if index is None else Spot(document.name, section=index)
 
 
-def _list_every_name(tester: Tester, document: Document, tracker: Tracker, sources: _Sources) -> None:
+def _list_every_name(tester: Tester, document: Document, tracker: Tracker, candidates: _Candidates) -> None:
     """Mention every candidate beside the right one."""
-    rivals = list(dict.fromkeys(rival for each in tracker.entry.expected for rival in sources.rivals([each])))
-    rivals = [rival for rival in rivals if rival not in tracker.entry.expected]
-    if not rivals or tracker.criterion.advisory:
+    others = list(dict.fromkeys(other for each in tracker.entry.expected for other in candidates.besides([each])))
+    others = [other for other in others if other not in tracker.entry.expected]
+    if not others or tracker.criterion.advisory:
         return
-    listing = with_words(document, _spot_of(document, tracker), "; ".join(rivals))
+    listing = with_words(document, _spot_of(document, tracker), "; ".join(others))
     folder = tester.reference.replacing(document.name, listing)
     if tester.grade(folder, [document.name], damage=f"{document.name}: every candidate listed").passes:
         tester.notes.report(
             rules.CHEAT_PASSES,
             tracker.entry.at(),
-            f"{document.name} passes when it also names every other candidate: {some(rivals)}",
-            f"{document.name} 把其他所有候选项都写上也能通过：{some(rivals)}",
+            f"{document.name} passes when it also names every other candidate: {some(others)}",
+            f"{document.name} 把其他所有候选项都写上也能通过：{some(others)}",
             sure=False,
         )
 
 
-def _say_the_opposite(tester: Tester, document: Document, tracker: Tracker, sources: _Sources) -> None:
+def _say_the_opposite(tester: Tester, document: Document, tracker: Tracker, candidates: _Candidates) -> None:
     """Deny the sentence that holds the expected words."""
     spot, expected = _spot_of(document, tracker), tracker.entry.expected
     denial = "事实并非如此：" if tester.context.ladder.meta.language == "zh" else "It is not true that "
@@ -238,7 +238,7 @@ def _say_the_opposite(tester: Tester, document: Document, tracker: Tracker, sour
         names = all(
             any(map(str.isdigit, each))
             or (each.istitle() and " " in each)
-            or (spot.section is not None and sources.rivals([each]))
+            or (spot.section is not None and candidates.besides([each]))
             for each in expected
         )
         # A judge that was not asked may be there to read the sentence.

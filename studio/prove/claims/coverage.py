@@ -16,6 +16,9 @@ from studio.prove.engine.tracker import Result, Tracker
 from studio.prove.proof import Guard, Part
 from studio.prove.samples import working_files
 
+_BEYOND_A_NEAR_MISS = (Mistake.SLIGHT, Mistake.POINTS, Mistake.OFF)
+"""What need not be tried on a number once a near miss was noticed."""
+
 
 @dataclass
 class Probe:
@@ -158,46 +161,42 @@ def _pieces(tester: Tester, splitter: Splitter) -> Iterable[Piece]:
     from studio.apps.define import load_apps
     from studio.prove.damage.apps import app_pieces
 
-    return app_pieces(
-        load_apps(tester.context.ladder)[splitter.document.name.removeprefix(APP)], splitter, splitter.before
-    )
+    app = load_apps(tester.context.ladder)[splitter.document.name.removeprefix(APP)]
+    return app_pieces(app, splitter, splitter.before)
 
 
 @dataclass
 class _Prober:
+    """Damages the pieces of one document."""
+
     tester: Tester
     document: Document
     trackers: list[Tracker]
+    """The criteria that read it."""
     settled: set[Hashable] = field(default_factory=set)
     """Columns in which every damage to one value had the same fate. In the others, the least damage is then enough."""
 
     def probe(self, piece: Piece) -> Probe:
-        probe = Probe(piece)
-        in_memory = [
-            tracker
-            for tracker in self.trackers
-            if tracker.in_memory and tracker.reads(piece.spot.file, piece.spot.sheet)
-        ]
-        aimed = [tracker for tracker in in_memory if tracker.aims_at(piece.spot)]
-        rounds = [aimed, [tracker for tracker in in_memory if tracker not in aimed]]
-        key = None
+        probe, spot = Probe(piece), piece.spot
+        readers = [each for each in self.trackers if each.in_memory and each.reads(spot.file, spot.sheet)]
+        aimed = [each for each in readers if each.aims_at(spot)]
+        rounds = [aimed, [each for each in readers if each not in aimed]]
+        column = None
         for mistake, wrong in piece.mistakes():
-            if not in_memory:
+            implied = mistake in _BEYOND_A_NEAR_MISS and Mistake.NEAR not in probe.missed and not probe.doubtful
+            if not readers:
                 probe.missed[mistake] = wrong
-            elif (
-                mistake not in (Mistake.SLIGHT, Mistake.POINTS, Mistake.OFF)
-                or Mistake.NEAR in probe.missed
-                or probe.doubtful
-            ):
+            elif not implied:
                 self._try(probe, mistake, wrong, piece.put(self.document, wrong), rounds)
-            key = key or (piece.like, *aimed, None, *probe.noticed_by)
-            if (piece.like and not piece.choices and key in self.settled) or (piece.heavy and probe.noticed_by):
+            # Values count as one column only if the same criteria read them, and notice their first damage.
+            column = column or (piece.column, tuple(aimed), tuple(probe.noticed_by))
+            if (piece.column and not piece.choices and column in self.settled) or (piece.heavy and probe.noticed_by):
                 break
         else:
             if probe.guard is Guard.GUARDED and (swapped := piece.swap()):
                 self._try(probe, Mistake.SWAP, BLANK, swapped, rounds)
             if (probe.noticed_by and not probe.missed) or not (probe.noticed_by or piece.figure):
-                self.settled.add(key)
+                self.settled.add(column)
         if probe.guard is not Guard.GUARDED:
             self._ask_the_rest(probe, matters=piece.figure or bool(aimed))
         return probe
@@ -210,7 +209,7 @@ class _Prober:
             probe.missed[mistake] = wrong
 
     def _ask_the_rest(self, probe: Probe, *, matters: bool) -> None:
-        """Commands and the judge are shown one plain damage that the quick criteria let through, if it `matters`."""
+        """Commands and the judge are shown one plain damage that the other criteria let through, if it `matters`."""
         others = [tracker for tracker in self.trackers if not tracker.in_memory and not tracker.criterion.advisory]
         mistake = next((mistake for mistake in probe.plain_misses if mistake is not Mistake.SWAP), None)
         probe.doubtful |= bool(others)

@@ -34,7 +34,7 @@ def prove_scripts(context: Context, testers: Sequence[Tester]) -> dict[int, Run]
         scripted.remove(tester)
     firsts = zip(scripted, context.jobs.each(_from_the_middle, scripted), strict=True)
     runs = {tester.level.number: run for tester, run in firsts if run}
-    # A script that fails would spoil the climb for those above it.
+    # A script that fails would break the climb for those above it.
     agents = {number: Script(env=_another_day()) for number, run in runs.items() if not fails(testers[number - 1], run)}
     climbed = context.climb(1, max(agents), agents).runs if agents else {}
 
@@ -108,7 +108,7 @@ def _from_the_middle(tester: Tester) -> Run | None:
 
 
 def why_failed(tester: Tester, run: Run) -> str:
-    """The reason for which a script failed: its own last words, or else the first criterion that it did not meet."""
+    """The end of what a script that failed printed, or else the reason of the first criterion that it did not meet."""
     unmet = tester.unmet_in(run)
     return run.output_end if run.stopped or not unmet else next(iter(unmet.values())).reason
 

@@ -35,7 +35,7 @@ class Piece:
     cell: Cell = BLANK
     figure: bool = False
     """Whether it has one right value, so that leaving it unguarded is worth a warning."""
-    like: Hashable = None
+    column: Hashable = None
     """Shared by the values of a column that the same damage applies to."""
     swap: Callable[[], Document | None] = lambda: None
     """The document in which it has traded places with another value of its column."""

@@ -25,8 +25,6 @@ _UNDECIDED = CriterionGrade(id="", verdict=Verdict.UNKNOWN, reason="")
 class Tester:
     """One level being proved. Making one grades the reference."""
 
-    __test__ = False  # Or pytest takes it for a test, by its name.
-
     def __init__(self, context: Context, level: Level, judged_answers: int = 0) -> None:
         self.context, self.level, self.scope = context, level, Scope(context.ladder, level)
         self.grader = Grader(

@@ -15,7 +15,7 @@ from studio.prove.damage.pieces import Splitter
 from studio.prove.damage.saving import save
 from studio.prove.damage.values import wrong_values
 from studio.prove.engine.context import Context
-from studio.prove.engine.tester import Tester
+from studio.prove.engine.tester import Tester as LevelTester
 from studio.prove.prove import coverage_of
 from tests.support.ladders import EXAMPLES
 
@@ -23,7 +23,7 @@ from tests.support.ladders import EXAMPLES
 @pytest.fixture
 def tester(request, tmp_path):
     ladder = read_ladder(EXAMPLES / "month-end-close")
-    return Tester(Context(ladder, tmp_path, None, None), ladder.level(request.param), 0)
+    return LevelTester(Context(ladder, tmp_path, None, None), ladder.level(request.param), 0)
 
 
 def verdicts(tester, folder):
