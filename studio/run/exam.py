@@ -200,7 +200,8 @@ class _Exam:
         calls_a_model = self._judge or self._run.stakeholder_model
         computes = self._run.agent.harness in _COMPUTING and not (calls_a_model or self._means.engine)
         processes = usable_processes(self._means.most_processes, len(streams))
-        if not computes or processes == 1 or len(streams[0]) > 1:
+        # With fewer processes than jobs, slow scripts and checks would wait for one another.
+        if not computes or processes < max(self._means.at_once, 2) or len(streams[0]) > 1:
             in_threads(lambda stream: self._stream(stream, self._emit), streams, self._means.at_once, self._stop)
             return
 
