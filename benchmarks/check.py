@@ -1,9 +1,11 @@
 """`studio check` beside `harbor lint`, and at ten times the size.
 
 Harbor's tasks have the ladders' five briefs, and a test and a solution for each step. Harbor takes much longer when
-they hold the ladders' inputs too, so it is timed both ways.
+they hold the ladders' inputs too, so it is timed both ways. The change is a new expected value in a ladder half way
+down the list. At every size the files are in the page cache: read from the disk, the same check is much slower.
 """
 
+import re
 import shutil
 import statistics
 import time
@@ -12,32 +14,37 @@ from itertools import count
 from pathlib import Path
 
 from benchmarks.generate import Shape, generate_heavy, generate_ladder, generate_workspace
-from benchmarks.timing import STUDIO, Cost, Timing, peer_program, time_process
+from benchmarks.timing import HEAVY, STUDIO, Cost, Timing, peer_program, time_process, warm
 from studio.base.places import shipped
 
 _FULL, _BARE = "harbor lint, the same inputs", "harbor lint, no inputs"
+_COLD, _CHANGED = "check, no cache", "check, one file changed"
 _SHAPE = Shape(judged=0.6)
 """As in real rubrics, most criteria are prose for a judge, which gives the wording rules the most to do."""
 
 
 def measure(scratch: Path, quick: bool) -> list[Timing]:
     runs, size = 1 if quick else 5, 120
-    home = scratch / "home"
+    home, values = scratch / "home", count(7_654_321)
 
     def check(root: Path, *ladders: Path, runs: int = runs, change: Path | None = None) -> Cost:
         """With no cache at all, or with a full one and one file changed before each run."""
-        edits = count()
 
         def prepare() -> None:
             if change:
-                change.write_bytes(change.read_bytes() + f"# Edit {next(edits)}\n".encode())
+                change.write_bytes(
+                    re.sub(rb"expected: [\d,.]+", b"expected: %d.37" % next(values), change.read_bytes(), count=1)
+                )
             else:
                 shutil.rmtree(home, ignore_errors=True)
 
+        for folder in ladders or [root]:
+            warm(folder)
         return time_process([*STUDIO, "check", *ladders], home=home, cwd=root, runs=runs, before=prepare)
 
     def lint(tasks: list[Path]) -> Cost | None:
         harbor = peer_program("harbor")
+        warm(scratch / "tasks")
         return harbor and time_process([harbor, "lint", *tasks], home=scratch, runs=runs, statuses=(0, 1))
 
     def rubric(folder: Path) -> Path:
@@ -53,37 +60,32 @@ def measure(scratch: Path, quick: bool) -> list[Timing]:
         for inputs in folder.glob("level-*/inputs"):
             shutil.copytree(inputs, task / "steps" / inputs.parent.name / "workdir")
     full = lint(tasks)
-    cold, changed = check(root), check(root, change=rubric(folders[0]))
+    cold, changed = check(root), check(root, change=rubric(folders[size // 2]))
     timings = [
-        Timing(f"check, {size} ladders, no cache", cold, _FULL, full, 1 / 2),
-        Timing(f"check, {size} ladders, no cache", cold, _BARE, bare, 1 / 2),
-        Timing(f"check, {size} ladders, one file changed", changed, _FULL, full, 1 / 10),
-        Timing(f"check, {size} ladders, one file changed", changed, _BARE, bare, 1 / 10),
-        Timing("check, one ladder, no cache", check(scratch, single), _BARE, bare_one, 1 / 2),
+        Timing(_COLD, check(scratch, single), _BARE, bare_one, 1 / 2, size=1),
+        Timing(_COLD, cold, _FULL, full, 1 / 2, size=size),
+        Timing(_COLD, cold, _BARE, bare, 1 / 2, size=size),
+        Timing(_CHANGED, changed, _FULL, full, 1 / 10, size=size),
+        Timing(_CHANGED, changed, _BARE, bare, 1 / 10, size=size),
         Timing("check, the finance example, no cache", check(scratch, example), _BARE, bare_one, 1 / 2),
         Timing("check_level, 200 criteria, after an edit", _keystroke(single), most_seconds=0.05),
     ]
     if quick:
         return timings
     generate_workspace(scratch / "workbooks", size, shape=replace(_SHAPE, workbooks=1))
+    timings.append(
+        Timing(f"check, {size} ladders with a workbook a level, no cache", check(scratch / "workbooks"), _FULL, full)
+    )
     large = generate_workspace(scratch / "large", 10 * size, shape=_SHAPE)
+    timings += [
+        Timing(_COLD, check(scratch / "large", runs=3), size=10 * size),
+        Timing(_CHANGED, check(scratch / "large", change=rubric(large[5 * size])), size=10 * size),
+    ]
     heavy = generate_heavy(scratch / "heavy")
     return [
         *timings,
-        Timing(
-            f"check, {size} ladders with a workbook a level, no cache",
-            check(scratch / "workbooks"),
-            _FULL,
-            full,
-        ),
-        Timing("check, 1,200 ladders, no cache", check(scratch / "large", runs=1), most_seconds=12 * cold.seconds),
-        Timing(
-            "check, 1,200 ladders, one file changed",
-            check(scratch / "large", change=rubric(large[0])),
-            most_seconds=12 * changed.seconds,
-        ),
-        Timing("check, 3,000 inputs and 2 GB, no cache", check(scratch, heavy, runs=1)),
-        Timing("check, 3,000 inputs and 2 GB, one file changed", check(scratch, heavy, runs=1, change=rubric(heavy))),
+        Timing(_COLD, check(scratch, heavy, runs=1), size=HEAVY),
+        Timing(_CHANGED, check(scratch, heavy, runs=3, change=rubric(heavy)), size=HEAVY),
     ]
 
 

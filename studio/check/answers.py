@@ -5,12 +5,15 @@ it: that it has to be worked out, that it stands under the criterion's own label
 """
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property
+from itertools import islice
+from typing import NamedTuple
 
 from studio.check.scope import Entry, Scope
 from studio.check.sieve import is_record, sieve
-from studio.check.words import fold, share, spaced, terms
+from studio.check.words import fold, remembered, share, spaced, terms
 from studio.evidence.dates import dates_in, parse_dated
 from studio.evidence.normal import normal
 from studio.evidence.numbers import parse_number
@@ -39,6 +42,8 @@ ANSWER_CUES = ("answer", "solution", "expected", "correct ", "should ", "答案"
 """One of these is in any text that `CALLS_IT_THE_ANSWER`."""
 NAMED_AS_ANSWERS = re.compile(r"(?<![a-z])(?:answers?|solutions?|expected|answerkey|ground.?truth)(?![a-z])|答案")
 _ASSERTS_DATE = re.compile(r"\b(?:is|was|falls)(?: \w+){0,2} $|[是为] ?$")
+_MOST_VALUES = 100
+"""How many values are taken from one text, and from one criterion that is prose."""
 _STATES_VALUE = (Check.NUMBER, Check.TEXT, Check.DATE, Check.SET, Check.CONTAINS, Check.JUDGE, Check.HUMAN)
 
 
@@ -142,28 +147,38 @@ class Answer:
 
 def answers_of(scope: Scope) -> list[Answer]:
     """Every value that a level's criteria expect."""
-    found = []
+    found: list[Answer] = []
     for entry in scope.entries:
         criterion = entry.criterion
-        if criterion.check not in _STATES_VALUE or criterion.expected_from or criterion.min or criterion.max:
-            continue
-        for text in entry.expected:
-            numbers = _numbers(text) if criterion.check is not Check.DATE else ()
-            if not entry.typed:
-                # A number in the target sets the scene, and a short one in prose is seldom the point.
-                numbers = tuple(n for n in numbers if (n[2] or len(text) < 20) and n[0] not in criterion.target)
-            elif numbers and criterion.check is not Check.NUMBER and len(numbers[0][0]) < len(text) - 4:
-                numbers = ()
-            found += [Answer(entry, *number) for number in numbers]
-            if criterion.check is not Check.NUMBER and len(text) > (2 if text.isascii() else 1):
-                found.append(Answer(entry, text))
+        if criterion.check in _STATES_VALUE and not (criterion.expected_from or criterion.min or criterion.max):
+            found += islice(_answers(entry), None if entry.typed else _MOST_VALUES)
     return found
 
 
-@lru_cache(maxsize=1 << 12)
-def _numbers(text: str) -> tuple[tuple[str, frozenset[str], bool], ...]:
+def _answers(entry: Entry) -> Iterator[Answer]:
+    check, target = entry.criterion.check, entry.criterion.target
+    for text in entry.expected:
+        numbers = _numbers(text) if check is not Check.DATE else ()
+        if not entry.typed:
+            # A number in the target sets the scene, and a short one in prose is seldom the point.
+            numbers = tuple(each for each in numbers if (each.rare or len(text) < 20) and each.text not in target)
+        elif numbers and check is not Check.NUMBER and len(numbers[0].text) < len(text) - 4:
+            numbers = ()
+        yield from (Answer(entry, *number) for number in numbers)
+        if check is not Check.NUMBER and len(text) > (2 if text.isascii() else 1):
+            yield Answer(entry, text)
+
+
+class _Number(NamedTuple):
+    text: str
+    spellings: frozenset[str]
+    rare: bool
+
+
+@remembered
+def _numbers(text: str) -> tuple[_Number, ...]:
     numbers = []
-    for found in _NUMBER.finditer(fold(text)):
+    for found in islice(_NUMBER.finditer(fold(text)), _MOST_VALUES):
         whole, fraction = found[1].replace(",", ""), (found[2] or "").rstrip("0")
         if len(found[1]) == 4 and not found[2] and whole.startswith(("19", "20")) and len(text) > 4:
             continue
@@ -175,5 +190,5 @@ def _numbers(text: str) -> tuple[tuple[str, frozenset[str], bool], ...]:
         if found[3] and (scaled := parse_number(found.group())) is not None:
             spellings.add(f"{scaled.normalize():f}")
         rare = len((whole + fraction).strip("0")) >= 4
-        numbers.append((found.group().strip(), frozenset(spellings), rare))
-    return tuple(numbers)
+        numbers.append(_Number(found.group().strip(), frozenset(spellings), rare))
+    return tuple(dict.fromkeys(numbers))

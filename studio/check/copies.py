@@ -33,26 +33,30 @@ class Twin(NamedTuple):
     share: float
 
 
-def find_twins(
-    folders: Sequence[Path],
-    everyone: Sequence[Path],
-    cache_name: str | None = None,
-    each: object = None,
-    *,
-    processes: int = 1,
-) -> dict[Path, Twin]:
-    """Each of some folders that is a near-copy of one of everyone. With a name, sketches are remembered under it."""
-    if len(everyone) < 2:
-        return {}
-    sources = {str(folder): _sources(folder) for folder in everyone}
-    marks = {name: stamp(paths) if cache_name else None for name, paths in sources.items()}
-    kept = (cache_name and recall(cache_name, "sketches")) or {}
-    sketches = {name: sketch for name, (mark, sketch) in kept.items() if mark and mark == marks.get(name)}
-    stale = [name for name in sources if name not in sketches]
-    sketches |= zip(stale, in_processes(_sketch, [sources[name] for name in stale], processes), strict=True)
-    if cache_name and stale:
-        remember(cache_name, "sketches", {name: [marks[name], sketch] for name, sketch in sketches.items()})
-    return _twins({folder: sketches[str(folder)] for folder in everyone}, folders)
+class Sketches:
+    """A sketch of each of some ladders. With a name, they are remembered under it."""
+
+    def __init__(self, everyone: Sequence[Path], cache_name: str | None = None, processes: int = 1) -> None:
+        sources = {str(folder): _sources(folder) for folder in everyone} if len(everyone) > 1 else {}
+        marks = {name: stamp(paths) if cache_name else None for name, paths in sources.items()}
+        kept = (recall(cache_name, "sketches") if cache_name and sources else None) or {}
+        sketches = {name: sketch for name, (mark, sketch) in kept.items() if mark and mark == marks.get(name)}
+        stale = [name for name in sources if name not in sketches]
+        sketches |= zip(stale, in_processes(_sketch, [sources[name] for name in stale], processes), strict=True)
+        if cache_name and stale:
+            remember(cache_name, "sketches", {name: [marks[name], sketch] for name, sketch in sketches.items()})
+        self._sketches: dict[Path, Sketch] = {folder: sketches[str(folder)] for folder in everyone if sources}
+        self.edited = set(map(Path, stale))
+        """The ladders whose briefs or checklists have changed since they were last sketched."""
+
+    def twins(self, folders: Sequence[Path]) -> dict[Path, Twin]:
+        """Those of some of the ladders that are near-copies of another."""
+        return _twins(self._sketches, folders) if self._sketches else {}
+
+
+def find_twins(folders: Sequence[Path], everyone: Sequence[Path], cache_name: str | None = None) -> dict[Path, Twin]:
+    """Those of some folders that are near-copies of one of everyone."""
+    return Sketches(everyone, cache_name).twins(folders)
 
 
 def _sources(folder: Path) -> list[str]:
@@ -107,7 +111,10 @@ def _twins(sketches: Mapping[Path, Sketch], folders: Sequence[Path]) -> dict[Pat
             if folder in twins or len(mine := samples[index]) < _FEWEST:
                 continue
             votes = Counter([i for value in mine for i in holders[value][:_CANDIDATES_PER_HASH] if i != index])
-            share, other = max(((_likeness(mine, samples[i]), -i) for i, _ in votes.most_common(3)), default=(0, 0))
+            # No share can be high enough where few of a ladder's own hashes are shared.
+            own = set(mine)
+            near = [i for i, _ in votes.most_common(3) if len(own.intersection(samples[i])) >= least * len(mine)]
+            share, other = max(((_likeness(mine, samples[i]), -i) for i in near), default=(0, 0))
             if share >= least:
                 twins[folder] = Twin(everyone[-other].name, part, round(share, 1))
     return twins

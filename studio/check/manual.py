@@ -9,7 +9,7 @@ _HEADINGS = Words("Why|What to do|Bad|Good", "原因|怎么改|反例|正例")
 _INTRODUCTION = """\
 # Rules
 
-<!-- Made by `studio explain --markdown > docs/rules.md`. Change the rules, not this page. -->
+<!-- Made by `python -m tools.generate`. Change the rules, not this page. -->
 
 Every finding names one of these rules. `studio explain RULE` prints the same in the terminal.
 [Checking a ladder](check.md) says how to set a warning aside and how a team changes a rule's severity.

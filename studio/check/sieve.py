@@ -13,6 +13,7 @@ _FEW = 16
 """So few numbers are first looked for among a text's bare digits, which is quicker than cutting it into numbers."""
 _MOST_ROWS = 2000
 _UNROUNDED = re.compile(r"\d{1,20}\.\d{3,20}")
+_OUTSIDE_A_NUMBER = re.compile(r"[^\d.,' ]|[, ](?!\d)|(?<=\d{4})[, ](?=\d{4})")
 _ONLY_NUMBERS = bytes(byte if chr(byte) in "0123456789." else 32 for byte in range(256))
 _NO_DIGITS = bytes(byte for byte in range(256) if chr(byte) not in "0123456789")
 _SHAPE = bytes.maketrans(b"123456789'", b"000000000 ")
@@ -53,9 +54,8 @@ def lines_holding(text: str, wanted: Set[str], *, rounded: bool = False) -> Iter
     sought, pending = set(wanted), [(0, len(text))]
     while pending and sought:
         start, end = pending.pop()
-        middle = text.find("\n", (start + end) // 2, end)
-        middle = text.rfind("\n", start, end) if middle < 0 else middle
-        if end - start < _PIECE or middle < 0:
+        middle = _middle(text, start, end)
+        if end - start < _PIECE:
             folded = fold(text[start:end])
             present = numbers_among(sought, folded)
             if rounded:
@@ -67,6 +67,17 @@ def lines_holding(text: str, wanted: Set[str], *, rounded: bool = False) -> Iter
             if not present or middle < 0:
                 continue
         pending += [(middle + 1, end), (start, middle)]
+
+
+def _middle(text: str, start: int, end: int) -> int:
+    """Where to halve a stretch: at a line's end, or outside a number if it is one very long line. Else -1."""
+    half = (start + end) // 2
+    cut = text.find("\n", half, end)
+    cut = text.rfind("\n", start, half) if cut < 0 else cut
+    if cut >= 0 or end - start < _PIECE:
+        return cut
+    outside = _OUTSIDE_A_NUMBER.search(text, half, half + 1000)
+    return outside.start() if outside else half
 
 
 def line_at(text: str, start: int) -> str:

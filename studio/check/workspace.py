@@ -10,7 +10,7 @@ from studio.base.processes import in_processes
 from studio.base.progress import Progress, silent
 from studio.base.settings import interface_language
 from studio.check.cache import forget_old, recall, remember, stamp
-from studio.check.copies import Twin, find_twins
+from studio.check.copies import Sketches, Twin
 from studio.ladder.finding import Finding
 from studio.ladder.workspace import find_workspace, ladder_folders
 
@@ -31,16 +31,19 @@ def check_folders(
     roots = {parent: find_workspace(parent) for parent in {folder.parent for folder in folders}}
     workspaces = sorted({root for root in roots.values() if root})
     everyone = list(dict.fromkeys([*(each for root in workspaces for each in ladder_folders(root)), *folders]))
-    language, findings = interface_language(), list[Finding]()
-    twins = find_twins(folders, everyone, f"sketches of {workspaces}" if cached else None, processes=processes)
-    jobs = [_Job(folder, roots[folder.parent], twins.get(folder), language, cached) for folder in folders]
+    sketches = Sketches(everyone, f"sketches of {workspaces}" if cached else None, processes)
+    twins, language = sketches.twins(folders), interface_language()
+    # What was edited goes first, so that one process loads the rules while the others look for more changes.
+    order = sorted(folders, key=lambda folder: folder not in sketches.edited)
+    jobs = [_Job(folder, roots[folder.parent], twins.get(folder), language, cached) for folder in order]
+    found: dict[Path, list[dict[str, Any]]] = {}
     with closing(in_processes(_findings, jobs, processes)) as results:
-        for done, (folder, found) in enumerate(zip(folders, results, strict=True), 1):
-            findings += map(Finding.from_json, found)
-            progress(f"Checked {folder.name}", done, len(jobs))
+        for folder, result in zip(order, results, strict=True):
+            found[folder] = result
+            progress(f"Checked {folder.name}", len(found), len(jobs))
     if cached:
         forget_old()
-    return findings
+    return [Finding.from_json(finding) for folder in folders for finding in found[folder]]
 
 
 def _findings(job: _Job) -> list[dict[str, Any]]:

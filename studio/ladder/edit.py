@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from studio.base.errors import BadInput, Refused
-from studio.base.files import is_litter, list_folder
+from studio.base.files import list_folder
 from studio.ladder.finding import FieldPath
 from studio.ladder.journal import Journal
 from studio.ladder.ladder import Ladder
@@ -20,7 +20,7 @@ from studio.ladder.read import read_ladder, read_level
 from studio.ladder.render import as_text
 from studio.ladder.rewrite import rewrite
 from studio.ladder.typed import read_text
-from studio.ladder.yamltext import Flaw, parse_yaml, value_at
+from studio.ladder.yamltext import MAX_BYTES, Flaw, parse_yaml, value_at
 
 _SMALL_WORDS = frozenset(
     {"a", "an", "and", "are", "at", "for", "in", "is", "it", "its", "of", "on", "that", "the", "to"}
@@ -51,6 +51,8 @@ class Editor(Journal):
         super().__init__(folder)
         self._ladder = read_ladder(folder)
         self._stale: set[str] = set()
+        self._last: tuple[str, dict[str, Any]] = "", {}
+        """The text that was last saved and its data, which spares parsing it for the next change."""
 
     @property
     def ladder(self) -> Ladder:
@@ -69,7 +71,7 @@ class Editor(Journal):
 
     def get(self, file: str, path: FieldPath = ()) -> Any:
         """A value as it stands in a YAML file, or None."""
-        return value_at(self._read(file)[1], path)
+        return copy.deepcopy(value_at(self._read(file)[1], path))
 
     def set(self, file: str, path: FieldPath, value: Any) -> None:
         """Set a field, making what should hold it. None deletes it."""
@@ -110,12 +112,17 @@ class Editor(Journal):
         """Change a YAML file's data in place, by any function. Many changes cost one write this way."""
         self.require_unchanged(file)
         text, old = self._read(file)
-        new = copy.deepcopy(old)
+        new = as_text(old)
         try:
             change(new)
         except (LookupError, TypeError, AttributeError) as error:
             raise Refused(f"That field is no longer in {file}.", "Open the ladder again.") from error
-        self.write(file, rewrite(text, old, as_text(new)))
+        new = as_text(new)
+        text = rewrite(text, old, new)
+        if len(text.encode(errors="replace")) > MAX_BYTES:
+            raise Refused(f"{file} would be over {MAX_BYTES >> 20} MB.", "Move data to the inputs.")
+        self.write(file, text)
+        self._last = text, new
 
     def add_criteria(self, level: int, section_title: str, criteria: Iterable[Criterion]) -> list[str]:
         """Add criteria to the section of that title, which is made if need be. Returns their ids, made unique."""
@@ -153,8 +160,6 @@ class Editor(Journal):
         """Copy a file, or a folder with all that it holds, into a folder such as 'level-1/inputs'."""
         if source.is_dir():
             files = {f"{source.name}/{name}": path for name, path in list_folder(source.resolve()).files.items()}
-        elif is_litter(source.name):
-            raise Refused(f"{source.name} is a temporary file of another program.", "Pick the document itself.")
         elif source.is_file():
             files = {source.name: source}
         else:
@@ -182,6 +187,8 @@ class Editor(Journal):
         text = read_text(path) if path.exists() else ""
         if isinstance(text, Flaw):
             raise BadInput(f"{file}: {text.message}", text.hint)
+        if text == self._last[0]:
+            return self._last
         parsed = parse_yaml(text)
         if parsed.broken:
             flaw = parsed.flaws[0]

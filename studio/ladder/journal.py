@@ -3,13 +3,14 @@
 import os
 import shutil
 import tempfile
+import unicodedata
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from studio.base.errors import BadInput, Refused
-from studio.base.files import Listing, list_folder, remove, stays_inside, write_atomic
+from studio.base.files import Listing, is_litter, list_folder, remove, stays_inside, write_atomic
 from studio.base.places import studio_home
 
 MAX_STEPS = 500
@@ -108,6 +109,12 @@ class Journal:
 
     def put(self, file: str, content: Content) -> None:
         """Write or remove one file."""
+        file = unicodedata.normalize("NFC", file)
+        if any(part.casefold() in ("", ".", ".git") or is_litter(part) for part in file.split("/")):
+            hint = "Use a plain name, and not that of a program's temporary file or of .git."
+            raise BadInput(f"'{file}' cannot be part of {self.folder.name}.", hint)
+        if self.path(file).is_dir():
+            raise Refused(f"{file} is a folder.", "Remove it first, or use another name.")
         with self.step():
             assert self._open is not None
             self._open.append(self._swap(file, content))

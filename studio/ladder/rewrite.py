@@ -8,15 +8,20 @@ import json
 import re
 import textwrap
 from difflib import SequenceMatcher
+from itertools import takewhile
+from operator import eq
 from typing import Any
 
 import yaml
 from yaml.nodes import MappingNode, ScalarNode, SequenceNode
 
+from studio.base.errors import Refused
 from studio.ladder.render import render, render_inline
 from studio.ladder.yamltext import COLON, CUT_AT_HASH, parse_yaml
 
 _COMMENT = re.compile(r"(?:^|\s)(#.*)")
+_MOST_COMPARED = 50
+"""How many of a stretch of changed items are looked for elsewhere in their list, to tell a move from an edit."""
 
 
 def rewrite(text: str, old: Any, new: dict[str, Any]) -> str:
@@ -24,16 +29,33 @@ def rewrite(text: str, old: Any, new: dict[str, Any]) -> str:
     if old == new:
         return text
     text += "\n" if text and not text.endswith("\n") else ""
-    root = yaml.compose(text, Loader=yaml.CBaseLoader)
-    if _is_block(root, MappingNode):
-        splicer = _Splicer(text)
-        splicer.mapping(root, old, new)
-        result = splicer.result()
-        if (parse_yaml(result).data or {}) == new:
-            return result
-    # An empty file, or a layout too unusual to splice into: its comments go to the top.
+    spliced = _spliced(text, old, new)
+    if spliced is not None and (parse_yaml(spliced).data or {}) == new:
+        return spliced
+    # An empty file, or a layout too unusual to splice into, is written anew with its comments at the top.
     comments = "".join(f"{found[1]}\n" for line in text.splitlines() if (found := _COMMENT.search(line)))
-    return comments + render(new)
+    rendered = comments + render(new)
+    # That would make final the loss of whatever the reader had to leave out.
+    for flaw in (*parse_yaml(text).flaws, *parse_yaml(rendered).flaws):
+        raise Refused(f"The change cannot be saved. Line {flaw.line or 1}: {flaw.message}", flaw.hint)
+    return rendered
+
+
+def _spliced(text: str, old: Any, new: dict[str, Any]) -> str | None:
+    try:
+        root = yaml.compose(text, Loader=yaml.CBaseLoader)
+    except yaml.YAMLError:
+        return None
+    if not _is_block(root, MappingNode):
+        return None
+    splicer = _Splicer(text)
+    splicer.mapping(root, old, new)
+    return splicer.result()
+
+
+def _values(node: Any) -> dict[str, Any]:
+    """The node of each value that the reader takes from a mapping: the last for a key, unless that is left empty."""
+    return {key.value: inner for key, inner in node.value if inner.value != "" or inner.style}
 
 
 def _is_block(node: Any, kind: type) -> bool:
@@ -42,6 +64,21 @@ def _is_block(node: Any, kind: type) -> bool:
 
 def _identity(value: Any) -> str:
     return json.dumps(value, sort_keys=True)
+
+
+def _differences(old: list[Any], new: list[Any]) -> list[tuple[int, int, int, int]]:
+    """The start and end, in each list, of every stretch in which they differ."""
+    # Most changes are to one item, and comparing is far quicker than matching.
+    head = _alike(old, new)
+    tail = _alike(old[head:][::-1], new[head:][::-1])
+    before, after = ([_identity(item) for item in items[head : len(items) - tail]] for items in (old, new))
+    changes = (each[1:] for each in SequenceMatcher(None, before, after).get_opcodes() if each[0] != "equal")
+    return [(head + i1, head + i2, head + j1, head + j2) for i1, i2, j1, j2 in changes]
+
+
+def _alike(one: list[Any], other: list[Any]) -> int:
+    """How many items are the same from the start."""
+    return sum(takewhile(bool, map(eq, one, other)))
 
 
 def _indented(text: str, column: int) -> str:
@@ -90,7 +127,7 @@ class _Splicer:
         if old == new:
             return
         if isinstance(old, dict) and isinstance(new, dict) and old.keys() == new.keys():
-            for name, inner in {key.value: inner for key, inner in node.value if key.value in old}.items():
+            for name, inner in _values(node).items():
                 self.flow(inner, old[name], new[name])
         elif isinstance(old, list) and isinstance(new, list) and len(old) == len(new):
             for each in zip(node.value, old, new, strict=True):
@@ -100,15 +137,17 @@ class _Splicer:
 
     def mapping(self, node: Any, old: dict[str, Any], new: dict[str, Any]) -> None:
         column = node.value[0][0].start_mark.column
-        kept = [key for key, _ in node.value if key.value in new or key.value not in old]
-        after: dict[str | None, int] = {}
+        gone = old.keys() - new.keys()
+        first_kept = next((key for key, _ in node.value if key.value not in gone), None)
+        values, after = _values(node), dict[str, int]()
         for key, inner in node.value:
             name, end = key.value, self.line_end(self.end(inner))
-            if key not in kept:
-                self.remove_entry(key, end, kept[0] if kept else None)
+            if name in gone:
+                self.remove_entry(key, end, first_kept)
                 continue
             after[name] = end
-            if old.get(name) != new.get(name) and not self.value(inner, old.get(name), new[name]):
+            changed = values.get(name, inner) is inner and old.get(name) != new.get(name)
+            if changed and not self.value(inner, old.get(name), new[name]):
                 colon = COLON.match(self.text, key.end_mark.index)
                 rendered = _indented(render({name: new[name]}), column)
                 key_length = len(render({name: "x"})) - len(" x\n")
@@ -131,21 +170,18 @@ class _Splicer:
 
     def sequence(self, node: Any, old: list[Any], new: list[Any]) -> None:
         column = self.dash(node.value[0]) - self.line_start(self.dash(node.value[0]))
-        spans = [(self.with_comments(self.dash(item)), self.line_end(self.end(item))) for item in node.value]
-        before, after = [_identity(item) for item in old], [_identity(item) for item in new]
-        for _, i1, i2, j1, j2 in SequenceMatcher(None, before, after, autojunk=False).get_opcodes():
-            in_place = i2 - i1 == j2 - j1 and not set(before[i1:i2]) & set(after)
-            if before[i1:i2] == after[j1:j2]:
-                continue
+        for i1, i2, j1, j2 in _differences(old, new):
+            in_place = i2 - i1 == j2 - j1 and not any(item in new for item in old[i1:i2][:_MOST_COMPARED])
             if in_place:
                 for item, was, now in zip(node.value[i1:i2], old[i1:i2], new[j1:j2], strict=True):
                     if not self.value(item, was, now):
                         self.replace(self.dash(item), item, self.items_text([now], column)[column:])
                 continue
-            for identity, (start, end) in zip(before[i1:i2], spans[i1:i2], strict=True):
-                self.removed[identity] = self.text[start:end]
+            for item, was in zip(node.value[i1:i2], old[i1:i2], strict=True):
+                start, end = self.span(item)
+                self.removed[_identity(was)] = self.text[start:end]
                 self.edits.append((start, end, ""))
-            position = spans[i1 - 1][1] if i1 else spans[0][0]
+            position = self.span(node.value[i1 - 1])[1] if i1 else self.span(node.value[0])[0]
             if j2 > j1:
                 self.edits.append((position, position, (new[j1:j2], column)))
 
@@ -169,6 +205,10 @@ class _Splicer:
         start: int = node.start_mark.index
         return start + len(self.text[start : node.end_mark.index].rstrip(" \n"))
 
+    def span(self, item: Any) -> tuple[int, int]:
+        """The lines of a list's item, with its comments."""
+        return self.with_comments(self.dash(item)), self.line_end(self.end(item))
+
     def dash(self, item: Any) -> int:
         return self.text.rfind("-", 0, item.start_mark.index)
 
@@ -176,7 +216,7 @@ class _Splicer:
         return self.text.rfind("\n", 0, index) + 1
 
     def line_end(self, index: int) -> int:
-        return self.text.index("\n", index) + 1
+        return self.text.find("\n", index) + 1 or len(self.text)
 
     def with_comments(self, index: int) -> int:
         """The start of a line, or of the comments right above it that are indented alike."""

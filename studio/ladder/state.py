@@ -7,13 +7,17 @@ from pathlib import Path
 from studio.base.files import Tree
 from studio.ladder.ladder import Ladder, Level
 
+_LONGEST_PATTERN = 1000
+"""Compiling a pattern takes time that grows with the square of its length."""
+
 
 def matching(pattern: str, names: Iterable[str]) -> list[str]:
     """The files that a deliverable's name stands for: itself if it is there, else those that fit it as a pattern."""
     names = names if isinstance(names, Collection) else list(names)
     if pattern in names:
         return [pattern]
-    return [name for name in names if fnmatchcase(name, pattern)] if set(pattern) & set("*?[") else []
+    wild = len(pattern) <= _LONGEST_PATTERN and not set("*?[").isdisjoint(pattern)
+    return [name for name in names if fnmatchcase(name, pattern)] if wild else []
 
 
 def removed_by(level: Level, names: Iterable[str]) -> list[str]:

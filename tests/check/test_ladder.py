@@ -1,9 +1,11 @@
 import shutil
 from dataclasses import replace
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from studio.base.errors import Cancelled
 from studio.check.ladder import check_ladder, check_level
 from studio.check.settle import set_aside_for, settle
 from studio.ladder.create import new_ladder
@@ -178,3 +180,28 @@ def test_whatever_is_typed_gives_findings_and_no_crash(tmp_path):
         assert all(each.message and each.hint for each in findings)
 
     run()
+
+
+@pytest.mark.parametrize("piece", ["1", "4653 ", "["])
+def test_a_very_long_text_is_checked_like_any_other(tmp_path, piece):
+    """Each of these once took time that grew with the square of the length, far past the tests' time limit."""
+    ladder, text = read_ladder(small_ladder(tmp_path / "stall", levels=2)), piece * (200_000 // len(piece))
+    criteria = [
+        Criterion(id="a", target="It is so", expected=text, evidence="week-2.csv"),
+        Criterion(id="b", target="It is so", expected=text, evidence=text, check=Check.NUMBER),
+    ]
+    level = replace(ladder.level(2), brief=text, rubric=Rubric(sections=[Section(title=text, criteria=criteria)]))
+    assert "unknown-file" in rules(check_level(ladder.with_level(level), 2, Policy()))
+
+
+def test_a_check_says_where_it_is_and_can_be_stopped(tmp_path):
+    steps = []
+
+    def progress(step, done, total):
+        steps.append(step)
+        if step.endswith("sales-2.csv"):
+            raise Cancelled
+
+    with pytest.raises(Cancelled):
+        check_ladder(read_ladder(small_ladder(tmp_path / "stall")), Policy(), progress=progress)
+    assert (steps[0], steps[-2]) == ("level-1", "level-1/inputs/sales-1.csv")

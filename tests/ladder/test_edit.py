@@ -124,5 +124,18 @@ def test_removing_a_large_folder_keeps_little_in_memory(tmp_path, monkeypatch, h
 
 def test_an_office_lock_file_is_not_added(editor, tmp_path):
     write_files(tmp_path, {"~$recon.xlsx": "lock"})
-    with pytest.raises(Refused, match="temporary file"):
+    with pytest.raises(BadInput, match="temporary file"):
         editor.add_file(tmp_path / "~$recon.xlsx", "level-1/inputs")
+
+
+@pytest.mark.parametrize("name", ["level-1//brief.md", "level-1/inputs/a/", "level-1/.git/HEAD", "level-1/inputs"])
+def test_a_name_that_no_listing_would_show_as_a_file_is_not_written(editor, name):
+    with pytest.raises((BadInput, Refused), match=r"cannot be part|is a folder"):
+        editor.write(name, "x")
+    assert editor.changed_outside() == []
+
+
+def test_an_edit_that_would_make_a_file_too_large_to_read_is_refused(editor, monkeypatch):
+    monkeypatch.setattr("studio.ladder.edit.MAX_BYTES", 1000)
+    with pytest.raises(Refused, match="would be over"):
+        editor.set(RUBRIC, (*FIRST, "target"), "x" * 1000)

@@ -4,6 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from studio.base.errors import Refused
 from studio.ladder.render import render
 from studio.ladder.rewrite import rewrite
 from studio.ladder.yamltext import parse_yaml
@@ -91,6 +92,21 @@ def test_swapped_items_keep_their_own_comments():
 def test_retyping_a_value_that_was_cut_at_a_hash_mends_it():
     result = edited("a: Invoice #42 paid\n", lambda d: d.update(a="Invoice #42 paid"))
     assert result == "a: 'Invoice #42 paid'\n"
+
+
+def test_of_a_key_given_twice_only_the_value_that_counts_is_changed():
+    text = "a:\n- x\n- y\na:\n- z\na:\n"
+    assert edited(text, lambda d: d["a"].append("w")) == text.replace("- z\n", "- z\n- w\n")
+
+
+def test_a_key_left_open_at_the_end_is_no_obstacle():
+    assert edited("? b\n", lambda d: d.update(a="1")).endswith("a: 1\n")
+
+
+@pytest.mark.parametrize("text", ["a: &Co one\nb: &Co two\n", "{a: one, a: two}\n"])
+def test_a_file_is_never_written_anew_without_what_the_reader_left_out(text):
+    with pytest.raises(Refused, match="Line 1"):
+        edited(text, lambda d: d.update(c="3"))
 
 
 def test_a_file_of_comments_keeps_them():

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
+from itertools import islice
 
 from studio.base.text import shorten
 from studio.check.doubts import Doubt, untold
@@ -100,6 +101,8 @@ UNDECLARED_LINK = Rule(
     },
 )
 
+_MOST_SENTENCES = 1000
+"""How many sentences of one brief are compared with those of another, each with each."""
 _SUFFIXES = word_set(
     "csv tsv xls xlsx xlsm ods doc docx ppt pptx pdf md txt json jsonl yaml yml xml html eml sqlite sqlite3 db zip "
     "ipynb py sh sql png jpg jpeg parquet toml ini"
@@ -134,7 +137,7 @@ def _files_named(scope: Scope, text: str) -> Iterator[tuple[int, str]]:
 
 def unknown_names(scope: Scope, text: str) -> Iterator[tuple[int, str]]:
     """The files that a text names, and that the agent neither has nor hands in."""
-    folded = None
+    folded, loose = "", list[str]()
     for offset, name in _files_named(scope, text):
         path = fold(name).replace("\\", "/")
         written = path.rpartition("/")[2]
@@ -146,13 +149,15 @@ def unknown_names(scope: Scope, text: str) -> Iterator[tuple[int, str]]:
                 yield offset, name
             continue
         # A name may hold spaces, and Chinese runs into it with none, so only its end can be told.
-        folded = folded or fold(text)
+        if not folded:
+            folded = fold(text)
+            loose = [known for known in scope.base_names if " " in known or "*" in known or not known.isascii()]
         if not any(
             (known.endswith(" " + written) and known in folded)
             or (written.endswith(known) and is_chinese(written[: -len(known)][-1:]))
             or (known.endswith(written) and not known.isascii() and known in folded)
             or ("*" in known and fnmatchcase(written, known))
-            for known in scope.base_names
+            for known in (loose if written.isascii() else scope.base_names)
         ):
             yield offset, name
 
@@ -247,7 +252,7 @@ def _on_subject(said: frozenset[str], lesson: frozenset[str]) -> bool:
 
 @remembered
 def _statements(brief: str) -> list[tuple[int, str, frozenset[str]]]:
-    return [(offset, sentence, terms(sentence)) for offset, sentence in sentences(brief)]
+    return [(offset, sentence, terms(sentence)) for offset, sentence in islice(sentences(brief), _MOST_SENTENCES)]
 
 
 def changed_limits(scopes: list[Scope]) -> Iterator[Doubt]:

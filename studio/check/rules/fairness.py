@@ -56,7 +56,7 @@ EXACT_WORDING = Rule(
 )
 
 _TEMPLATE = re.compile(r"template|\bform\b|blank|layout|模板|样表|空表")
-_DECIMALS = re.compile(r"(\d[\d,]*)?\.(\d+)\s*(%?)")
+_DECIMALS = re.compile(r"(?<![\d,])(\d[\d,]*+)?\.(\d+)\s*(%?)")
 _COUNTS = ("zero", "one", "two", "three", "four", "five", "six")
 _PRECISION = (
     "decimal place",

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from itertools import filterfalse
 
 from studio.check.answers import CALLS_IT_THE_ANSWER, Answer
 from studio.check.rule import Hit, Place, Rule, Words, some
@@ -118,7 +117,7 @@ REVEALING_TITLE = Rule(
 )
 
 _ORDINAL = re.compile(
-    r"^\W*\d+\W*?[.)、:]\s|(?:\b(?:part|section|step|level|week|day|table|top|q|h)|第) ?\d+|\d+ ?[月日]"
+    r"^\W*\d+\W*?[.)、:]\s|(?:\b(?:part|section|step|level|week|day|table|top|q|h)|第) ?\d+|(?<!\d)\d++ ?[月日]"
 )
 
 
@@ -174,20 +173,20 @@ def _in_title(scope: Scope, answer: Answer, title: str, numbers: list[str]) -> b
 def _in_brief(scope: Scope, answers: list[Answer]) -> Iterator[Hit]:
     brief = fold(scope.level.brief)
     numbers, cued = set(sieve(brief)), CALLS_IT_THE_ANSWER.search(brief)
-    suspects = [each for each in answers if not each.spellings.isdisjoint(numbers)]
-    worded = (each for each in answers if not each.spellings and each.entry.level == scope.level.number)
-    suspects += [each for each in worded if cued or each.is_date or (each.entry.typed and fold(each.text) in brief)]
-    for offset, sentence in sentences(scope.level.brief) if suspects else ():
+    by_spelling: dict[str, list[Answer]] = {}
+    for answer in [each for each in answers if not numbers.isdisjoint(each.spellings)]:
+        for spelling in answer.spellings:
+            by_spelling.setdefault(spelling, []).append(answer)
+    worded = [each for each in answers if not each.spellings and each.entry.level == scope.level.number]
+    quoted = [each for each in worded if each.is_date or (each.entry.typed and fold(each.text) in brief)]
+    reported: set[Answer] = set()
+    for offset, sentence in sentences(scope.level.brief) if by_spelling or quoted or cued else ():
         said = fold(sentence)
-        here, called = sieve(said), CALLS_IT_THE_ANSWER.search(said) is not None
-        told = [
-            answer
-            for answer in suspects
-            if (not answer.spellings.isdisjoint(here) if answer.spellings else answer.worded_in(said))
-            and _tells(scope, answer, said, called)
-        ]
-        if told:
-            suspects = list(filterfalse(set(told).__contains__, suspects))
+        called = CALLS_IT_THE_ANSWER.search(said) is not None
+        held = dict.fromkeys(answer for number in sieve(said) for answer in by_spelling.get(number, ()))
+        held |= dict.fromkeys(answer for answer in (worded if called else quoted) if answer.worded_in(said))
+        if told := [answer for answer in held if answer not in reported and _tells(scope, answer, said, called)]:
+            reported.update(told)
             yield from given_away(scope.brief(offset), Words("The brief", "任务说明"), told, in_brief=True)
 
 

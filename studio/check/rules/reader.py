@@ -21,8 +21,8 @@ UNREADABLE_FILE = Rule(
     Severity.ERROR,
     Words("A file cannot be read.", "文件无法读取。"),
     Words(
-        "A ladder's own files are plain text of at most 16 MB. What cannot be read cannot be checked or run.",
-        "阶梯自身的文件必须是不超过 16 MB 的纯文本。读不了的文件既无法检查，也无法运行。",
+        "A ladder's own files are plain text of at most 4 MB. What cannot be read cannot be checked or run.",
+        "阶梯自身的文件必须是不超过 4 MB 的纯文本。读不了的文件既无法检查，也无法运行。",
     ),
     Words("Save it as plain text, in UTF-8.", "请以 UTF-8 纯文本格式保存。"),
     bad={"level-1/brief.md": "(a link to ../ladder.yaml)"},
@@ -62,8 +62,9 @@ CUT_VALUE = Rule(
     Words("YAML drops a part of a value.", "YAML 会丢掉这个值的一部分。"),
     Words(
         "Without quotes, YAML takes everything from ' #' on as a comment, and a first word that starts with ! or & "
-        "as an instruction. The grader would compare with what is left.",
-        "不加引号时，YAML 会把“ #”之后的内容当作注释，把以 ! 或 & 开头的词当作指令，评分时只会用到剩下的部分。",
+        "as an instruction. Inside braces it ends a value at a comma. The grader would compare with what is left.",
+        "不加引号时，YAML 会把“ #”之后的内容当作注释，把以 ! 或 & 开头的词当作指令，"
+        "在花括号里遇到逗号就结束这个值，评分时只会用到剩下的部分。",
     ),
     Words("Put the value in quotes.", "请给这个值加上引号。"),
     bad={"level-1/rubric.yaml": "expected: Invoice #42 was paid twice"},

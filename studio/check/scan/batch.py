@@ -55,7 +55,9 @@ class Batch:
     @cached_property
     def folded(self) -> str:
         """The text as `words.fold` gives it."""
-        return fold(self.text)
+        # Folding takes several times the memory of what it is given.
+        starts = range(0, len(self.text), BATCH_CHARACTERS)
+        return "".join([fold(self.text[start : start + BATCH_CHARACTERS]) for start in starts])
 
     @cached_property
     def labels(self) -> str:
@@ -90,13 +92,11 @@ def batches(files: Iterable[File], *, cached: bool) -> Iterator[Batch]:
     group: list[File] = []
     size = 0
     for file in files:
-        if group and (file.level != group[0].level or file.part != group[0].part):
+        more = file.content.size + 100
+        if group and (size + more > BATCH_CHARACTERS or file.level != group[0].level or file.part != group[0].part):
             yield Batch(group, cached)
             group, size = [], 0
         group.append(file)
-        size += file.content.size + 100
-        if size > BATCH_CHARACTERS:
-            yield Batch(group, cached)
-            group, size = [], 0
+        size += more
     if group:
         yield Batch(group, cached)

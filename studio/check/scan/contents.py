@@ -29,6 +29,8 @@ _MARKUP_COMMENT = re.compile(r"<!--(.*?)(?:-->|\Z)", re.S)
 _JSON_STRING = r'("(?:[^"\\\n]|\\.)*+")'
 _JSON_COMMENT = re.compile(_JSON_STRING + r"|//.*|/\*(?s:.*?)(?:\*/|\Z)")
 _LAST_COMMA = re.compile(_JSON_STRING + r"|,(?=\s*+[\]}])")
+_CHECK_JSON = json.JSONDecoder(object_pairs_hook=len, parse_float=len, parse_int=len).decode
+"""Keeps no object or number, which would take many times the memory of the text."""
 _TEXT_AS_XLS = re.compile(rb"(?:\xef\xbb\xbf)?(?:\s*<|[^\x00-\x1f]*\t)|\xff\xfe")
 """Many systems export a web page or tab-separated text under the name .xls, and Excel opens it."""
 _FUNCTION = re.compile(r"[A-Za-z]+\(")
@@ -101,8 +103,7 @@ def _as_typed(data: bytes, suffix: str) -> Content | None:
             _require_json(text)
     except (ValueError, RecursionError):
         return None
-    if "\r" in text:
-        text = text.replace("\r\n", "\n").replace("\r", "\n")
+    text = text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
     if not text or text.isspace():
         return Content(fault="empty")
     comments = _MARKUP_COMMENT.findall(text) if suffix == "md" and "<!--" in text else ()
@@ -112,13 +113,13 @@ def _as_typed(data: bytes, suffix: str) -> Content | None:
 def _require_json(text: str) -> None:
     """Raise ValueError unless it is JSON as tools write it: plain, with comments, or one record to a line."""
     try:
-        json.loads(text)
+        _CHECK_JSON(text)
     except ValueError:
         if (bare := _JSON_COMMENT.sub(r"\1", text)) != text:
-            json.loads(_LAST_COMMA.sub(r"\1", bare))
+            _CHECK_JSON(_LAST_COMMA.sub(r"\1", bare))
         else:
             for line in filter(str.strip, text.split("\n")):
-                json.loads(line)
+                _CHECK_JSON(line)
 
 
 def _parsed(path: Path, name: str) -> list[Content]:

@@ -225,7 +225,7 @@ def _cued_lines(batch: Batch) -> list[tuple[int, list[str]]]:
     cues = [cue for cue in ANSWER_CUES if cue in batch.folded]
     found = []
     for index, file in enumerate(batch.files) if cues else ():
-        folded = fold(file.content.text)
+        folded = fold(file.content.text) if len(batch.files) > 1 or file.content.hidden else batch.folded
         calls = islice(CALLS_IT_THE_ANSWER.finditer(folded), 20) if any(map(folded.__contains__, cues)) else ()
         if lines := [folded[call.start() : call.start() + 300].partition("\n")[0] for call in calls]:
             found.append((index, lines))

@@ -1,6 +1,7 @@
 """The files that the agent must not be given, and recognising a copy of one."""
 
 import filecmp
+import os
 import re
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -33,6 +34,7 @@ class Originals:
         self._scopes = scopes
         self._deliverables: list[_Deliverable] = []
         self._by_mark: dict[int, list[File]] = {}
+        self._by_size: dict[int, list[File]] = {}
         self._keys: dict[int, str] = {}
         self._tables: dict[int, list[File]] = {}
         """The deliverables whose rows may come in any order, by how many lines they have."""
@@ -48,6 +50,7 @@ class Originals:
                     content=file.content._replace(text=file.content.text[:BATCH_CHARACTERS], hidden=())
                 )
                 self._deliverables.append(_Deliverable(kept, hash(text)))
+                self._by_size.setdefault(os.path.getsize(file.path), []).append(kept)
                 if len(text) >= _SHORTEST_COPY:
                     self._by_mark.setdefault(hash(text), []).append(kept)
                 if self._checked_by(file, Check.TABLE):
@@ -81,7 +84,7 @@ class Originals:
         content, own_work = file.content, file.part == "reference"
         originals = self._by_mark.get(mark, [])
         if not content.text and content.fault in ("", "unsearched") and not content.member:
-            originals = [each for each, _ in self._deliverables if _same_bytes(each, file)]
+            originals = [each for each in self._by_size.get(os.path.getsize(file.path), ()) if _same_bytes(each, file)]
         for original in originals:
             levels_up = (original.level or 0) - (file.level or 0)
             if (own_work and levels_up <= 0) or self._checked_by(original, Check.UNCHANGED):

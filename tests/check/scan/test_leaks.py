@@ -153,3 +153,9 @@ def test_a_copy_is_known_in_a_format_that_nothing_reads(found):
     files = {"level-1/level.yaml": "deliverables: [part.stl]", "level-1/reference/part.stl": b"\0\1\2" * 50}
     assert not found(LEAKS, {**files, "level-1/inputs/old.stl": b"\0\1\3" * 50})
     assert found("copied-answer", {**files, "level-1/inputs/old.stl": b"\0\1\2" * 50})
+
+
+def test_a_leak_far_into_one_very_long_line_is_found(found):
+    line = "so it went on, " * 20_000 + "and the bank total came to 482,310.55 in the end"
+    (finding,) = found(LEAKS, {**TOTAL, "level-1/inputs/log.txt": f"Friday\n{line}"})
+    assert finding.line == 2
