@@ -15,7 +15,7 @@ from pathlib import Path
 from benchmarks.bulk import workbook_bytes
 from benchmarks.generate import Shape, generate_heavy, generate_ladder, generate_workspace
 from benchmarks.report import simulated_csv
-from benchmarks.status import _in_review as in_review
+from benchmarks.status import in_review
 from benchmarks.terminal import in_terminal
 from benchmarks.timing import HEAVY, STUDIO, Cost, Timing
 from studio.ladder.edit import Editor
@@ -184,8 +184,7 @@ def _keystrokes(folder: Path, home: Path, count: int) -> list[Cost]:
         for index in range(count):
             costs.append(terminal.time(BACKSPACE, "has no target"))
             terminal.rest(0.15)
-            terminal.send("q")
-            terminal.rest(GAPS[index % len(GAPS)])
+            terminal.rest(GAPS[index % len(GAPS)] - terminal.time("Ω", "Ω").seconds)
     return costs
 
 

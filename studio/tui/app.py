@@ -3,6 +3,7 @@
 import gc
 import inspect
 import os
+import sys
 from collections.abc import Awaitable, Callable
 from functools import cached_property
 from pathlib import Path
@@ -19,9 +20,9 @@ from textual.worker import WorkerCancelled, WorkerFailed
 from studio.base.errors import Cancelled, Refused, StudioError
 from studio.base.settings import save_setting
 from studio.base.text import printable
-from studio.tui.shell.actions import Offer, action, offer_for
+from studio.tui.shell.actions import Offer, action, is_text_field, offer_for
 from studio.tui.shell.keyboard import Keyboard
-from studio.tui.shell.screen import KeyLine, StudioScreen
+from studio.tui.shell.screen import Framed, StudioScreen
 from studio.tui.shell.words import language, t, use_language
 
 if TYPE_CHECKING:
@@ -30,6 +31,8 @@ if TYPE_CHECKING:
     from studio.review.session import Session
 
 PRACTICE = ".practice"
+MAX_PASTE = 100_000
+"""Characters in one paste into a field. A field lays out all of its text, and a ladder's own files have a limit too."""
 FLOWS = "flows"
 """The group of the workers that wait on the user, and not on work."""
 
@@ -43,9 +46,9 @@ def _home_in(root: Path | None, home: Path | None) -> Path | None:
     """Whose home to use. A practice workspace opens as its author, unless someone else is named."""
     if root is None or home is not None or not (root / PRACTICE).is_dir():
         return home
-    from studio.demo.practice import Practice
+    from studio.demo.practice import AUTHOR, Practice
 
-    return Practice(root).session("ana").home
+    return Practice(root).session(AUTHOR.handle).home
 
 
 class StudioApp(App[None]):
@@ -66,9 +69,12 @@ class StudioApp(App[None]):
 
     def run(self, **options: Any) -> None:
         """Run in the terminal, tuned for typing."""
-        # At the defaults a key waits up to 17 ms for its frame, and every twentieth key 40 ms for a full collection.
+        # At the default a key waits up to 17 ms for its frame.
         textual.screen.UPDATE_PERIOD = 1 / 250  # type: ignore[misc]
-        gc.set_threshold(20_000, 10, 50)
+        # Short collections, and seldom a full one, since any of them may fall within a key.
+        gc.set_threshold(7_000, 5, 30)
+        # Beside a busy thread, a key would wait 5 ms for its turn after each call to the system.
+        sys.setswitchinterval(0.0005)
         super().run(**options)
 
     @cached_property
@@ -91,6 +97,11 @@ class StudioApp(App[None]):
     def practising(self) -> bool:
         """Whether the user is acting as one of the practice team's fictional people."""
         return self.home is not None and PRACTICE in self.home.parts
+
+    @property
+    def private_folders(self) -> list[Path]:
+        """What a ladder's own code must not see when it runs."""
+        return [path for path in (self.root, self.home) if path]
 
     def first_screen(self) -> Screen[Any]:
         """The screen at the bottom of the stack."""
@@ -134,6 +145,10 @@ class StudioApp(App[None]):
             event.text = printable(event.text.replace("\r\n", "\n").replace("\r", "\n"))
             if isinstance(self.screen, StudioScreen) and self.screen.take_paste(event.text):
                 return
+            if len(event.text) > MAX_PASTE and is_text_field(self.focused):
+                refusal = t("More than {n} characters cannot be pasted here. Add them as a file.", n=f"{MAX_PASTE:,}")
+                self.notify(refusal, severity="warning")
+                return
         await super().on_event(event)
 
     def perform(self, offer: Offer) -> None:
@@ -143,7 +158,7 @@ class StudioApp(App[None]):
         else:
             self.attempt(getattr(offer.owner, offer.name))
 
-    def attempt(self, deed: Callable[[], object]) -> None:
+    def attempt(self, work: Callable[[], object]) -> None:
         """Call a function, or start an async one that may await dialogs and jobs. An error becomes a dialog."""
 
         async def finish(flow: Awaitable[object]) -> None:
@@ -156,15 +171,15 @@ class StudioApp(App[None]):
             self._refresh_keys()
 
         try:
-            if inspect.iscoroutine(result := deed()):
+            if inspect.iscoroutine(result := work()):
                 self.run_worker(finish(result), group=FLOWS)
         except Exception as error:
             self.report(error)
         self._refresh_keys()
 
     def _refresh_keys(self) -> None:
-        for keys in self.screen.query(KeyLine) if self.screen_stack else ():
-            keys.refresh()
+        if self.screen_stack and isinstance(self.screen, Framed):
+            self.screen.refresh_keys()
 
     def report(self, error: Exception) -> None:
         """Tell the user of an error, and carry on."""
@@ -197,7 +212,7 @@ class StudioApp(App[None]):
 
     def action_help_quit(self) -> None:
         """Ctrl+C, with nothing selected to copy."""
-        self.notify(t("Not saved yet") if self._would_lose_work() else t("^Q quits. Your work is saved."))
+        self.notify(t("Not saved yet") if self._unsaved_work() else t("^Q quits. Your work is saved."))
 
     def _handle_exception(self, error: Exception) -> None:
         # Textual's own crash page prints every local variable. One that is given a message prints only that.
@@ -229,16 +244,16 @@ class StudioApp(App[None]):
             self.perform(offer)
 
     @action("Runs", help="Open an agent's run, and decide the criteria that wait for a person.", when=_at_home)
-    def runs(self) -> None:
+    async def runs(self) -> None:
         from studio.tui.runs.entry import open_queue
 
-        open_queue(self)
+        await open_queue(self)
 
     @action("Results", help="Scores of the runs, and the criteria and ladders that need mending.", when=_at_home)
-    def results(self) -> None:
+    async def results(self) -> None:
         from studio.tui.results.entry import open_results
 
-        open_results(self)
+        await open_results(self)
 
     @action(
         lambda self: "English" if language() == "zh" else "中文 (Chinese)",
@@ -256,18 +271,18 @@ class StudioApp(App[None]):
         self.close_safely(self.exit)
 
     def close_safely(self, close: Callable[[], object]) -> None:
-        """Close a screen or the program, asking first if typing that no disk would take is lost by it."""
+        """Close screens or the program, asking first if something that was typed is lost by it."""
         from studio.tui.shell.dialogs import confirm
 
         async def ask() -> None:
-            text = t("What you typed last could not be saved. Cancel, make room on the disk, and it will be.")
-            if await confirm(self, t("Not saved yet"), text, t("Close and lose it")):
+            if await confirm(self, t("Not saved yet"), loss, t("Close and lose it")):
                 close()
 
-        if self._would_lose_work():
+        if loss := self._unsaved_work():
             self.attempt(ask)
         else:
             close()
 
-    def _would_lose_work(self) -> bool:
-        return any(isinstance(screen, StudioScreen) and screen.would_lose_work() for screen in self.screen_stack)
+    def _unsaved_work(self) -> str:
+        losses = [screen.unsaved_work() for screen in self.screen_stack if isinstance(screen, Framed)]
+        return "\n".join(filter(None, losses))

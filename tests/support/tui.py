@@ -173,7 +173,7 @@ async def drive(app=None, *, show=None, size=SIZES[0], language="en"):
     save_setting("language", language)
     use_language()
     app = app or Blank(None)
-    # As in `StudioApp.run`. Full collections would slow every key.
+    # As the program's entry point does. Full collections would slow every key.
     thresholds = gc.get_threshold()
     gc.set_threshold(20_000, 10, 50)
     try:

@@ -12,7 +12,7 @@ from studio.apps.errors import BadApp
 from studio.apps.model import Call
 from studio.apps.operations import Operation
 from studio.apps.rehearsal import Rehearsal
-from studio.evidence.document import Document, Section, Spot, sheet_of
+from studio.evidence.document import Document, Spot, sheet_of
 from studio.evidence.folder import APP, Folder
 from studio.ladder.edit import Editor
 from studio.tui.apps.setup import add_app, add_rows
@@ -106,7 +106,6 @@ class AppsScreen(StudioScreen[None]):
     def on_option_list_option_highlighted(self) -> None:
         part = self.parts.current
         self.viewer.border_title = line(part.app if part else "")
-        self.refresh_keys()
         if self.trouble or part is None or self.rehearsal is None:
             self.viewer.show_message(self.trouble or f"{self.help_text()}\n\n{t('Press Ctrl+N to add one.')}")
         elif part.kind == "table":
@@ -125,7 +124,7 @@ class AppsScreen(StudioScreen[None]):
             sheet = sheet_of("", [rows[0].keys(), *(row.values() for row in rows)], headed=True)
             self.viewer.show(Document("", "table", sheets=(sheet,)))
         else:
-            self.viewer.show(Document("", "text", sections=(Section(text=t("No rows.")),)))
+            self.viewer.show_message(t("No rows."))
 
     def on_option_list_option_selected(self) -> None:
         if self.parts.current and self.parts.current.kind == "operation":
@@ -166,11 +165,11 @@ class AppsScreen(StudioScreen[None]):
         footer=True,
         when=lambda self: self.parts.current and self.rehearsal,
     )
-    def pick(self) -> None:
+    async def pick(self) -> None:
         from studio.tui.picking.entry import pick_from_answer
 
         if part := self.parts.current:
-            pick_from_answer(self.app, self.editor, self.level, lambda: None, file=APP + part.app)
+            await pick_from_answer(self.app, self.editor, self.level, file=APP + part.app)
 
     @action("Forget", "delete", "Take this call out of your answer.", footer=True, when=lambda self: _is(self, "call"))
     async def forget(self) -> None:

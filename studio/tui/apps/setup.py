@@ -31,10 +31,9 @@ async def add_app(app: App[Any], editor: Editor) -> None:
     if choice:
         add_starter(editor, choice)
     elif choice is not None and (name := await ask(app, title, t("A short name in Latin letters, such as stock"))):
-        files = await pick_files(app, title, suffixes=_TABLES)
-        await run_job(
-            app, title, lambda progress: add_tables(editor, name.casefold(), {file.stem: file for file in files})
-        )
+        files = {file.stem: file for file in await pick_files(app, title, suffixes=_TABLES)}
+        if files:
+            await run_job(app, title, lambda _: add_tables(editor, name.casefold(), files))
 
 
 async def add_rows(app: App[Any], editor: Editor, level: int, name: str, table: str) -> None:

@@ -53,7 +53,7 @@ def _reviewers(board: Board) -> Content:
         [each.handle, each.open, each.given, each.approved, f"{each.agreed}/{each.paired}", span(each.median_time)]
         for each in board.reviewers
     ]
-    text = _table([t("Reviewer"), t("Open"), t("Done"), t("Approved"), t("Agreed"), t("Takes")], rows)
+    text = _table([t("Reviewer"), t("Owed"), t("Done"), t("Approved"), t("Agreed"), t("Takes")], rows)
     agreement = board.agreement
     said = t("The two reviewers agreed in {agreed} of {n} rounds.", agreed=agreement.agreed, n=agreement.rounds)
     return text + plain(f"\n{said}" + ("" if agreement.kappa is None else f" κ = {agreement.kappa:.2f}"), MUTED)

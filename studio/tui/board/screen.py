@@ -13,7 +13,7 @@ from studio.review.inbox import Step, Task, inbox
 from studio.review.session import Session
 from studio.review.state.case import Stage
 from studio.review.status import Standing, status
-from studio.tui.board import deeds
+from studio.tui.board import steps
 from studio.tui.board.figures import figures, span
 from studio.tui.home.stages import stage_name
 from studio.tui.home.updates import get_updates
@@ -93,19 +93,18 @@ class BoardScreen(StudioScreen[None]):
             self.entries.go_to(lambda entry: entry.name == self.at)
             self.at = None
         mine = sum(bool(row.value and row.value.task) for row in rows)
-        self.set_header(t("Board"), state=Mark.TURN(tn(mine, "{n} waits for you", "{n} wait for you")) if mine else "")
+        self.set_header(
+            t("Board"), state=Mark.TURN(tn(mine, "{n} step waits for you", "{n} steps wait for you")) if mine else ""
+        )
 
-    async def _then_load(self, deed: Awaitable[None]) -> None:
+    async def _then_load(self, step: Awaitable[None]) -> None:
         try:
-            await deed
+            await step
         finally:
             await self.load()
 
     def _all(self) -> list[Entry]:
         return [row.value for row in self.entries.rows if row.value]
-
-    def on_option_list_option_highlighted(self) -> None:
-        self.refresh_keys()
 
     def on_option_list_option_selected(self) -> None:
         self.studio.attempt(self.take_step if _my_step(self) else self.read)
@@ -116,11 +115,11 @@ class BoardScreen(StudioScreen[None]):
         if entry is None or entry.task is None:
             return
         if entry.task.step is Step.ADMIT:
-            await self._then_load(deeds.admit(app, entry.name, entry.task.detail))
+            await self._then_load(steps.admit(app, entry.name, entry.task.detail))
         elif entry.task.step is Step.ASSIGN:
-            await self._then_load(deeds.assign(app, [entry.name]))
+            await self._then_load(steps.assign(app, [entry.name]))
         elif entry.task.step is Step.PROMOTE:
-            await self._then_load(deeds.publish(app, entry.name))
+            await self._then_load(steps.publish(app, entry.name))
         else:
             await self.redraw()
 
@@ -147,7 +146,7 @@ class BoardScreen(StudioScreen[None]):
     @action("Gate all", "a", "Run the first gate on every ladder that waits for it.", why_not=_no_maintainer)
     async def assign_all(self) -> None:
         if ids := [each.name for each in self._all() if each.task and each.task.step is Step.ASSIGN]:
-            await self._then_load(deeds.assign(self.studio, ids))
+            await self._then_load(steps.assign(self.studio, ids))
         else:
             self.app.notify(t("No ladder waits for the first gate."))
 
@@ -160,12 +159,12 @@ class BoardScreen(StudioScreen[None]):
     )
     async def redraw(self) -> None:
         if ladder := _on_a_ladder(self):
-            await self._then_load(deeds.redraw(self.studio, ladder.id, ladder.waiting_for))
+            await self._then_load(steps.redraw(self.studio, ladder.id, ladder.waiting_for))
 
     @action("Make a release", "r", "Freeze the published ladders under a name.", why_not=_no_maintainer)
     async def release(self) -> None:
         published = [each.name for each in self._all() if each.ladder and each.ladder.published]
-        await self._then_load(deeds.make_release(self.studio, published))
+        await self._then_load(steps.make_release(self.studio, published))
 
     @action(
         "Retire",
@@ -175,11 +174,11 @@ class BoardScreen(StudioScreen[None]):
     )
     async def retire(self) -> None:
         if ladder := _on_a_ladder(self):
-            await self._then_load(deeds.retire(self.studio, ladder.id))
+            await self._then_load(steps.retire(self.studio, ladder.id))
 
     @action("Verify", help="Check every signature, approval and release again.")
     async def verify(self) -> None:
-        await deeds.verify_all(self.studio)
+        await steps.verify_all(self.studio)
 
 
 def _read(session: Session) -> tuple[Board, list[Row[Entry]], bool]:

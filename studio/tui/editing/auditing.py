@@ -5,7 +5,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from studio.base.progress import Progress
-from studio.tui.editing.notes import Deed, Note, applied, note_of, suggested
+from studio.tui.editing.notes.note import Note, Response, applied, note_of, suggested
 from studio.tui.shell.dialogs import confirm, tell
 from studio.tui.shell.jobs import run_job
 from studio.tui.shell.text import Mark
@@ -25,7 +25,7 @@ def audit_note(desk: "Desk", fault: "Fault", source: str) -> Note:
         note,
         mark=Mark.TURN if note.mark is Mark.BAD else note.mark,
         hint="\n".join([note.hint, *(suggested(edit.old, edit.new) for edit in fault.fix)]),
-        deeds={Deed.APPLY: partial(_apply, desk, fault)} if fault.fix else {},
+        responses={Response.APPLY: partial(_apply, desk, fault)} if fault.fix else {},
     )
 
 
@@ -33,7 +33,7 @@ def _apply(desk: "Desk", fault: "Fault") -> None:
     from studio.audit.fix import apply_fix
 
     apply_fix(desk.draft.editor, fault)
-    desk.remarks.rehearsed = [each for each in desk.remarks.rehearsed if each is not fault]
+    desk.checks.rehearsed = [each for each in desk.checks.rehearsed if each is not fault]
     applied(desk)
 
 
@@ -50,7 +50,7 @@ async def rehearse(desk: "Desk") -> None:
     if not await confirm(app, title, str(rehearsal.estimate), t("Run it")):
         return
     audit = await run_job(app, title, rehearsal.run)
-    desk.remarks.rehearsed = audit.faults
+    desk.checks.rehearsed = audit.faults
     desk.redraw()
     if audit.unfinished:
         await tell(app, t("The audit did not finish"), "\n".join(audit.unfinished))

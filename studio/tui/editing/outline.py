@@ -8,16 +8,19 @@ from textual.content import Content
 from textual.widget import Widget
 
 from studio.ladder.ladder import Level
+from studio.tui.editing.notes.note import counted
 from studio.tui.editing.places import LEVEL_TABS, Place, Tab
 from studio.tui.editing.steps import steps_of
 from studio.tui.shell.actions import action
 from studio.tui.shell.rows import Row, Rows
 from studio.tui.shell.screen import spread
 from studio.tui.shell.text import MUTED, Mark, line
-from studio.tui.shell.words import t, tn
+from studio.tui.shell.words import t
 
 if TYPE_CHECKING:
     from studio.tui.editing.desk import Desk
+
+_FIRST_TO_SAY = (Mark.TURN, Mark.WAITING, Mark.BAD, Mark.WARNING, Mark.GOOD)
 
 
 class Outline(Rows[Tab | int]):
@@ -29,25 +32,17 @@ class Outline(Rows[Tab | int]):
         self.add_class("pane")
         self.border_title = line(t("Outline"))
 
-    def redraw(self) -> None:
+    def show_ladder(self) -> None:
         """List the ladder as it now is, with the cursor at the editor's place."""
         ladder, place = self.desk.draft.ladder, self.desk.place
         left = [step.place.level for step in steps_of(ladder) if not step.done and not step.optional]
 
         def row(value: Tab | int, words: str) -> Row[Tab | int]:
             number = value if isinstance(value, int) else None
-            marks = [note.mark for note in self.desk.open_notes if note.place.level == number]
-            if Mark.TURN in marks:
-                mark, state = Mark.TURN, tn(marks.count(Mark.TURN), "{n} comment", "{n} comments")
-            elif number in left:
-                mark, state = Mark.WAITING, t("to do")
-            elif Mark.BAD in marks:
-                mark, state = Mark.BAD, tn(marks.count(Mark.BAD), "{n} error", "{n} errors")
-            elif Mark.WARNING in marks:
-                mark, state = Mark.WARNING, tn(marks.count(Mark.WARNING), "{n} warning", "{n} warnings")
-            else:
-                mark, state = Mark.GOOD, t("done")
-            return Row(value, mark.before(line(words)), state)
+            counts = counted(note for note in self.desk.open_notes if note.place.level == number)
+            states = {**counts, **({Mark.WAITING: t("to do")} if number in left else {}), Mark.GOOD: t("done")}
+            mark = next(mark for mark in _FIRST_TO_SAY if mark in states)
+            return Row(value, mark.before(line(words)), states[mark])
 
         rows = [
             row(Tab.SETTING, t(Tab.SETTING.value)),
@@ -56,8 +51,7 @@ class Outline(Rows[Tab | int]):
             *(Row[Tab | int](tab, f"  {t(tab.value)}") for tab in (Tab.GRID, Tab.READY)),
         ]
         with self.prevent(Rows.OptionHighlighted):
-            if rows != self.rows:
-                self.show(rows)
+            self.show(rows)
             self.go_to(lambda value: value == (place.level or place.tab))
 
     def _place(self) -> Place:
@@ -85,27 +79,29 @@ class TabLine(Widget):
         super().__init__()
         self.desk = desk
         self._ends: Sequence[int] = ()
+        self._place, self._names = Place(Tab.SETTING), [""]
+
+    def show(self) -> None:
+        """Draw the tabs of the editor's place, if they have changed."""
+        place, ladder = self.desk.place, self.desk.draft.ladder
+        names = [_tab_name(tab, ladder.level(place.level)) for tab in LEVEL_TABS] if place.level else []
+        if (place, names) != (self._place, self._names):
+            self._place, self._names = place, names
+            self.refresh()
 
     def render(self) -> Content:
-        place = self.desk.place
+        place, names = self._place, self._names
         if place.level is None:
             return line(f" {t(place.tab.value)}", "bold")
         text, ends = Content(), []
-        names = [_tab_name(tab, self.desk.draft.ladder.level(place.level)) for tab in LEVEL_TABS]
         if line("  ".join(names)).cell_length + 3 > self.size.width:
             names = [t(tab.value) for tab in LEVEL_TABS]
         for tab, name in zip(LEVEL_TABS, names, strict=True):
             text += line(f"[{name}]", "bold $text-accent") if tab is place.tab else line(f" {name} ", MUTED)
             ends.append(text.cell_length)
         self._ends = ends
-        key = next(
-            (
-                words
-                for words in (f"^T {t('Next tab')} ", "^T ")
-                if line(words).cell_length + 2 + ends[-1] <= self.size.width
-            ),
-            "",
-        )
+        hints = (f"^T {t('Next tab')} ", "^T ")
+        key = next((words for words in hints if line(words).cell_length + 2 + ends[-1] <= self.size.width), "")
         return spread(text, line(key, MUTED), self.size.width)
 
     def on_click(self, event: events.Click) -> None:

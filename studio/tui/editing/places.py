@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from enum import Enum
 from typing import Any
 
+from studio.author.drafting.typed import value_in
 from studio.ladder.finding import FieldPath
 from studio.ladder.ladder import Ladder
 from studio.tui.shell.words import later, t
@@ -48,9 +49,13 @@ class Place:
         """Where it is, such as 'Level 2 › Checklist 7'."""
         if self.level is None:
             return t(self.tab.value)
-        items = ladder.level(self.level).items() if self.tab is Tab.CHECKLIST and self.path else ()
-        number = next((f" {n}" for n, item in enumerate(items, 1) if self.path[:4] == item.path), "")
-        return f"{t('Level {n}', n=self.level)} › {t(self.tab.value)}{number}"
+        page = f"{t('Level {n}', n=self.level)} › {t(self.tab.value)}"
+        match self.path:
+            case ("sections", int(section), "criteria", int(index), *_) if self.tab is Tab.CHECKLIST:
+                sizes = [len(each.criteria) for each in ladder.level(self.level).rubric.sections]
+                if section < len(sizes) and index < sizes[section]:
+                    return f"{page} {sum(sizes[:section]) + index + 1}"
+        return page
 
 
 def place_of(
@@ -67,11 +72,10 @@ def place_of(
     if level is None or not 1 <= level <= len(ladder.levels):
         return Place(Tab.SETTING, None, field if file == "ladder.yaml" else ())
     if name == "rubric.yaml" or (criterion and not name):
-        paths = (
-            [item.path for item in ladder.level(level).items() if item.criterion.id == criterion] if criterion else []
-        )
-        if criterion and field[:4] not in paths:
-            field = (*paths[0], *field[4:]) if paths else ()
+        here = value_in(ladder, f"level-{level}/rubric.yaml", (*field[:4], "id"))
+        if criterion and here != criterion:
+            paths = (item.path for item in ladder.level(level).items() if item.criterion.id == criterion)
+            field = next(((*path, *field[4:]) for path in paths), ())
         return Place(Tab.CHECKLIST, level, field)
     if name == "level.yaml":
         tab = {"reuses": Tab.REUSE, "stakeholder": Tab.STAKEHOLDER}.get(str(field[0]) if field else "", Tab.BRIEF)

@@ -20,7 +20,7 @@ async def prove(desk: "Desk") -> None:
     """Run every proof that needs no model, then lead to what it found."""
     draft = desk.draft
     ladder = draft.editor.ladder
-    private = [path for path in (desk.studio.root, desk.studio.home) if path]
+    private = desk.studio.private_folders
 
     def job(progress: Progress) -> Proof:
         from studio.prove.prove import prove_ladder

@@ -6,20 +6,21 @@ from pathlib import Path
 
 from textual.content import Content
 
+from studio.author.drafting.changes import add_level
+from studio.author.drafting.draft import Draft
+from studio.author.drafting.typed import value_in
 from studio.base.places import studio_home
 from studio.base.settings import setting
 from studio.ladder.edit import Editor
 from studio.ladder.finding import Finding
 from studio.tui.app import StudioApp
 from studio.tui.editing import auditing, proving
+from studio.tui.editing.as_text import edit_as_text
 from studio.tui.editing.desk import Desk
-from studio.tui.editing.draft import Draft
-from studio.tui.editing.outside import edit_as_text
 from studio.tui.editing.pages.files import GROUPS, FilesPage
 from studio.tui.editing.places import LEVEL_TABS, Place, Tab, first_difference, place_of
 from studio.tui.editing.search import Search
 from studio.tui.editing.steps import next_step, steps_of
-from studio.tui.editing.typed import value_in
 from studio.tui.editing.versions import restore_version
 from studio.tui.fields.form import TextBox
 from studio.tui.shell.actions import action
@@ -27,14 +28,14 @@ from studio.tui.shell.dialogs import choose
 from studio.tui.shell.files import dropped_paths
 from studio.tui.shell.rows import Row, Rows
 from studio.tui.shell.text import Mark, plain
-from studio.tui.shell.words import t, tn
+from studio.tui.shell.words import language, t, tn
 
 
 def editor_for(
     app: StudioApp, folder: Path, level: int | None, criterion: str | None, finding: Finding | None
 ) -> "EditorScreen":
     """The editor at a finding, a criterion or a level. With none of them, at the first step of an empty ladder."""
-    draft = Draft(folder, app.policy, app.home or studio_home())
+    draft = Draft(folder, app.policy, app.home or studio_home(), language())
     ladder, place = draft.ladder, None
     if finding:
         place = place_of(ladder, finding.level, finding.criterion, finding.file, finding.field, finding.line)
@@ -215,11 +216,7 @@ class EditorScreen(Desk):
         when=lambda self: len(self.draft.ladder.levels) < self.draft.policy.levels,
     )
     def add_level(self) -> None:
-        editor = self.draft.editor
-        number = len(editor.ladder.levels) + 1
-        with editor.step():
-            for name in ("brief.md", "level.yaml", "rubric.yaml"):
-                editor.write(f"level-{number}/{name}", "")
+        number = add_level(self.draft.editor)
         self.changed()
         self.go(Place(Tab.BRIEF, number))
 
@@ -256,13 +253,13 @@ class EditorScreen(Desk):
     def apps(self) -> None:
         from studio.tui.apps.screen import AppsScreen
 
-        self.hand_over(lambda app, editor, level, done: app.push_screen(AppsScreen(editor, level), lambda _: done()))
+        self.hand_over(lambda app, editor, level: app.push_screen_wait(AppsScreen(editor, level)))
 
     @action("Pilot", help="Let an agent try this draft.")
-    def pilot(self) -> None:
+    async def pilot(self) -> None:
         from studio.tui.runs.entry import pilot_draft
 
-        pilot_draft(self.studio, self.draft.editor.folder)
+        await pilot_draft(self.studio, self.draft.editor.folder)
 
     @action("Back", "escape", "Step out: from a field to its list, to the outline, then out of the ladder.")
     def back(self) -> None:

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import Any
 
+from studio.author.drafting.typed import value_in
 from studio.ladder.finding import FieldPath
 from studio.ladder.ladder import Ladder
 from studio.tui.editing.places import LEVEL_TABS, Place, Tab, place_of
-from studio.tui.editing.typed import value_in
 from studio.tui.shell.rows import Row
 from studio.tui.shell.text import line
 from studio.tui.shell.words import t

@@ -37,8 +37,8 @@ def _level_steps(ladder: Ladder, level: Level) -> Iterator[Step]:
     inputs = Place(Tab.FILES, number, ("inputs",))
     yield Step(t("Add the input files"), bool(level.inputs), inputs, optional=bool(level.reference or criteria))
     if spec.deliverables:
-        state = reference_state(ladder, number)
-        answered = all(matching(name, state) for name in spec.deliverables)
+        missing = [name for name in spec.deliverables if not matching(name, level.reference)]
+        answered = all(matching(name, reference_state(ladder, number)) for name in missing)
     else:
         # Work that is done in an app, or is tested by a command, has no file to hand in.
         answered = any(each.locator and (each.locator.app or each.locator.command) for each in criteria)

@@ -2,28 +2,26 @@
 
 from collections.abc import Mapping
 from datetime import datetime
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from textual.content import Content
 
-from studio.base.files import list_folder, sha256_of
+from studio.author.drafting.history import Changes, LocalVersion, changes_between, restore, written_files
 from studio.base.progress import Progress
-from studio.ladder.edit import Editor
 from studio.ladder.ladder import Ladder
-from studio.tui.editing.history import Kept, written_files
 from studio.tui.editing.places import place_of
 from studio.tui.shell.dialogs import choose, confirm
 from studio.tui.shell.jobs import run_job
 from studio.tui.shell.rows import Row
-from studio.tui.shell.text import compared, line
+from studio.tui.shell.text import and_more, compared, line
 from studio.tui.shell.words import t
 
 if TYPE_CHECKING:
     from studio.review.store.records import Version
     from studio.tui.editing.desk import Desk
 
-Changes = Mapping[str, bytes | Path | None]
 MAX_DESCRIBED = 50
 
 
@@ -32,10 +30,10 @@ async def restore_version(desk: "Desk") -> None:
     app, editor = desk.studio, desk.draft.editor
     current = written_files(editor.ladder)
 
-    def listed(progress: Progress) -> list[Row["Kept | Version"]]:
-        found: list[tuple[float, Kept | Version, str]] = [
+    def listed(progress: Progress) -> list[Row["LocalVersion | Version"]]:
+        found: list[tuple[float, LocalVersion | Version, str]] = [
             (kept.at, kept, t("words only, on this computer"))
-            for kept in desk.history.versions()
+            for kept in desk.draft.history.versions()
             if not kept.holds(current)
         ]
         if desk.team.present:
@@ -49,36 +47,29 @@ async def restore_version(desk: "Desk") -> None:
         found.sort(key=lambda each: -each[0])
         return [Row(version, f"{datetime.fromtimestamp(at):%Y-%m-%d %H:%M}", what) for at, version, what in found]
 
+    def compare(version: "LocalVersion | Version", progress: Progress) -> Changes:
+        if isinstance(version, LocalVersion):
+            return version.changes_from(current)
+        return changes_between(editor.folder, app.session.stored(version), progress)
+
     title = t("Earlier versions")
     rows = await run_job(app, title, listed)
     if not rows:
         app.notify(t("There is no earlier version yet."))
     while rows and (version := await choose(app, title, rows)):
-        changes = await run_job(app, title, lambda progress: _changes(desk, current, version, progress))
+        changes = await run_job(app, title, partial(compare, version))
         if not changes:
             app.notify(t("That version is the same as this one."))
         elif await confirm(
             app, t("Going back would change this"), _described(editor.ladder, current, changes), t("Go back to it")
         ):
-            desk.history.keep(editor.ladder, now=True)
+            desk.draft.history.keep(editor.ladder, now=True)
             try:
-                await run_job(app, title, lambda progress: _restore(editor, changes, progress))  # noqa: B023
+                await run_job(app, title, partial(restore, editor, changes))
             finally:
                 desk.changed()
             app.notify(t("Restored. ^Z takes that back."))
             return
-
-
-def _changes(desk: "Desk", current: Mapping[str, bytes], version: "Kept | Version", progress: Progress) -> Changes:
-    if isinstance(version, Kept):
-        return {name: data for name, data in version.files().items() if current.get(name) != data}
-    then, now = list_folder(desk.studio.session.stored(version)).files, list_folder(desk.draft.folder).files
-    changes: dict[str, Path | None] = dict.fromkeys(now.keys() - then.keys())
-    for done, (name, path) in enumerate(then.items()):
-        progress(name, done, len(then))
-        if name not in now or sha256_of(now[name]) != sha256_of(path):
-            changes[name] = path
-    return changes
 
 
 def _described(ladder: Ladder, current: Mapping[str, bytes], changes: Changes) -> Content:
@@ -91,13 +82,4 @@ def _described(ladder: Ladder, current: Mapping[str, bytes], changes: Changes) -
         else:
             words = t("{name} is removed", name=name) if content is None else t("{name} is put back", name=name)
             lines.append(line(words, "bold"))
-    if len(changes) > MAX_DESCRIBED:
-        lines.append(line(t("…and {n} more", n=len(changes) - MAX_DESCRIBED)))
-    return Content("\n").join(lines)
-
-
-def _restore(editor: Editor, changes: Changes, progress: Progress) -> None:
-    with editor.step():
-        for done, (name, content) in enumerate(changes.items()):
-            progress(name, done, len(changes))
-            editor.put(name, content)
+    return Content("\n").join([*lines, *and_more(len(changes) - MAX_DESCRIBED)])

@@ -141,8 +141,7 @@ class RecordForm(VerticalScroll, can_focus=False, inherit_bindings=False):
             good = example_of(spec.as_described(self.record), "good")
             field.placeholder = line(good and t("e.g. {example}", example=good))
         else:
-            field.choices, field.value = self.choices(spec), as_text(spec.info.default if value is None else value)
-            field.refresh()
+            field.show(self.choices(spec), as_text(spec.info.default if value is None else value))
 
     def _make(self, spec: Spec) -> tuple[Static, TextBox | Chooser]:
         field = TextBox(lambda text: self._report(spec, text)) if spec.shape else Chooser(label_of(spec), ())

@@ -19,11 +19,8 @@ if TYPE_CHECKING:
 
 
 def _needs_team(screen: "InboxScreen") -> str:
-    return (
-        ""
-        if screen.contents and (screen.contents.has_team or screen.contents.trouble)
-        else t("This workspace has no team.")
-    )
+    contents = screen.contents
+    return "" if contents and (contents.has_team or contents.trouble) else t("This workspace has no team.")
 
 
 def _loaded(screen: "InboxScreen") -> bool:
@@ -45,6 +42,7 @@ class InboxScreen(StudioScreen[None]):
         self.rows: Rows[str | Task] = Rows([Row(folder.name, folder.name) for folder in ladder_folders(root)])
         self.hint = Static(id="hint")
         self._reads = 0
+        self._opening = False
 
     def body(self) -> ComposeResult:
         self.set_header(self.root.name, t("Inbox"), state=t("reading…"))
@@ -63,7 +61,8 @@ class InboxScreen(StudioScreen[None]):
         """Read the tasks again, off the screen's thread."""
         from studio.tui.shell.jobs import quietly
 
-        if not self.is_current:
+        # Reading a large workspace would compete with the screen that is on its way.
+        if self._opening or not self.is_current:
             return
         self._reads += 1
         turn = self._reads
@@ -82,10 +81,8 @@ class InboxScreen(StudioScreen[None]):
         return read_inbox(self.studio.session)
 
     def on_option_list_option_highlighted(self) -> None:
-        at = self.rows.highlighted
-        detail = t("There are no ladders here yet. ^N starts one.") if at is None else self.rows.rows[at].detail
+        detail = self.rows.current_detail if self.rows.current else t("There are no ladders here yet. ^N starts one.")
         self.hint.update((self.contents and self.contents.trouble) or plain(detail, MUTED), layout=False)
-        self.refresh_keys()
 
     def on_option_list_option_selected(self) -> None:
         self.studio.attempt(self.open)
@@ -98,8 +95,12 @@ class InboxScreen(StudioScreen[None]):
         elif current:
             from studio.tui.home.tasks import open_task
 
-            await open_task(self.studio, current)
-            await self.read()
+            self._opening = True
+            try:
+                await open_task(self.studio, current)
+            finally:
+                self._opening = False
+                self.on_screen_resume()
 
     @action("New ladder", "ctrl+n", "Start writing a ladder.", footer=True)
     async def new(self) -> None:

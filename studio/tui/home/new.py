@@ -8,7 +8,7 @@ from studio.ladder.workspace import ladder_folders
 from studio.tui.fields import specs
 from studio.tui.fields.choices import choices_for
 from studio.tui.fields.help import example_of, label_of, meaning_of
-from studio.tui.shell.forms import Question, fill
+from studio.tui.shell.forms import Answers, Question, fill_and_do
 from studio.tui.shell.words import language, t
 
 if TYPE_CHECKING:
@@ -37,17 +37,14 @@ async def new_ladder(app: "StudioApp", root: Path) -> None:
     ]
     help = t("The ladder's name in lists and results. It cannot be changed once it is sent.")
     questions.append(Question("id", t("Id"), "", t("Leave empty to make one from the title"), help))
-    made = []
 
-    def start(answers: dict[str, str]) -> None:
-        # A Chinese title has no words for an id, and the person's handle keeps two authors' ids apart.
-        words = (
-            answers["title"]
-            if answers["title"].isascii()
-            else f"{app.session.me if app.session.has_team else ''} ladder"
-        )
+    def start(answers: Answers) -> Path:
+        words = answers["title"]
+        if not words.isascii():
+            # A Chinese title has no words for an id, and the person's handle keeps two authors' ids apart.
+            words = f"{app.session.me if app.session.has_team else ''} ladder"
         id = answers["id"] or fresh_id(words, {folder.name for folder in ladder_folders(root)})
-        made.append(start_ladder(app.session, id, **{key: answers[key] for key in _ASKED}))
+        return start_ladder(app.session, id, **{key: answers[key] for key in _ASKED})
 
-    if await fill(app, t("New ladder"), questions, yes=t("Start writing"), check=start):
-        app.open_editor(made[0])
+    if folder := await fill_and_do(app, t("New ladder"), questions, start, yes=t("Start writing")):
+        app.open_editor(folder)

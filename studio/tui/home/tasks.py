@@ -11,6 +11,7 @@ from studio.review.inbox import Step, Task, inbox
 from studio.review.session import Session
 from studio.tui.home.stages import stage_name
 from studio.tui.shell.crash import explain
+from studio.tui.shell.jobs import quietly
 from studio.tui.shell.rows import Row
 from studio.tui.shell.text import MUTED, Mark, line
 from studio.tui.shell.words import later, t
@@ -109,7 +110,7 @@ async def open_task(app: "StudioApp", task: Task) -> None:
         await show_fingerprint(app, session)
     elif task.step in _ON_THE_BOARD:
         open_board(app, task.ladder or next(iter(task.people), None))
-    elif session.has_team and session.me in session.case(id).reviewers:
+    elif await quietly(app, lambda: session.has_team and session.me in session.case(id).reviewers):
         from studio.tui.reviewing.screen import ReviewScreen
 
         app.push_screen(ReviewScreen(id))

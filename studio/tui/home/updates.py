@@ -35,30 +35,29 @@ async def get_updates(app: "StudioApp") -> None:
 async def working_folder(app: "StudioApp", id: str) -> Path:
     """A ladder's folder, fetched first if it is not on this computer."""
     folder = app.session.folder(id)
-    return (
-        folder
-        if folder.is_dir()
-        else await run_job(app, t("Getting its files"), lambda _: folders.get(app.session, id))
-    )
+    if folder.is_dir():
+        return folder
+    return await run_job(app, t("Getting its files"), lambda _: folders.get(app.session, id))
 
 
 async def settle_conflicts(app: "StudioApp", id: str | None = None) -> None:
     """Ask "mine or theirs" about each file that waits for it. What is put off stays in the inbox."""
-    session, title = app.session, t("Mine or theirs?")
-    for conflict in folders.conflicts(session, id):
-        difference = await run_job(app, title, lambda progress: _difference(session, conflict))  # noqa: B023
-        about = t(
-            "You and {name} both changed {file} in {ladder}.",
-            name=conflict.by,
-            file=conflict.file,
-            ladder=conflict.ladder,
-        )
-        kept = t("Changes that do not collide are kept from both. Both whole versions go to the folder 'kept'.")
-        rows: list[Row[Side]] = [Row("mine", t("Keep mine"), "−", kept), Row("theirs", t("Take theirs"), "+", kept)]
-        side = await choose(app, title, rows, text=Content.assemble(plain(about), "\n", difference))
-        if side is None:
+    for conflict in folders.conflicts(app.session, id):
+        if not await _settle(app, conflict):
             return
-        await run_job(app, title, lambda progress: folders.settle(session, conflict, side))  # noqa: B023
+
+
+async def _settle(app: "StudioApp", conflict: Conflict) -> bool:
+    session, title = app.session, t("Mine or theirs?")
+    difference = await run_job(app, title, lambda _: _difference(session, conflict))
+    about = t(
+        "You and {name} both changed {file} in {ladder}.", name=conflict.by, file=conflict.file, ladder=conflict.ladder
+    )
+    kept = t("Changes that do not collide are kept from both. Both whole versions go to the folder 'kept'.")
+    rows: list[Row[Side]] = [Row("mine", t("Keep mine"), "−", kept), Row("theirs", t("Take theirs"), "+", kept)]
+    if side := await choose(app, title, rows, text=Content.assemble(plain(about), "\n", difference)):
+        await run_job(app, title, lambda _: folders.settle(session, conflict, side))
+    return side is not None
 
 
 def _difference(session: Session, conflict: Conflict) -> Content:

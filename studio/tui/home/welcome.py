@@ -10,13 +10,13 @@ from textual.containers import Vertical
 from textual.content import Content
 from textual.widgets import Static
 
-from studio.base.errors import BadInput, StudioError
+from studio.base.errors import BadInput
 from studio.base.settings import save_setting
 from studio.ladder.workspace import find_workspace, require_name
 from studio.tui.shell.actions import action
 from studio.tui.shell.rows import Row, Rows
 from studio.tui.shell.screen import StudioScreen
-from studio.tui.shell.text import MUTED, Mark, plain
+from studio.tui.shell.text import MUTED, plain
 from studio.tui.shell.words import later, t
 
 if TYPE_CHECKING:
@@ -54,34 +54,21 @@ class WelcomeScreen(StudioScreen[None]):
     def body(self) -> ComposeResult:
         self.set_header("Ladder Studio", t("Welcome"))
         app, ladder = self.studio, self.studio.first_ladder
-        again: list[Row[Callable[[], object]]] = (
-            [Row(lambda: app.open_editor(ladder), t("Open {name}", name=ladder.name))] if ladder else []
-        )
-        self.rows: Rows[Callable[[], object]] = Rows(
-            [
-                *again,
-                Row(
-                    self.join, t("Join a team"), detail=t("You need the address that your team's maintainer gave you.")
-                ),
-                Row(
-                    self.practise,
-                    t("Try it with a practice team"),
-                    detail=t("Write, review and publish with fictional colleagues. Nothing leaves this computer."),
-                ),
-                Row(
-                    self.open_folder,
-                    t("Open a folder"),
-                    detail=t("A workspace or a single ladder that is already on this computer."),
-                ),
-                Row(
-                    self.start,
-                    t("Start a team, or work alone"),
-                    detail=t("You become its first maintainer. Others can join later."),
-                ),
-                Row(app.switch_language, "中文 / English"),
-            ]
-        )
-        self.detail = Static(plain(self.rows.rows[0].detail, MUTED), id="detail")
+        joining = t("You need the address that your team's maintainer gave you.")
+        practising = t("Write, review and publish with fictional colleagues. Nothing leaves this computer.")
+        opening = t("A workspace or a single ladder that is already on this computer.")
+        starting = t("You become its first maintainer. Others can join later.")
+        rows: list[Row[Callable[[], object]]] = [
+            Row(self.join, t("Join a team"), detail=joining),
+            Row(self.practise, t("Try it with a practice team"), detail=practising),
+            Row(self.open_folder, t("Open a folder"), detail=opening),
+            Row(self.start, t("Start a team, or work alone"), detail=starting),
+            Row(app.switch_language, "中文 / English"),
+        ]
+        if ladder:
+            rows.insert(0, Row(lambda: app.open_editor(ladder), t("Open {name}", name=ladder.name)))
+        self.rows = Rows(rows)
+        self.detail = Static(plain(self.rows.current_detail, MUTED), id="detail")
         yield Vertical(Static(plain(t(ABOUT))), self.rows, self.detail)
 
     @property
@@ -93,7 +80,7 @@ class WelcomeScreen(StudioScreen[None]):
         return t(ABOUT)
 
     def on_option_list_option_highlighted(self) -> None:
-        self.detail.update(plain(self.rows.rows[self.rows.highlighted or 0].detail, MUTED))
+        self.detail.update(plain(self.rows.current_detail, MUTED))
 
     def on_option_list_option_selected(self) -> None:
         self.choose()
@@ -107,11 +94,11 @@ class WelcomeScreen(StudioScreen[None]):
     def back(self) -> None:
         self.dismiss(None)
 
-    def practise(self) -> object:
+    async def practise(self) -> None:
         """Open the practice workspace."""
         from studio.tui.practice.entry import start_practice
 
-        return start_practice(self.studio)
+        await start_practice(self.studio)
 
     async def join(self) -> None:
         """Get a team's workspace and ask to be admitted."""
@@ -135,53 +122,28 @@ class WelcomeScreen(StudioScreen[None]):
     async def _set_up(
         self, title: str, address_help: str, work: Callable[[str, Path, str], "Session"], *, needs_address: bool
     ) -> None:
-        """Ask, and try. After a failure the form comes back as it was filled in, with the reason."""
-        from studio.tui.shell.forms import Question, fill
-        from studio.tui.shell.jobs import run_job
+        """Ask for the address, the handle and the folder, and open the workspace that `work` makes of them."""
+        from studio.tui.shell.forms import Question, fill_and_do
 
-        app, trouble = self.studio, Content()
-        said: dict[str, str] | None = {"address": "", "handle": "", "folder": "~/Ladders"}
-        while said:
-            questions = [
-                Question(
-                    "address",
-                    t("Team's address"),
-                    said["address"],
-                    t("e.g. {example}", example="git@example.org:team/exam.git"),
-                    address_help,
-                    required=needs_address,
-                ),
-                Question(
-                    "handle",
-                    t("Your handle"),
-                    said["handle"],
-                    t("e.g. {example}", example="ana"),
-                    t("Your short name in the team: lower-case letters, digits and hyphens."),
-                    required=True,
-                ),
-                Question(
-                    "folder",
-                    t("Folder"),
-                    said["folder"],
-                    "",
-                    t("A new folder on this computer, for the team's ladders."),
-                    required=True,
-                ),
-            ]
-            said = await fill(
-                app, title, questions, text=trouble, check=lambda said: require_name(said["handle"], "a handle")
-            )
-            if said:
-                address, folder, handle = said["address"], Path(os.path.expanduser(said["folder"])), said["handle"]
-                try:
-                    session = await run_job(app, title, lambda progress: work(address, folder, handle))  # noqa: B023
-                except StudioError as error:
-                    trouble = Mark.BAD(f"{t(error.message)} {t(error.hint)}")
-                    continue
-                self._open(session.root)
-                if not session.is_member:
-                    await show_fingerprint(app, session)
-                return
+        address, handle = (t("e.g. {example}", example=each) for each in ("git@example.org:team/exam.git", "ana"))
+        handle_help = t("Your short name in the team: lower-case letters, digits and hyphens.")
+        folder_help = t("A new folder on this computer, for the team's ladders.")
+        questions = [
+            Question("address", t("Team's address"), "", address, address_help, required=needs_address),
+            Question("handle", t("Your handle"), "", handle, handle_help, required=True),
+            Question("folder", t("Folder"), "~/Ladders", "", folder_help, required=True),
+        ]
+        app = self.studio
+        if session := await fill_and_do(
+            app,
+            title,
+            questions,
+            lambda said: work(said["address"], Path(os.path.expanduser(said["folder"])), said["handle"]),
+            check=lambda said: require_name(said["handle"], "a handle"),
+        ):
+            self._open(session.root)
+            if not session.is_member:
+                await show_fingerprint(app, session)
 
     async def open_folder(self) -> None:
         """Open a workspace or a bare ladder."""

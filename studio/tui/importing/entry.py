@@ -1,6 +1,5 @@
 """The flows that the editor starts: import a rubric or a brief, export a rubric, fill in what is missing."""
 
-from collections.abc import Awaitable, Callable
 from pathlib import Path
 from typing import Any
 
@@ -23,51 +22,28 @@ from studio.tui.shell.text import MUTED, plain
 from studio.tui.shell.words import language, t, tn
 from studio.tui.viewer.entry import open_outside
 
-Done = Callable[[], object] | None
 
-
-def start_flow(app: App[Any], flow: Callable[[], Awaitable[object]], done: Done) -> None:
-    """Run a flow, and call `done` however it ends."""
-
-    async def run() -> None:
-        try:
-            await flow()
-        finally:
-            if done and app.is_running:
-                done()
-
-    studio_of(app.screen).attempt(run)
-
-
-def import_rubric(app: App[Any], editor: Editor, level: int, done: Done = None) -> None:
+async def import_rubric(app: App[Any], editor: Editor, level: int) -> None:
     """Take a rubric from a file or from pasted cells, through a preview."""
-
-    async def flow() -> None:
-        given = await app.push_screen_wait(StartDialog())
-        if given is None:
-            return
-        sources = await run_job(
-            app,
-            t("Reading"),
-            lambda _: read.read_sources(given) if isinstance(given, Path) else read.pasted_sources(given),
-        )
-        name = given.name if isinstance(given, Path) else t("pasted cells")
-        task = await choose_task(app, tasks_of(sources, lambda source: source.guessed_roles))
-        if task and (imported := await app.push_screen_wait(PreviewScreen(editor, level, name, sources, task))):
-            count = len(imported.added) + len(imported.changed)
-            app.notify(tn(count, "Imported {n} criterion.", "Imported {n} criteria."))
-            if {item.criterion.id for item in fill.incomplete(editor.ladder.level(level))} & set(imported.added):
-                await _fill(app, editor, level)
-
-    start_flow(app, flow, done)
+    given = await app.push_screen_wait(StartDialog())
+    if given is None:
+        return
+    sources = await run_job(
+        app,
+        t("Reading"),
+        lambda _: read.read_sources(given) if isinstance(given, Path) else read.pasted_sources(given),
+    )
+    name = given.name if isinstance(given, Path) else t("pasted cells")
+    task = await choose_task(app, tasks_of(sources, lambda source: source.guessed_roles))
+    if task and (imported := await app.push_screen_wait(PreviewScreen(editor, level, name, sources, task))):
+        count = len(imported.added) + len(imported.changed)
+        app.notify(tn(count, "Imported {n} criterion.", "Imported {n} criteria."))
+        if {item.criterion.id for item in fill.incomplete(editor.ladder.level(level))} & set(imported.added):
+            await fill_missing(app, editor, level)
 
 
-def fill_missing(app: App[Any], editor: Editor, level: int, done: Done = None) -> None:
+async def fill_missing(app: App[Any], editor: Editor, number: int) -> None:
     """Give many criteria their evidence and expected answers at once, or go through them one by one."""
-    start_flow(app, lambda: _fill(app, editor, level), done)
-
-
-async def _fill(app: App[Any], editor: Editor, number: int) -> None:
     level = editor.ladder.level(number)
     if not (waiting := len(fill.incomplete(level))):
         app.notify(t("Every criterion has its expected answer and its evidence."))
@@ -110,35 +86,27 @@ async def _one_by_one(app: App[Any], editor: Editor, number: int) -> None:
                 editor.set(f"level-{number}/rubric.yaml", (*item.path, name), answers[name])
 
 
-def import_brief(app: App[Any], editor: Editor, level: int, done: Done = None) -> None:
+async def import_brief(app: App[Any], editor: Editor, level: int) -> None:
     """Take a level's brief from a Word document or a text file, after showing it."""
-
-    async def flow() -> None:
-        if path := await pick_file(app, t("Import a brief"), suffixes=brief.SUFFIXES):
-            found = await run_job(app, t("Reading"), lambda _: brief.read_brief(path))
-            notes = "".join(f"{note.spoken(language())}\n\n" for note in found.left_out)
-            yes = t("Replace the brief") if editor.ladder.level(level).brief.strip() else t("Use as the brief")
-            if await confirm(app, path.name, plain(notes, MUTED) + plain(found.text[:20_000].rstrip()), yes):
-                editor.write(f"level-{level}/brief.md", found.text)
-
-    start_flow(app, flow, done)
+    if path := await pick_file(app, t("Import a brief"), suffixes=brief.SUFFIXES):
+        found = await run_job(app, t("Reading"), lambda _: brief.read_brief(path))
+        notes = "".join(f"{note.spoken(language())}\n\n" for note in found.left_out)
+        yes = t("Replace the brief") if editor.ladder.level(level).brief.strip() else t("Use as the brief")
+        if await confirm(app, path.name, plain(notes, MUTED) + plain(found.text[:20_000].rstrip()), yes):
+            editor.write(f"level-{level}/brief.md", found.text)
 
 
-def export_rubric(app: App[Any], editor: Editor, level: int, done: Done = None) -> None:
+async def export_rubric(app: App[Any], editor: Editor, level: int) -> None:
     """Write a level's checklist to a workbook, to be edited there and imported again."""
-
-    async def flow() -> None:
-        studio, ladder = studio_of(app.screen), editor.ladder
-        usual = f"~/{export.export_name(ladder, level)}"
-        text = t("Edit it in your spreadsheet program, then import it again: the ids are kept.")
-        if not (typed := await forms.ask(app, t("Export the checklist"), text, value=usual, yes=t("Save"))):
-            return
-        out = Path.home() / Path(typed).expanduser()
-        question = t("{name} is there already. Edits made in it would be lost.", name=out.name)
-        if not out.exists() or await confirm(app, t("Export the checklist"), question, t("Overwrite")):
-            await run_job(app, t("Saving"), lambda _: export.export_rubric(ladder, level, out))
-            studio.last_folder = out.parent
-            if await confirm(app, t("Export the checklist"), t("Saved as {name}.", name=typed), t("Open it")):
-                open_outside(app, out)
-
-    start_flow(app, flow, done)
+    studio, ladder = studio_of(app.screen), editor.ladder
+    usual = f"~/{export.export_name(ladder, level)}"
+    text = t("Edit it in your spreadsheet program, then import it again: the ids are kept.")
+    if not (typed := await forms.ask(app, t("Export the checklist"), text, value=usual, yes=t("Save"))):
+        return
+    out = Path.home() / Path(typed).expanduser()
+    question = t("{name} is there already. Edits made in it would be lost.", name=out.name)
+    if not out.exists() or await confirm(app, t("Export the checklist"), question, t("Overwrite")):
+        await run_job(app, t("Saving"), lambda _: export.export_rubric(ladder, level, out))
+        studio.last_folder = out.parent
+        if await confirm(app, t("Export the checklist"), t("Saved as {name}.", name=typed), t("Open it")):
+            open_outside(app, out)

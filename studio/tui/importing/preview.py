@@ -136,7 +136,6 @@ class PreviewScreen(StudioScreen[Imported]):
         ]
         self.query_one(VerticalScroll).border_title = line(entry.place)
         self.detail.update(Content("\n").join(each for each in lines if each))
-        self.refresh_keys()
 
     def help_text(self) -> str:
         return t("Nothing is changed until you press Enter, and one undo takes the whole import back.")

@@ -13,7 +13,6 @@ from studio.ladder.edit import Editor
 from studio.ladder.finding import FieldPath
 from studio.ladder.model import listed
 from studio.tui.fields.summary import criterion_summary
-from studio.tui.importing.entry import Done, start_flow
 from studio.tui.picking.screen import PickScreen
 from studio.tui.picking.template import offer_template
 from studio.tui.picking.ticking import Proposed, TickDialog
@@ -24,83 +23,66 @@ from studio.tui.shell.text import Mark
 from studio.tui.shell.words import t, tn
 
 
-def pick_from_answer(
+async def pick_from_answer(
     app: App[Any],
     editor: Editor,
     level: int,
-    done: Done = None,
     *,
     replace: FieldPath | None = None,
     section: str | None = None,
     file: str | None = None,
 ) -> None:
     """Browse the reference, from `file` on. Picks go to `section` if one is given, or fill in the one at `replace`."""
-    start_flow(app, lambda: app.push_screen_wait(PickScreen(editor, level, replace, section, file)), done)
+    await app.push_screen_wait(PickScreen(editor, level, replace, section, file))
 
 
-def make_template(app: App[Any], editor: Editor, level: int, done: Done = None, *, file: str | None = None) -> None:
+async def make_template(app: App[Any], editor: Editor, level: int, *, file: str | None = None) -> None:
     """Add a blank copy of one of the reference's files to the inputs."""
-
-    async def flow() -> None:
-        names = [file] if file else [name for name in editor.ladder.level(level).reference if can_blank(name)]
-        if not names:
-            raise Refused(t("Your answer has no workbook, CSV, document or JSON file to make a template of."))
-        name = names[0] if len(names) == 1 else await choose(app, t("Which file?"), [Row(n, n) for n in names])
-        if name:
-            await offer_template(app, editor, level, name)
-
-    start_flow(app, flow, done)
+    names = [file] if file else [name for name in editor.ladder.level(level).reference if can_blank(name)]
+    if not names:
+        raise Refused(t("Your answer has no workbook, CSV, document or JSON file to make a template of."))
+    name = names[0] if len(names) == 1 else await choose(app, t("Which file?"), [Row(n, n) for n in names])
+    if name:
+        await offer_template(app, editor, level, name)
 
 
-def try_samples(app: App[Any], editor: Editor, level: int, done: Done = None, *, criterion: str | None = None) -> None:
+async def try_samples(app: App[Any], editor: Editor, level: int, *, criterion: str | None = None) -> None:
     """Grade the reference, no work and each sample, by one criterion or by all."""
     from studio.tui.picking.samples import SamplesScreen
 
-    start_flow(app, lambda: app.push_screen_wait(SamplesScreen(editor, level, criterion)), done)
+    await app.push_screen_wait(SamplesScreen(editor, level, criterion))
 
 
-def update_expected(app: App[Any], editor: Editor, level: int, done: Done = None) -> None:
+async def update_expected(app: App[Any], editor: Editor, level: int) -> None:
     """Show the expected values that the reference no longer gives, and update those that the author accepts."""
-
-    async def flow() -> None:
-        ladder = editor.ladder
-        found = await run_job(app, t("Trying it on your answer"), lambda _: stale.stale_criteria(ladder, level))
-        if not found:
-            app.notify(t("No expected value differs from your answer."))
-            return
-        changes = []
-        for each in found:
-            criterion = each.item.criterion
-            change = f"{', '.join(listed(criterion.expected))} → {', '.join(listed(each.now))}"
-            detail = Mark.BAD.before(each.reason) + "\n" + criterion_summary(criterion)
-            changes.append(
-                Proposed(criterion.target, change if each.now else t("pick it again"), detail, bool(each.now))
-            )
-        text = t("Your answer no longer passes these. Update a value only if the answer is what is right.")
-        if accepted := await app.push_screen_wait(TickDialog(t("Update expected values"), text, changes, ticked=True)):
-            stale.update_expected(editor, level, [found[at] for at in accepted])
-            app.notify(tn(len(accepted), "Updated {n} value.", "Updated {n} values."))
-
-    start_flow(app, flow, done)
+    ladder = editor.ladder
+    found = await run_job(app, t("Trying it on your answer"), lambda _: stale.stale_criteria(ladder, level))
+    if not found:
+        app.notify(t("No expected value differs from your answer."))
+        return
+    changes = []
+    for each in found:
+        criterion = each.item.criterion
+        change = f"{', '.join(listed(criterion.expected))} → {', '.join(listed(each.now))}"
+        detail = Mark.BAD.before(each.reason) + "\n" + criterion_summary(criterion)
+        changes.append(Proposed(criterion.target, change if each.now else t("pick it again"), detail, bool(each.now)))
+    text = t("Your answer no longer passes these. Update a value only if the answer is what is right.")
+    if accepted := await app.push_screen_wait(TickDialog(t("Update expected values"), text, changes, ticked=True)):
+        stale.update_expected(editor, level, [found[at] for at in accepted])
+        app.notify(tn(len(accepted), "Updated {n} value.", "Updated {n} values."))
 
 
-def suggest(app: App[Any], editor: Editor, level: int, done: Done = None, *, criterion: str | None = None) -> None:
+async def suggest(app: App[Any], editor: Editor, number: int, *, criterion: str | None = None) -> None:
     """Ask the person's model for new criteria or, given one's id, for its parts or its typed form."""
-    start_flow(app, lambda: _suggest(app, editor, level, criterion), done)
-
-
-async def _suggest(app: App[Any], editor: Editor, number: int, id: str | None) -> None:
     from studio.author import suggest as model
     from studio.llm.usage import dollars
 
     client, answer = model.assistant(), Answer(editor.ladder, number)
-    about = next((item for item in answer.level.items() if item.criterion.id == id), None) if id else None
+    about = next((item for item in answer.level.items() if item.criterion.id == criterion), None) if criterion else None
     jobs = [Row(model.Job.SPLIT, t("Split it into single demands")), Row(model.Job.TYPE, t("Make it an exact check"))]
-    job = (
-        await choose(app, about.criterion.target, jobs[: 1 + (not about.criterion.check.typed)])
-        if about
-        else model.Job.ADD
-    )
+    job: model.Job | None = model.Job.ADD
+    if about:
+        job = await choose(app, about.criterion.target, jobs[:1] if about.criterion.check.typed else jobs)
     if job is None:
         return
 

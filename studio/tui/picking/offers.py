@@ -18,7 +18,7 @@ from studio.tui.shell.actions import action
 from studio.tui.shell.forms import Question, fill
 from studio.tui.shell.rows import Row, Rows
 from studio.tui.shell.screen import Dialog
-from studio.tui.shell.text import MUTED, plain
+from studio.tui.shell.text import MUTED, and_more, plain
 from studio.tui.shell.words import later, t, tn
 
 Form = Literal["rule", "equal"]
@@ -101,10 +101,8 @@ class OffersDialog(Dialog[Taken | Form]):
         if isinstance(form := self.rows.current, str):
             self.detail.update(plain(t(_FORMS[form][1]), MUTED))
         elif offer := self.offer:
-            rest = len(offer.criteria) - _SHOWN
-            more = [plain(t("… and {n} more", n=rest), MUTED)] if rest > 0 else []
+            more = and_more(len(offer.criteria) - _SHOWN)
             self.detail.update(Content("\n").join([*map(criterion_summary, offer.criteria[:_SHOWN]), *more]))
-        self.refresh_keys()
 
     def on_option_list_option_selected(self) -> None:
         self.take()

@@ -10,6 +10,7 @@ from studio.base.errors import Refused
 from studio.base.progress import Progress
 from studio.grade.verdict import Judge, Outcome, Verdict, Waits
 from studio.ladder.edit import Editor
+from studio.tui.fields.marks import VERDICT_MARKS, verdict_word
 from studio.tui.fields.summary import criterion_summary
 from studio.tui.shell.actions import action
 from studio.tui.shell.files import pick_file
@@ -28,11 +29,6 @@ _NAMES = {
     Role.OTHER: later("Other: {name}"),
 }
 _OUTCOMES = {Outcome.PASS: later("passes"), Outcome.FAIL: later("fails"), Outcome.UNGRADED: later("undecided")}
-_VERDICTS = {
-    Verdict.MET: (Mark.GOOD, later("met")),
-    Verdict.UNMET: (Mark.BAD, later("not met")),
-    Verdict.UNKNOWN: (Mark.UNKNOWN, later("undecided")),
-}
 
 
 class SamplesScreen(StudioScreen[None]):
@@ -69,7 +65,7 @@ class SamplesScreen(StudioScreen[None]):
         self.set_header(
             t("Try on samples"), t("Level {n}", n=self.number), state=self.criterion or t("every criterion")
         )
-        private = [path for path in (self.studio.root, self.studio.home) if path]
+        private = self.studio.private_folders
 
         def work(progress: Progress) -> tuple[Trials, list[Tried]]:
             trials = self.trials or Trials(self.ladder, self.number, hide=private)
@@ -97,10 +93,8 @@ class SamplesScreen(StudioScreen[None]):
     def _show_grades(self) -> None:
         pairs = list(enumerate(self.current.grades)) if self.current else []
         order = [Verdict.UNMET, Verdict.UNKNOWN, Verdict.MET]
-        rows = []
-        for at, (criterion, grade) in sorted(pairs, key=lambda pair: order.index(pair[1][1].verdict)):
-            mark, word = _VERDICTS[grade.verdict]
-            rows.append(Row(at, criterion.target, mark(t(word))))
+        pairs.sort(key=lambda pair: order.index(pair[1][1].verdict))
+        rows = [Row(at, criterion.target, verdict_word(grade.verdict)) for at, (criterion, grade) in pairs]
         self.grades.highlighted = None
         self.grades.show(rows)
         self._show_reason()
@@ -108,9 +102,8 @@ class SamplesScreen(StudioScreen[None]):
     def _show_reason(self) -> None:
         if self.current and self.grades.current is not None:
             criterion, grade = self.current.grades[self.grades.current]
-            reason = _VERDICTS[grade.verdict][0].before(grade.reason)
+            reason = VERDICT_MARKS[grade.verdict].before(grade.reason)
             self.detail.update(Content("\n").join([reason, criterion_summary(criterion)]))
-        self.refresh_keys()
 
     def on_option_list_option_highlighted(self, event: OptionList.OptionHighlighted) -> None:
         if event.option_list is self.answers:

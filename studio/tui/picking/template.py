@@ -65,9 +65,8 @@ async def offer_template(app: App[Any], editor: Editor, number: int, name: str, 
         before = editor.ladder
         template = blank_template(Answer(before, number), name, row_names=row_names)
         add_template(editor, number, template)
-        return read_document(
-            editor.ladder.level(number).inputs[template.name], template.name
-        ), editor.ladder is not before
+        added = editor.ladder.level(number).inputs[template.name]
+        return read_document(added, template.name), editor.ladder is not before
 
     document, changed = await run_job(app, t("Making a template"), work)
     if wish := await app.push_screen_wait(TemplateScreen(document, row_names)):

@@ -45,7 +45,7 @@ async def switch_role(app: "StudioApp") -> None:
     ]
     about = t("These people are fictional. Each has their own key and their own copy of the workspace.")
     if handle := await choose(app, title, rows, text=about, current=app.session.me):
-        _become(app, practice, handle)
+        app.close_safely(lambda: _become(app, practice, handle))
 
 
 def _turns(practice: Practice, progress: Progress) -> dict[str, int]:

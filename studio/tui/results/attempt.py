@@ -1,6 +1,7 @@
 """One attempt: each criterion with the grader's reason, its evidence, the transcript, and a label."""
 
 from collections.abc import Iterator
+from functools import partial
 
 from textual.content import Content
 
@@ -12,25 +13,27 @@ from studio.report.report import Report
 from studio.report.runs import LABELS as SUITABLE
 from studio.report.runs import Sitting, Summary
 from studio.run.queue import default_name
-from studio.tui.results.panes import ListScreen
-from studio.tui.results.reader import Reader
+from studio.tui.fields.marks import verdict_word
+from studio.tui.results.drafts import open_draft
 from studio.tui.results.words import LABELS
 from studio.tui.runs.queue import QueueScreen, view_kept
-from studio.tui.runs.words import outcome_word, verdict_lines, verdict_word
+from studio.tui.runs.words import outcome_word, try_name, verdict_lines
 from studio.tui.shell.actions import action
 from studio.tui.shell.dialogs import choose
-from studio.tui.shell.forms import Question, fill
+from studio.tui.shell.forms import Question, fill_and_do
 from studio.tui.shell.jobs import quietly
+from studio.tui.shell.listing import ListScreen
 from studio.tui.shell.rows import Row
 from studio.tui.shell.text import plain
 from studio.tui.shell.words import t
+from studio.tui.viewer.entry import view_text
 
 Line = tuple[Criterion, CriterionGrade]
 
 
 def attempt_name(sitting: Sitting) -> str:
     """Its level, and which try it was."""
-    return f"{t('Level {n}', n=sitting.level)} · {t('First try') if sitting.number == 1 else t('Second try')}"
+    return f"{t('Level {n}', n=sitting.level)} · {try_name(sitting.number)}"
 
 
 class AttemptScreen(ListScreen[Line]):
@@ -55,10 +58,10 @@ class AttemptScreen(ListScreen[Line]):
     async def _load(self) -> None:
         self.opened = await quietly(self, lambda: Drill(self.run).open(self.sitting))
         lines = sorted(self.opened.criteria, key=lambda line: line[1].verdict is Verdict.MET)
-        self.rows.show([Row(line, line[0].target or line[1].id, verdict_word(line[1])) for line in lines])
+        self.rows.show([Row(line, line[0].target or line[1].id, verdict_word(line[1].verdict)) for line in lines])
         self.rows.go_to(lambda line: line[1].id == self.first)
         self._set_header()
-        self.on_option_list_option_highlighted()
+        self.describe()
 
     def about(self, value: Line | None) -> Iterator[Content | str]:
         if self.opened and value:
@@ -79,7 +82,7 @@ class AttemptScreen(ListScreen[Line]):
     async def transcript(self) -> None:
         assert self.opened
         text = await quietly(self, self.opened.transcript)
-        self.app.push_screen(Reader(t("Transcript"), text))
+        await view_text(self.app, t("Transcript"), text)
 
     @action(
         "Label",
@@ -94,14 +97,13 @@ class AttemptScreen(ListScreen[Line]):
             return
         name = await quietly(self, lambda: default_name(lambda: self.studio.session.me))
         questions = [Question("note", t("Why")), Question("by", t("Your name"), name, required=True)]
-        if answers := await fill(self.app, t(LABELS[kind]), questions, yes=t("Save")):
-            await quietly(self, lambda: self.report.label(self.run, self.sitting, kind, **answers))
-            self._set_header()
+        label = partial(self.report.label, self.run, self.sitting, kind)
+        await fill_and_do(self.app, t(LABELS[kind]), questions, lambda answers: label(**answers), yes=t("Save"))
 
     @action("Edit criterion", "e", "Open this criterion in the draft.", footer=True, when=lambda s: s.rows.current)
     def edit(self) -> None:
         assert self.rows.current
-        self.open_draft([self.run], self.sitting.ladder, self.sitting.level, self.rows.current[1].id)
+        open_draft(self.studio, [self.run], self.sitting.ladder, self.sitting.level, self.rows.current[1].id)
 
     @action("Overrule", "v", "Give your own verdicts on this level.", when=lambda self: self.opened)
     async def overrule(self) -> None:

@@ -8,13 +8,15 @@ from textual.content import Content
 from studio.grade.verdict import Outcome
 from studio.report.report import Report
 from studio.report.results import Config
-from studio.report.runs import MET, UNMET, Sitting, Summary
+from studio.report.runs import Sitting, Summary
+from studio.run.results.summary import MET, UNMET
 from studio.tui.results.attempt import AttemptScreen, attempt_name
-from studio.tui.results.panes import ListScreen
+from studio.tui.results.drafts import open_draft
 from studio.tui.results.words import LABELS
 from studio.tui.runs.words import outcome_word
 from studio.tui.shell.actions import action
 from studio.tui.shell.dialogs import choose
+from studio.tui.shell.listing import ListScreen
 from studio.tui.shell.rows import Row
 from studio.tui.shell.text import MUTED, Mark, plain
 from studio.tui.shell.words import t
@@ -45,7 +47,7 @@ class ClimbsScreen(ListScreen[int]):
         self.rows.show(rows)
 
     def on_screen_resume(self) -> None:
-        self.on_option_list_option_highlighted()
+        self.describe()
 
     def _attempts(self) -> list[tuple[Summary, Sitting]]:
         if self.rows.current is None:
@@ -77,4 +79,4 @@ class ClimbsScreen(ListScreen[int]):
 
     @action("Edit", "e", "Open this ladder in the editor.", footer=True)
     def edit(self) -> None:
-        self.open_draft(self.report.runs_of(self.config), self.climbs[self.rows.current or 0][0])
+        open_draft(self.studio, self.report.runs_of(self.config), self.climbs[self.rows.current or 0][0])

@@ -5,8 +5,9 @@ from pathlib import Path
 
 from studio.base.errors import BadInput
 from studio.report.report import Report
-from studio.report.runs import OWN, summarise
+from studio.report.runs import summarise
 from studio.run.folder import find_runs
+from studio.run.results.summary import OWN
 from studio.tui.app import StudioApp
 from studio.tui.results.screen import ResultsScreen
 from studio.tui.shell.dialogs import tell
@@ -14,12 +15,8 @@ from studio.tui.shell.jobs import quietly, run_job
 from studio.tui.shell.words import t
 
 
-def open_results(app: StudioApp, sources: Sequence[Path] = (), grader: str = OWN) -> None:
+async def open_results(app: StudioApp, sources: Sequence[Path] = (), grader: str = OWN) -> None:
     """Show the results in some runs or files, or else in all the workspace's runs."""
-    app.attempt(lambda: _open(app, sources, grader))
-
-
-async def _open(app: StudioApp, sources: Sequence[Path], grader: str) -> None:
     if not sources:
         sources, damaged = await quietly(app, lambda: _sorted_out(find_runs(app.root or app.first_ladder)[::-1]))
         if damaged:
@@ -50,4 +47,4 @@ class ResultsApp(StudioApp):
         self._sources, self._grader = sources, grader
 
     def on_mount(self) -> None:
-        self.call_later(open_results, self, self._sources, self._grader)
+        self.call_later(self.attempt, lambda: open_results(self, self._sources, self._grader))

@@ -7,8 +7,9 @@ from pathlib import Path
 
 from textual.app import ComposeResult
 from textual.content import Content
-from textual.widgets import Tab, Tabs
+from textual.widgets import Tab, Tabs, TextArea
 
+from studio.base.text import printable
 from studio.report.cells import as_text
 from studio.report.mending import Saturated, Suspect
 from studio.report.report import Report, ToRead
@@ -16,15 +17,16 @@ from studio.report.scores import Scores
 from studio.report.tables import tables_of
 from studio.tui.results.attempt import AttemptScreen
 from studio.tui.results.climbs import ClimbsScreen
-from studio.tui.results.panes import ListScreen
-from studio.tui.results.reader import Reader
+from studio.tui.results.drafts import open_draft
 from studio.tui.results.words import FLAGS, LABELS, SYMPTOMS, basis, gap, interval, percent
 from studio.tui.shell.actions import action
 from studio.tui.shell.dialogs import confirm
 from studio.tui.shell.forms import Question, fill
 from studio.tui.shell.jobs import quietly, run_job
+from studio.tui.shell.listing import ListScreen
 from studio.tui.shell.rows import Row
-from studio.tui.shell.text import MUTED, Mark, line, plain
+from studio.tui.shell.screen import Dialog
+from studio.tui.shell.text import MUTED, Mark, and_more, bar, line, plain
 from studio.tui.shell.words import later, t, tn
 
 Entry = Scores | Suspect | Saturated | ToRead
@@ -38,6 +40,20 @@ _GAINS = {
 _BAR = 20
 _MOST_ROWS = 500
 """Of one symptom. The most pressing come first, and `studio report --only` lists them all."""
+
+
+class TablesDialog(Dialog[None]):
+    """Wide text that scrolls both ways."""
+
+    DEFAULT_CSS = "TablesDialog TextArea { height: 1fr; }"
+
+    def __init__(self, text: str) -> None:
+        super().__init__(t("Tables"))
+        self.text = printable(text)
+        self.add_class("-large")
+
+    def body(self) -> ComposeResult:
+        yield TextArea(self.text, read_only=True, show_cursor=False, soft_wrap=False, compact=True)
 
 
 class ResultsScreen(ListScreen[Entry]):
@@ -83,7 +99,7 @@ class ResultsScreen(ListScreen[Entry]):
         shown = await quietly(self, lambda: list(rows()))
         if tab == self.tabs.active:
             self.rows.show(shown)
-            self.on_option_list_option_highlighted()
+            self.describe()
 
     def _scores(self) -> Iterator[Row[Entry]]:
         for board in self.report.boards:
@@ -104,8 +120,7 @@ class ResultsScreen(ListScreen[Entry]):
             for each in suspects[:_MOST_ROWS]:
                 note = t("{met} of {n} met", met=each.met, n=each.attempts)
                 yield Row(each, f"{each.ladder}/{each.level}/{each.criterion}", note)
-            if left := len(suspects[_MOST_ROWS:]):
-                yield Row(None, plain(t("… and {n} more", n=left), MUTED))
+            yield from (Row(None, text) for text in and_more(len(suspects) - _MOST_ROWS))
 
     def _to_read(self) -> Iterator[Row[Entry]]:
         for each in self.report.to_read():
@@ -134,11 +149,8 @@ class ResultsScreen(ListScreen[Entry]):
     def _about_scores(self, scores: Scores) -> Iterator[Content | str]:
         yield plain(f"{scores.config.label} · {basis(scores.completion)}", "bold")
         for number, figure in zip(scores.config.levels, scores.by_level, strict=True):
-            filled = round(figure.value * _BAR)
-            bar = Content.assemble(("━" * filled, "$accent"), ("─" * (_BAR - filled), MUTED))
-            yield Content.assemble(
-                t("Level {n}", n=number), " ", bar, f" {percent(figure):>6} ", (interval(figure), MUTED)
-            )
+            filled, words = bar(round(figure.value * _BAR), _BAR), f" {percent(figure):>6} "
+            yield Content.assemble(t("Level {n}", n=number), " ", filled, words, (interval(figure), MUTED))
         for board in (board for board in self.report.boards if scores in board.scores):
             if lead := board.leads[at := board.scores.index(scores)]:
                 yield plain(t("Against {name}: ", name=board.scores[at + 1].config.label)) + gap(lead)
@@ -172,9 +184,9 @@ class ResultsScreen(ListScreen[Entry]):
     )
     def edit(self) -> None:
         if isinstance(entry := self.rows.current, Suspect):
-            self.open_draft([entry.run], entry.ladder, entry.level, entry.criterion)
+            open_draft(self.studio, [entry.run], entry.ladder, entry.level, entry.criterion)
         elif isinstance(entry, Saturated):
-            self.open_draft(self.report.runs, entry.ladder)
+            open_draft(self.studio, self.report.runs, entry.ladder)
 
     @action("Next tab", "right", "Go from the scores to what needs mending, and to the passes to read.", footer=True)
     def next_tab(self) -> None:
@@ -191,7 +203,7 @@ class ResultsScreen(ListScreen[Entry]):
             t("Tables"),
             lambda _: "\n\n".join(as_text(each, most_rows=200) for each in tables_of(self.report)),
         )
-        self.app.push_screen(Reader(t("Tables"), text, wrap=False))
+        self.app.push_screen(TablesDialog(text))
 
     @action("Save as a page", "s", "Write the results as one web page, with charts.")
     async def save(self) -> None:

@@ -6,11 +6,12 @@ from textual.content import Content
 
 from studio.grade.verdict import Verdict
 from studio.review.attempt import attempt_folder, begin_attempt, grade_attempt
+from studio.tui.fields.marks import VERDICT_MARKS
 from studio.tui.reviewing.reading import Reading
 from studio.tui.shell.dialogs import choose, confirm, tell
 from studio.tui.shell.jobs import run_job
 from studio.tui.shell.rows import Row
-from studio.tui.shell.text import MUTED, Mark, plain
+from studio.tui.shell.text import MUTED, plain
 from studio.tui.shell.words import t
 
 if TYPE_CHECKING:
@@ -44,6 +45,5 @@ async def try_a_level(app: "StudioApp", reading: Reading) -> None:
     if len(grades) < len(targets):
         lines.append(plain(t("Those that read an app are left out."), MUTED))
     for grade in (each for each in grades if each.verdict is not Verdict.MET):
-        mark = Mark.BAD if grade.verdict is Verdict.UNMET else Mark.UNKNOWN
-        lines += [mark.before(targets[grade.id]), plain(f"  {grade.reason}", MUTED)]
+        lines += [VERDICT_MARKS[grade.verdict].before(targets[grade.id]), plain(f"  {grade.reason}", MUTED)]
     await tell(app, title, Content("\n").join(lines))

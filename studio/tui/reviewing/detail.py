@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 
 from textual.content import Content
 
-from studio.ladder.finding import Severity
 from studio.ladder.model import Model
 from studio.ladder.render import as_text
 from studio.prove.proof import CriterionState, LevelProof, LinkState
@@ -16,6 +15,7 @@ from studio.review.walk import Sentence, Stop
 from studio.tui.fields import specs
 from studio.tui.fields.choices import CHECKS, KINDS
 from studio.tui.fields.help import label_of
+from studio.tui.fields.marks import SEVERITY_MARKS
 from studio.tui.reviewing.reading import Reading
 from studio.tui.shell.text import MUTED, Mark, compared, plain
 from studio.tui.shell.words import later, t, tn
@@ -46,7 +46,6 @@ _LINKS = {
     LinkState.UNTESTED: (Mark.UNKNOWN, later("untested")),
 }
 _CHANGES = {"added": later("Added"), "removed": later("Removed"), "changed": later("Changed")}
-SEVERITIES = {Severity.ERROR: Mark.BAD, Severity.WARNING: Mark.WARNING, Severity.NOTE: Mark.NOTE}
 _MOST_UNGUARDED = 8
 
 
@@ -78,7 +77,7 @@ def gate_lines(gate: Gate | None) -> Iterator[Content]:
 def point_lines(point: Point) -> Iterator[Content]:
     """A finding of the first gate, with the author's answer to it."""
     finding = point.finding
-    yield SEVERITIES[finding.severity].before(f"{t('Audit')}: " * bool(point.fault) + finding.message)
+    yield SEVERITY_MARKS[finding.severity].before(f"{t('Audit')}: " * bool(point.fault) + finding.message)
     if finding.set_aside:
         yield plain("  " + t("Set aside: {reason}", reason=finding.set_aside), MUTED)
     if point.dispute:
@@ -188,13 +187,11 @@ def _plan(reading: Reading, number: int, proof: LevelProof | None) -> Iterator[C
     if proof:
         yield from (Mark.GOOD.before(claim) for claim in proof.shown)
         if loose := proof.unguarded:
-            yield Mark.WARNING(
-                tn(
-                    len(loose),
-                    "{n} part of the answer can be wrong unnoticed:",
-                    "{n} parts of the answer can be wrong unnoticed:",
-                )
+            one, many = (
+                "{n} part of the answer can be wrong unnoticed:",
+                later("{n} parts of the answer can be wrong unnoticed:"),
             )
+            yield Mark.WARNING(tn(len(loose), one, many))
             yield from (plain(f"  {part.file}: {part.label}", MUTED) for part in loose[:_MOST_UNGUARDED])
     audit = reading.said.report.audit
     for solved in (each for each in audit.solved if each.level == number) if audit else ():

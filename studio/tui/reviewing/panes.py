@@ -90,13 +90,8 @@ class ReviewPanes(StudioScreen[None]):
             if stop.item and stop.item.section is not section:
                 section = stop.item.section
                 rows.append(Row(None, section.title))
-            rows.append(
-                Row(
-                    stop,
-                    (Mark.GOOD if stop.place in reading.read else Mark.WAITING).before(title_of(stop)),
-                    _note(stop),
-                )
-            )
+            mark = Mark.GOOD if stop.place in reading.read else Mark.WAITING
+            rows.append(Row(stop, mark.before(title_of(stop)), _note(stop)))
         self.stops.show(rows or [Row(None, t("Nothing changed here."))])
         levels = reading.ladder.levels
         title = (

@@ -6,7 +6,7 @@ from studio.base.files import write_atomic
 from studio.evidence.folder import APP
 from studio.review.attempt import review_folder
 from studio.review.page import ladder_page
-from studio.tui.reviewing import talk
+from studio.tui.reviewing import sending
 from studio.tui.reviewing.blind import try_a_level
 from studio.tui.reviewing.panes import ReviewPanes
 from studio.tui.reviewing.reading import Reading
@@ -100,7 +100,7 @@ class ReviewScreen(ReviewPanes):
             if (chosen := await choose(self.app, t("What is your comment about?"), rows)) is None:
                 return
             quote = chosen
-        if await talk.comment_on(self.studio, reading, stop, quote):
+        if await sending.comment_on(self.studio, reading, stop, quote):
             await self._reload()
 
     @action("Next", "n", "Go to the next part that is unread or has changed.", footer=True, when=_in_a_list)
@@ -116,7 +116,7 @@ class ReviewScreen(ReviewPanes):
 
     @action("Verdict", "v", "Approve the ladder, or return it to its author.", footer=True, why_not=_not_seated)
     async def verdict(self) -> None:
-        if self.reading and await talk.decide(self.studio, self.reading, len(self.unread)):
+        if self.reading and await sending.decide(self.studio, self.reading, len(self.unread)):
             self.stops.highlighted = None
             await self._reload()
 
@@ -127,7 +127,7 @@ class ReviewScreen(ReviewPanes):
         when=lambda self: _on_a_stop(self) and self.stops.current.threads,
     )
     async def reply(self) -> None:
-        if self.reading and (stop := self.stops.current) and await talk.answer(self.studio, self.reading, stop):
+        if self.reading and (stop := self.stops.current) and await sending.answer(self.studio, self.reading, stop):
             await self._reload()
 
     @action("Mark as unread", "u", "Come back to this later.", when=_on_a_stop)
@@ -209,5 +209,5 @@ class ReviewScreen(ReviewPanes):
 
     @action("Decline", help="Step back from this review, so that someone else is drawn.", why_not=_not_seated)
     async def decline(self) -> None:
-        if self.reading and await talk.step_back(self.studio, self.reading):
+        if self.reading and await sending.step_back(self.studio, self.reading):
             self.dismiss(None)

@@ -26,17 +26,8 @@ if TYPE_CHECKING:
     from studio.tui.app import StudioApp
 
 
-def pilot_draft(app: "StudioApp", folder: Path) -> None:
+async def pilot_draft(app: "StudioApp", folder: Path) -> None:
     """Ask who should try a draft and how, then run it where the author can watch."""
-    app.attempt(lambda: _pilot(app, folder))
-
-
-def open_queue(app: "StudioApp") -> None:
-    """List the workspace's runs, first those that wait for a person, and open one."""
-    app.attempt(lambda: _choose_run(app))
-
-
-async def _pilot(app: "StudioApp", folder: Path) -> None:
     ladder = await quietly(app, lambda: read_ladder(folder))
     answers = await fill(app, t("Pilot this draft"), _questions(ladder), yes=t("Start"), check=_options)
     if answers is not None:
@@ -82,7 +73,8 @@ def _options(answers: dict[str, str]) -> Options:
     )
 
 
-async def _choose_run(app: "StudioApp") -> None:
+async def open_queue(app: "StudioApp") -> None:
+    """List the workspace's runs, first those that wait for a person, and open one."""
     found = await quietly(app, lambda: [_run_row(path) for path in find_runs(app.root or app.first_ladder)])
     if not found:
         await tell(app, t("Runs"), t("There are no runs yet. Open a ladder and choose Pilot."))

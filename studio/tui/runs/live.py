@@ -6,50 +6,42 @@ from collections.abc import Callable
 from pathlib import Path
 
 from textual.app import ComposeResult
-from textual.containers import Container, VerticalScroll
 from textual.content import Content
 from textual.message import Message
 from textual.widgets import Static
 
 from studio.base.errors import Cancelled
-from studio.evidence.folder import Folder
-from studio.evidence.read import read_pasted
 from studio.grade.verdict import Verdict
 from studio.llm.usage import dollars
 from studio.run.events import Event, Happening, Listener
 from studio.run.exam import Means, resume_exam
 from studio.run.folder import RunFolder, is_run
-from studio.run.links import link_tests
+from studio.run.links import can_resume, link_tests
 from studio.run.queue import waiting
 from studio.run.record import Attempt, Climb, Run
-from studio.run.score import completion, level_outcome, score
-from studio.run.summary import can_resume, marks
+from studio.run.score import completion, level_outcome, marks, score
 from studio.run.transcript import as_text
+from studio.tui.fields.marks import VERDICT_MARKS
 from studio.tui.runs.queue import QueueScreen
-from studio.tui.runs.words import LINK_FINDINGS, outcome_word
+from studio.tui.runs.words import LINK_FINDINGS, outcome_word, try_name
 from studio.tui.shell.actions import action
 from studio.tui.shell.dialogs import confirm
 from studio.tui.shell.jobs import quietly
-from studio.tui.shell.rows import Row, Rows
-from studio.tui.shell.screen import StudioScreen
+from studio.tui.shell.listing import ListScreen
+from studio.tui.shell.rows import Row
 from studio.tui.shell.text import MUTED, Mark, plain
 from studio.tui.shell.words import t, tn
-from studio.tui.viewer.entry import view_evidence
+from studio.tui.viewer.entry import view_text
 
 Start = Callable[[Listener, Means], object]
 Place = tuple[str, int]
 """A climb's name and a level."""
 
 
-class RunScreen(StudioScreen[None]):
+class RunScreen(ListScreen[Place]):
     """Shows the run in a folder. `start`, if given, is the work that makes it."""
 
-    DEFAULT_CSS = """
-    RunScreen #panes { layout: vertical; }
-    RunScreen.-wide #panes { layout: horizontal; }
-    RunScreen #panes > * { width: 1fr; height: 1fr; }
-    RunScreen #next { padding: 0 1; }
-    """
+    DEFAULT_CSS = "RunScreen #next { padding: 0 1; }"
 
     class Happened(Message):
         """An event from the run's threads."""
@@ -59,7 +51,7 @@ class RunScreen(StudioScreen[None]):
             self.event, self.run = event, run
 
     def __init__(self, path: Path, start: Start | None = None) -> None:
-        super().__init__()
+        super().__init__(t("Levels"))
         self.folder, self.start = RunFolder(path), start
         self.run: Run | None = None
         self.stop: threading.Event | None = None
@@ -68,15 +60,11 @@ class RunScreen(StudioScreen[None]):
         self.activity: dict[Place, deque[str]] = defaultdict(lambda: deque(maxlen=12))
         self.warnings: list[str] = []
         self.stale = False
-        self.levels: Rows[Place] = Rows()
-        self.detail, self.next = Static(), Static(id="next")
+        self.next = Static(id="next")
 
     def body(self) -> ComposeResult:
         yield self.next
-        with Container(id="panes"):
-            self.levels.border_title = t("Levels")
-            yield self.levels.add_class("pane")
-            yield VerticalScroll(self.detail, classes="pane")
+        yield from super().body()
 
     def help_text(self) -> str:
         return t("A level opens only when the one below is passed. Open a level to see each verdict and its reason.")
@@ -135,12 +123,11 @@ class RunScreen(StudioScreen[None]):
         if run:
             spent = f" · {dollars(run.spent.cost_usd)}" if run.spent.cost_usd else ""
             state += plain(f"{' · ' if state else ''}{t('{share} cleared', share=f'{completion(run)[0]:.0%}')}{spent}")
-            self.levels.show([row for climb in run.climbs for row in self._rows(run, climb)])
+            self.rows.show([row for climb in run.climbs for row in self._rows(run, climb)])
         self.set_header(t("Run"), run.agent.name if run else "", state=state)
         self.next.update(advice := self._advice())
         self.next.display = bool(advice)
-        self.on_option_list_option_highlighted()
-        self.refresh_keys()
+        self.describe()
 
     def _rows(self, run: Run, climb: Climb) -> list[Row[Place]]:
         info, event = run.ladder(climb.ladder), self.active.get(climb.name)
@@ -161,25 +148,24 @@ class RunScreen(StudioScreen[None]):
                 tn(held, "{n} criterion waits for you. Press D.", "{n} criteria wait for you. Press D.")
             )
         advice = next((climb.halted for climb in self.run.climbs if climb.halted), "")
-        if self._open():
+        if self._can_resume():
             advice += f" {t('Press R to carry on.')}"
         elif any(score(climb, self.run.rules).rerun for climb in self.run.climbs):
             advice = t("A changed verdict changes what came next. Run it again.")
         return Mark.WARNING.before(advice.strip()) if advice else Content()
 
-    def _open(self) -> bool:
+    def _can_resume(self) -> bool:
         return self.run is not None and can_resume(self.run)
 
     def _attempts(self) -> list[Attempt]:
         """Those at the level under the cursor."""
-        name, level = self.levels.current or ("", 0)
+        name, level = self.rows.current or ("", 0)
         climbs = self.run.climbs if self.run else []
         return next((climb.at(level) for climb in climbs if climb.name == name), [])
 
-    def on_option_list_option_highlighted(self) -> None:
-        place = self.levels.current
+    def about(self, place: Place | None) -> list[Content]:
         if not (self.run and place):
-            return
+            return []
         lines = [line for attempt in self._attempts() for line in _told(attempt)]
         for test in link_tests(self.run):
             if (test.ladder, test.level) == (place[0].rpartition(".")[0], place[1]) and test.pairs:
@@ -188,19 +174,15 @@ class RunScreen(StudioScreen[None]):
                 )
                 lines.insert(0, Mark.NOTE.before(f"{counts} {t(LINK_FINDINGS[test.finding])}"))
         lines += [plain(text, MUTED) for text in self.activity[place]] if self.stop else []
-        self.detail.update(Content("\n").join(lines) or plain(t("Nothing has been handed in here."), MUTED))
-        self.refresh_keys()
-
-    def on_option_list_option_selected(self) -> None:
-        self.studio.attempt(self.open_level)
+        return lines or [plain(t("Nothing has been handed in here."), MUTED)]
 
     def _unreached(self) -> str:
         return "" if self._attempts() else t("Nothing has been handed in here.")
 
     @action("Verdicts", "v", "See this level's verdicts, and change one.", footer=True, why_not=_unreached)
-    async def open_level(self) -> None:
+    async def enter(self) -> None:
         if self._attempts():
-            await self._visit(QueueScreen(self.folder, self.levels.current))
+            await self._visit(QueueScreen(self.folder, self.rows.current))
 
     @action(
         "Decide",
@@ -222,7 +204,7 @@ class RunScreen(StudioScreen[None]):
         "r",
         "Grade what waits, and let the agent climb on.",
         footer=True,
-        when=lambda self: not self.stop and self._open(),
+        when=lambda self: not self.stop and self._can_resume(),
     )
     async def resume(self) -> None:
         await self._go(lambda show, means: resume_exam(self.folder.path, show, means))
@@ -231,8 +213,7 @@ class RunScreen(StudioScreen[None]):
     async def read_transcript(self) -> None:
         attempts = self._attempts()
         text = await quietly(self, lambda: "\n\n".join(as_text(self.folder.transcript(each)) for each in attempts))
-        name = t("Transcript")
-        view_evidence(self.app, Folder({}).replacing(name, read_pasted(text, name)), name)
+        await view_text(self.app, t("Transcript"), text)
 
     @action(lambda self: t("Stop") if self.stop else t("Back"), "escape", footer=True)
     async def back(self) -> None:  # type: ignore[override]
@@ -249,15 +230,10 @@ def _told(attempt: Attempt) -> list[Content]:
     """An attempt in a few lines: its outcome, what it took, and why each criterion that was not met was not."""
     grade, cost = attempt.grade(), attempt.usage.cost_usd
     took = t("{seconds} s", seconds=f"{attempt.seconds:,.1f}") + (f" · {dollars(cost)}" if cost else "")
-    title = t("First try") if attempt.number == 1 else t("Second try")
+    title = try_name(attempt.number)
     lines = [Content.assemble(plain(title, "bold"), "  ", outcome_word(attempt.outcome()), "  ", plain(took, MUTED))]
     last = attempt.turns[-1]
-    lines += (
-        [Mark.WARNING.before(f"{t('It was cut short:')} {last.stopped}. {last.message[-400:]}")] if last.stopped else []
-    )
-    for each in grade.criteria if grade else ():
-        if each.verdict is not Verdict.MET:
-            lines.append(
-                (Mark.BAD if each.verdict is Verdict.UNMET else Mark.UNKNOWN).before(f"{each.id}: {each.reason}")
-            )
-    return lines
+    if last.stopped:
+        lines.append(Mark.WARNING.before(f"{t('It was cut short:')} {last.stopped}. {last.message[-400:]}"))
+    missed = [each for each in grade.criteria if each.verdict is not Verdict.MET] if grade else []
+    return lines + [VERDICT_MARKS[each.verdict].before(f"{each.id}: {each.reason}") for each in missed]

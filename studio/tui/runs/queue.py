@@ -5,10 +5,8 @@ from itertools import groupby
 from pathlib import Path, PurePosixPath
 from typing import Any
 
-from textual.app import App, ComposeResult
-from textual.containers import Container, VerticalScroll
+from textual.app import App
 from textual.content import Content
-from textual.widgets import Static
 
 from studio.base.files import sha256_of, write_atomic
 from studio.base.places import cache_folder
@@ -18,13 +16,14 @@ from studio.ladder.model import Criterion
 from studio.run.folder import RunFolder
 from studio.run.queue import Item, criterion_of, default_name, described, give_verdict, items, waiting
 from studio.run.record import Run
-from studio.tui.runs.words import verdict_lines, verdict_word
+from studio.tui.fields.marks import verdict_word
+from studio.tui.runs.words import try_name, verdict_lines
 from studio.tui.shell.actions import action
 from studio.tui.shell.dialogs import choose
-from studio.tui.shell.forms import Question, fill
+from studio.tui.shell.forms import Answers, Question, fill_and_do
 from studio.tui.shell.jobs import quietly
-from studio.tui.shell.rows import Row, Rows
-from studio.tui.shell.screen import StudioScreen
+from studio.tui.shell.listing import ListScreen
+from studio.tui.shell.rows import Row
 from studio.tui.shell.text import Mark
 from studio.tui.shell.words import t, tn
 from studio.tui.viewer.entry import view_evidence
@@ -41,29 +40,15 @@ async def view_kept(app: App[Any], folder: Folder, name: str, spots: Sequence[Sp
         view_evidence(app, folder, name, spots)
 
 
-class QueueScreen(StudioScreen[None]):
+class QueueScreen(ListScreen[str]):
     """`place`, a climb's name and a level, shows that level's criteria instead of those that wait."""
 
-    DEFAULT_CSS = """
-    QueueScreen #panes { layout: vertical; }
-    QueueScreen.-wide #panes { layout: horizontal; }
-    QueueScreen #panes > * { width: 1fr; height: 1fr; }
-    """
-
     def __init__(self, folder: RunFolder, place: tuple[str, int] | None = None) -> None:
-        super().__init__()
+        super().__init__(t("Checklist"))
         self.folder, self.place = folder, place
         self.run: Run | None = None
         self.shown: dict[str, tuple[Item, Criterion]] = {}
         self.person = ""
-        self.rows: Rows[str] = Rows()
-        self.detail = Static()
-
-    def body(self) -> ComposeResult:
-        with Container(id="panes"):
-            self.rows.border_title = t("Checklist")
-            yield self.rows.add_class("pane")
-            yield VerticalScroll(self.detail, classes="pane")
 
     def help_text(self) -> str:
         return t(
@@ -90,16 +75,17 @@ class QueueScreen(StudioScreen[None]):
         for heading, group in groupby(self.shown.values(), lambda pair: self._heading(pair[0])):
             rows.append(Row(None, heading))
             rows += [
-                Row(item.key, criterion.target or item.grade.id, verdict_word(item.grade)) for item, criterion in group
+                Row(item.key, criterion.target or item.grade.id, verdict_word(item.grade.verdict))
+                for item, criterion in group
             ]
         self.rows.show(rows)
         left = sum(item.grade.waits is not None for item, _ in self.shown.values())
         state = Mark.TURN(tn(left, "{n} to decide", "{n} to decide")) if left else Mark.GOOD(t("All decided"))
         self.set_header(t("Run"), self.run.agent.name, t("Verdicts"), state=state)
-        self.on_option_list_option_highlighted()
+        self.describe()
 
     def _heading(self, item: Item) -> str:
-        parts = [t("Level {n}", n=item.attempt.level), t("First try") if item.attempt.number == 1 else t("Second try")]
+        parts = [t("Level {n}", n=item.attempt.level), try_name(item.attempt.number)]
         name = item.climb.ladder + (f" #{item.climb.repeat}" if item.climb.repeat > 1 else "")
         return " · ".join([name, *parts, *([t("without memory")] if item.climb.fork else [])])
 
@@ -108,12 +94,8 @@ class QueueScreen(StudioScreen[None]):
         """The item under the cursor."""
         return self.shown.get(self.rows.current or "")
 
-    def on_option_list_option_highlighted(self) -> None:
-        if self.current is None:
-            return
-        item, criterion = self.current
-        self.detail.update(Content("\n").join(verdict_lines(criterion, item)))
-        self.refresh_keys()
+    def about(self, value: str | None) -> list[Content]:
+        return verdict_lines(self.current[1], self.current[0]) if self.current else []
 
     @action("Met", "y", "Decide that this criterion is met.", footer=True, when=lambda self: self.current)
     async def met(self) -> None:
@@ -131,18 +113,22 @@ class QueueScreen(StudioScreen[None]):
             Question("reason", t("Why"), required=True),
             Question("by", t("Your name"), self.person, required=True),
         ]
+
+        def give(answers: Answers) -> str:
+            give_verdict(self.folder, item, met=met, **answers)
+            return answers["by"]
+
         title = t("Met") if met else t("Not met")
-        if answers := await fill(self.app, title, questions, text=criterion.target, yes=t("Save")):
-            self.person = answers["by"]
-            await quietly(self, lambda: give_verdict(self.folder, item, met=met, **answers))
+        if person := await fill_and_do(self.app, title, questions, give, text=criterion.target, yes=t("Save")):
+            self.person = person
             await self._reload()
             self.rows.go_to(lambda key: self.shown[key][0].grade.waits)
-            self.on_option_list_option_highlighted()
+            self.describe()
 
     @action(
         "Files", "o", "Open what was handed in, or the author's answer.", footer=True, when=lambda self: self.current
     )
-    async def look(self) -> None:
+    async def enter(self) -> None:
         assert self.current is not None
         item, criterion = self.current
         rows = await quietly(self, lambda: self._files(item, criterion))
@@ -161,9 +147,6 @@ class QueueScreen(StudioScreen[None]):
             names += [APP + app for app in folder.apps]
             rows += [Row(None, heading), *(Row((folder, name), name.removeprefix(APP)) for name in names)]
         return rows
-
-    def on_option_list_option_selected(self) -> None:
-        self.studio.attempt(self.look)
 
     def _draft(self) -> Path | None:
         source = self.run.ladder(self.current[0].climb.ladder).source if self.run and self.current else None

@@ -2,10 +2,11 @@
 
 from textual.content import Content
 
-from studio.grade.verdict import CriterionGrade, Outcome, Verdict
+from studio.grade.verdict import Outcome
 from studio.ladder.model import Criterion
 from studio.run.links import LinkFinding
 from studio.run.queue import Item, described
+from studio.tui.fields.marks import verdict_word
 from studio.tui.shell.text import MUTED, Mark, plain
 from studio.tui.shell.words import later, t
 
@@ -14,11 +15,6 @@ _OUTCOMES = {
     Outcome.FAIL: (Mark.BAD, later("failed")),
     Outcome.UNGRADED: (Mark.UNKNOWN, later("not graded yet")),
     None: (Mark.WAITING, later("not reached")),
-}
-_VERDICTS = {
-    Verdict.MET: (Mark.GOOD, later("met")),
-    Verdict.UNMET: (Mark.BAD, later("not met")),
-    Verdict.UNKNOWN: (Mark.UNKNOWN, later("undecided")),
 }
 LINK_FINDINGS = {
     LinkFinding.HELPS: later("Memory helps here."),
@@ -34,10 +30,9 @@ def outcome_word(outcome: Outcome | None) -> Content:
     return mark(t(word))
 
 
-def verdict_word(grade: CriterionGrade) -> Content:
-    """What became of a criterion."""
-    mark, word = _VERDICTS[grade.verdict]
-    return mark(t(word))
+def try_name(number: int) -> str:
+    """Which attempt at a level it was."""
+    return t("First try") if number == 1 else t("Second try")
 
 
 def verdict_lines(criterion: Criterion, item: Item) -> list[Content]:
@@ -48,7 +43,7 @@ def verdict_lines(criterion: Criterion, item: Item) -> list[Content]:
     width = max(label.cell_length for label in labels) + 2
     fields = zip(labels, described(criterion).values(), strict=True)
     lines = [label.pad_right(width - label.cell_length) + plain(text) for label, text in fields]
-    lines += [Content(), verdict_word(grade) + plain("" if grade.waits else f"  {by} {grade.by.name}", MUTED)]
+    lines += [Content(), verdict_word(grade.verdict) + plain("" if grade.waits else f"  {by} {grade.by.name}", MUTED)]
     lines.append(plain(grade.reason))
     lines += [plain(f"{quote.file} {quote.place}: {quote.text}", "italic") for quote in grade.quotes]
     lines += [plain(f"{t('Earlier')}: {each.by}, {each.reason}", MUTED) for each in item.rulings[:-1]]

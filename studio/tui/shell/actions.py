@@ -104,19 +104,26 @@ def offers(app: App[Any]) -> list[Offer]:
     ]
 
 
-def offer_for(app: App[Any], event: "Key") -> Offer | None:
-    """The action that a key asks for. A field or a button keeps the keys with which it is worked."""
-    from textual.widgets import Button, Checkbox, Input, RadioSet, Select, TextArea
+def by_key(found: list[Offer]) -> dict[str, Offer]:
+    """The offers that have a key. Of several on one key, the first is the one that the key does."""
+    keyed: dict[str, Offer] = {}
+    for offer in found:
+        if offer.key:
+            keyed.setdefault(offer.key, offer)
+    return keyed
 
-    key, focused = event.key, app.focused
-    is_command = key.startswith(("ctrl+", "alt+")) or (key[0] == "f" and key[1:].isdigit())
-    if focused and not is_command:
-        if isinstance(focused, Input | TextArea) and key != "escape" and not getattr(focused, "read_only", False):
-            passes: tuple[str, ...] = getattr(focused, "PASSES", ())
-            if key not in passes:
-                return None
-        if isinstance(focused, Button | Checkbox | RadioSet | Select) and key in ("enter", "space"):
-            return None
-        if isinstance(focused.parent, Select):
-            return None
+
+def is_text_field(widget: object) -> bool:
+    """Whether a widget takes typed text."""
+    from textual.widgets import Input, TextArea
+
+    return isinstance(widget, Input) or (isinstance(widget, TextArea) and not widget.read_only)
+
+
+def offer_for(app: App[Any], event: "Key") -> Offer | None:
+    """The action that a key asks for. A text field keeps the keys with which it is worked."""
+    key = event.key
+    is_command = key.startswith(("ctrl+", "alt+")) or (key[0] == "f" and key[1:].isdigit()) or key == "escape"
+    if not is_command and is_text_field(app.focused) and key not in getattr(app.focused, "PASSES", ()):
+        return None
     return next((offer for offer in offers(app) if key in offer.action.keys), None)

@@ -97,7 +97,7 @@ class Choose(Dialog[T]):
 
     def on_option_list_option_highlighted(self) -> None:
         at = self.rows.highlighted
-        detail = plain(t("Nothing matches.") if at is None else self.rows.rows[at].detail, MUTED)
+        detail = plain(t("Nothing matches.") if at is None else self.rows.current_detail, MUTED)
         self.detail.update(detail)
         self.detail.display = at is None or any(row.detail for row in self.rows.rows)
 

@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from functools import partial
+from typing import Any, TypeVar
 
 from textual.app import App, ComposeResult
 from textual.containers import Horizontal, VerticalScroll
@@ -14,11 +15,16 @@ from textual.widgets import Input, Static, TextArea
 from studio.base.errors import StudioError
 from studio.base.text import printable
 from studio.tui.shell.actions import action
+from studio.tui.shell.crash import explain
 from studio.tui.shell.dialogs import choose
+from studio.tui.shell.jobs import run_job
 from studio.tui.shell.rows import Row
 from studio.tui.shell.screen import Dialog, spread, studio_of
-from studio.tui.shell.text import MUTED, Mark, line, plain
+from studio.tui.shell.text import MUTED, Mark, error_text, line, plain
 from studio.tui.shell.words import t
+
+T = TypeVar("T")
+Answers = dict[str, str]
 
 
 class Chooser(Widget, can_focus=True):
@@ -36,6 +42,12 @@ class Chooser(Widget, can_focus=True):
     def __init__(self, title: str, choices: Sequence[Row[str]], value: str = "", *, id: str | None = None) -> None:
         super().__init__(id=id)
         self.title, self.choices, self.value = title, choices, value
+
+    def show(self, choices: Sequence[Row[str]], value: str) -> None:
+        """Offer other choices, or stand at another value, as a record does."""
+        if (choices, value) != (self.choices, self.value):
+            self.choices, self.value = choices, value
+            self.refresh()
 
     def render(self) -> Content:
         shown = next((row.text for row in self.choices if row.value == self.value), self.value)
@@ -85,7 +97,7 @@ class _Questions(VerticalScroll, can_focus=False, inherit_bindings=False):
     """Scrolls to follow the cursor, and leaves ↑ and ↓ to move it."""
 
 
-class Form(Dialog[dict[str, str]]):
+class Form(Dialog[Answers]):
     """Questions to answer. Enter goes to the next, and from the last one sends the form."""
 
     def __init__(
@@ -94,12 +106,14 @@ class Form(Dialog[dict[str, str]]):
         questions: Sequence[Question],
         text: Content | str,
         yes: str,
-        check: Callable[[dict[str, str]], object] | None,
+        check: Callable[[Answers], object] | None,
     ) -> None:
         super().__init__(title)
-        self.questions, self.text, self.yes, self.check = questions, plain(text), yes, check
+        self.questions, self.text, self.yes, self.check = questions, plain(text), yes or t("OK"), check
         self.fields = [self._field(question) for question in questions]
-        self.note = Static(classes="note")
+        self.lead, self.note = Static(self.text, classes="lead"), Static(classes="note")
+        self.lead.display = bool(self.text)
+        self.at_first = self.answers()
         self.missed: Widget | None = None
 
     @staticmethod
@@ -116,13 +130,24 @@ class Form(Dialog[dict[str, str]]):
     def body(self) -> ComposeResult:
         width = max(line(question.label).cell_length for question in self.questions)
         with _Questions(classes="fitted"):
-            if self.text:
-                yield Static(self.text, classes="lead")
+            yield self.lead
             for question, field in zip(self.questions, self.fields, strict=True):
                 label = Static(line(question.label), classes="label")
                 label.styles.width = width and width + 2
                 yield Horizontal(label, field, classes="field")
         yield self.note
+
+    def answers(self) -> Answers:
+        """What the fields now hold. A text of several lines keeps its indent."""
+        return {
+            question.name: field.text.rstrip() if isinstance(field, TextArea) else field.value.strip()
+            for question, field in zip(self.questions, self.fields, strict=True)
+        }
+
+    def unsaved_work(self) -> str:
+        now = self.answers()
+        typed = any(now[each.name] != self.at_first[each.name] for each in self.questions if not each.choices)
+        return t("What you typed in this box is not saved.") if typed else ""
 
     def on_descendant_focus(self) -> None:
         if self.focused in self.fields:
@@ -162,10 +187,7 @@ class Form(Dialog[dict[str, str]]):
 
     @action(lambda self: self.yes, "ctrl+s", footer=True, when=lambda self: not self.enter_sends)
     def send(self) -> None:
-        answers = {
-            question.name: (field.text if isinstance(field, TextArea) else field.value).strip()
-            for question, field in zip(self.questions, self.fields, strict=True)
-        }
+        answers = self.answers()
         for question, field in zip(self.questions, self.fields, strict=True):
             if question.required and not answers[question.name]:
                 self.missed = field
@@ -177,9 +199,37 @@ class Form(Dialog[dict[str, str]]):
             if self.check:
                 self.check(answers)
         except StudioError as error:
-            self.note.update(Mark.BAD(f"{t(error.message)} {t(error.hint)}"))
+            self.note.update(error_text(error))
         else:
-            self.dismiss(answers)
+            self.accept(answers)
+
+    def accept(self, answers: Answers) -> None:
+        """Take answers that have passed the check."""
+        self.dismiss(answers)
+
+
+class _JobForm(Form):
+    """A form that stays open behind the job that it starts, so that a failure loses nothing that was typed."""
+
+    work: Callable[[Answers], object]
+    working = False
+
+    def accept(self, answers: Answers) -> None:
+        if not self.working:
+            self.working = True
+            self.studio.attempt(partial(self._work_on, answers))
+
+    async def _work_on(self, answers: Answers) -> None:
+        try:
+            await run_job(self.app, self._title, lambda _: self.work(answers))
+        except (StudioError, OSError) as error:
+            self.lead.update(error_text(explain(error)))
+            self.lead.display = True
+            self.query_one(_Questions).scroll_home(animate=False)
+        else:
+            await self.finish(answers)
+        finally:
+            self.working = False
 
 
 async def fill(
@@ -189,10 +239,26 @@ async def fill(
     *,
     text: Content | str = "",
     yes: str = "",
-    check: Callable[[dict[str, str]], object] | None = None,
-) -> dict[str, str] | None:
+    check: Callable[[Answers], object] | None = None,
+) -> Answers | None:
     """The answers by name, or None. If `check` raises a StudioError, the form shows it and stays open."""
-    return await app.push_screen_wait(Form(title, questions, text, yes or t("OK"), check))
+    return await app.push_screen_wait(Form(title, questions, text, yes, check))
+
+
+async def fill_and_do(
+    app: App[Any],
+    title: str,
+    questions: Sequence[Question],
+    work: Callable[[Answers], T],
+    *,
+    text: Content | str = "",
+    yes: str = "",
+    check: Callable[[Answers], object] | None = None,
+) -> T | None:
+    """What `work` makes of the answers, as a job; or None. If it fails, the form says why and stays open."""
+    form, results = _JobForm(title, questions, text, yes, check), list[T]()
+    form.work = lambda answers: results.append(work(answers))
+    return results[-1] if await app.push_screen_wait(form) else None
 
 
 async def ask(

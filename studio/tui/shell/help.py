@@ -5,7 +5,7 @@ from typing import Any
 from textual.app import App
 from textual.content import Content
 
-from studio.tui.shell.actions import Offer, offers
+from studio.tui.shell.actions import Offer, by_key, offers
 from studio.tui.shell.dialogs import choose, tell
 from studio.tui.shell.rows import Row
 from studio.tui.shell.text import DISABLED, MUTED, Mark, line, plain
@@ -17,10 +17,7 @@ _WIDTH = 70
 
 async def show_help(app: App[Any], about: Content | str) -> None:
     """Show what the screen says about itself or its focused field, then its keys."""
-    keyed: dict[str, Offer] = {}
-    for offer in offers(app):
-        if offer.key:
-            keyed.setdefault(offer.key, offer)
+    keyed = by_key(offers(app))
     width = max(map(len, keyed), default=0) + 2
     lines = [plain(about), Content()] if about else []
     lines.append(plain(t("Keys (^ means Ctrl)"), "bold"))

@@ -14,7 +14,7 @@ from studio.base.errors import Cancelled
 from studio.base.progress import Progress
 from studio.tui.shell.actions import action
 from studio.tui.shell.screen import Dialog, spread
-from studio.tui.shell.text import MUTED, line
+from studio.tui.shell.text import MUTED, bar, line
 from studio.tui.shell.words import t
 
 T = TypeVar("T")
@@ -27,7 +27,6 @@ class JobDialog(Dialog[None]):
         super().__init__(title)
         self.stopping = threading.Event()
         self.report = ("", 0, 0)
-        self.finished = False
         self.status = Static()
 
     def body(self) -> ComposeResult:
@@ -39,18 +38,13 @@ class JobDialog(Dialog[None]):
     def on_resize(self) -> None:
         self.call_after_refresh(self.draw)
 
-    def on_screen_resume(self) -> None:
-        if self.finished and self.is_active:
-            self.dismiss()
-
     def draw(self) -> None:
         """Show the last report."""
         step, done, total = self.report
         width = self.status.size.width
-        filled = min(width, width * done // total) if total else 0
         words = t("Stopping…") if self.stopping.is_set() else t(step) or t("Working…")
         top = spread(line(words), line(f"{done:,}/{total:,}" if total else "", MUTED), width)
-        self.status.update(Content.assemble(top, "\n", ("━" * filled, "$accent"), ("─" * (width - filled), MUTED)))
+        self.status.update(Content.assemble(top, "\n", bar(width * done // total if total else 0, width)))
 
     @action("Stop", "escape", footer=True)
     def back(self) -> None:
@@ -72,10 +66,7 @@ async def run_job(app: App[Any], title: str, work: Callable[[Progress], T]) -> T
         return await quietly(app, lambda: work(progress))
     finally:
         dialog.stopping.set()
-        # Something may have opened over the box meanwhile; it then goes when it is next uncovered.
-        dialog.finished = True
-        if dialog.is_active:
-            await dialog.dismiss()
+        await dialog.finish(None)
 
 
 async def quietly(node: DOMNode, work: Callable[[], T]) -> T:

@@ -5,6 +5,7 @@ slow link or a quick typist, text would then land in the wrong field.
 """
 
 import asyncio
+import time
 from collections import deque
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
@@ -12,7 +13,6 @@ from typing import Any
 
 from textual import events
 from textual.app import App
-from textual.worker import Worker
 
 PATIENCE = 1.0
 """Seconds to wait for a widget that is busy, or that was removed with our marker still in its queue."""
@@ -24,12 +24,18 @@ class Keyboard:
     def __init__(self, app: App[Any], handle: Callable[[events.Event], Awaitable[None]]) -> None:
         self.app, self.handle = app, handle
         self.waiting: deque[events.Event] = deque()
+        self._last = float("-inf")
+
+    @property
+    def idle(self) -> float:
+        """For how many seconds no key has been in hand. Any thread may ask."""
+        return 0 if self.waiting else time.monotonic() - self._last
 
     def take(self, event: events.Event) -> None:
         """Queue a key or a paste."""
         self.waiting.append(event)
         if len(self.waiting) == 1:
-            self._worker: Worker[None] = self.app.run_worker(self._hand_on, group="keyboard")
+            self.app.run_worker(self._hand_on(), group="keyboard")
 
     async def _hand_on(self) -> None:
         while self.waiting:
@@ -37,6 +43,7 @@ class Keyboard:
             # The first pass carries the key to the app, and the second whatever it set off.
             await self._catch_up()
             await self._catch_up()
+            self._last = time.monotonic()
             self.waiting.popleft()
 
     async def _catch_up(self) -> None:

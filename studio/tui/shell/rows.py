@@ -29,6 +29,11 @@ class Row(Generic[T]):
     """Shown under a `choose` dialog's list while the cursor is on the row."""
 
 
+def _same(one: Content | str, other: Content | str) -> bool:
+    """Whether two texts look alike. `==` would ignore their styles."""
+    return one.is_same(other) if isinstance(one, Content) and isinstance(other, Content) else one == other
+
+
 class _RowVisual(Visual):
     """Laid out only when it comes into view, which is what keeps a long list quick."""
 
@@ -53,6 +58,7 @@ class Rows(OptionList, Generic[T]):
 
     def __init__(self, rows: Sequence[Row[T]] = (), *, id: str | None = None) -> None:
         super().__init__(id=id, markup=False)
+        self.auto_links = False
         self.rows: Sequence[Row[T]] = ()
         self.show(rows)
 
@@ -75,7 +81,7 @@ class Rows(OptionList, Generic[T]):
         """OptionList can only redraw all its lines, which costs more than the rest of a keystroke together."""
         old, self.rows = self.rows, list(rows)
         for at, (was, now) in enumerate(zip(old, rows, strict=True)):
-            if was is not now:
+            if was is not now and not (_same(was.text, now.text) and _same(was.note, now.note)):
                 self._option_render_cache.clear()
                 self.refresh_line(at)
 
@@ -83,6 +89,11 @@ class Rows(OptionList, Generic[T]):
     def current(self) -> T | None:
         """The value under the cursor."""
         return None if self.highlighted is None else self.rows[self.highlighted].value
+
+    @property
+    def current_detail(self) -> Content | str:
+        """The detail of the row under the cursor."""
+        return "" if self.highlighted is None else self.rows[self.highlighted].detail
 
     def go_to(self, wanted: Callable[[T], object]) -> bool:
         """Put the cursor on the first value that is wanted, and say whether there is one."""

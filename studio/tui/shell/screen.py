@@ -1,16 +1,18 @@
 """The frame of every screen and dialog: one header line, a body, and a footer of at most five actions."""
 
 from collections.abc import Sequence
+from itertools import accumulate
 from typing import TYPE_CHECKING, Generic, TypeVar, cast
 
-from textual import events
+from textual import events, on
 from textual.app import ComposeResult
 from textual.containers import Vertical
 from textual.content import Content
 from textual.screen import ModalScreen, Screen
 from textual.widget import Widget
+from textual.widgets import OptionList
 
-from studio.tui.shell.actions import Offer, action, offers
+from studio.tui.shell.actions import Offer, action, by_key, offers
 from studio.tui.shell.text import DISABLED, line
 
 if TYPE_CHECKING:
@@ -20,6 +22,7 @@ T = TypeVar("T")
 
 WIDE = 110
 """From this many columns a screen has the class `-wide`, and below it `-narrow`."""
+_GAP = "   "
 
 
 def studio_of(widget: Widget) -> "StudioApp":
@@ -55,34 +58,43 @@ class KeyLine(Widget):
     """The main actions with their keys. Each can be clicked."""
 
     ALLOW_SELECT = False
-    _spans: Sequence[tuple[int, Offer]] = ()
+    _offers: Sequence[Offer] = ()
+    _parts: Sequence[Content] = ()
+
+    def update(self) -> None:
+        """Look at what can be done now, and draw it if that has changed."""
+        self._offers = self._main_offers() if self.is_attached and self.screen.is_active else []
+        parts = [_key_and_label(offer) for offer in self._offers]
+        if len(parts) != len(self._parts) or not all(map(Content.is_same, parts, self._parts)):
+            self._parts = parts
+            self.refresh()
+
+    def _main_offers(self) -> list[Offer]:
+        shown = [offer for offer in by_key(offers(self.app)).values() if offer.action.footer]
+        always = [offer for offer in shown if offer.key in ("F1", "^P")]
+        return [*[offer for offer in shown if offer not in always][: 4 if always else 5], *always][:5]
 
     def render(self) -> Content:
-        if not self.screen.is_active:
-            return Content()
-        by_key: dict[str, Offer] = {}
-        for offer in offers(self.app):
-            by_key.setdefault(offer.key, offer)
-        shown = [offer for offer in by_key.values() if offer.action.footer and offer.key]
-        always = [offer for offer in shown if offer.key in ("F1", "^P")]
-        shown = [*[offer for offer in shown if offer not in always][: 4 if always else 5], *always][:5]
-        text, spans = Content(), []
-        for offer in shown:
-            styles = (DISABLED, DISABLED) if offer.reason else ("bold $text-accent", "")
-            text = Content.assemble(text, "   " if text else "", (offer.key, styles[0]), " ")
-            text += line(offer.label, styles[1])
-            spans.append((text.cell_length, offer))
-        self._spans = spans
-        return text
+        return Content(_GAP).join(self._parts)
 
     def on_click(self, event: events.Click) -> None:
-        x = event.x - self.gutter.left
-        if offer := next((offer for end, offer in self._spans if x <= end), None):
+        ends = accumulate(part.cell_length + len(_GAP) for part in self._parts)
+        x = event.x - self.gutter.left + len(_GAP)
+        if offer := next((offer for end, offer in zip(ends, self._offers, strict=True) if x <= end), None):
             studio_of(self).perform(offer)
 
 
-class _Framed(Screen[T | None], Generic[T]):
+def _key_and_label(offer: Offer) -> Content:
+    key, label = (DISABLED, DISABLED) if offer.reason else ("bold $text-accent", "")
+    return Content.assemble((offer.key, key), " ", line(offer.label, label))
+
+
+class Framed(Screen[T | None], Generic[T]):
     """What screens and dialogs share."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._keys = KeyLine()
 
     @property
     def studio(self) -> "StudioApp":
@@ -93,26 +105,25 @@ class _Framed(Screen[T | None], Generic[T]):
         """The widgets between header and footer."""
         yield from ()
 
+    @on(events.DescendantFocus)
+    @on(events.Resize)
+    @on(events.ScreenResume)
+    @on(events.ScreenSuspend)
+    @on(OptionList.OptionHighlighted)
     def refresh_keys(self) -> None:
-        """Draw the footer again, after something changed what can be done. Actions and focus do so themselves."""
-        for keys in self.query(KeyLine):
-            keys.refresh()
+        """Bring the footer up to date. After an action, or a move of the cursor, that happens by itself."""
+        self._keys.call_later(self._keys.update)
 
     def help_text(self) -> Content | str:
         """What F1 says above the keys."""
         return ""
 
-    def on_descendant_focus(self) -> None:
-        self.refresh_keys()
-
-    def on_screen_resume(self) -> None:
-        self.refresh_keys()
-
-    def on_screen_suspend(self) -> None:
-        self.refresh_keys()
+    def unsaved_work(self) -> str:
+        """Save what can be saved, and say what closing now would still lose, if anything."""
+        return ""
 
 
-class StudioScreen(_Framed[T]):
+class StudioScreen(Framed[T]):
     """A full screen. Override `body`, call `set_header`, and declare what can be done with `action`."""
 
     HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (WIDE, "-wide")]  # noqa: RUF012
@@ -124,7 +135,7 @@ class StudioScreen(_Framed[T]):
     def compose(self) -> ComposeResult:
         yield self._header
         yield from self.body()
-        yield KeyLine()
+        yield self._keys
 
     @property
     def wide(self) -> bool:
@@ -133,12 +144,10 @@ class StudioScreen(_Framed[T]):
 
     def set_header(self, *where: str, state: Content | str = "") -> None:
         """Say where the user is, from the outside in, and how things stand."""
-        self._header.where, self._header.state = where, line(state)
-        self._header.refresh()
-
-    def would_lose_work(self) -> bool:
-        """Save what can be saved, and say whether closing now would lose the rest."""
-        return False
+        header, state = self._header, line(state)
+        if where != header.where or not state.is_same(header.state):
+            header.where, header.state = where, state
+            header.refresh()
 
     def take_paste(self, text: str) -> bool:
         """Deal with pasted text, such as a dropped file's path, in place of the focused widget."""
@@ -149,7 +158,7 @@ class StudioScreen(_Framed[T]):
         self.dismiss(None)
 
 
-class Dialog(_Framed[T], ModalScreen[T | None]):
+class Dialog(Framed[T], ModalScreen[T | None]):
     """A box over the screen. Escape closes it with None. Add the class `-large` for one that fills the screen."""
 
     VERTICAL_BREAKPOINTS = [(0, "-short"), (36, "-tall")]  # noqa: RUF012
@@ -157,12 +166,24 @@ class Dialog(_Framed[T], ModalScreen[T | None]):
     def __init__(self, title: str) -> None:
         super().__init__()
         self._title = title
+        self._closing_with: list[T | None] = []
 
     def compose(self) -> ComposeResult:
         with Vertical(id="dialog") as box:
             box.border_title = line(self._title)
             yield from self.body()
-            yield KeyLine()
+            yield self._keys
+
+    async def finish(self, result: T | None) -> None:
+        """Close the box, or if another has opened over it meanwhile, when it is next uncovered."""
+        if self.is_active:
+            await self.dismiss(result)
+        else:
+            self._closing_with = [result]
+
+    def on_screen_resume(self) -> None:
+        if self._closing_with and self.is_active:
+            self.dismiss(self._closing_with.pop())
 
     @action("Cancel", "escape", "Close this box and change nothing.", footer=True)
     def back(self) -> None:

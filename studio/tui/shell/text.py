@@ -5,7 +5,9 @@ from enum import Enum
 from rich.text import Text
 from textual.content import Content
 
+from studio.base.errors import StudioError
 from studio.base.text import printable
+from studio.tui.shell.words import t
 
 MUTED = "$foreground 62%"
 DISABLED = "$foreground 40%"
@@ -24,6 +26,16 @@ def line(text: object, style: str = "") -> Content:
 def cell(text: object, style: str = "") -> Text:
     """`line` for a DataTable, which takes Rich's text and styles."""
     return Text(line(text).plain, style=style, end="")
+
+
+def and_more(count: int) -> list[Content]:
+    """The line that ends a list which was cut short by so many, if it was."""
+    return [line(t("…and {n} more", n=f"{count:,}"), MUTED)] if count > 0 else []
+
+
+def bar(filled: int, width: int) -> Content:
+    """A line of which the first part is filled."""
+    return Content.assemble(("━" * min(filled, width), "$accent"), ("─" * (width - filled), MUTED))
 
 
 class Mark(Enum):
@@ -45,6 +57,11 @@ class Mark(Enum):
     def before(self, text: object) -> Content:
         """The symbol in colour, then text that keeps its own."""
         return Content.assemble(self(), " ", plain(text))
+
+
+def error_text(error: StudioError) -> Content:
+    """What happened and what to do, for a place within a form."""
+    return Mark.BAD(f"{t(error.message)} {t(error.hint)}")
 
 
 def compared(old: str, new: str, limit: int = 200) -> Content:

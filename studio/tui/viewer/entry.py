@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 from textual.app import App
 
 from studio.author import outside
-from studio.tui.shell.screen import studio_of
+from studio.tui.shell.jobs import quietly
 from studio.tui.shell.words import t
 
 if TYPE_CHECKING:
@@ -29,11 +29,15 @@ def view_evidence(app: App[Any], folder: "Folder", name: str, spots: Sequence["S
     app.push_screen(ViewerScreen(folder, name, spots))
 
 
+async def view_text(app: App[Any], title: str, text: str) -> None:
+    """Show a long text, such as a transcript."""
+    from studio.evidence.folder import Folder
+    from studio.evidence.read import read_pasted
+
+    view_evidence(app, Folder({}).replacing(title, await quietly(app, lambda: read_pasted(text, title))), title)
+
+
 def open_outside(app: App[Any], path: Path) -> None:
     """Open a document in its own program. A script or a program is refused."""
-
-    def hand_over() -> None:
-        outside.open_outside(path)
-        app.notify(t("Opening {name}…", name=path.name))
-
-    studio_of(app.screen).attempt(hand_over)
+    outside.open_outside(path)
+    app.notify(t("Opening {name}…", name=path.name))

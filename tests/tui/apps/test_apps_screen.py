@@ -45,10 +45,16 @@ async def test_an_app_from_a_spreadsheet_and_rows_for_a_level(tmp_path):
     )
     async with drive(show=AppsScreen(editor, 2), language="zh") as user:
         await user.press("ctrl+n", "up", "enter")
+        await user.type("nothing\n")
+        await user.press("escape")
+        assert isinstance(user.app.screen, AppsScreen) and not editor.can_undo
+        await user.press("ctrl+n", "up", "enter")
         await user.type("stock\n")
         await user.paste(str(tmp_path / "Parts.csv"))
         await user.press("enter")
-        await user.press("ctrl+o", "down", "enter")
+        await user.press("ctrl+o", "down")
+        await user.snapshot("rows-from-file")
+        await user.press("enter")
         await user.paste(str(tmp_path / "bad.csv"))
         await user.press("enter")
         assert "Did you mean 'name'?" in user.text, user.text

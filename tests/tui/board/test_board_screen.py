@@ -35,10 +35,18 @@ async def test_a_maintainer_assigns_publishes_and_releases(crew):  # noqa: F811
         await user.snapshot("release")
         await user.press("enter")
         await user.type("v1")
+        await user.snapshot("release-name")
         await user.press("ctrl+s", "escape", "f")
         await user.snapshot("figures")
         await user.command("Verify")
         assert "signed records hold" in user.text
+        await user.snapshot("verify")
+        await user.press("escape", "f")
+        await user.command("Retire")
+        await user.type(AWKWARD)
+        await user.snapshot("retire")
+        await user.press("enter")
+    assert crew.maria.case("stall").stage is Stage.RETIRED
     [release] = crew.maria.ledger().releases.values()
     assert (release.name, release.ladders[0].suite) == ("v1", Suite.REGRESSION)
 

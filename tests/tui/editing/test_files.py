@@ -71,3 +71,11 @@ async def test_a_name_that_leaves_the_folder_and_a_folder_that_holds_the_ladder_
         await user.press("enter")
         assert "holds this ladder itself" in user.text
     assert list(read_ladder(folder).level(2).inputs) == ["sales-2.csv"]
+
+
+async def test_every_one_of_many_files_can_be_reached(folder, editing):
+    write_files(folder, {f"level-2/inputs/many/{number:03}.txt": "" for number in range(600)})
+    async with editing(2) as user:
+        await user.burst("ctrl+f", *"599", "enter")
+        await user.press("delete")
+    assert "many/599.txt" not in read_ladder(folder).level(2).inputs

@@ -2,18 +2,17 @@
 
 import errno
 import sys
+import threading
+import time
 from contextlib import nullcontext
 from pathlib import Path
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
-from studio.base.errors import BadInput
+from studio.author.drafting.draft import Draft
 from studio.ladder.policy import Policy
 from studio.ladder.read import read_ladder
-from studio.tui.editing.draft import Draft
-from tests.support.ladders import small_ladder, write_files
+from tests.support.ladders import write_files
 
 RUBRIC = "level-2/rubric.yaml"
 SECOND = ("sections", 0, "criteria", 1)
@@ -34,7 +33,7 @@ def draft(folder, home):
 
 @pytest.fixture
 def no_autosave(monkeypatch):
-    monkeypatch.setattr("studio.tui.editing.desk.PAUSE", 3600)
+    monkeypatch.setattr("studio.tui.editing.autosave.PAUSE", 3600)
 
 
 async def test_typing_that_was_never_saved_is_recovered(folder, draft, editing):
@@ -62,35 +61,6 @@ def test_killing_the_program_while_typing_loses_nothing_that_was_on_screen(folde
     assert read_ladder(folder).level(2).spec.title == "Total week 2, 三月 typed to the end"
 
 
-def test_a_recovery_note_that_is_cut_short_is_ignored_and_a_newer_one_is_refused(folder, draft, home):
-    write_files(draft.own_folder, {"unsaved.json": '{"format": 1, "typ'})
-    assert not Draft(folder, Policy(), home / ".ladder-studio").unsaved
-    write_files(draft.own_folder, {"unsaved.json": '{"format": 2}'})
-    with pytest.raises(BadInput, match="newer"):
-        Draft(folder, Policy(), home / ".ladder-studio")
-
-
-def test_typing_follows_its_criterion_through_someone_elses_edit(folder, draft):
-    draft.type(RUBRIC, (*SECOND, "target"), "Mine")
-    rewrite(folder, RUBRIC, "    criteria:\n", "    criteria:\n      - {id: new, target: Theirs}\n")
-    draft.save()
-    assert targets(folder) == {
-        "new": "Theirs",
-        "week-total": "The week total adds up the sales",
-        "running-total": "Mine",
-    }
-
-
-def test_typing_in_a_criterion_that_someone_deleted_can_bring_it_back(folder, draft):
-    draft.type(RUBRIC, (*SECOND, "target"), "Mine")
-    text = (folder / RUBRIC).read_text(encoding="utf-8")
-    write_files(folder, {RUBRIC: text[: text.index("      - id: running")]})
-    draft.save()
-    assert list(targets(folder)) == ["week-total"]
-    draft.settle(draft.clashes[0], mine=True)
-    assert targets(folder)["running-total"] == "Mine"
-
-
 @pytest.mark.parametrize(("keys", "kept"), [(["enter"], "Total week 2!"), (["down", "enter"], "Theirs")])
 async def test_an_edit_to_the_same_field_is_never_overwritten_unasked(folder, editing, no_autosave, keys, kept):
     async with editing(2) as user:
@@ -109,7 +79,7 @@ async def test_an_edit_to_the_same_field_is_never_overwritten_unasked(folder, ed
 async def test_an_outside_edit_shows_in_the_open_field(folder, editing):
     async with editing(2) as user:
         rewrite(folder, "level-2/level.yaml", "Total week 2", "Written elsewhere")
-        user.desk.look_outside()
+        user.desk.autosave.look_outside()
         await user.settle()
         assert user.notices == ["Changed by another program: level-2/level.yaml"]
         await user.press("!")
@@ -125,11 +95,13 @@ async def test_closing_asks_first_when_no_disk_has_taken_the_typing(folder, edit
     async with editing(2) as user:
         with monkeypatch.context() as patch:
             patch.setattr("studio.ladder.journal.write_atomic", full_disk)
-            patch.setattr("studio.tui.editing.typed.write_atomic", full_disk)
+            patch.setattr("studio.author.drafting.recovery.write_atomic", full_disk)
             await user.press("!", *keys)
             assert "Close and lose it" in user.text
+            if keys == ["ctrl+q"]:
+                await user.snapshot("not-saved")
         await user.press("escape")
-        assert not user.desk.would_lose_work()
+        assert not user.desk.unsaved_work()
         assert read_ladder(folder).level(2).spec.title == "Total week 2!"
 
 
@@ -140,10 +112,48 @@ async def test_a_save_that_fails_says_so_and_is_tried_again(folder, editing, mon
             await user.press("!")
             assert "✗ not saved" in user.text
             assert "No space left on device" in user.notices[0]
-        user.desk.look_outside()
+        user.desk.autosave.look_outside()
         await user.settle()
         assert "not saved" not in user.text
     assert read_ladder(folder).level(2).spec.title == "Total week 2!"
+
+
+async def test_a_fault_in_saving_does_not_close_the_program(editing, monkeypatch):
+    monkeypatch.setattr("studio.ladder.edit.rewrite", lambda *_: 1 / 0)
+    async with editing(2) as user:
+        await user.press("!")
+        assert "✗ not saved" in user.text and "fault of its own" in user.notices[0]
+
+
+async def test_text_in_the_box_outlasts_a_full_disk(folder, editing, monkeypatch):
+    monkeypatch.delenv("VISUAL", raising=False)
+    monkeypatch.delenv("EDITOR", raising=False)
+    async with editing(2) as user:
+        await user.press("ctrl+e")
+        await user.type("minutes: 9\n")
+        with monkeypatch.context() as patch:
+            patch.setattr("studio.ladder.journal.write_atomic", full_disk)
+            await user.press("ctrl+s")
+            assert "No space left on device" in user.text
+        await user.press("ctrl+s")
+    assert read_ladder(folder).level(2).spec.minutes == 9
+
+
+async def test_closing_the_editor_stops_its_check(editing, monkeypatch):
+    checking = threading.Event()
+
+    def endless_check(*_, progress, **__):
+        while True:
+            checking.set()
+            progress("", 0, 0)
+            time.sleep(0.005)
+
+    async with editing() as user:
+        monkeypatch.setattr("studio.tui.editing.checks.check_ladder", endless_check)
+        await user.press("ctrl+s", jobs=False)
+        await user.until(checking.is_set)
+        await user.press("escape")
+        assert user.notices == [] and all(worker.is_finished for worker in user.app.workers)
 
 
 async def test_the_users_own_editor_is_used_if_they_have_one(folder, editing, monkeypatch, home):
@@ -162,31 +172,3 @@ async def test_a_file_that_is_not_yaml_is_mended_in_a_box(folder, editing, monke
     async with editing(2) as user:
         await user.press("ctrl+e", "delete", "ctrl+s")
         assert "Title        Mended" in user.text
-
-
-FIELDS = [
-    ("ladder.yaml", ("title",)),
-    ("level-1/brief.md", ()),
-    ("level-1/level.yaml", ("stakeholder", "name")),
-    ("level-1/rubric.yaml", (*SECOND, "target")),
-    ("level-1/rubric.yaml", (*SECOND, "source")),
-]
-WORDS = st.text("ab #:'\"[\n月", min_size=1, max_size=6)
-
-
-@given(st.lists(st.tuples(st.sampled_from(FIELDS), WORDS, st.sampled_from(["carry on", "pause", "crash"])), max_size=5))
-def test_what_is_on_screen_is_what_ends_up_in_the_files(tmp_path_factory, script):
-    scratch = tmp_path_factory.mktemp("draft")
-    folder = small_ladder(scratch / "stall", levels=1)
-    draft = Draft(folder, Policy(), scratch)
-    for (file, path), text, then in script:
-        draft.type(file, path, text)
-        shown = draft.ladder
-        if then == "pause":
-            draft.save()
-        elif then == "crash":
-            draft = Draft(folder, Policy(), scratch)
-        assert (draft.ladder, draft.clashes) == (shown, [])
-    shown = draft.ladder
-    draft.save()
-    assert read_ladder(folder) == shown

@@ -84,7 +84,7 @@ async def test_looking_at_every_page_and_field_changes_nothing(folder, editing):
 
 
 async def test_findings_follow_each_key_before_anything_is_saved(folder, editing, monkeypatch):
-    monkeypatch.setattr("studio.tui.editing.desk.PAUSE", 3600)
+    monkeypatch.setattr("studio.tui.editing.autosave.PAUSE", 3600)
     before = read(folder, "level-2/rubric.yaml")
     async with editing(2, "week-total") as user:
         await user.press("enter", "ctrl+a", "backspace", jobs=False)
@@ -104,6 +104,7 @@ async def test_criteria_and_sections_are_added_copied_moved_and_deleted(folder, 
         await user.press("escape", "up", "ctrl+down", "ctrl+up", "ctrl+up", "ctrl+up")
         assert outline(folder) == [("Totals", ["running-total", "week-total", "week-total-2"]), ("Memo", [])]
         await user.command("Move to another section")
+        await user.snapshot("move-to-section")
         await user.press("enter", "up", "ctrl+up", "ctrl+d", "escape")
         assert outline(folder)[:2] == [("Memo", ["running-total"]), ("Memo", ["running-total-2"])]
         await user.press("delete", "delete")

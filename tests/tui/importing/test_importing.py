@@ -25,8 +25,7 @@ def editor(tmp_path):
 
 
 async def test_pasted_cells_are_previewed_split_imported_and_filled_in(editor):
-    closed = []
-    async with drive(show=lambda app: entry.import_rubric(app, editor, 1, lambda: closed.append(True))) as user:
+    async with drive(show=lambda app: entry.import_rubric(app, editor, 1)) as user:
         await user.snapshot("start")
         await user.paste(CELLS)
         await user.press("down", "space")
@@ -47,7 +46,7 @@ async def test_pasted_cells_are_previewed_split_imported_and_filled_in(editor):
         ("", True, False),
         ("", False, True),
     ]
-    assert ({each.evidence for each in criteria}, closed) == ({"memo.md"}, [True])
+    assert {each.evidence for each in criteria} == {"memo.md"}
 
 
 async def test_a_task_is_chosen_and_columns_are_mapped(editor, tmp_path):
@@ -79,7 +78,7 @@ async def test_an_export_comes_back_changed(editor, home):
         book.active["D2"] = "12"
         book.active.delete_rows(3)
         book.save(path)
-        user.app.call_later(entry.import_rubric, user.app, editor, 1)
+        user.app.attempt(lambda: entry.import_rubric(user.app, editor, 1))
         await user.settle()
         await user.paste(str(path))
         await user.press("d")

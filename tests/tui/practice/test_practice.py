@@ -1,6 +1,7 @@
 import random
 
 from studio.tui.app import StudioApp
+from studio.tui.reviewing.screen import ReviewScreen
 from tests.support.tui import drive
 
 
@@ -21,3 +22,7 @@ async def test_a_newcomer_practises_in_all_three_roles(monkeypatch):
         await user.type(f"Reviewer: {reviewer}\n")
         await user.press("enter")
         assert "Month-end close at a bike shop › Round 2" in user.text
+        await user.press("f9")
+        monkeypatch.setattr(ReviewScreen, "unsaved_work", lambda self: "No disk took it.")
+        await user.type("maria\n")
+        assert "No disk took it." in user.text and user.app.session.me == reviewer

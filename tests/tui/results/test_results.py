@@ -30,13 +30,17 @@ async def test_from_a_score_to_the_evidence_the_transcript_and_a_label(runs):
         await user.snapshot("scores")
         await user.press("enter")
         await user.snapshot("climbs")
-        await user.press("enter", "enter")
+        await user.press("enter")
+        await user.snapshot("attempts")
+        await user.press("enter")
         await user.snapshot("attempt")
         await user.press("enter")
         assert "answer-2.txt" in user.text and "wrong" in user.text
         await user.press("escape", "t")
         assert "Copy input-2.txt" in user.text
-        await user.press("escape", "l", "down", "enter")
+        await user.press("escape", "l", "down")
+        await user.snapshot("label")
+        await user.press("enter")
         await user.type("Guessed\n")
         await user.press("ctrl+u")
         await user.type("ana\n")
@@ -80,6 +84,12 @@ async def test_a_csv_in_chinese_its_tables_and_its_page(tmp_path, monkeypatch):
         assert "没有尝试记录" in user.text
         await user.press("escape", "t")
         assert "Cumulative pass rate" in user.text
+        await user.snapshot("tables")
+        await user.press("escape", "s")
+        await user.type("r.csv")
+        await user.snapshot("save-page")
+        await user.press("ctrl+s")
+        await user.snapshot("replace-file")
         await user.press("escape", "s", "enter", "enter")
         await user.until(lambda: user.notices)
     assert AWKWARD in (tmp_path / "results.html").read_text("utf-8")

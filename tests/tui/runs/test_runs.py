@@ -35,6 +35,7 @@ async def test_an_author_pilots_a_draft_decides_what_waits_and_carries_on(tmp_pa
         await user.press("escape", "y")
         await user.type("Reads well\n")
         await user.paste("ana")
+        await user.snapshot("verdict")
         await user.press("enter")
         assert "All decided" in user.text
         await user.press("escape")
@@ -52,7 +53,7 @@ async def test_a_finished_run_is_found_and_a_verdict_is_overridden(tmp_path):
     Scripted(lambda task: False).sit([draft(tmp_path)], tmp_path / "runs" / "first")
     write_files(tmp_path, {"runs/broken/run.json": "{"})
     async with drive(Blank(tmp_path), show=open_queue) as user:
-        assert "unreadable" in user.text
+        await user.snapshot("runs")
         await user.press("enter")
         assert "answer-1.txt is missing" in user.text
         await user.press("enter", "y")
@@ -83,6 +84,7 @@ async def test_a_run_shows_its_progress_and_can_be_stopped(tmp_path):
         await user.press("down", jobs=False)
         await user.until(lambda: f"$ ls {AWKWARD}" in user.text)
         await user.press("escape", jobs=False)
+        await user.snapshot("stop")
         await user.press("enter")
         await user.until(lambda: "Press R to carry on" in user.text)
     assert len(read_run(out).climbs[0].attempts) == 1

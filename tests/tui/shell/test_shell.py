@@ -1,5 +1,6 @@
 """The frame, actions, dialogs and jobs, on a screen made for the purpose."""
 
+import errno
 import threading
 
 import pytest
@@ -10,7 +11,7 @@ from studio.tui.app import StudioApp
 from studio.tui.shell.actions import action
 from studio.tui.shell.dialogs import choose, confirm
 from studio.tui.shell.files import dropped_paths, pick_files
-from studio.tui.shell.forms import Question, ask, fill
+from studio.tui.shell.forms import Question, ask, fill, fill_and_do
 from studio.tui.shell.jobs import run_job
 from studio.tui.shell.rows import Row, Rows
 from studio.tui.shell.screen import StudioScreen
@@ -164,6 +165,41 @@ async def test_a_form_stays_open_until_its_answers_are_accepted():
         assert "Too short. Add more." in user.text
         await user.press("y", "enter", "space", "down", "enter", "enter")
     assert answers == [{"name": "xy", "kind": "b"}]
+
+
+@pytest.mark.parametrize("error", [Refused("No room."), OSError(errno.ENOSPC, "No room")])
+async def test_a_form_keeps_what_was_typed_when_its_work_fails(error):
+    errors = [error]
+
+    def work(answers):
+        if errors:
+            raise errors.pop()
+        return answers["text"].upper()
+
+    answers, flow = asking(lambda app: fill_and_do(app, "Reply", [Question("text", "")], work))
+    async with drive(Bare(None), show=flow) as user:
+        await user.type("long\n")
+        assert "No room" in user.text and not answers
+        await user.press("enter")
+    assert answers == ["LONG"]
+
+
+async def test_quitting_asks_first_when_a_form_holds_typing():
+    async with drive(Bare(None), show=lambda app: ask(app, "Reply", lines=3)) as user:
+        await user.type(AWKWARD)
+        await user.press("ctrl+q")
+        await user.snapshot("unsaved-form")
+        await user.press("escape")
+        assert user.app.is_running and AWKWARD in user.text
+
+
+async def test_a_paste_past_the_limit_is_refused():
+    answers, flow = asking(lambda app: ask(app, "Reply"))
+    async with drive(Bare(None), show=flow) as user:
+        await user.paste("x" * 100_001)
+        assert "Add them as a file" in user.notices[0]
+        await user.type("y\n")
+    assert answers == ["y"]
 
 
 async def test_ask_for_several_lines():

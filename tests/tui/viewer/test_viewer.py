@@ -63,6 +63,7 @@ async def test_data_and_finding(tmp_path):
     data = {AWKWARD: {"net": 5}, "lines": [{"sku": "A-1"}, {"sku": "B-2"}]}
     async with viewing(tmp_path, "a.json", json.dumps(data)) as user:
         await user.press("/")
+        await user.snapshot("find")
         await user.type("b-2\n")
         await user.snapshot("data")
         await user.press("f3")

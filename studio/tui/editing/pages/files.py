@@ -6,10 +6,7 @@ from pathlib import Path
 
 from textual.app import ComposeResult
 
-from studio.base.errors import BadInput, Refused
-from studio.base.files import list_folder
-from studio.base.progress import Progress
-from studio.ladder.edit import Editor
+from studio.author.drafting.changes import add_files, rename_file
 from studio.ladder.ladder import Level
 from studio.ladder.state import matching
 from studio.tui.editing.pages.page import Page
@@ -19,10 +16,10 @@ from studio.tui.shell.files import pick_files, size_of
 from studio.tui.shell.forms import ask
 from studio.tui.shell.jobs import run_job
 from studio.tui.shell.rows import Row, Rows
-from studio.tui.shell.text import MUTED, line
+from studio.tui.shell.text import MUTED, and_more, line
 from studio.tui.shell.words import later, t, tn
 
-MAX_LISTED = 500
+MAX_LISTED = 10_000
 
 GROUPS = {
     "inputs": (later("Input files"), later("The agent gets these when the level unlocks.")),
@@ -46,28 +43,6 @@ class Entry:
         return "/".join(filter(None, [self.group, self.name]))
 
 
-def add_files(editor: Editor, level: Level, folder: str, sources: Sequence[Path], progress: Progress) -> list[str]:
-    """Copy files and folders into a level's folder as one step, and name what arrived."""
-    copies: list[tuple[Path, str]] = []
-    for source in sources:
-        if source.is_dir() and editor.folder.resolve().is_relative_to(source.resolve()):
-            raise BadInput(t("{name} holds this ladder itself.", name=source.name), t("Pick the files inside it."))
-        inner = list_folder(source.resolve()).files if source.is_dir() else None
-        if inner is None:
-            copies.append((source, folder))
-        else:
-            copies += [(path, Path(folder, source.name, name).parent.as_posix()) for name, path in inner.items()]
-    added: list[str] = []
-    with editor.step():
-        for done, (path, into) in enumerate(copies):
-            progress(path.name, done, len(copies))
-            added += editor.add_file(path, f"{level.name}/{into}")
-        names = [file.removeprefix(f"{level.name}/{folder}/") for file in added]
-        if folder == "reference" and names and not level.spec.deliverables and len(names) == len(sources):
-            editor.set(f"{level.name}/level.yaml", ("deliverables",), names)
-    return names
-
-
 def _needs_file(page: "FilesPage") -> str:
     return "" if page.entry.name else t("Put the cursor on a file first.")
 
@@ -81,6 +56,7 @@ class FilesPage(Page):
 
     def compose(self) -> ComposeResult:
         self.rows: Rows[Entry] = Rows()
+        self._shown: tuple[Level, object] | None = None
         yield self.rows
 
     @property
@@ -91,11 +67,14 @@ class FilesPage(Page):
     @property
     def path(self) -> Path:
         """The file under the cursor."""
-        return self.level.path / self.entry.in_level
+        return self.draft.path(f"{self.level.name}/{self.entry.in_level}")
 
     def show(self) -> None:
         level, here = self.level, self.at()
         marks = {note.place.path: note.mark for note in reversed(self.desk.open_notes) if here.holds(note.place)}
+        if self._shown and self._shown[0] is level and self._shown[1] == marks:
+            return
+        self._shown = (level, marks)
         handed_in = {name for pattern in level.spec.deliverables for name in matching(pattern, level.reference)}
         rows: list[Row[Entry]] = []
         for group, (title, _) in GROUPS.items():
@@ -106,8 +85,7 @@ class FilesPage(Page):
                 mark = marks.get((entry.in_level,))
                 role = f"{t('to hand in')} · " if group == "reference" and name in handed_in else ""
                 rows.append(Row(entry, mark.before(line(name)) if mark else name, role + size_of(path)))
-            if len(files) > MAX_LISTED:
-                rows.append(Row(None, line("  " + t("…and {n} more", n=len(files) - MAX_LISTED), MUTED)))
+            rows += [Row(None, text) for text in and_more(len(files) - MAX_LISTED)]
             rows.append(Row(Entry(group), line(t("+ Add…"), MUTED)))
         if script := level.solve_script:
             rows += [Row(None, t("Solve script")), Row(Entry("", script.name), script.name, size_of(script))]
@@ -125,7 +103,7 @@ class FilesPage(Page):
         return f"{t(GROUPS[self.entry.group][1])} {t(self.ABOUT)}" if self.entry.group else t(self.ABOUT)
 
     def on_option_list_option_highlighted(self) -> None:
-        self.desk.show_hint()
+        self.desk.hint.show()
 
     def on_option_list_option_selected(self) -> None:
         self.desk.studio.attempt(self.view if self.entry.name else self.add)
@@ -189,18 +167,13 @@ class FilesPage(Page):
 
     @action("Rename", "ctrl+r", "Give the file another name.", why_not=_needs_file)
     async def rename(self) -> None:
-        entry, path = self.entry, self.path
+        entry, level = self.entry, self.level.name
         name = await ask(self.app, t("Rename"), value=entry.name, yes=t("Rename"))
         if not name or name == entry.name:
             return
-        editor, renamed = self.draft.editor, Entry(entry.group, name.replace("\\", "/"))
-        target = f"{self.level.name}/{renamed.in_level}"
-        # On Windows and macOS a name that differs only in case is the same file, which the second step would delete.
-        if editor.path(target).exists() or name.casefold() == entry.name.casefold():
-            raise Refused(t("There is already a file called {name}.", name=name), t("Choose another name."))
-        with editor.step():
-            editor.put(target, path)
-            editor.remove_file(f"{self.level.name}/{entry.in_level}")
+        renamed = Entry(entry.group, name.replace("\\", "/"))
+        editor, old, new = self.draft.editor, f"{level}/{entry.in_level}", f"{level}/{renamed.in_level}"
+        await run_job(self.app, t("Rename"), lambda _: rename_file(editor, old, new))
         self.desk.changed()
         self.enter(self.at((renamed.in_level,)))
 

@@ -8,10 +8,10 @@ from textual.containers import Vertical
 from textual.content import Content
 from textual.widgets import Static
 
+from studio.author.drafting.typed import source_of
 from studio.ladder.finding import FieldPath
 from studio.ladder.ladder import Level
 from studio.tui.editing.places import Place, Tab
-from studio.tui.editing.typed import source_of
 from studio.tui.fields import shapes, specs
 from studio.tui.fields.choices import choices_for
 from studio.tui.fields.form import RecordForm, TextBox
@@ -32,6 +32,8 @@ class Page(Vertical):
     TAB: ClassVar[Tab]
     ABOUT: ClassVar[str]
     """What the page is for, for F1 and the hint under it."""
+    record: FieldPath = ()
+    """The record under the cursor, on a page that lists some."""
 
     def __init__(self, desk: "Desk") -> None:
         super().__init__()
@@ -80,7 +82,6 @@ class FormPage(Page):
 
     FILE: ClassVar[str]
     form: RecordForm
-    record: FieldPath = ()
 
     @property
     def file(self) -> str:

@@ -12,16 +12,15 @@ from studio.ladder.state import start_state
 from studio.tui.editing.pages.page import Page
 from studio.tui.editing.places import Tab
 from studio.tui.fields.summary import criterion_summary
-from studio.tui.shell.text import MUTED, line, plain
+from studio.tui.shell.text import MUTED, and_more, line, plain
 from studio.tui.shell.words import later, t
 
 MAX_LISTED = 300
 
 
 def _part(title: str, entries: Sequence[Content | str]) -> list[Content]:
-    more = [line(t("…and {n} more", n=len(entries) - MAX_LISTED), MUTED)] if len(entries) > MAX_LISTED else []
     shown = [plain(entry) for entry in entries[:MAX_LISTED]] or [line(t("(nothing)"), MUTED)]
-    return [line(title, "bold $text-primary"), *shown, *more, Content()]
+    return [line(title, "bold $text-primary"), *shown, *and_more(len(entries) - MAX_LISTED), Content()]
 
 
 def _agent_sees(ladder: Ladder, level: Level) -> Iterable[Content]:

@@ -7,11 +7,11 @@ from textual.content import Content
 from textual.coordinate import Coordinate
 from textual.widgets import DataTable, Static
 
+from studio.author.drafting.draft import Draft
 from studio.ladder.finding import FieldPath
 from studio.ladder.ladder import Level
 from studio.ladder.model import Reuse, ReuseKind
 from studio.prove.proof import LinkProof, LinkState
-from studio.tui.editing.draft import Draft
 from studio.tui.editing.pages.lists import ListPage
 from studio.tui.editing.pages.page import Page
 from studio.tui.editing.places import Place, Tab

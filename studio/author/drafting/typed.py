@@ -1,23 +1,15 @@
-"""What has been typed and not yet saved: laid over the ladder in memory, and kept on disk in case of a crash."""
+"""What has been typed and not yet saved: laid over the ladder in memory."""
 
 import copy
-import hashlib
-import json
-from collections.abc import Iterable, Iterator
-from contextlib import suppress
-from dataclasses import asdict, dataclass, replace
-from pathlib import Path
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from typing import Any
 
-from studio.base.errors import BadInput
-from studio.base.files import write_atomic
 from studio.ladder.finding import FieldPath
 from studio.ladder.ladder import Ladder, Level
 from studio.ladder.model import LadderMeta, LevelSpec, Rubric
 from studio.ladder.typed import salvage
-from studio.ladder.yamltext import Parsed
-
-FORMAT = 1
+from studio.ladder.yamltext import Parsed, value_at
 
 
 @dataclass(frozen=True)
@@ -29,7 +21,7 @@ class Typed:
     value: Any
     before: Any
     """What the file held when the typing began. If it holds something else now, someone else has been there."""
-    record: Any = None
+    record: dict[str, Any] | None = None
     """The list's item that the field is in, by which it is found again if the item moves."""
 
 
@@ -49,13 +41,7 @@ def value_in(ladder: Ladder, file: str, path: FieldPath = ()) -> Any:
         level = _level_of(ladder, file)
         return level.brief if level else None
     source = source_of(ladder, file)
-    try:
-        value: Any = source.data if source else None
-        for step in path:
-            value = None if isinstance(value, str) else value[step]
-    except (LookupError, TypeError):
-        return None
-    return value
+    return value_at(source.data, path) if source else None
 
 
 def _with(data: Any, path: FieldPath, value: Any) -> Any:
@@ -96,7 +82,7 @@ def found_again(ladder: Ladder, typed: Typed) -> Typed | None:
     if typed.record is None:
         return typed
     key, id = typed.path[-1], typed.record.get("id")
-    others = {**typed.record, key: None}
+    others = {**typed.record, str(key): None}
     alike = [
         path
         for path, item in _items(value_in(ladder, typed.file), typed.path[:-1])
@@ -116,33 +102,3 @@ def _items(data: Any, like: FieldPath, above: FieldPath = ()) -> Iterator[tuple[
             yield from _items(item, like[1:], (*above, index))
     elif isinstance(data, dict):
         yield from _items(data.get(like[0]), like[1:], (*above, like[0]))
-
-
-def own_folder(home: Path, ladder_folder: Path) -> Path:
-    """Where a person's unsaved typing and earlier versions of one ladder are kept."""
-    key = hashlib.sha256(bytes(ladder_folder.resolve())).hexdigest()[:16]
-    return home / "drafts" / key
-
-
-def keep_unsaved(path: Path, typing: Iterable[Typed]) -> bool:
-    """Note what is not saved yet, and say if it is safe. This runs on every key, so it does not wait for the disk."""
-    entries = [asdict(each) for each in typing]
-    # The real save follows within a second, and it is the one that reports a disk that cannot be written.
-    with suppress(OSError):
-        if entries:
-            write_atomic(path, json.dumps({"format": FORMAT, "typed": entries}), mode=0o600, durable=False)
-        else:
-            path.unlink(missing_ok=True)
-        return True
-    return not entries
-
-
-def read_unsaved(path: Path) -> list[Typed]:
-    """What was being typed when the program last stopped. A note that a power cut left unreadable holds nothing."""
-    try:
-        document = json.loads(path.read_bytes())
-        if document["format"] > FORMAT:
-            raise BadInput(f"{path} holds unsaved work from a newer Ladder Studio.", "Update Ladder Studio.")
-        return [Typed(**{**entry, "path": tuple(entry["path"])}) for entry in document["typed"]]
-    except (OSError, ValueError, LookupError, TypeError):
-        return []

@@ -1,5 +1,6 @@
 """A maintainer's steps, each with the questions that it needs."""
 
+from collections.abc import Sequence
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -15,7 +16,7 @@ from studio.review.verify import verify
 from studio.tui.fields.choices import named
 from studio.tui.reviewing.detail import gate_lines, point_lines
 from studio.tui.shell.dialogs import choose, confirm, tell
-from studio.tui.shell.forms import Question, ask, fill
+from studio.tui.shell.forms import Answers, Question, ask, fill_and_do
 from studio.tui.shell.jobs import run_job
 from studio.tui.shell.rows import Row
 from studio.tui.shell.text import Mark, plain
@@ -85,22 +86,25 @@ async def redraw(app: "StudioApp", id: str, waiting_for: list[str]) -> None:
     """Fill an empty seat, or replace a reviewer who has given no verdict."""
     seats = [Row("", t("Only those who declined or left")), *(Row(handle, handle) for handle in waiting_for)]
     questions = [Question("who", t("Replace"), choices=seats), Question("reason", t("Reason"), required=True)]
-    if answers := await fill(
-        app, t("Draw a new reviewer"), questions, text=t("The reason is recorded for all to see.")
-    ):
-        named_ones = [answers["who"]] if answers["who"] else []
-        pair = await run_job(
-            app, t("Draw a new reviewer"), lambda _: gate.redraw(app.session, id, answers["reason"], replace=named_ones)
-        )
+
+    def draw(answers: Answers) -> Sequence[str]:
+        return gate.redraw(app.session, id, answers["reason"], replace=[answers["who"]] if answers["who"] else [])
+
+    about = t("The reason is recorded for all to see.")
+    if pair := await fill_and_do(app, t("Draw a new reviewer"), questions, draw, text=about):
         app.notify(t("{id} goes to {names}.", id=id, names=", ".join(pair)))
 
 
 async def retire(app: "StudioApp", id: str) -> None:
     """Take a published ladder out of later releases."""
-    if reason := await ask(
-        app, t("Retire"), t("Why should {id} be left out of later releases?", id=id), yes=t("Retire")
-    ):
-        await run_job(app, t("Retire"), lambda progress: promote.retire(app.session, id, reason))
+    await fill_and_do(
+        app,
+        t("Retire"),
+        [Question("reason", "", required=True)],
+        lambda answers: promote.retire(app.session, id, answers["reason"]),
+        text=t("Why should {id} be left out of later releases?", id=id),
+        yes=t("Retire"),
+    )
 
 
 async def admit(app: "StudioApp", handle: str, fingerprint: str) -> None:
@@ -111,9 +115,11 @@ async def admit(app: "StudioApp", handle: str, fingerprint: str) -> None:
         fingerprint=fingerprint,
     )
     question = Question("domain", t("Domain"), choices=[Row("", t("(not set)")), *named(app.policy.domains)])
-    if answers := await fill(app, t("Admit"), [question], text=about, yes=t("It matches: admit")):
-        domains = [answers["domain"]] if answers["domain"] else []
-        await run_job(app, t("Admit"), lambda _: members.admit(app.session, handle, key=fingerprint, domains=domains))
+
+    def let_in(answers: Answers) -> None:
+        members.admit(app.session, handle, key=fingerprint, domains=[answers["domain"]] if answers["domain"] else [])
+
+    await fill_and_do(app, t("Admit"), [question], let_in, text=about, yes=t("It matches: admit"))
 
 
 async def make_release(app: "StudioApp", published: list[str]) -> None:
@@ -130,13 +136,18 @@ async def make_release(app: "StudioApp", published: list[str]) -> None:
             break
         if suite := await choose(app, id, choices):
             suites[id] = suite
-    questions = [Question("name", t("Name"), placeholder="v1.0", required=True), Question("notes", t("Notes"), lines=3)]
-    if answers := await fill(
-        app, title, questions, text=t("A release cannot be changed afterwards."), yes=t("Release")
+    questions = [
+        Question("name", t("Release name"), placeholder="v1.0", required=True),
+        Question("notes", t("Notes"), lines=3),
+    ]
+    if made := await fill_and_do(
+        app,
+        title,
+        questions,
+        lambda answers: release(app.session, answers["name"], suites=suites, notes=answers["notes"]),
+        text=t("A release cannot be changed afterwards."),
+        yes=t("Release"),
     ):
-        made = await run_job(
-            app, title, lambda _: release(app.session, answers["name"], suites=suites, notes=answers["notes"])
-        )
         await tell(app, title, t("Released. Its data card is {path}.", path=card_path(made.name)))
 
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from studio.base.errors import BadInput
 from studio.ladder.typed import read_text
 from studio.ladder.yamltext import Flaw
-from studio.tui.shell.forms import ask
+from studio.tui.shell.forms import Answers, Question, fill_and_do
 from studio.tui.shell.words import t
 
 if TYPE_CHECKING:
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 async def edit_as_text(desk: "Desk", file: str) -> None:
     """Open a file that is named from the ladder's folder."""
-    desk.save()
+    desk.autosave.save()
     path = desk.draft.path(file)
     if command := os.environ.get("VISUAL") or os.environ.get("EDITOR"):
         try:
@@ -33,12 +33,17 @@ async def edit_as_text(desk: "Desk", file: str) -> None:
                 failure = error
         if failure:
             raise failure
-        desk.take_in_outside_edits()
+        desk.autosave.take_in_outside_edits()
         return
     text = read_text(path) if path.exists() else ""
     if isinstance(text, Flaw):
         raise BadInput(text.message, text.hint)
-    edited = await ask(desk.app, file, value=text, lines=14, required=False, yes=t("Save"))
-    if edited is not None and edited != text.strip():
-        desk.draft.editor.write(file, edited + "\n")
+    editor = desk.draft.editor
+
+    def save(answers: Answers) -> bool:
+        if changed := answers["text"] != text.rstrip():
+            editor.write(file, answers["text"] + "\n")
+        return changed
+
+    if await fill_and_do(desk.app, file, [Question("text", "", text, lines=14)], save, yes=t("Save")):
         desk.changed()

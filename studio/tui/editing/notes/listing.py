@@ -1,92 +1,37 @@
-"""Everything that is said about a draft, by a rule, a proof or a person, and the list that shows it."""
+"""The list of problems and comments."""
 
-from collections.abc import Awaitable, Callable, Mapping, Sequence
-from dataclasses import dataclass, field
-from enum import Enum, auto
+from collections.abc import Callable, Sequence
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from textual.content import Content
+from textual.css.styles import RulesMap
+from textual.strip import Strip
+from textual.style import Style
+from textual.visual import RenderOptions, Visual
 from textual.widgets import OptionList
 from textual.widgets.option_list import Option
 
+from studio.author.drafting.changes import bring_back
 from studio.check.registry import RULES
-from studio.check.rules.aside import covers
 from studio.check.settle import set_aside_for
 from studio.ladder.finding import Finding, Severity
 from studio.ladder.ladder import Ladder
-from studio.tui.editing.places import Place, Tab, place_of
+from studio.tui.editing.notes.note import GRAVITY, Note, Response
+from studio.tui.editing.places import Place, Tab
 from studio.tui.shell.actions import action
 from studio.tui.shell.forms import ask
-from studio.tui.shell.text import MUTED, Mark, line, plain
-from studio.tui.shell.words import language, t, tn
+from studio.tui.shell.text import MUTED, Mark, and_more, line, plain
+from studio.tui.shell.words import language, t
 
 if TYPE_CHECKING:
     from studio.tui.editing.desk import Desk
 
 MAX_LISTED = 60
-MARKS = {Severity.ERROR: Mark.BAD, Severity.WARNING: Mark.WARNING, Severity.NOTE: Mark.NOTE}
-GRAVITY = (Mark.TURN, Mark.BAD, Mark.WARNING, Mark.UNKNOWN, Mark.NOTE, Mark.GOOD)
 
 
-class Deed(Enum):
-    """What can be done about a note."""
-
-    OPEN = auto()
-    APPLY = auto()
-    REPLY = auto()
-    RESOLVE = auto()
-    DISPUTE = auto()
-
-
-@dataclass(frozen=True)
-class Note:
-    """One finding, comment or offer."""
-
-    mark: Mark
-    place: Place
-    text: str
-    hint: str = ""
-    source: str = ""
-    """Who says so, if not the rules."""
-    finding: Finding | None = field(default=None, compare=False)
-    deeds: Mapping[Deed, Callable[[], Awaitable[None] | None]] = field(default_factory=dict, compare=False)
-
-
-def note_of(ladder: Ladder, finding: Finding, source: str = "") -> Note:
-    """A finding, at the place where its field is now."""
-    place = place_of(ladder, finding.level, finding.criterion, finding.file, finding.field, finding.line)
-    hint = t("Set aside: {reason}", reason=finding.set_aside) if finding.set_aside else finding.hint
-    return Note(MARKS[finding.severity], place, finding.message, hint, source, finding)
-
-
-def suggested(old: str, new: str) -> str:
-    """An edit that someone proposes, as a line that goes and a line that comes."""
-    return "\n".join(f"{sign} {text.strip()}" for sign, text in (("−", old), ("+", new)) if text)
-
-
-def applied(desk: "Desk") -> None:
-    """Show that a proposed edit was made."""
-    desk.changed()
-    desk.app.notify(t("Applied. ^Z takes it back."))
-
-
-def tally(notes: Sequence[Note]) -> Content:
-    """How many errors, warnings and comments there are."""
-    marks = [note.mark for note in notes]
-    counts = [
-        mark(words)
-        for mark, words in (
-            (Mark.BAD, tn(marks.count(Mark.BAD), "{n} error", "{n} errors")),
-            (Mark.WARNING, tn(marks.count(Mark.WARNING), "{n} warning", "{n} warnings")),
-            (Mark.TURN, tn(marks.count(Mark.TURN), "{n} comment", "{n} comments")),
-        )
-        if mark in marks
-    ]
-    return Content("  ").join(counts) if counts else Mark.GOOD(t("No problems"))
-
-
-def _can(deed: Deed) -> Callable[["NoteList"], bool]:
-    return lambda notes: notes.current is not None and deed in notes.current.deeds
+def _can(response: Response) -> Callable[["NoteList"], bool]:
+    return lambda notes: notes.current is not None and response in notes.current.responses
 
 
 def _finding(notes: "NoteList") -> Finding | None:
@@ -104,7 +49,7 @@ class NoteList(OptionList):
 
     def __init__(self, desk: "Desk") -> None:
         super().__init__(classes="pane")
-        self.desk = desk
+        self.desk, self.auto_links = desk, False
         self.border_title = line(t("Problems"))
         self.notes: Sequence[Note] = ()
         self._drawn: object = None
@@ -122,8 +67,8 @@ class NoteList(OptionList):
         if self._drawn == (self.notes, left_out):
             return
         self._drawn = (self.notes, left_out)
-        last = t("…and {n} more", n=left_out) if left_out else "" if ordered else t("Nothing to mend.")
-        closing = [Option(line(last, MUTED), disabled=True)] if last else []
+        last = and_more(left_out) if ordered else [line(t("Nothing to mend."), MUTED)]
+        closing = [Option(text, disabled=True) for text in last]
         entries = [each for note in self.notes for each in (None, _entry(note, ladder))]
         self.set_options([*entries[1:], *closing])
         if self.notes:
@@ -140,38 +85,37 @@ class NoteList(OptionList):
             [plain(rule.summary.spoken(spoken), "bold"), plain(rule.reason.spoken(spoken)), plain(rule.name, MUTED)]
         )
 
-    def on_option_list_option_highlighted(self) -> None:
-        self.desk.refresh_keys()
-
     def on_option_list_option_selected(self) -> None:
         self.open()
 
-    def _do(self, deed: Deed) -> None:
+    def _do(self, response: Response) -> None:
         if self.current:
-            self.desk.studio.attempt(self.current.deeds[deed])
+            self.desk.studio.attempt(self.current.responses[response])
 
     @action("Open", "enter", "Go to the field that this is about.", footer=True, when=lambda self: self.current)
     def open(self) -> None:
-        if self.current and Deed.OPEN in self.current.deeds:
-            self._do(Deed.OPEN)
+        if self.current and Response.OPEN in self.current.responses:
+            self._do(Response.OPEN)
         elif self.current:
             self.desk.go(self.current.place)
 
-    @action("Apply", "a", "Make the suggested change. ^Z takes it back.", footer=True, when=_can(Deed.APPLY))
+    @action("Apply", "a", "Make the suggested change. ^Z takes it back.", footer=True, when=_can(Response.APPLY))
     def apply(self) -> None:
-        self._do(Deed.APPLY)
+        self._do(Response.APPLY)
 
-    @action("Reply", "r", "Answer this comment.", footer=True, when=_can(Deed.REPLY))
+    @action("Reply", "r", "Answer this comment.", footer=True, when=_can(Response.REPLY))
     def reply(self) -> None:
-        self._do(Deed.REPLY)
+        self._do(Response.REPLY)
 
-    @action("Resolve", "x", "Mark this comment as dealt with.", footer=True, when=_can(Deed.RESOLVE))
+    @action("Resolve", "x", "Mark this comment as dealt with.", footer=True, when=_can(Response.RESOLVE))
     def resolve(self) -> None:
-        self._do(Deed.RESOLVE)
+        self._do(Response.RESOLVE)
 
-    @action("Dispute", "d", "Say why the audit is wrong. Both reviewers see it.", footer=True, when=_can(Deed.DISPUTE))
+    @action(
+        "Dispute", "d", "Say why the audit is wrong. Both reviewers see it.", footer=True, when=_can(Response.DISPUTE)
+    )
     def dispute(self) -> None:
-        self._do(Deed.DISPUTE)
+        self._do(Response.DISPUTE)
 
     @action(
         "Set aside",
@@ -198,20 +142,38 @@ class NoteList(OptionList):
         when=lambda self: (f := _finding(self)) and f.set_aside,
     )
     def bring_back(self) -> None:
-        finding, editor = _finding(self), self.desk.draft.editor
-        with editor.step():
-            for index, entry in reversed(list(enumerate(editor.ladder.meta.set_aside))):
-                if finding and covers(entry, finding):
-                    editor.delete("ladder.yaml", ("set_aside", index))
+        if finding := _finding(self):
+            bring_back(self.desk.draft.editor, finding)
         self.desk.changed()
 
 
-def _entry(note: Note, ladder: Ladder) -> Content:
+class _Entry(Visual):
+    """A note as it is listed. It keeps its lines, since the list is filled anew whenever one note changes."""
+
+    def __init__(self, mark: Mark, where: str, text: str, hint: str) -> None:
+        self.content = Content("\n").join([mark(where), plain(text), *([plain(hint, MUTED)] if hint else [])])
+        self.drawn: tuple[object, list[Strip]] = (None, [])
+
+    def render_strips(self, width: int, height: int | None, style: Style, options: RenderOptions) -> list[Strip]:
+        if self.drawn[0] != (width, style):
+            self.drawn = ((width, style), self.content.render_strips(width, height, style, options))
+        return self.drawn[1]
+
+    def get_optimal_width(self, rules: RulesMap, container_width: int) -> int:
+        return container_width
+
+    def get_height(self, rules: RulesMap, width: int) -> int:
+        return self.content.get_height(rules, width)
+
+
+_kept_entry = lru_cache(maxsize=4 * MAX_LISTED)(_Entry)
+
+
+def _entry(note: Note, ladder: Ladder) -> Visual:
     place = note.place
     whole_level = place == Place(Tab.BRIEF, place.level)
     where = t("Level {n}", n=place.level) if whole_level else place.words(ladder)
     where = " · ".join(
         filter(None, [where, str(place.path[0]) if place.tab is Tab.FILES and place.path else "", note.source])
     )
-    hint = [plain(note.hint[:2000], MUTED)] if note.hint else []
-    return Content("\n").join([note.mark(where), plain(note.text[:2000]), *hint])
+    return _kept_entry(note.mark, where, note.text[:2000], note.hint[:2000])

@@ -1,16 +1,18 @@
 """A ladder that is being edited: what is saved, what is still being typed, and what is known to be wrong with it."""
 
+import hashlib
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from studio.author.drafting.history import History
+from studio.author.drafting.recovery import keep_unsaved, read_unsaved
+from studio.author.drafting.typed import Typed, found_again, overlaid, value_in
 from studio.check.ladder import check_level
 from studio.ladder.edit import Editor
 from studio.ladder.finding import FieldPath, Finding
 from studio.ladder.journal import OutsideEdit
 from studio.ladder.ladder import Ladder
 from studio.ladder.policy import Policy
-from studio.tui.editing.typed import Typed, found_again, keep_unsaved, overlaid, own_folder, read_unsaved, value_in
-from studio.tui.shell.words import language
 
 if TYPE_CHECKING:
     from studio.prove.proof import Proof
@@ -19,9 +21,11 @@ if TYPE_CHECKING:
 class Draft:
     """Typing is noted at once and saved at the next pause. Typing that met someone else's edit waits in `clashes`."""
 
-    def __init__(self, folder: Path, policy: Policy, home: Path) -> None:
-        self.folder, self.policy = folder, policy
-        self.own_folder = own_folder(home, folder)
+    def __init__(self, folder: Path, policy: Policy, home: Path, language: str = "en") -> None:
+        self.folder, self.policy, self.language = folder, policy, language
+        self.own_folder = home / "drafts" / hashlib.sha256(bytes(folder.resolve())).hexdigest()[:16]
+        """Where this person's unsaved typing and earlier versions are kept."""
+        self.history = History(self.own_folder)
         self._editor = Editor(folder)
         self._note = self.own_folder / "unsaved.json"
         self._typed: dict[tuple[str, FieldPath], Typed] = {}
@@ -32,8 +36,6 @@ class Draft:
         self.proof: Proof | None = None
         self.proved: Ladder | None = None
         """The ladder that the proof is about."""
-        self.recoverable = True
-        """Whether everything typed is on a disk, in the ladder or in the recovery note."""
         self._take_up(read_unsaved(self._note))
 
     @property
@@ -141,17 +143,21 @@ class Draft:
             self.type(found.file, found.path, found.value)
             self.save()
         elif mine:
-            self.editor.insert(clash.file, clash.path[:-2], {**clash.record, clash.path[-1]: clash.value})
+            self.editor.insert(clash.file, clash.path[:-2], {**(clash.record or {}), clash.path[-1]: clash.value})
         self.clashes.remove(clash)
         self._noted()
 
     def _noted(self) -> None:
         self._overlay = None
-        self.recoverable = keep_unsaved(self._note, [*self.clashes, *self._typed.values()])
+        self.keep_for_recovery()
+
+    def keep_for_recovery(self) -> bool:
+        """Note what is not in the ladder's files, and say whether everything typed is now on a disk."""
+        return keep_unsaved(self._note, [*self.clashes, *self._typed.values()])
 
     def recheck(self, number: int) -> None:
         """Bring one level's findings up to date, quickly."""
-        fresh = check_level(self.ladder, number, self.policy, earlier=self._full, language=language())
+        fresh = check_level(self.ladder, number, self.policy, earlier=self._full, language=self.language)
         others = [finding for finding in self.findings if finding.level != number]
         self.findings = sorted([*others, *fresh], key=lambda finding: finding.level or 0)
 

@@ -3,12 +3,16 @@
 import base64
 import json
 import time
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from studio.base.errors import BadInput
-from studio.base.files import write_atomic
+from studio.base.files import list_folder, sha256_of, write_atomic
+from studio.base.progress import Progress
+from studio.ladder.edit import Editor
+from studio.ladder.journal import Content
 from studio.ladder.ladder import Ladder
 from studio.ladder.yamltext import MAX_BYTES
 
@@ -16,6 +20,9 @@ FORMAT = 1
 EVERY = 300
 """Seconds between versions while a ladder is being edited."""
 MOST = 200
+
+Changes = Mapping[str, Content]
+"""What to put in each file to go back to a version."""
 
 
 def written_files(ladder: Ladder) -> dict[str, bytes]:
@@ -38,7 +45,7 @@ def _document(files: dict[str, bytes]) -> bytes:
 
 
 @dataclass(frozen=True)
-class Kept:
+class LocalVersion:
     """One version."""
 
     path: Path
@@ -52,14 +59,17 @@ class Kept:
         """Whether this version is just these files."""
         return self.path.read_bytes() == _document(files)
 
-    def files(self) -> dict[str, bytes]:
-        """What the files held."""
+    def changes_from(self, files: Mapping[str, bytes]) -> Changes:
+        """Those of its files that differ from these."""
+        return {name: data for name, data in self._files().items() if files.get(name) != data}
+
+    def _files(self) -> dict[str, bytes]:
         try:
             document = json.loads(self.path.read_bytes())
             if document["format"] > FORMAT:
                 raise BadInput("That version was kept by a newer Ladder Studio.", "Update Ladder Studio.")
             return {name: base64.b64decode(data) for name, data in document["files"].items()}
-        except (ValueError, LookupError, TypeError) as error:
+        except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
             raise BadInput(f"{self.path} is damaged.", "Choose another version.") from error
 
 
@@ -70,9 +80,11 @@ class History:
         self.folder = folder / "versions"
         self._last = float("-inf")
 
-    def versions(self) -> list[Kept]:
+    def versions(self) -> list[LocalVersion]:
         """The versions, newest first."""
-        return [Kept(path) for path in sorted(self.folder.glob("*.json"), reverse=True) if path.stem.isdecimal()]
+        return [
+            LocalVersion(path) for path in sorted(self.folder.glob("*.json"), reverse=True) if path.stem.isdecimal()
+        ]
 
     def keep(self, ladder: Ladder, *, now: bool = False) -> None:
         """Keep the ladder's files as they are on disk, if it is time to."""
@@ -86,3 +98,22 @@ class History:
                 write_atomic(self.folder / f"{time.time_ns()}.json", _document(files), mode=0o600, durable=False)
                 for old in kept[MOST - 1 :]:
                     old.path.unlink()
+
+
+def changes_between(now: Path, then: Path, progress: Progress) -> Changes:
+    """What makes one folder hold just what another does."""
+    old, new = list_folder(then).files, list_folder(now).files
+    changes: dict[str, Content] = dict.fromkeys(new.keys() - old.keys())
+    for done, (name, path) in enumerate(old.items()):
+        progress(name, done, len(old))
+        if name not in new or sha256_of(new[name]) != sha256_of(path):
+            changes[name] = path
+    return changes
+
+
+def restore(editor: Editor, changes: Changes, progress: Progress) -> None:
+    """Go back to a version, as one step that can be undone."""
+    with editor.step():
+        for done, (name, content) in enumerate(changes.items()):
+            progress(name, done, len(changes))
+            editor.put(name, content)

@@ -3,9 +3,6 @@
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
-from textual.content import Content
-
-from studio.base.errors import Cancelled, StudioError
 from studio.base.text import shorten
 from studio.review import comments
 from studio.review.diff import shown
@@ -17,41 +14,21 @@ from studio.tui.fields.help import label_of
 from studio.tui.reviewing.detail import title_of
 from studio.tui.reviewing.reading import Reading
 from studio.tui.shell.dialogs import choose
-from studio.tui.shell.forms import Question, fill
-from studio.tui.shell.jobs import run_job
+from studio.tui.shell.forms import Answers, Question, fill_and_do
 from studio.tui.shell.rows import Row
-from studio.tui.shell.text import Mark
 from studio.tui.shell.words import t, tn
 
 if TYPE_CHECKING:
     from studio.tui.app import StudioApp
 
-Answers = dict[str, str]
-
 
 async def _say(
-    app: "StudioApp",
-    title: str,
-    questions: Callable[[Answers], list[Question]],
-    send: Callable[[Answers], Receipt[Any]],
-    *,
-    text: str = "",
+    app: "StudioApp", title: str, questions: list[Question], send: Callable[[Answers], Receipt[Any]], *, text: str = ""
 ) -> bool:
-    """Ask, then send. If that is refused, the form comes back with the reason and all that was typed."""
-    answers: Answers | None = {}
-    lead: Content | str = text
-    while (answers := await fill(app, title, questions(answers or {}), text=lead, yes=t("Send"))) is not None:
-        given = answers
-        try:
-            receipt = await run_job(app, title, lambda progress: send(given))  # noqa: B023
-        except Cancelled:
-            raise
-        except StudioError as error:
-            lead = Mark.BAD(f"{t(error.message)} {t(error.hint)}")
-        else:
-            app.notify(t("Sent.") if receipt.sent else t("Saved here. It goes out when you next get updates."))
-            return True
-    return False
+    """Ask, send, and say whether it reached the team. False if the form was cancelled."""
+    if receipt := await fill_and_do(app, title, questions, send, text=text, yes=t("Send")):
+        app.notify(t("Sent.") if receipt.sent else t("Saved here. It goes out when you next get updates."))
+    return receipt is not None
 
 
 async def comment_on(app: "StudioApp", reading: Reading, stop: Stop, quote: str = "") -> bool:
@@ -65,14 +42,12 @@ async def comment_on(app: "StudioApp", reading: Reading, stop: Stop, quote: str 
             return False
         field = chosen
     now = quote or (shown(record[field]) or "" if field else "")
-
-    def questions(typed: Answers) -> list[Question]:
-        hint = t("Change this to suggest an edit, which the author can take with one key.")
-        suggestion = Question("new", t("Suggest"), typed.get("new", now), help=hint, lines=4)
-        return [Question("text", t("Comment"), typed.get("text", ""), lines=5), *([suggestion] if now else [])]
+    hint = t("Change this to suggest an edit, which the author can take with one key.")
+    questions = [Question("text", t("Comment"), lines=5)]
+    questions += [Question("new", t("Suggest"), now, help=hint, lines=4)] if now else []
 
     def send(typed: Answers) -> Receipt[Any]:
-        suggest = typed["new"] if now and typed["new"] != now.strip() else None
+        suggest = typed["new"] if now and typed["new"] != now.rstrip() else None
         text = (
             f"“{shorten(quote, 200)}” {typed['text']}" if quote and suggest is None and typed["text"] else typed["text"]
         )
@@ -104,13 +79,10 @@ async def answer(app: "StudioApp", reading: Reading, stop: Stop) -> bool:
     if thread is None:
         return False
     states = [Row("open", t("Still open")), Row("resolved", t("Resolved"))]
-
-    def questions(typed: Answers) -> list[Question]:
-        state = typed.get("state", "resolved" if thread.resolved else "open")
-        return [
-            Question("text", t("Reply"), typed.get("text", ""), lines=4),
-            Question("state", t("State"), state, choices=states),
-        ]
+    questions = [
+        Question("text", t("Reply"), lines=4),
+        Question("state", t("State"), "resolved" if thread.resolved else "open", choices=states),
+    ]
 
     def send(typed: Answers) -> Receipt[Any]:
         resolved = typed["state"] == "resolved"
@@ -129,12 +101,10 @@ async def decide(app: "StudioApp", reading: Reading, unread: int) -> bool:
         tn(len(mine), "{n} comment of yours is open.", "{n} comments of yours are open.") * bool(mine),
         t("You see the other reviewer's verdict once yours is in."),
     ]
-
-    def questions(typed: Answers) -> list[Question]:
-        return [
-            Question("verdict", t("Verdict"), typed.get("verdict", ""), choices=choices, required=True),
-            Question("message", t("Reason"), typed.get("message", ""), help=t("Needed if you return it."), lines=5),
-        ]
+    questions = [
+        Question("verdict", t("Verdict"), choices=choices, required=True),
+        Question("message", t("Reason"), help=t("Needed if you return it."), lines=5),
+    ]
 
     def send(typed: Answers) -> Receipt[Any]:
         approve = typed["verdict"] == "approve"
@@ -150,7 +120,7 @@ async def step_back(app: "StudioApp", reading: Reading) -> bool:
     return await _say(
         app,
         t("Decline"),
-        lambda typed: [Question("reason", t("Reason"), typed.get("reason", ""), lines=3, required=True)],
+        [Question("reason", t("Reason"), lines=3, required=True)],
         lambda typed: decline(reading.session, reading.id, typed["reason"]),
         text=t("A maintainer will draw someone else. This cannot be taken back."),
     )

@@ -1,0 +1,1 @@
+"""A ladder while it is being written: typing, recovery, earlier versions and its files."""

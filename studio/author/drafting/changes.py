@@ -1,0 +1,61 @@
+"""Changes to a draft that touch several files or fields, each as one step to undo."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from studio.base.errors import BadInput, Refused
+from studio.base.files import list_folder
+from studio.base.progress import Progress
+from studio.check.rules.aside import covers
+from studio.ladder.edit import Editor
+from studio.ladder.finding import Finding
+from studio.ladder.ladder import Level
+
+
+def add_files(editor: Editor, level: Level, folder: str, sources: Sequence[Path], progress: Progress) -> list[str]:
+    """Copy files and folders into a level's folder as one step, and name what arrived."""
+    copies: list[tuple[Path, str]] = []
+    for source in sources:
+        if source.is_dir() and editor.folder.resolve().is_relative_to(source.resolve()):
+            raise BadInput("That folder holds this ladder itself.", "Pick the files inside it.")
+        inner = list_folder(source.resolve()).files if source.is_dir() else None
+        if inner is None:
+            copies.append((source, folder))
+        else:
+            copies += [(path, Path(folder, source.name, name).parent.as_posix()) for name, path in inner.items()]
+    added: list[str] = []
+    with editor.step():
+        for done, (path, into) in enumerate(copies):
+            progress(path.name, done, len(copies))
+            added += editor.add_file(path, f"{level.name}/{into}")
+        names = [file.removeprefix(f"{level.name}/{folder}/") for file in added]
+        if folder == "reference" and names and not level.spec.deliverables and len(names) == len(sources):
+            editor.set(f"{level.name}/level.yaml", ("deliverables",), names)
+    return names
+
+
+def rename_file(editor: Editor, old: str, new: str) -> None:
+    """Give a file another name. Both are named from the ladder's folder."""
+    # On Windows and macOS a name that differs only in case is the same file, which the second step would delete.
+    if editor.path(new).exists() or new.casefold() == old.casefold():
+        raise Refused("There is already a file of that name.", "Choose another name.")
+    with editor.step():
+        editor.put(new, editor.path(old))
+        editor.remove_file(old)
+
+
+def add_level(editor: Editor) -> int:
+    """Put an empty level on top, and give its number."""
+    number = len(editor.ladder.levels) + 1
+    with editor.step():
+        for name in ("brief.md", "level.yaml", "rubric.yaml"):
+            editor.write(f"level-{number}/{name}", "")
+    return number
+
+
+def bring_back(editor: Editor, finding: Finding) -> None:
+    """Delete whatever sets a warning aside."""
+    with editor.step():
+        for index, entry in reversed(list(enumerate(editor.ladder.meta.set_aside))):
+            if covers(entry, finding):
+                editor.delete("ladder.yaml", ("set_aside", index))

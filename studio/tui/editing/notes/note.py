@@ -1,0 +1,72 @@
+"""One thing that is said about a draft, by a rule, a proof or a person."""
+
+from collections import Counter
+from collections.abc import Awaitable, Callable, Iterable, Mapping
+from dataclasses import dataclass, field
+from enum import Enum, auto
+from typing import TYPE_CHECKING
+
+from studio.ladder.finding import Finding
+from studio.ladder.ladder import Ladder
+from studio.tui.editing.places import Place, place_of
+from studio.tui.fields.marks import SEVERITY_MARKS
+from studio.tui.shell.text import Mark
+from studio.tui.shell.words import t, tn
+
+if TYPE_CHECKING:
+    from studio.tui.editing.desk import Desk
+
+GRAVITY = (Mark.TURN, Mark.BAD, Mark.WARNING, Mark.UNKNOWN, Mark.NOTE, Mark.GOOD)
+
+
+class Response(Enum):
+    """What can be done about a note."""
+
+    OPEN = auto()
+    APPLY = auto()
+    REPLY = auto()
+    RESOLVE = auto()
+    DISPUTE = auto()
+
+
+@dataclass(frozen=True)
+class Note:
+    """One finding, comment or offer."""
+
+    mark: Mark
+    place: Place
+    text: str
+    hint: str = ""
+    source: str = ""
+    """Who says so, if not the rules."""
+    finding: Finding | None = field(default=None, compare=False)
+    responses: Mapping[Response, Callable[[], Awaitable[None] | None]] = field(default_factory=dict, compare=False)
+
+
+def note_of(ladder: Ladder, finding: Finding, source: str = "") -> Note:
+    """A finding, at the place where its field is now."""
+    place = place_of(ladder, finding.level, finding.criterion, finding.file, finding.field, finding.line)
+    hint = t("Set aside: {reason}", reason=finding.set_aside) if finding.set_aside else finding.hint
+    return Note(SEVERITY_MARKS[finding.severity], place, finding.message, hint, source, finding)
+
+
+def suggested(old: str, new: str) -> str:
+    """An edit that someone proposes, as a line that goes and a line that comes."""
+    return "\n".join(f"{sign} {text.strip()}" for sign, text in (("−", old), ("+", new)) if text)
+
+
+def applied(desk: "Desk") -> None:
+    """Show that a proposed edit was made."""
+    desk.changed()
+    desk.app.notify(t("Applied. ^Z takes it back."))
+
+
+def counted(notes: Iterable[Note]) -> dict[Mark, str]:
+    """How many errors, warnings and comments there are, in words, for each kind that there is."""
+    count = Counter(note.mark for note in notes)
+    words = {
+        Mark.BAD: tn(count[Mark.BAD], "{n} error", "{n} errors"),
+        Mark.WARNING: tn(count[Mark.WARNING], "{n} warning", "{n} warnings"),
+        Mark.TURN: tn(count[Mark.TURN], "{n} comment", "{n} comments"),
+    }
+    return {mark: text for mark, text in words.items() if count[mark]}

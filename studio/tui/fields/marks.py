@@ -1,0 +1,17 @@
+"""The symbols and words of findings and verdicts, which several screens show."""
+
+from textual.content import Content
+
+from studio.grade.verdict import Verdict
+from studio.ladder.finding import Severity
+from studio.tui.shell.text import Mark
+from studio.tui.shell.words import later, t
+
+SEVERITY_MARKS = {Severity.ERROR: Mark.BAD, Severity.WARNING: Mark.WARNING, Severity.NOTE: Mark.NOTE}
+VERDICT_MARKS = {Verdict.MET: Mark.GOOD, Verdict.UNMET: Mark.BAD, Verdict.UNKNOWN: Mark.UNKNOWN}
+_VERDICTS = {Verdict.MET: later("met"), Verdict.UNMET: later("not met"), Verdict.UNKNOWN: later("undecided")}
+
+
+def verdict_word(verdict: Verdict) -> Content:
+    """What became of a criterion."""
+    return VERDICT_MARKS[verdict](t(_VERDICTS[verdict]))
