@@ -1,5 +1,7 @@
 """The stated limits. Past one, a file is refused at once; below them, reading stays within 500 MB."""
 
+import math
+
 from studio.evidence.errors import TooLarge
 
 TEXT_BYTES = 32 * 2**20
@@ -10,6 +12,8 @@ UNPACKED_BYTES = 512 * 2**20
 """Everything in an office file or an archive, unpacked."""
 PART_BYTES = 100 * 2**20
 """One part of an office file, unpacked."""
+TREE_BYTES = 64 * 2**20
+"""A part that is held in memory as XML elements, as all but a workbook's sheets and texts are."""
 MEMBERS = 20_000
 CELLS = 1_000_000
 """Cells in a file, or values in JSON, YAML, XML or HTML."""
@@ -40,7 +44,7 @@ def require_within(amount: int, limit: int, what: str) -> None:
 def require_size(size: int, limit: int, what: str = "it") -> None:
     """Refuse a size in bytes that is past its limit."""
     if size > limit:
-        raise TooLarge(f"{what} is {size / 2**20:,.0f} MB, and the limit is {limit >> 20} MB")
+        raise TooLarge(f"{what} is {math.ceil(size / 2**20):,} MB, and the limit is {limit >> 20} MB")
 
 
 class Allowance:

@@ -103,9 +103,10 @@ def _columns_for(table: Table, words: list[str], *, everything: bool) -> dict[st
     for c, header in list(table.headers.items())[:_MOST_COLUMNS]:
         name = _spelled(header, words, table.headers.values())
         name = f"{name}_{c + 1}" if name.casefold() in columns else name
-        if everything or name.casefold() in asked or not columns:
+        if everything or name.casefold() in asked:
             columns[name.casefold()] = (name, c)
-    return dict(columns.values())
+    # A table needs a column even for its rows to be counted.
+    return dict(columns.values()) or {header: c for c, header in list(table.headers.items())[:1]}
 
 
 def _ranked(sheet: Sheet, words: list[str]) -> list[Table]:

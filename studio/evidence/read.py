@@ -31,8 +31,8 @@ _FILE_READERS = {
     "pptx.read_pptx": "pptx",
     "pdf.read_pdf": "pdf",
     "database.read_database": "sqlite sqlite3 db3",
-    "bundles.read_zip": "zip",
-    "bundles.read_mail": "eml",
+    "archive.read_zip": "zip",
+    "mail.read_mail": "eml",
     "image.read_image": "png jpg jpeg gif webp bmp tif tiff",
 }
 """Each takes the path and the file's name."""
@@ -63,6 +63,7 @@ def read_document(path: Path, name: str = "", *, calculate: bool = True, log: Pa
         raise TooLarge(f"{name} is past the limits: it is nested too deeply.") from None
     except OSError as error:
         raise Unsupported(f"{name} could not be opened: {error.strerror or error}.") from None
+    # Set past the frozen dataclass's guard, so that a changed copy does not inherit it.
     object.__setattr__(document, "path", path)
     return document
 
@@ -78,11 +79,18 @@ def read_pasted(text: str, name: str) -> Document:
 
 def read_member(path: Path, member: str, name: str, scratch: Path) -> Document:
     """Read a file that is in an archive or attached to a mail. It is unpacked into `scratch`."""
-    from studio.evidence.formats.bundles import unpack_member
+    from zipfile import is_zipfile
 
     target = scratch / os.urandom(8).hex()
     try:
-        unpack_member(path, member, target)
+        if is_zipfile(path):
+            from studio.evidence.formats.archive import unpack
+
+            unpack(path, member, target)
+        else:
+            from studio.evidence.formats.mail import attachment
+
+            target.write_bytes(attachment(path, member))
     except Corrupt as error:
         raise type(error)(f"{name} cannot be unpacked: {error.message}.") from None
     return read_document(target, name)

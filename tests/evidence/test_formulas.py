@@ -65,6 +65,16 @@ def test_what_is_calculated_and_what_is_not(tmp_path):
     assert [sheet.cell(*at).text for at in ((0, 2), (1, 2), (0, 3))] == ["200.51", "-100", "2026-02-28"]
 
 
+def test_the_same_results_when_no_formula_is_beyond_the_library(tmp_path):
+    def finish(sheet):
+        sheet.parent["Data"].add_table(Table(displayName="Sales", ref="A1:C4"))
+        sheet["C1"] = ArrayFormula("C1:C2", "=IF(Data!B2:B3=-50,1,2)")
+
+    sheet = read(tmp_path, xlsx([[formula] for formula in RESULTS], Data=DATA, edit=finish)).sheets[0]
+    assert {row[0].formula: row[0].text for row in sheet.rows} == RESULTS
+    assert [sheet.cell(r, 2).text for r in (0, 1)] == ["2", "1"]
+
+
 def test_a_result_that_is_not_known_is_neither_blank_nor_wrong(tmp_path):
     files = {"a.xlsx": xlsx([["Total", "=MYSTERY(B2)"], ["Count", "=1+1"]])}
 

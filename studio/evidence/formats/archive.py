@@ -1,16 +1,22 @@
-"""Zip files, opened within the limits."""
+"""Zip files, opened within the limits, and read as the list of their members."""
 
+import shutil
+import unicodedata
 import zipfile
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO
 
+from studio.base.files import is_litter
+from studio.base.text import decode
 from studio.evidence import limits
+from studio.evidence.document import Document
 from studio.evidence.errors import Corrupt
 
 _DIRECTORY_BYTES = 8 * 2**20
+_UTF8_NAME = 0x800
 
 
 @contextmanager
@@ -46,3 +52,35 @@ def open_member(archive: zipfile.ZipFile, name: str, limit: int) -> IO[bytes]:
     if not 0 <= member.header_offset <= limits.PACKED_BYTES:
         raise Corrupt("it is damaged")
     return archive.open(member)
+
+
+def read_zip(path: Path, name: str) -> Document:
+    """Only the list of its files. Each is unpacked when it is asked for."""
+    with open_zip(path) as archive:
+        return Document(name, "archive", members=tuple(_members(archive)))
+
+
+def _members(archive: zipfile.ZipFile) -> dict[str, str]:
+    """Each file's name as people see it, and as `zipfile` knows it."""
+    members = [member for member in archive.infolist() if member.filename[-1:] not in ("", "/")]
+    names = {member.filename: member.filename for member in members}
+    # Windows and macOS write names in an encoding of their own, and do not say which.
+    if unmarked := [
+        each.filename for each in members if not each.flag_bits & _UTF8_NAME and not each.filename.isascii()
+    ]:
+        with suppress(UnicodeError):
+            names.update(zip(unmarked, decode("\n".join(unmarked).encode("cp437")).split("\n"), strict=False))
+    tidy = {unicodedata.normalize("NFC", name.replace("\\", "/")): stored for stored, name in names.items()}
+    return {
+        name: stored
+        for name, stored in tidy.items()
+        if not name.startswith("__MACOSX/") and not is_litter(name.rpartition("/")[2])
+    }
+
+
+def unpack(path: Path, member: str, target: Path) -> None:
+    """Write one member to a path of our own choosing."""
+    with open_zip(path) as archive:
+        source = open_member(archive, _members(archive).get(member, member), limits.PACKED_BYTES)
+        with source, target.open("wb") as sink:
+            shutil.copyfileobj(source, sink)

@@ -20,7 +20,7 @@ _MARKS = {"tab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
 
 
 def read_docx(path: Path, name: str) -> Document:
-    """The body by sections, then notes, headers and footers. Comments and hidden or deleted text are asides."""
+    """The body by sections, then notes, headers and footers. Comments and hidden or struck text are asides."""
     with open_office(path) as file:
         main, body = file.main_part("document")
         parts = sorted(set(file.related(main).values()))
@@ -150,7 +150,8 @@ class _Reader:
             # A footnote's mark or a power must not become one more digit of the number before it.
             if words.isdigit() and _setting(run, "rPr", "vertAlign") == "superscript":
                 words = words.translate(_RAISED)
-            (hidden if _is_on(run, "vanish") else shown).append(words)
+            struck = _is_on(run, "strike") or _is_on(run, "dstrike")
+            (hidden if _is_on(run, "vanish") else deleted if struck else shown).append(words)
         for kind, parts in (("hidden text", hidden), ("deleted text", deleted)):
             if text := "".join(parts).strip():
                 self.outline.asides.append(Aside(kind, text))

@@ -9,13 +9,15 @@ from studio.evidence import limits
 from studio.evidence.document import Aside, Document
 from studio.evidence.errors import Corrupt
 from studio.evidence.formats.outline import INFORMAL, Outline, could_be_heading, small_number
+from studio.evidence.worker import in_worker
 
 _BLOCKS = re.compile("p|div|li|ul|ol|dl|dt|dd|pre|blockquote|section|article|header|footer|main|nav|hr|caption|h[1-6]")
-_INLINE = re.compile(
-    "a|b|i|u|s|em|strong|span|code|sup|sub|img|del|ins|mark|small|font|details|summary|t(head|body|foot)"
-)
+_INLINE = re.compile("a|b|i|u|em|strong|span|code|sup|sub|img|ins|mark|small|font|details|summary|t(head|body|foot)")
 _EMPTY = re.compile("br|hr|img|meta|link|input|col|area|base|source|wbr")
 _UNSEEN = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
+_UNSHOWN = {"script": "script", "template": "hidden text", "title": "alt text"}
+"""Elements whose text is an aside, by its kind. The first title is the page's, and any later one a drawing's."""
+_UNSHOWN |= dict.fromkeys(["del", "s", "strike"], "deleted text")
 _WORDED_ATTRIBUTES = {
     "alt": "alt text",
     **dict.fromkeys(["href", "src", "action", "cite", "data"], "link"),
@@ -23,12 +25,16 @@ _WORDED_ATTRIBUTES = {
     **dict.fromkeys(["aria-label", "aria-description", "srcdoc"], "attribute"),
 }
 """Each with its kind of aside; data-* counts too. The rest, such as class, id and style, are only markup."""
-_LONGEST_TAG = 100_000
-"""In words and quotes. The standard parser takes hundreds of bytes for each."""
+LONG_HTML = 2**20
+"""From this many characters on it is read in a worker: within one tag, the standard parser takes 100 bytes for each."""
 
 
 def read_html(text: str, name: str) -> Document:
     """Styles are left out. Scripts, comments, hidden elements and the words in attributes are asides."""
+    return _read(text, name) if len(text) < LONG_HTML else in_worker(_read, text, name)
+
+
+def _read(text: str, name: str) -> Document:
     outline = Outline()
     metadata = add_html(outline, text)
     return outline.document(name, metadata=metadata)
@@ -119,7 +125,7 @@ class _Page(HTMLParser):
             self.link = given.get("href", "") if tag == "a" else self.link
 
     def is_unseen(self, tag: str, given: dict[str, str]) -> bool:
-        unshown = tag in ("script", "style") or (tag in ("title", "template") and not self.from_markdown)
+        unshown = (tag == "style" or tag in _UNSHOWN) and not (self.from_markdown and tag in ("title", "template"))
         return unshown or "hidden" in given or _UNSEEN.search(given.get("style", "")) is not None
 
     def note_attributes(self, tag: str, given: dict[str, str]) -> None:
@@ -191,8 +197,7 @@ class _Page(HTMLParser):
         elif self.skipped[0] == "title" and "title" not in self.metadata:
             self.metadata["title"] = data.strip()
         elif self.skipped[0] != "style":
-            # Any later title is that of a drawing.
-            self.aside({"script": "script", "title": "alt text"}.get(self.skipped[0], "hidden text"), data)
+            self.aside(_UNSHOWN.get(self.skipped[0], "hidden text"), data)
 
     def handle_comment(self, data: str) -> None:
         self.aside("comment", data)

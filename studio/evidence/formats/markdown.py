@@ -47,7 +47,7 @@ def add_markdown(outline: Outline, text: str) -> None:
 def _parser() -> "MarkdownIt":
     from markdown_it import MarkdownIt
 
-    parser = MarkdownIt("commonmark", {"breaks": True}).enable("table")
+    parser = MarkdownIt("commonmark", {"breaks": True}).enable(["table", "strikethrough"])
     for rule in ("em_open", "em_close", "strong_open", "strong_close"):
         parser.add_render_rule(rule, _emphasis)
     # The library builds its lists of rules on first use, which is not safe from several threads.

@@ -4,14 +4,19 @@ from typing import Any
 
 from studio.evidence.document import Document
 from studio.evidence.errors import Corrupt
-from studio.evidence.formats.html import add_html
+from studio.evidence.formats.html import LONG_HTML, add_html
 from studio.evidence.formats.markdown import add_markdown, is_too_long
 from studio.evidence.formats.outline import Outline
 from studio.evidence.formats.structured import load_json
+from studio.evidence.worker import in_worker
 
 
 def read_notebook(text: str, name: str) -> Document:
     """Markdown cells, code and stored outputs, in order."""
+    return _read(text, name) if len(text) < LONG_HTML else in_worker(_read, text, name)
+
+
+def _read(text: str, name: str) -> Document:
     outline = Outline()
     try:
         cells = [(cell, "".join(cell.get("source", ""))) for cell in load_json(text)["cells"]]

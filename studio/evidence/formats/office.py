@@ -42,20 +42,20 @@ class OfficeFile:
         self._bytes = limits.Allowance(limits.UNPACKED_BYTES, "bytes of XML")
         self._marks = limits.Allowance(5 * limits.CELLS, "XML tags and attributes in all")
 
-    def open(self, name: str) -> IO[bytes]:
+    def open(self, name: str, limit: int = limits.PART_BYTES) -> IO[bytes]:
         """One part, to be read in pieces."""
-        stream = open_member(self._archive, name, limits.PART_BYTES)
+        stream = open_member(self._archive, name, limit)
         self._bytes.spend(self._archive.getinfo(name).file_size)
         return stream
 
-    def read(self, name: str) -> bytes:
+    def read(self, name: str, limit: int = limits.PART_BYTES) -> bytes:
         """One part, whole."""
-        with self.open(name) as stream:
+        with self.open(name, limit) as stream:
             return stream.read(self._archive.getinfo(name).file_size)
 
     def xml(self, name: str) -> Element:
         """One part, parsed."""
-        content = self.read(name)
+        content = self.read(name, limits.TREE_BYTES)
         self._marks.spend(count_marks(content))
         return parse_xml(content)
 

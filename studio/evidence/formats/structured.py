@@ -56,9 +56,10 @@ def read_yaml(text: str, name: str) -> Document:
 
     limits.require_within(sum(map(text.count, ",:[\n")), limits.CELLS // 3, "keys and values")
     try:
-        depth = 0
+        depth, events = 0, limits.Allowance(limits.CELLS, "keys, values and brackets")
         # The C composer recurses without a limit of its own, and would crash the process.
         for event in yaml.parse(text, yaml.CBaseLoader):
+            events.spend(1)
             depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
             limits.require_within(depth, limits.DEPTH, "levels of nesting")
         allowed = limits.Allowance(limits.CELLS, "values, counting what its aliases stand for")

@@ -1,5 +1,6 @@
 """Calculating a workbook's formulas with formualizer. It runs in a worker, which alone imports the library."""
 
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -17,35 +18,33 @@ _SURE_ERRORS = {"Div": "#DIV/0!", "Ref": "#REF!", "Na": "#N/A"}
 
 
 def calculate(
-    path: Path, wanted: dict[str, list[Place]], tables: list[NamedTable], rows_hidden: bool
+    path: Path, formulas: dict[str, dict[Place, str]], tables: list[NamedTable], rows_hidden: bool
 ) -> dict[str, list[Result]]:
-    """The results at these rows and columns of each sheet."""
-    addresses = [(sheet, r + 1, c + 1) for sheet in wanted for r, c in wanted[sheet]]
+    """The results of a workbook's formulas, which are given by sheet and place, in the same order."""
+    texts = {(sheet, r + 1, c + 1): text for sheet in formulas for (r, c), text in formulas[sheet].items()}
     try:
-        results = _results(path, addresses, tables, rows_hidden)
+        results = _results(_load(path, tables), texts, rows_hidden)
     except MemoryError:
         raise
     except Exception as error:
-        results = dict.fromkeys(addresses, (None, f"the workbook could not be calculated ({error})"))
-    characters = sum(len(value) for value, _ in results.values() if isinstance(value, str))
-    limits.require_size(characters, limits.TEXT_BYTES, "its text")
-    return {sheet: [results[sheet, r + 1, c + 1] for r, c in wanted[sheet]] for sheet in wanted}
+        results = dict.fromkeys(texts, (None, f"the workbook could not be calculated ({error})"))
+    limits.text_allowance().spend(sum(len(value) for value, _ in results.values() if isinstance(value, str)))
+    return {sheet: [results[sheet, r + 1, c + 1] for r, c in formulas[sheet]] for sheet in formulas}
 
 
-def _results(
-    path: Path, addresses: list[Address], tables: list[NamedTable], rows_hidden: bool
-) -> dict[Address, Result]:
-    from studio.evidence.formats.workbooks.shortfalls import comparing_as_excel, shortfall
+def _results(book: Any, formulas: dict[Address, str], rows_hidden: bool) -> dict[Address, Result]:
+    from studio.evidence.formats.workbooks.shortfalls import compares, comparing_as_excel, shortfall
 
-    book = _load(path, tables)
-    beyond = {}
-    for address in addresses:
-        # The library gives a formula with or without its '=', according to whether it has parsed it yet.
-        if (formula := "=" + (book.get_formula(*address) or "").removeprefix("=")) != "=":
-            if cause := shortfall(formula, rows_hidden=rows_hidden):
-                beyond[address] = cause
-            elif (rewritten := comparing_as_excel(formula)) != formula:
-                book.set_formula(*address, rewritten)
+    addresses = list(formulas)
+    beyond = {at: cause for at, text in formulas.items() if (cause := shortfall(text, rows_hidden=rows_hidden))}
+    # Until the library has built its graph, each look at a formula searches through all of them.
+    # It builds none while a formula is beyond it, and what follows is then only slower.
+    with suppress(Exception):
+        book.get_eval_plan([], build_graph_if_needed=True)
+    for address in (at for at, text in formulas.items() if at not in beyond and compares(text)):
+        # The library's own text is surer than ours of a shared formula. The cells that an array fills have none.
+        if formula := book.get_formula(*address):
+            book.set_formula(*address, comparing_as_excel("=" + formula.removeprefix("=")))
     trials = []
     # IFERROR would turn a formula that the library cannot do into a wrong number. So such cells are given very
     # different values in turn, and a result that changes with them is not known.

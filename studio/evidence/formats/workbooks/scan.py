@@ -9,20 +9,25 @@ from collections import defaultdict
 from collections.abc import Callable
 from functools import cache
 from typing import IO
+from xml.parsers.expat import XMLParserType
 
 from studio.evidence import limits
 from studio.evidence.document import column_letters, parse_address, parse_range
+from studio.evidence.errors import TooLarge
 from studio.evidence.formats.workbooks.values import Place
 from studio.evidence.formats.xmltree import guarded_parser, local_name
 
 _PLAIN_CELL = (
-    br'<c r="([A-Z]{1,3})([1-9][0-9]{0,6})"(?: s="([0-9]{1,6})")?(?: t="[a-zA-Z]+")?>'
-    br'(?:<v>[^<]+</v>|<is><t>[^<]*</t></is>)</c>(?=<c r="|</row>)'
+    rb'<c r="([A-Z]{1,3})([1-9][0-9]{0,6})"(?: s="([0-9]{1,6})")?(?: t="[a-zA-Z]+")?>'
+    rb'(?:<v>[^<]+</v>|<is><t>[^<]*</t></is>)</c>(?=<c r="|</row>)'
 )
 """A value with no formula, as nearly every program writes it, before a cell that does not count on from it."""
 _REFERENCE = r""""[^"]*"|'[^']*'|(?<![\w.])(\$?)([A-Z]{1,3})(\$?)[0-9]+(?![\w(!])"""
 _MARGINS = {f"{pages}{end}" for pages in ("odd", "even", "first") for end in ("Header", "Footer")}
 _MARGIN_CODE = r'&(?:"[^"&]*"|\d+|K[0-9A-Fa-f+-]{6}|.)'
+_PIECE_BYTES = 2**20
+_LONGEST_FORMULA = 100_000
+"""Excel's own limit is 8,192."""
 _TRUE = ("1", "true")
 
 
@@ -58,19 +63,27 @@ class SheetScan:
         self._cell: dict[str, str] = {}
         self._shared: dict[str, tuple[Place, str]] = {}
         self._has_arrays = False
-        self._parser = guarded_parser(doctype=False)
-        self._parser.StartElementHandler = self._start
-        while piece := stream.read(2**20):
-            self._read(piece)
-        self._parser.Parse(b"", True)
-        del self._parser
+        self._depth = self._fed = 0
+        self._text: list[str] = []
+        self._use_text: Callable[[str], None] | None = None
+        """What takes the text of the element that is open, once it closes."""
+        parser = guarded_parser(doctype=False)
+        parser.StartElementHandler, parser.EndElementHandler = self._start, self._end
+        parser.CharacterDataHandler = self._text.append
+        while piece := stream.read(_PIECE_BYTES):
+            self._read(parser, piece)
+        parser.Parse(b"", True)
         limits.require_within((self._bottom + 1) * (self._right + 1), 3 * limits.CELLS, "cells, counting blank ones")
 
-    def _read(self, piece: bytes) -> None:
+    def _read(self, parser: XMLParserType, piece: bytes) -> None:
         """Plain cells are taken out in bulk, since the parser would call into Python twice for each."""
         self._allowed.tags.spend(piece.count(b"<"))
         parts, before = re.split(_PLAIN_CELL, piece), self.count
-        self._parser.Parse(b"".join(parts[::4]))
+        parser.Parse(rest := b"".join(parts[::4]))
+        self._fed += len(rest)
+        limits.require_size(self._fed - parser.CurrentByteIndex, 2 * _PIECE_BYTES, "one of its XML tags")
+        if not self._use_text:
+            self._text.clear()
         letters, numbers, styles = parts[1::4], parts[2::4], parts[3::4]
         self.count += len(numbers)
         self._allowed.cells.spend(self.count - before)
@@ -86,6 +99,10 @@ class SheetScan:
             self.stored |= self.formulas.keys() & places
 
     def _start(self, tag: str, attributes: dict[str, str]) -> None:
+        self._depth += 1
+        if self._depth > limits.DEPTH:
+            raise TooLarge(f"it is nested more than {limits.DEPTH} deep")
+        self._text.clear()
         # The formulas of validations and sparklines are in no cell.
         tag = local_name(tag) if tag != "xm:f" else ""
         if tag == "row":
@@ -101,7 +118,7 @@ class SheetScan:
             self._value(self._occupy())
         elif tag == "f":
             place = self._occupy()
-            self._with_text(lambda text: self._formula(place, text, attributes))
+            self._use_text = lambda text: self._formula(place, text, attributes)
         elif tag == "col" and attributes.get("hidden") in _TRUE:
             columns = range(max(0, int(attributes["min"]) - 1), min(int(attributes["max"]), limits.COLUMNS))
             self._allowed.blanks.spend(len(columns))
@@ -110,17 +127,13 @@ class SheetScan:
             self._allowed.cells.spend(min(area[2] - area[0], 1000) + 1)
             self.merged.append(area)
         elif tag in _MARGINS and len(self.margins) < len(_MARGINS):
-            self._with_text(lambda text: self.margins.append(re.sub(_MARGIN_CODE, " ", text).strip()))
+            self._use_text = lambda text: self.margins.append(re.sub(_MARGIN_CODE, " ", text[:1000]).strip())
 
-    def _with_text(self, use: Callable[[str], None]) -> None:
-        """Hand on the text of the element that has just opened, once it closes."""
-        parts: list[str] = []
-
-        def end(tag: str) -> None:
-            self._parser.CharacterDataHandler = self._parser.EndElementHandler = None
-            use("".join(parts))
-
-        self._parser.CharacterDataHandler, self._parser.EndElementHandler = parts.append, end
+    def _end(self, tag: str) -> None:
+        self._depth -= 1
+        if use := self._use_text:
+            self._use_text = None
+            use("".join(self._text))
 
     def _occupy(self) -> Place:
         row, column = self._row, self._column
@@ -139,9 +152,10 @@ class SheetScan:
         if self._cell.get("t") in ("str", "inlineStr"):
             self.stored.add(place)
         else:
-            self._with_text(lambda text: self.stored.add(place) if text else None)
+            self._use_text = lambda text: self.stored.add(place) if text else None
 
     def _formula(self, place: Place, text: str, attributes: dict[str, str]) -> None:
+        limits.require_within(len(text), _LONGEST_FORMULA, "characters in a formula")
         if attributes.get("t") == "shared":
             text = _moved(*self._shared.setdefault(attributes.get("si", ""), (place, text)), place)
         formula = self.formulas[place] = "=" + text.removeprefix("=")

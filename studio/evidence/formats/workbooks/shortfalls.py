@@ -78,9 +78,14 @@ def _is_unknown(function: str) -> bool:
     return False
 
 
+def compares(formula: str) -> bool:
+    """Whether a formula may test for equality, which the library does more strictly than Excel."""
+    return re.search("=|<>", formula[1:]) is not None
+
+
 def comparing_as_excel(formula: str) -> str:
     """Excel compares numbers to 15 digits, so that 0.1 + 0.2 = 0.3. Checks such as IF(B7=B10, "OK") rely on it."""
-    return "=" + _rewritten(formualizer.parse(formula)) if re.search("=|<>", formula[1:]) else formula
+    return "=" + _rewritten(formualizer.parse(formula))
 
 
 def _rewritten(node: Any) -> str:

@@ -40,8 +40,8 @@ class StoredWorkbook(NamedTuple):
     """A workbook with only the results that its file holds."""
 
     document: Document
-    formulas: dict[str, list[Place]]
-    """By sheet."""
+    formulas: dict[str, dict[Place, str]]
+    """By sheet and place."""
     tables: list[NamedTable]
     unfinished: bool
     """Whether Excel would calculate it on opening."""
@@ -84,7 +84,7 @@ def read_stored(path: Path, name: str) -> StoredWorkbook:
     asks = any(each.get("fullCalcOnLoad") in ("1", "true") for each in book.findall("calcPr"))
     return StoredWorkbook(
         Document(name, "workbook", joined, metadata=metadata, asides=asides, pictures=pictures),
-        {title: list(scan.formulas) for title, scan in scans.items() if scan.formulas},
+        {title: scan.formulas for title, scan in scans.items() if scan.formulas},
         [table for sheet in sheets.values() for table in sheet.tables],
         asks or any(scan.formulas.keys() - scan.stored for scan in scans.values()),
     )
