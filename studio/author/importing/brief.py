@@ -1,8 +1,10 @@
 """A brief from a Word document, as Markdown."""
 
 import re
+import unicodedata
 from collections import Counter
 from dataclasses import dataclass
+from itertools import pairwise, zip_longest
 from pathlib import Path
 
 from studio.author.importing import notes
@@ -10,6 +12,7 @@ from studio.author.importing.read import open_document
 from studio.base.errors import BadInput
 from studio.check.rule import Words
 from studio.evidence.document import Document, Sheet
+from studio.ladder.yamltext import MAX_BYTES
 
 SUFFIXES = (".docx", ".md", ".markdown", ".txt")
 _MARGINS = ("(header)", "(footer)")
@@ -29,7 +32,9 @@ def read_brief(path: Path) -> Brief:
     if path.suffix.casefold() not in SUFFIXES:
         raise BadInput(f"A brief cannot be taken from {path.name}.", "Save it as a Word document (.docx) or as text.")
     document = open_document(path)
-    text = document.source.strip() or markdown_of(document)
+    text = unicodedata.normalize("NFC", document.source.strip() or markdown_of(document))
+    if len(text.encode(errors="replace")) >= MAX_BYTES:
+        raise BadInput(f"{path.name} holds more than {MAX_BYTES >> 20} MB of text.", "Move data to the inputs.")
     if not text:
         raise BadInput(f"{path.name} holds no text.", "Check that it is the right file.")
     if document.source:
@@ -49,6 +54,9 @@ def read_brief(path: Path) -> Brief:
 def markdown_of(document: Document) -> str:
     """A document's headings, paragraphs, lists and tables as Markdown."""
     blocks = []
+    tables: dict[int | None, list[Sheet]] = {}
+    for sheet in document.sheets:
+        tables.setdefault(sheet.section, []).append(sheet)
     for index, section in enumerate(document.sections):
         if section.heading in _MARGINS:
             continue
@@ -57,12 +65,11 @@ def markdown_of(document: Document) -> str:
                 f"{'#' * section.level} {section.heading}" if section.level <= 6 else f"**{section.heading}**"
             )
         for line in filter(str.strip, re.sub(r"(?m)^(\s*)• ", r"\1- ", section.text).splitlines()):
-            if blocks and _LIST_ITEM.match(line) and _LIST_ITEM.match(blocks[-1]):
-                blocks[-1] += f"\n{line}"
-            else:
-                blocks.append(line)
-        blocks += [_table(sheet) for sheet in document.sheets if sheet.section == index and sheet.width]
-    return "\n\n".join(blocks)
+            blocks.append(line)
+        blocks += [_table(sheet) for sheet in tables.get(index, ()) if sheet.width]
+    # Only the items of one list have no blank line between them.
+    gaps = ("\n" if _LIST_ITEM.match(one) and _LIST_ITEM.match(other) else "\n\n" for one, other in pairwise(blocks))
+    return "".join(block + gap for block, gap in zip_longest(blocks, gaps, fillvalue=""))
 
 
 def _table(sheet: Sheet) -> str:

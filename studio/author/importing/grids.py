@@ -5,7 +5,7 @@ from statistics import median
 
 from studio.author.importing import notes
 from studio.author.importing.columns import roles_of
-from studio.author.importing.source import Row, Source
+from studio.author.importing.source import Row, Source, require_modest
 from studio.author.shown import shown_text
 from studio.evidence.document import Sheet, column_letters
 from studio.evidence.tables import merged_area
@@ -18,6 +18,7 @@ Lines = list[tuple[int, tuple[str, ...]]]
 
 def grid_source(sheet: Sheet, heading: str = "") -> Source:
     """The rows under a grid's header. A band across the table is the heading of the rows below it."""
+    require_modest(len(sheet.rows), sheet.width)
     lines = [(r, cells) for r in range(len(sheet.rows)) if any(cells := _cells(sheet, r))]
     lines = [(r, cells) for r, cells in lines if not re.fullmatch(r"```\w*", "".join(cells))]
     top = _header(lines)

@@ -3,6 +3,7 @@
 import ast
 import json
 import re
+import warnings
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
@@ -17,6 +18,7 @@ _HOLDER = re.compile(
     "(?:sub|grading|evaluation|scoring)?criteria|rubric(?:s|json|items)?|check(?:list|s|points)|items|requirements|"
     "(?:sub)?tasks|children|sections|groups|categories|dimensions|评分(?:标准|细则|点|项)|检查项|子项|分组|任务"
 )
+_LONGEST_LITERAL = 500_000
 _PROMPTS = ("prompt", "question", "query", "instruction", "brief", "problem", "题目", "问题")
 _TASK_NAMES = ("taskid", "questionid", "promptid", "id", "task", "任务编号", "编号", "name", "title")
 _GROUP_NAMES = ("title", "section", "name", "category", "dimension", "标题", "名称", "维度", "类别")
@@ -31,9 +33,11 @@ def nested_sources(data: Any) -> list[Source]:
 def embedded(text: str) -> Any:
     """The list or object that a cell holds as JSON or as Python wrote it, if it does."""
     if text[:1] in ("[", "{") and text[-1:] in ("]", "}"):
-        for parse in (json.loads, ast.literal_eval):
+        # Python's parser takes hundreds of bytes for each character, and warns of backslashes on the terminal.
+        for parse in (json.loads, ast.literal_eval) if len(text) <= _LONGEST_LITERAL else (json.loads,):
             try:
-                found = parse(text)
+                with warnings.catch_warnings(action="ignore"):
+                    found = parse(text)
             except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
                 continue
             return found if isinstance(found, list | dict) else None

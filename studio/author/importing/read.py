@@ -40,7 +40,8 @@ def open_document(path: Path) -> Document:
 
 def read_sources(path: Path) -> list[Source]:
     """The rubrics in a file: at least one."""
-    return _sources(open_document(path))
+    with _as_bad_input():
+        return _sources(read_document(path))
 
 
 def _sources(document: Document) -> list[Source]:

@@ -11,6 +11,9 @@ from studio.base.errors import BadInput
 from studio.base.text import did_you_mean, shorten
 from studio.check.rule import Words
 
+MAX_COLUMNS = 1_000
+MAX_CELLS = 2_000_000
+
 _SCORE = re.compile(r"[-+−–]?\d{1,2}(?:[.,]\d)?")
 
 
@@ -78,10 +81,18 @@ class Source:
         raise BadInput(f"The rubric has no column '{name}'.", hint)
 
 
+def require_modest(rows: int, columns: int) -> None:
+    """Refuse a grid that is too large to be a rubric, before its short rows are filled out."""
+    if columns > MAX_COLUMNS or rows * columns > MAX_CELLS:
+        limit = f"An import reads up to {MAX_COLUMNS:,} columns and {MAX_CELLS:,} cells."
+        raise BadInput(f"A table has {rows:,} rows and {columns:,} columns. {limit}", "Save the rubric by itself.")
+
+
 def from_records(records: Iterable[tuple[Row, Mapping[str, str]]]) -> Source:
     """A source whose rows each have names and values of their own."""
     records = list(records)
     headers = tuple(dict.fromkeys(key for _, record in records for key in record))
+    require_modest(len(records), len(headers))
     rows = (replace(row, cells=tuple(record.get(key, "") for key in headers)) for row, record in records)
     return Source("", headers, tuple(rows))
 

@@ -15,7 +15,7 @@ from studio.ladder.state import matching
 
 
 @dataclass(frozen=True)
-class Shelved:
+class AnswerFile:
     """A file or an app that can be looked at."""
 
     name: str
@@ -36,22 +36,22 @@ class Answer:
         self.grader = Grader(ladder, number)
 
     @cached_property
-    def files(self) -> list[Shelved]:
+    def files(self) -> list[AnswerFile]:
         """The deliverables, the answer's other files and the apps; then what was there as the level began."""
         own = self.level.reference
         handed = [name for pattern in self.level.spec.deliverables for name in matching(pattern, own)]
         names = dict.fromkeys([*handed, *own, *(APP + app for app in self.grader.reference.apps)])
-        return [*map(Shelved, names), *(Shelved(name, at_start=True) for name in self.grader.start.tree)]
+        return [*map(AnswerFile, names), *(AnswerFile(name, at_start=True) for name in self.grader.start.tree)]
 
-    def folder(self, file: Shelved) -> Folder:
+    def folder(self, file: AnswerFile) -> Folder:
         """The folder that holds a file."""
         return self.grader.start if file.at_start else self.grader.reference
 
-    def document(self, file: Shelved) -> Document:
+    def document(self, file: AnswerFile) -> Document:
         """What a file holds. Raises one of `evidence.errors`."""
         return self.folder(file).document(file.name)
 
-    def whole(self, file: Shelved) -> Locator:
+    def whole(self, file: AnswerFile) -> Locator:
         """The locator of a file. A deliverable is named as the agent was asked for it, which may be a pattern."""
         if file.name.startswith(APP):
             return Locator(app=file.title)
@@ -84,3 +84,6 @@ class Answer:
         for criterion in criteria:
             if criterion.check.typed and criterion.locator and criterion.check is not Check.UNCHANGED:
                 yield from ((spot, criterion) for spot in self.grader.spots(criterion, self.grader.reference))
+
+
+Shelved = AnswerFile

@@ -63,7 +63,8 @@ class Keys:
         usable = [c for c in list(headers)[: 2 * _KEY_COLUMNS] if not self.is_serial(c) and not self._is_measure(c)]
         # A first column of long names is still the table's own list of names.
         usable = [c for c in usable if not self.is_prose(c) or c == min(headers)]
-        return sorted(usable, key=lambda c: isinstance(self.meaning(self.table.header_row + 1, c), Day))[:_KEY_COLUMNS]
+        dated = {c for c in usable for row in self.table.rows[:1] if isinstance(self.meaning(row, c), Day)}
+        return sorted(usable, key=dated.__contains__)[:_KEY_COLUMNS]
 
     def _tally(self, columns: tuple[int, ...]) -> Counter[tuple[Hashable, ...]]:
         if columns not in self._counts:

@@ -157,9 +157,9 @@ class _Offers:
             yield self.offer(Kind.CELLS, lambda: self.values(spot._replace(row=r) for r in table.rows))
         yield self.offer(Kind.COLUMN, partial(self.column, table, column))
         compared = [c for c in table.headers if not (c in keys.columns or keys.is_prose(c) or keys.is_serial(c))]
-        if keys.columns and compared:
+        if keys.columns and compared and table.rows:
             yield self.offer(Kind.TABLE, partial(self.rows, table, compared, self.say("table", name=self.title)))
-        if column not in keys.columns and all(isinstance(keys.meaning(r, column), Decimal) for r in table.rows[:1]):
+        if column not in keys.columns and any(isinstance(keys.meaning(r, column), Decimal) for r in table.rows[:1]):
             yield self.offer(Kind.SUM, partial(self.total, table, column))
         counted = {"column": table.headers[keys.columns[0]] if keys.columns else header, "take": "count"}
         count = sum(not table.cell(r, keys.columns[0] if keys.columns else column).blank for r in table.rows)
@@ -216,7 +216,7 @@ class _Offers:
         decimals = max((each for each in self.decimals(table, column) if each is not None), default=None)
         make = partial(draft, f"{header} sum", self.say("sum", column=header, name=self.title))
         fields = {"check": Check.NUMBER, "expected": number_text(values[0], total, decimals), "decimals": decimals}
-        return self.scoped(table, make, {"column": header, "take": "sum"}, **fields) if values else []
+        return self.scoped(table, make, {"column": header, "take": "sum"}, **fields)
 
     def in_data(self) -> Iterator[Offer]:
         key = self.spot.key or ()

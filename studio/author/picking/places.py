@@ -7,7 +7,7 @@ from decimal import Decimal
 from pathlib import PurePosixPath
 from typing import Any
 
-from studio.author.picking.answer import Answer, Shelved
+from studio.author.picking.answer import Answer, AnswerFile
 from studio.author.picking.keys import Keys
 from studio.author.picking.values import is_sentence
 from studio.author.picking.wording import Wording
@@ -44,7 +44,7 @@ def split_label(line: str) -> tuple[str, str] | None:
 class Places:
     """The places in one file of an answer."""
 
-    def __init__(self, answer: Answer, file: Shelved) -> None:
+    def __init__(self, answer: Answer, file: AnswerFile) -> None:
         self.answer, self.file = answer, file
         self.document = answer.document(file)
         self.say = Wording(answer.ladder.meta.language)
@@ -189,7 +189,9 @@ class Places:
     def keys(self, table: Table) -> Keys:
         """The columns that tell a table's rows apart."""
         sheet = table.sheet
-        began = self.answer.document(Shelved(self.file.name, at_start=True)) if self.file.name.startswith(APP) else None
+        began = (
+            self.answer.document(AnswerFile(self.file.name, at_start=True)) if self.file.name.startswith(APP) else None
+        )
         given = len(began.sheet(sheet.name).rows) if began else 0
         return sheet.once(("keys", table.header_row, *table.headers), lambda: Keys(self.document, table, given))
 

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import Any
 
-from studio.author.picking.answer import Answer, Shelved
+from studio.author.picking.answer import Answer, AnswerFile
 from studio.author.picking.places import split_label
 from studio.author.picking.values import is_sentence
 from studio.evidence.data import leaves
@@ -36,7 +36,7 @@ _LARGEST_INPUT = 5 * 2**20
 class Frame:
     """Decides which of an answer's words may be shown to the agent."""
 
-    def __init__(self, answer: Answer, file: Shelved, *, row_names: bool) -> None:
+    def __init__(self, answer: Answer, file: AnswerFile, *, row_names: bool) -> None:
         self.answer, self.row_names = answer, row_names
         self.document = answer.document(file)
         whole = answer.whole(file)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
-from studio.author.picking.answer import Answer, Shelved
+from studio.author.picking.answer import Answer, AnswerFile
 from studio.author.templates.frame import TEMPLATE_WORDS, Frame
 from studio.author.templates.write import WRITERS
 from studio.base.errors import Refused
@@ -32,7 +32,7 @@ def blank_template(answer: Answer, name: str, *, row_names: bool = False) -> Tem
     """The frame of one of the reference's files. `row_names` keeps the first column of its tables as it is."""
     if not can_blank(name):
         raise Refused(f"A template cannot be made of {name}.", "It works for workbooks, CSV, Word, text and JSON.")
-    frame = Frame(answer, Shelved(name), row_names=row_names).blank()
+    frame = Frame(answer, AnswerFile(name), row_names=row_names).blank()
     words = any(any(sheet.cells()) for sheet in frame.sheets) or any(any(section) for section in frame.sections)
     if not (words or frame.data):
         raise Refused(
@@ -42,7 +42,7 @@ def blank_template(answer: Answer, name: str, *, row_names: bool = False) -> Tem
     suffix = _SAVED_AS.get(path.suffix.casefold(), path.suffix.casefold())
     # Under the deliverable's own name it would pass for an answer, and replace the agent's earlier work.
     template = path.with_name(f"{path.stem}-{TEMPLATE_WORDS[answer.ladder.meta.language]}{suffix}")
-    return Template(str(template), WRITERS[suffix](frame), answer.whole(Shelved(name)).file or name)
+    return Template(str(template), WRITERS[suffix](frame), answer.whole(AnswerFile(name)).file or name)
 
 
 def add_template(editor: Editor, number: int, template: Template) -> None:

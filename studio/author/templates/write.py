@@ -39,7 +39,7 @@ def _delimited(frame: Document) -> bytes:
     writer = csv.writer(stream, delimiter="\t" if frame.name.casefold().endswith(".tsv") else ",", lineterminator="\n")
     texts = ([sheet.cell(r, c).text for c in range(sheet.width)] for r, row in enumerate(sheet.rows) if row)
     # A spreadsheet would run a field that starts like a formula.
-    writer.writerows([f"'{text}" if text[:1] in ("=", "+", "@") else text for text in row] for row in texts)
+    writer.writerows([f"'{text}" if text[:1] in ("=", "+", "-", "@") else text for text in row] for row in texts)
     return stream.getvalue().encode("utf-8" if stream.getvalue().isascii() else "utf-8-sig")
 
 

@@ -157,3 +157,9 @@ def test_a_bad_file_is_refused_and_changes_nothing(bring, name, content, cause):
     ran = bring(name, content)
     assert (ran.status, ran.criteria) == (2, [])
     assert cause in ran.err
+
+
+def test_a_table_too_wide_for_a_rubric_is_refused(bring):
+    ran = bring("r.csv", "Criterion" + ",x" * 1_000 + "\nThe total is right\n")
+    assert (ran.status, ran.targets) == (2, [])
+    assert "1,001 columns" in ran.out + ran.err

@@ -1,6 +1,6 @@
 import pytest
 
-from studio.author.picking.answer import Answer, Shelved
+from studio.author.picking.answer import Answer, AnswerFile
 from studio.author.picking.offers import offers_at
 from studio.author.picking.places import Places
 from studio.evidence.document import Spot, parse_address
@@ -16,7 +16,7 @@ class Picker:
         self.folder, self.name = folder, name
         self.editor = editor_with(folder / "close", {name: content}, **options)
         self.answer = Answer(self.editor.ladder, 1)
-        self.places = Places(self.answer, Shelved(name))
+        self.places = Places(self.answer, AnswerFile(name))
 
     def spot(self, cell):
         sheet, _, cell = cell.rpartition("!")

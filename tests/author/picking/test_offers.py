@@ -192,3 +192,8 @@ def test_the_same_pick_is_added_once_and_a_pick_can_fill_in_a_criterion(picker):
     )
     put_check(here.editor, 1, ("sections", 0, "criteria", 1), picked[0])
     assert here.editor.ladder.level(1).criteria[1] == picked[0].model_copy(update={"id": "mine", "target": "My words"})
+
+
+def test_a_table_with_only_its_header(picker):
+    kinds = [offer.kind for offer in picker("a.csv", "Name,Amount\n").offers("B1")]
+    assert Kind.COUNT in kinds and Kind.SUM not in kinds
