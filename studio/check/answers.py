@@ -7,13 +7,13 @@ it: that it has to be worked out, that it stands under the criterion's own label
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import islice
 from typing import NamedTuple
 
 from studio.check.scope import Entry, Scope
 from studio.check.sieve import is_record, sieve
-from studio.check.words import fold, remembered, share, spaced, terms
+from studio.check.words import fold, share, spaced, terms
 from studio.evidence.dates import dates_in, parse_dated
 from studio.evidence.normal import normal
 from studio.evidence.numbers import parse_number
@@ -175,7 +175,7 @@ class _Number(NamedTuple):
     rare: bool
 
 
-@remembered
+@lru_cache(maxsize=2048)
 def _numbers(text: str) -> tuple[_Number, ...]:
     numbers = []
     for found in islice(_NUMBER.finditer(fold(text)), _MOST_VALUES):

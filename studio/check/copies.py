@@ -1,5 +1,6 @@
 """Finding ladders that are near-copies of one another, in time that grows linearly with their number."""
 
+import io
 import os
 import re
 import stat
@@ -86,10 +87,11 @@ def _sketch(sources: list[str]) -> Sketch:
 def _text(path: str) -> str:
     """What cannot be read is no copy; the reader reports it."""
     try:
-        if not stat.S_ISREG(os.lstat(path).st_mode):
+        status = os.lstat(path)
+        if not stat.S_ISREG(status.st_mode):
             return ""
-        with open(path, "rb") as stream:
-            data = stream.read(_MOST_BYTES)
+        with io.FileIO(path) as stream:
+            data = stream.read(min(status.st_size, _MOST_BYTES))
         # Cut at a line's end, since half a character would make the rest look like another encoding.
         return decode(data if len(data) < _MOST_BYTES else data.rpartition(b"\n")[0])
     except (OSError, UnicodeError):

@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-from studio.check.words import Phrases, fold, has_digit, remembered, sentences, terms, tokens, unquoted, word_set
+from studio.check.words import Phrases, fold, has_digit, sentences, terms, tokens, unquoted, word_set
 
 _VERBS = (
     "states|explains|names|lists|includes|provides|identifies|gives|shows|describes|mentions|recommends|reports|cites|"
@@ -75,7 +75,7 @@ _BARE_YES = word_set("yes true ok pass passes met done 是 对 通过 满足")
 _NEGATIONS = word_set("not no never without t cannot 不 未 没 无 非")
 
 
-@remembered
+@lru_cache(maxsize=2048)
 def demands(text: str) -> list[str]:
     """The separate things that a criterion asks for. More than one means that it is bundled."""
     text = text.strip()

@@ -55,9 +55,9 @@ class Phrases:
         return self.suited_to(text).search(text, start)
 
 
-def remembered(function: Callable[[str], T]) -> Callable[[str], T]:
+def _remembered(function: Callable[[str], T]) -> Callable[[str], T]:
     """Keep the results for recent texts, since a keystroke changes one. Only a few long texts are kept."""
-    short, long = lru_cache(maxsize=2048)(function), lru_cache(maxsize=12)(function)
+    short, long = lru_cache(maxsize=2048)(function), lru_cache(maxsize=32)(function)
     return wraps(function)(lambda text: short(text) if len(text) < 400 else long(text))
 
 
@@ -89,7 +89,7 @@ def tokens(text: str) -> list[str]:
     return _ENGLISH_TOKEN.findall(folded) if folded.isascii() else re.findall(_TOKEN, folded)
 
 
-@remembered
+@_remembered
 def spaced(text: str) -> str:
     """The tokens with a space around each, so that `in` finds whole words whatever the punctuation was."""
     return f" {' '.join(tokens(text))} "
@@ -101,7 +101,7 @@ def stem(word: str) -> str:
     return _ENDING.sub("", word)
 
 
-@remembered
+@_remembered
 def terms(text: str) -> frozenset[str]:
     """What a text is about: its English stems and its pairs of Chinese characters."""
     found = set()
@@ -114,7 +114,7 @@ def terms(text: str) -> frozenset[str]:
     return frozenset(found)
 
 
-@remembered
+@lru_cache(maxsize=16)
 def shingles(text: str) -> frozenset[int]:
     """A hash of every three words in a row, with numbers and months left out. They are the same in every process."""
     text = text.lower()

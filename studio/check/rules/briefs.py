@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
+from functools import lru_cache
 from itertools import islice
 
 from studio.base.text import shorten
@@ -14,7 +15,6 @@ from studio.check.words import (
     fold,
     has_digit,
     is_chinese,
-    remembered,
     sentences,
     share,
     shingles,
@@ -250,7 +250,7 @@ def _on_subject(said: frozenset[str], lesson: frozenset[str]) -> bool:
     return len(said & lesson) >= max(min(2, len(lesson) or 1), 0.3 * len(lesson))
 
 
-@remembered
+@lru_cache(maxsize=16)
 def _statements(brief: str) -> list[tuple[int, str, frozenset[str]]]:
     return [(offset, sentence, terms(sentence)) for offset, sentence in islice(sentences(brief), _MOST_SENTENCES)]
 
@@ -277,7 +277,7 @@ def changed_limits(scopes: list[Scope]) -> Iterator[Doubt]:
         before |= now
 
 
-@remembered
+@lru_cache(maxsize=2048)
 def _limit_in(target: str) -> tuple[tuple[str, ...], str]:
     """A target's words without its numbers, and the limit or rate that it gives, if any."""
     if has_digit(target) and (found := _LIMIT.search(target.lower())):

@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Hashable, Iterator
+from functools import lru_cache
 
 from studio.check.phrasing import without_negation
 from studio.check.rule import Hit, Rule, Words, some
 from studio.check.scope import Entry, Scope
-from studio.check.words import fold, has_digit, remembered, tokens, word_set
+from studio.check.words import fold, has_digit, tokens, word_set
 from studio.evidence.normal import squeezed
 from studio.evidence.numbers import parse_number
 from studio.ladder.finding import Severity
@@ -147,7 +148,7 @@ def _may_agree(one: Entry, other: Entry) -> bool:
     return abs(values[0] - values[1]) <= reach
 
 
-@remembered
+@lru_cache(maxsize=2048)
 def _said(text: str) -> tuple[list[str], str]:
     """A text's words, and its signs: those are no tokens, and are often all that tells two criteria apart."""
     return [token for token in tokens(text) if token not in _FILLERS], "".join(_SIGN.findall(text))

@@ -133,6 +133,7 @@ _SIGNS = (
     ),
 )
 _SIGN_NAMED = {sign.what.en: sign for sign in _SIGNS}
+_CUES = [(name, cue.encode()) for name, sign in _SIGN_NAMED.items() for cue in sign.cues.split("|")]
 _NAMING = word_set("author creator lastmodifiedby company manager")
 _NOBODY = word_set(
     "openpyxl python-docx python-pptx stevecanny xlsxwriter author user admin administrator unknown anonymous"
@@ -155,15 +156,12 @@ def check_batch(batch: Batch) -> Iterator[Hit]:
 def _search(batch: Batch, names: Set[str]) -> dict[str, list[tuple[int, int | None]]]:
     """For each sign, the files that bear it, with its offset unless it is out of sight."""
     shape = batch.text.encode(errors="replace").translate(_SHAPE)
-
-    def cued(cue: bytes) -> bool:
-        # One byte is found, or missed, some ten times as quickly as a word.
-        return cue[-1] in shape and cue in shape
-
+    # One byte is found, or missed, some ten times as quickly as a word.
+    cued = {name for name, cue in _CUES if cue[-1] in shape and cue in shape}
     return {
         name: [(index, at) for index, file in enumerate(batch.files) for at in islice(_offsets(sign, file), 1)]
-        for name, sign in _SIGN_NAMED.items()
-        if name in names and any(map(cued, sign.cues.encode().split(b"|"))) and re.search(sign.pattern, batch.text)
+        for name in cued.intersection(names)
+        if re.search((sign := _SIGN_NAMED[name]).pattern, batch.text)
     }
 
 

@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from studio.base.text import shorten
 from studio.check.doubts import Doubt, untold
 from studio.check.rule import Place, Rule, Words
 from studio.check.scan.batch import File
 from studio.check.scope import Entry, Scope
-from studio.check.words import fold, has_digit, quoted_parts, remembered, share, stem, terms, tokens, word_set
+from studio.check.words import fold, has_digit, quoted_parts, share, stem, terms, tokens, word_set
 from studio.ladder.finding import Severity
 from studio.ladder.model import Check, Locator, listed
 
@@ -138,7 +139,7 @@ def doubts(scope: Scope) -> Iterator[Doubt]:
             yield from _exclusion(scope, entry, said)
 
 
-@remembered
+@lru_cache(maxsize=2048)
 def _cues_in(said: str) -> frozenset[str]:
     return _CUES.intersection(tokens(said))
 

@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from studio.base.text import shorten
 from studio.check.phrasing import demands, taste_word, withholds_value
 from studio.check.rule import Hit, Place, Rule, Words, some
 from studio.check.scope import Entry, Scope
-from studio.check.words import remembered, unquoted
+from studio.check.words import unquoted
 from studio.ladder.finding import Severity
 from studio.ladder.ladder import Ladder
 from studio.ladder.model import Check
@@ -106,13 +107,15 @@ def is_placeholder(text: str) -> bool:
     return _ONLY_PLACEHOLDER.fullmatch(text) is not None
 
 
-@remembered
 def _reminder_in(text: str) -> tuple[str, int | None] | None:
     """A reminder to write something, and its offset unless it is the whole text."""
     if is_placeholder(text):
         return shorten(text, 40), None
     found = _MAY_HOLD_PLACEHOLDER.search(text) and re.search(_HOLDS_PLACEHOLDER, unquoted(text), re.M)
     return (found.group(), found.start()) if found else None
+
+
+_reminder_in_criterion = lru_cache(maxsize=2048)(_reminder_in)
 
 
 def _placeholder(text: str, place: Place, *, sure: bool = True) -> Hit | None:
@@ -131,7 +134,7 @@ def _unfilled(entry: Entry) -> Hit | None:
     if isinstance(criterion.evidence, str):
         fields.append(("evidence", criterion.evidence))
     for field, text in fields:
-        if _reminder_in(text) and (not literal or is_placeholder(text)):
+        if _reminder_in_criterion(text) and (not literal or is_placeholder(text)):
             # A status column may really have to read 'TBD'.
             return _placeholder(text, entry.at(field), sure=field != "expected" or criterion.check not in _TEXT_CHECKS)
     return None
