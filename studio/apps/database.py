@@ -10,6 +10,7 @@ from pathlib import Path
 from studio.apps.app import App, Record, Stored, Table
 from studio.apps.errors import BadApp, CallRefused
 from studio.apps.model import Column
+from studio.evidence.formats.database import quoted
 
 MAX_SECONDS = 5
 MAX_ROWS = 1000
@@ -31,11 +32,6 @@ _ALLOWED = frozenset(
 )
 # A reference's calls must give the same state each time that they are replayed.
 _UNREPEATABLE = frozenset({"random", "randomblob", "current_date", "current_time", "current_timestamp"})
-
-
-def quoted(name: str) -> str:
-    """A table's or column's name, as SQL."""
-    return '"' + name.replace('"', '""') + '"'
 
 
 def _literal(text: str) -> str:

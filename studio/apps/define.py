@@ -12,7 +12,7 @@ from studio.base.files import list_folder
 from studio.base.text import did_you_mean
 from studio.ladder.ladder import Ladder
 from studio.ladder.model import Model
-from studio.ladder.typed import first_flaw, read_text
+from studio.ladder.typed import read_text, validated
 from studio.ladder.yamltext import Flaw, Parsed, parse_yaml
 
 M = TypeVar("M", bound=Model)
@@ -54,9 +54,10 @@ def read_spec(path: Path, file: str, model: type[M]) -> tuple[M, Parsed]:
     """One of an app's YAML files, which must be wholly right."""
     text = read_text(path)
     parsed = Parsed(flaws=[text]) if isinstance(text, Flaw) else parse_yaml(text)
-    if flaw := first_flaw(parsed, model):
-        raise BadApp(file, flaw.line, flaw.message, flaw.hint)
-    return model.model_validate(parsed.data or {}), parsed
+    spec = validated(parsed, model)
+    if isinstance(spec, Flaw):
+        raise BadApp(file, spec.line, spec.message, spec.hint)
+    return spec, parsed
 
 
 @lru_cache(maxsize=8)

@@ -7,9 +7,10 @@ from typing import Any, get_args
 
 from studio.apps.app import App, Record, Stored, Table
 from studio.apps.arguments import Schema, object_schema, value_schema
-from studio.apps.database import MAX_ROWS, Statements, quoted
+from studio.apps.database import MAX_ROWS, Statements
 from studio.apps.errors import CallRefused
 from studio.apps.model import OperationSpec, Value, Verb
+from studio.evidence.formats.database import quoted
 from studio.ladder.model import listed
 
 Reply = dict[str, Any]

@@ -1,28 +1,13 @@
 """Read-only SQL on a database, an app's state, or the tables of any other file."""
 
-import re
-import sqlite3
-from collections.abc import Iterable
-from contextlib import AbstractContextManager, closing
-from decimal import Decimal
+from contextlib import closing
 
-from studio.evidence.data import grids
-from studio.evidence.dates import Day
-from studio.evidence.document import Cell, Document, Sheet, Spot
+from studio.evidence.document import Cell, Sheet, Spot
 from studio.evidence.folder import Folder
-from studio.evidence.formats.database import fetch, opened
+from studio.evidence.formats.database import fetch, opened, with_strict_names
 from studio.evidence.found import Found
-from studio.evidence.normal import closeness, squeezed
 from studio.evidence.read import is_database
 from studio.evidence.reading import Reading, Value
-from studio.evidence.select import records_and_totals, values_at
-from studio.evidence.tables import Table, tables_in, tables_with
-
-_TOKEN = re.compile(
-    r"""'(?:[^']|'')*'|--.*|/\*[\s\S]*?\*/|"((?:[^"]|"")*)"|`([^`]*)`|\[([^\]]*)\]|\w+\(|([^\W\d]\w*)"""
-)
-_MOST_COLUMNS = 1000
-_EVERY_COLUMN = re.compile(r"(?:select|distinct|[,.])\s*\*|\bnatural\b|sqlite_(?:master|schema)|pragma_", re.IGNORECASE)
 
 
 def run_query(folder: Folder, file: str, sql: str, reading: Reading | None = None) -> Sheet:
@@ -46,125 +31,16 @@ def found_by_query(folder: Folder, file: str, sql: str, reading: Reading, *, by_
 
 def _run(folder: Folder, file: str, sql: str, reading: Reading) -> tuple[Sheet, Spot, tuple[Spot, ...]]:
     """The result, the file that it is from, and the places there that were read."""
-    name = folder.resolve(file)
-    # SQLite takes a quoted name that it does not know for a piece of text, which would hide a missing column.
-    sql = _TOKEN.sub(lambda token: token[0] if token[1] is None else _quoted(token[1].replace('""', '"')), sql)
-    path = folder.path(name)
-    spots: dict[tuple[str, str], Spot] = {}
-    source: AbstractContextManager[sqlite3.Connection]
-    if on_disk := path is not None and is_database(path):
-        source = opened(path, name, folder.log(name))
+    name, sql = folder.resolve(file), with_strict_names(sql)
+    if (path := folder.path(name)) and is_database(path):
+        with opened(path, name, folder.log(name)) as connection:
+            result, used = fetch(connection, sql, name)
+        read = [Spot(name, table) for table, _ in used]
     else:
-        source = closing(_loaded(folder.document(name), sql, reading, spots))
-    with source as connection:
-        result, used = fetch(connection, sql, name)
-    read = (Spot(name, table) if on_disk else spots.get((table, column)) for table, column in used)
-    return result, Spot(name), tuple(dict.fromkeys(filter(None, read)))
+        from studio.evidence.query_tables import in_memory
 
-
-def _quoted(name: str) -> str:
-    return "`" + name.replace("`", "``").replace("\0", "") + "`"
-
-
-def _spelled(name: str, words: list[str], others: Iterable[str]) -> str:
-    """A table or column takes the query's spelling of it, unless another answers to that better."""
-    close, word = max(((closeness(word, name), word) for word in words), default=(0, name))
-    return word if close and all(closeness(word, other) <= close for other in others) else name
-
-
-def _loaded(document: Document, sql: str, reading: Reading, spots: dict[tuple[str, str], Spot]) -> sqlite3.Connection:
-    """The tables that a query names, in memory. `spots` is filled with where each column came from."""
-    words = sorted({token[token.lastindex] for token in _TOKEN.finditer(sql) if token.lastindex})
-    asked = {word.casefold() for word in words}
-    connection = sqlite3.connect(":memory:")
-    sheets = [sheet for sheet in grids(document) if sheet.rows]
-    named: dict[str, tuple[str, Table]] = {}
-    for sheet in sheets:
-        base = _spelled(sheet.name, words, (other.name for other in sheets))
-        tables = _ranked(sheet, words)
-        for number, table in enumerate(tables, 1):
-            name = base if number == 1 else f"{base}_{number}"
-            named.setdefault(name.casefold(), (name, table))
-    if named:
-        named.setdefault("data", ("data", next(iter(named.values()))[1]))
-    lists_tables = not asked.isdisjoint(("sqlite_master", "sqlite_schema"))
-    for key, (name, table) in named.items():
-        if key and not key.startswith("sqlite_") and (key in asked or lists_tables):
-            columns = _columns_for(table, words, everything=_EVERY_COLUMN.search(sql) is not None)
-            spots.update({(name, each): Spot(document.name, table.sheet.name, None, c) for each, c in columns.items()})
-            _create(connection, name, {each: _column(document, table, c, reading, sql) for each, c in columns.items()})
-    return connection
-
-
-def _columns_for(table: Table, words: list[str], *, everything: bool) -> dict[str, int]:
-    """The columns that a query may read, by their names in SQL. Loading the others would only take time."""
-    asked = {word.casefold() for word in words}
-    columns: dict[str, tuple[str, int]] = {}
-    for c, header in list(table.headers.items())[:_MOST_COLUMNS]:
-        name = _spelled(header, words, table.headers.values())
-        name = f"{name}_{c + 1}" if name.casefold() in columns else name
-        if everything or name.casefold() in asked:
-            columns[name.casefold()] = (name, c)
-    # A table needs a column even for its rows to be counted.
-    return dict(columns.values()) or {header: c for c, header in list(table.headers.items())[:1]}
-
-
-def _ranked(sheet: Sheet, words: list[str]) -> list[Table]:
-    """A sheet's tables, first the one whose headers the query names most."""
-    tables = sorted(tables_in(sheet), key=lambda table: (-_overlap(table, words), -len(table.rows)))
-    if tables and _overlap(tables[0], words):
-        return tables
-    # Its looks did not give the table away, but the query's own words may.
-    named = (table for word in words[:40] for table in tables_with(sheet, [[word]]) if len(table.headers) > 1)
-    return [*sorted((table for table in named if table.rows), key=lambda table: -_overlap(table, words))[:1], *tables]
-
-
-def _overlap(table: Table, words: list[str]) -> int:
-    return sum(any(closeness(word, header) for word in words) for header in table.headers.values())
-
-
-def _column(document: Document, table: Table, column: int, reading: Reading, sql: str) -> list[object]:
-    rows = records_and_totals(document, table, reading)[0]
-    cells = table.cells(rows, column)
-    if document.kind == "database":
-        return [cell.value if cell.value is not None else cell.text or None for cell in cells]
-    # Each different cell is read once, where it first stands.
-    first = dict(zip(reversed(cells), reversed(rows), strict=True))
-    values = values_at(document, table, sorted(first.values()), column)
-    keys = list(map(reading.key, values))
-    if any(isinstance(key, Day) for key in keys):
-        keys = [reading.key(value, dates=True) for value in values]
-    # A truth is stored in one file and typed in another, so it is given in the form that the query asks for.
-    spelled = re.search("'(true|false)'", sql, re.IGNORECASE)
-    truths: dict[object, object] = {"true": "true", "false": "false"} if spelled else {"true": 1, "false": 0}
-    stored = {
-        value.cell: truths[key] if key in truths and squeezed(value.text) == key else _for_sql(value, key)
-        for value, key in zip(values, keys, strict=True)
-    }
-    return list(map(stored.__getitem__, cells))
-
-
-def _for_sql(value: Value, key: object) -> object:
-    if isinstance(key, Decimal):
-        # 2.00 is no integer, or dividing it would drop the remainder.
-        if key == key.to_integral() and not re.search(r"[.,]00\D*$", value.text):
-            return int(key) if abs(key) < 2**63 else value.text.strip()
-        return value.cell.value if isinstance(value.cell.value, float) else float(key)
-    if isinstance(key, Day) and key.year and key.day:
-        clock = f" {key.seconds // 3600:02}:{key.seconds // 60 % 60:02}:{key.seconds % 60:02}" if key.seconds else ""
-        return f"{key}{clock}"
-    return " ".join(value.text.split()).encode(errors="replace").decode() or None
-
-
-def _create(connection: sqlite3.Connection, name: str, columns: dict[str, list[object]]) -> None:
-    def declared(column: str, values: list[object]) -> str:
-        # The type lets Account = '4010' find the number, and keeps the zeros of '00123'.
-        texts = [value for value in values if isinstance(value, str)]
-        numeric = len(texts) < sum(value is not None for value in values) and not any(map(str.isdigit, texts))
-        kind = "TEXT" if not numeric else "REAL" if any(isinstance(value, float) for value in values) else "NUMERIC"
-        return f"{_quoted(column)} {kind} COLLATE NOCASE"
-
-    if columns:
-        connection.execute(f"CREATE TABLE {_quoted(name)} ({', '.join(map(declared, columns, columns.values()))})")
-        rows = zip(*columns.values(), strict=True)
-        connection.executemany(f"INSERT INTO {_quoted(name)} VALUES ({', '.join('?' * len(columns))})", rows)
+        connection, spots = in_memory(folder.document(name), sql, reading)
+        with closing(connection):
+            result, used = fetch(connection, sql, name)
+        read = [spots[column] for column in used if column in spots]
+    return result, Spot(name), tuple(dict.fromkeys(read))

@@ -1,5 +1,6 @@
-"""SQLite files, opened so that nothing is written and no statement can run away."""
+"""SQLite files, and SQL on them that writes nothing and cannot run away."""
 
+import re
 import shutil
 import sqlite3
 import tempfile
@@ -15,6 +16,10 @@ from studio.evidence.errors import Corrupt, QueryFailed, TooLarge
 
 _READING = {sqlite3.SQLITE_SELECT, sqlite3.SQLITE_READ, sqlite3.SQLITE_FUNCTION, sqlite3.SQLITE_RECURSIVE}
 _VALUE_BYTES = 4 * 2**20
+_TOKEN = re.compile(
+    r"""'(?:[^']|'')*'|--.*|/\*[\s\S]*?\*/|"((?:[^"]|"")*)"|`([^`]*)`|\[([^\]]*)\]|\w+\(|([^\W\d]\w*)"""
+)
+"""Text, a comment or a function's name; or else, in one of the groups, a name that is quoted or bare."""
 
 
 def read_database(path: Path, name: str, log: Path | None = None) -> Document:
@@ -25,8 +30,8 @@ def read_database(path: Path, name: str, log: Path | None = None) -> Document:
             listing = "SELECT name FROM sqlite_master WHERE type = 'table' AND name NOT GLOB 'sqlite_*' AND rootpage"
             room = limits.CELLS
             for (table,) in fetch(connection, listing, "it")[0].rows[1:]:
-                quoted = table.text.replace('"', '""')
-                sheets.append(replace(fetch(connection, f'SELECT * FROM "{quoted}"', "it", room)[0], name=table.text))
+                sheet, _ = fetch(connection, f"SELECT * FROM {quoted(table.text)}", "it", room)
+                sheets.append(replace(sheet, name=table.text))
                 room -= len(sheets[-1].rows) * sheets[-1].width
     except QueryFailed as error:
         raise Corrupt(error.message) from None
@@ -82,6 +87,21 @@ def fetch(
         cause = "only reading is allowed" if "authoriz" in cause else cause
         raise QueryFailed(f"The query on {name} failed: {cause.rstrip('.')}.") from None
     return Sheet("result", tuple(rows), headed=True), used
+
+
+def quoted(name: str) -> str:
+    """A table's or column's name, as SQL."""
+    return "`" + name.replace("`", "``").replace("\0", "") + "`"
+
+
+def with_strict_names(sql: str) -> str:
+    """SQLite takes an unknown name in double quotes for a piece of text, which would hide a missing column."""
+    return _TOKEN.sub(lambda token: token[0] if token[1] is None else quoted(token[1].replace('""', '"')), sql)
+
+
+def names_in(sql: str) -> list[str]:
+    """The words of a statement that may name a table or a column, sorted."""
+    return sorted({token[token.lastindex] for token in _TOKEN.finditer(sql) if token.lastindex})
 
 
 def _cell(value: object) -> Cell:
