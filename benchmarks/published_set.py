@@ -4,6 +4,7 @@ The ladders before the last are signed and put on main directly, with made-up re
 is timed once, since most change what the next one finds.
 """
 
+import math
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -15,6 +16,7 @@ from studio.base.files import remove
 from studio.review import exchange
 from studio.review.session import Session
 from studio.review.store.branches import MAIN
+from studio.review.store.content import digests_of, store_folder
 from studio.review.store.git import Entry
 from studio.review.store.records import Promotion, Verdict
 
@@ -48,19 +50,17 @@ def steps(team: Team, size: int, last: str) -> Iterator[Timing]:
 def publish(team: Team, size: int) -> str:
     """Put ladders on main, all but the last, which is approved. Gives that one's id."""
     # Everyone's records are made in one repository, and pushed together.
-    maria, folder = team.session(MAINTAINER), team.folder
+    maria = team.session(MAINTAINER)
     author, *reviewers = (Session(maria.root, team.session(handle).home) for handle in (AUTHOR, *REVIEWERS[:2]))
     branches: dict[str, str] = {}
     main: dict[str, Entry] = {}
-    for index in range(size):
-        id = f"ladder-{index + 1:04}"
-        signing = Signing(maria, id, generate_ladder(folder / id, index, author=AUTHOR))
-        remove(folder / id)
+    for number, (id, tree, digest) in enumerate(_stored(maria, team.folder / "generated", size), 1):
+        signing = Signing(maria, id, tree, digest)
         draw = signing.assign(author, reviewers)
         for reviewer in reviewers:
             signing.sign(reviewer, Verdict, answers=draw, approve=True)
         branches |= signing.commits()
-        if index + 1 < size:
+        if number < size:
             signing.sign(maria, Promotion, answers=draw, cites=list(signing.events))
             main |= {path: entry for files in signing.branches.values() for path, entry in files.items()}
     branches[MAIN] = maria.repository.commit([maria.ledger().tips.shared[MAIN]], main, "Publish", MAINTAINER)
@@ -71,3 +71,14 @@ def publish(team: Team, size: int) -> str:
     # As git would have done along the way.
     maria.repository.run("gc", "--quiet")
     return id
+
+
+def _stored(maria: Session, folder: Path, size: int) -> Iterator[tuple[str, str, str]]:
+    """Each ladder's id, tree and digest. They go into git a hundred at a time."""
+    for start in range(0, size, 100):
+        for index in range(start, min(size, start + 100)):
+            generate_ladder(folder / f"ladder-{index + 1:04}", index, author=AUTHOR)
+        ladders = maria.repository.tree(store_folder(maria.repository, folder, math.inf).tree)
+        digests = digests_of(maria.repository, (entry.id for entry in ladders.values()))
+        yield from ((id, entry.id, str(digests[entry.id])) for id, entry in ladders.items())
+        remove(folder)

@@ -9,10 +9,10 @@ from pathlib import Path
 from typing import Any
 
 from benchmarks.timing import STUDIO, Timing, time_process
+from studio.ladder.digest import digest_of_hashes
 from studio.review import members, start
 from studio.review.session import Session
 from studio.review.store.branches import RECORDS
-from studio.review.store.content import store_folder
 from studio.review.store.git import FOLDER, Entry, run_git
 from studio.review.store.records import Comment, Draw, Event, Gate, Result, Submission, Verdict
 
@@ -36,7 +36,7 @@ def measure(scratch: Path, quick: bool) -> list[Timing]:
     reader, home = scratch / names[0], people[0].home.parent
     timings, made = [], 0
     for size in [120] if quick else TARGETS:
-        branches = dict(pair for number in range(made, size) for pair in in_review(maria, people, number, scratch))
+        branches = dict(pair for number in range(made, size) for pair in in_review(maria, people, number))
         maria.repository.set_refs({f"refs/made/{branch}": commit for branch, commit in branches.items()})
         maria.repository.run("push", "--quiet", str(remote), "refs/made/*:refs/heads/*")
         made = size
@@ -54,16 +54,16 @@ def measure(scratch: Path, quick: bool) -> list[Timing]:
     return timings
 
 
-def in_review(maria: Session, people: list[Session], number: int, scratch: Path) -> Iterator[tuple[str, str]]:
+def in_review(maria: Session, people: list[Session], number: int, _: object = None) -> Iterator[tuple[str, str]]:
     """One ladder's four branches: a submission, a gate with its draw, one verdict, and three comments.
 
     `status` reads records and never a ladder's files, so these are few.
     """
     author, first, second = itertools.islice(itertools.cycle(people), number, number + 3)
-    folder = scratch / "content"
-    folder.mkdir(exist_ok=True)
-    (folder / "ladder.yaml").write_text(f"title: Ladder {number}\n", encoding="utf-8")
-    signing = Signing(maria, f"ladder-{number}", folder)
+    text, repository = f"title: Ladder {number}\n".encode(), maria.repository
+    tree = repository.edit_tree(None, {"ladder.yaml": repository.file(text)})
+    digest = digest_of_hashes({"ladder.yaml": hashlib.sha256(text).hexdigest()})
+    signing = Signing(maria, f"ladder-{number}", tree, digest)
     draw = signing.assign(author, [first, second], pool={person.me: 2 for person in people if person is not author})
     signing.sign(first, Verdict, answers=draw, approve=True)
     for place in range(3):
@@ -74,15 +74,14 @@ def in_review(maria: Session, people: list[Session], number: int, scratch: Path)
 class Signing:
     """Makes one ladder's records directly in the maintainer's repository, which is far quicker than each step."""
 
-    def __init__(self, maria: Session, id: str, folder: Path) -> None:
-        self.maria, self.id = maria, id
-        self.manifest = store_folder(maria.repository, folder, 2**20)
-        self.branches = {f"ladder/{id}": {f"ladders/{id}": Entry(FOLDER, self.manifest.tree)}}
+    def __init__(self, maria: Session, id: str, tree: str, digest: str) -> None:
+        self.maria, self.id, self.tree, self.digest = maria, id, tree, digest
+        self.branches = {f"ladder/{id}": {f"ladders/{id}": Entry(FOLDER, tree)}}
         self.events: list[str] = []
 
     def sign(self, session: Session, kind: type[Event], **fields: Any) -> str:
         """Add an event to its branch, and give its id."""
-        event, entry = session.sign(kind, ladder=self.id, digest=self.manifest.digest, **fields)
+        event, entry = session.sign(kind, ladder=self.id, digest=self.digest, **fields)
         branch = f"ladder/{self.id}" if kind is Submission else f"review/{self.id}/{event.by}"
         files = self.branches.setdefault(branch, {})
         files[f"{RECORDS}/{self.id}/{event.file_name}"] = entry
@@ -94,7 +93,7 @@ class Signing:
     def assign(self, author: Session, reviewers: list[Session], **drawn: Any) -> str:
         """Add a submission, a gate whose results are made up, and a draw. Gives the draw's id."""
         title = self.id.replace("-", " ").capitalize()
-        submission = self.sign(author, Submission, tree=self.manifest.tree, authors=[author.me], title=title)
+        submission = self.sign(author, Submission, tree=self.tree, authors=[author.me], title=title)
         results = {"check": Result.PASSED, "proof": Result.PASSED, "audit": Result.WAIVED, "waiver": "A benchmark"}
         report = hashlib.sha256(_REPORT).hexdigest()
         gate = self.sign(self.maria, Gate, answers=submission, report=report, product="0", **results)

@@ -25,9 +25,7 @@ def pooled(configs: Iterable[Config]) -> list[Config]:
     pools: dict[tuple[Setup, int], list[Config]] = defaultdict(list)
     for config in configs:
         pools[config.setup, _edition(config, editions)].append(config)
-        if len(pools) > MOST_CONFIGS:
-            hint = "In a CSV, `config` names the agent, and is the same on each of its ladders."
-            raise BadInput(f"These results hold more than {MOST_CONFIGS:,} configurations.", hint)
+        require_few(len(pools))
     joined = [_joined(parts, edition) for (_, edition), parts in pools.items()]
     namesakes = defaultdict(list)
     for config in joined:
@@ -41,6 +39,13 @@ def pooled(configs: Iterable[Config]) -> list[Config]:
             said = ", ".join(filter(None, words))
             config.label = f"{config.setup.name} ({said})" if said else config.setup.name
     return joined
+
+
+def require_few(configs: int) -> None:
+    """Refuse more configurations than a report takes."""
+    if configs > MOST_CONFIGS:
+        hint = "In a CSV, `config` names the agent, and is the same on each of its ladders."
+        raise BadInput(f"These results hold more than {MOST_CONFIGS:,} configurations.", hint)
 
 
 def _edition(config: Config, editions: list[dict[str, tuple[str, int]]]) -> int:

@@ -15,6 +15,7 @@ from studio.evidence.read import read_document
 from studio.evidence.reading import Reading, Value
 from studio.evidence.records import is_total_label
 from studio.evidence.tables import Table, tables_with
+from studio.report.pooling import require_few
 from studio.report.results import Config, Facts, Result, Setup
 from studio.report.spreadsheet import unguarded
 
@@ -26,6 +27,7 @@ _OF_SETUP = (
 )
 OPTIONAL = (*_OF_CLIMB, *_OF_SETUP)
 MOST_LEVELS = 100
+MOST_ROWS = 250_000
 _HEADER_ROWS = 50
 _NOTHING = ("", "na", "n/a", "#n/a", "nan", "null", "none", "-")
 _YES, _NO = ("true", "yes", "y", "是"), ("false", "no", "n", "否", *_NOTHING)
@@ -35,6 +37,8 @@ def read_results(path: Path, warn: Callable[[str], None]) -> list[Config]:
     """The configurations in a file, in the order in which it first names them."""
     try:
         document = read_document(path)
+        if sum(len(sheet.rows) for sheet in document.sheets) > MOST_ROWS:
+            raise BadInput(f"{path.name} has more than {MOST_ROWS:,} rows.", "Report on some configurations at a time.")
         configs: dict[tuple[Setup, str], Config] = {}
         for table in _tables(document):
             _Rows(document, table, warn).read_into(configs)
@@ -94,6 +98,7 @@ class _Rows:
             if (config := by_cells.get(cells)) is None:
                 setup = self._setup()
                 config = by_cells[cells] = configs.setdefault((setup, self._text("ladder_set")), Config(setup))
+                require_few(len(configs))
             ladder = self._name("ladder")
             facts = self._facts(ladder)
             if config.facts.setdefault(ladder, facts) != facts:

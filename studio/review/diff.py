@@ -13,7 +13,7 @@ from studio.review.store.git import Repository
 from studio.review.store.records import Place, Version
 
 _FIELDED = re.compile(r"ladder\.yaml|level-\d+/(level|rubric)\.yaml")
-MAX_SHOWN_BYTES = 2**20
+_MAX_SHOWN_BYTES = 2**20
 SECTION, SECTIONS, ORDER = "section", "sections", "order"
 """The fields that a checklist's outline gives: a criterion's section, the section titles, and the criteria's order."""
 
@@ -34,13 +34,13 @@ def changes_between(repository: Repository, old: Version, new: Version) -> list[
     before, after = manifests[old.tree].files, manifests[new.tree].files
     pairs = {name: (before.get(name), after.get(name)) for name in sorted(before.keys() | after.keys())}
     pairs = {name: (a, b) for name, (a, b) in pairs.items() if not (a and b and a.sha256 == b.sha256)}
-    shown = (
+    readable = (
         file.blob
         for name, pair in pairs.items()
         for file in pair
-        if file and not file.large and (file.size <= MAX_SHOWN_BYTES or _FIELDED.fullmatch(name))
+        if file and not file.large and (file.size <= _MAX_SHOWN_BYTES or _FIELDED.fullmatch(name))
     )
-    blobs = repository.read(shown)
+    blobs = repository.read(readable)
     return [change for name, (a, b) in pairs.items() for change in _of_file(name, a, b, blobs)]
 
 
@@ -74,12 +74,16 @@ def _fields(name: str, text: str | None) -> Fields | None:
         return {None: parsed.data}
     try:
         sections = parsed.data["sections"]
-        criteria = [{**each, SECTION: section.get("title", "")} for section in sections for each in section["criteria"]]
-        fields: Fields = {each.pop("id"): each for each in criteria}
+        listed = [(section.get("title", ""), each) for section in sections for each in section["criteria"]]
+        fields: Fields = {each["id"]: {SECTION: title, **each} for title, each in listed}
     except (LookupError, TypeError, AttributeError):
         return None
-    own = {**parsed.data, SECTIONS: [section.get("title", "") for section in sections]}
-    return {None: own, **fields} if len(fields) == len(criteria) else None
+    stray = any(each.keys() - {"title", "criteria"} for each in sections) or any(SECTION in each for _, each in listed)
+    if stray or len(fields) < len(listed) or not all(fields):
+        return None
+    for each in fields.values():
+        del each["id"]
+    return {None: {**parsed.data, SECTIONS: [section.get("title", "") for section in sections]}, **fields}
 
 
 def _of_fields(file: str, old: Fields, new: Fields) -> Iterator[Change]:

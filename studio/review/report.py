@@ -72,7 +72,7 @@ def examine(
 
     progress(f"Checking {ladder.id}", 0, 0)
     others = [folder for folder in ladder_folders(session.root) if folder.name != ladder.id]
-    twins = find_twins([ladder.path], [*others, ladder.path], f"gate sketches {session.root}", map) if compare else {}
+    twins = find_twins([ladder.path], [*others, ladder.path], f"gate sketches {session.root}") if compare else {}
     checked = check_ladder(ladder, session.policy, twin=twins.get(ladder.path), language=language)
     if errors_in(checked):
         return Report(checked=checked)

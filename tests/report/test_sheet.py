@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 
 from benchmarks import published
 from studio.base.text import printable
+from studio.report import sheet
 from studio.report.spreadsheet import unguarded, write_csv
 from tests.support.results import results_csv
 
@@ -143,3 +144,8 @@ def test_the_check_against_published_figures_can_fail(tmp_path, monkeypatch, cap
     monkeypatch.setattr(sys, "argv", ["published", "--cle", str(table), "--tau", str(tmp_path)])
     assert published.main() == status
     assert "5 of 5 level rates" in capsys.readouterr().out
+
+
+def test_too_many_rows_are_refused(report, monkeypatch):
+    monkeypatch.setattr(sheet, "MOST_ROWS", 3)
+    assert "more than 3 rows" in report(CLEAN).err

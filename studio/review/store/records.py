@@ -4,6 +4,7 @@ import hashlib
 import json
 import re
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from enum import StrEnum
 from functools import cache
 from typing import Annotated, Literal, TypeVar
@@ -26,6 +27,8 @@ GitId = Annotated[str, StringConstraints(pattern=r"^[0-9a-f]{40}$")]
 PublicKey = Annotated[str, StringConstraints(pattern=r"^ssh-ed25519 [A-Za-z0-9+/]{68}$")]
 Words = Annotated[str, StringConstraints(max_length=MAX_TEXT)]
 Reason = Annotated[str, StringConstraints(max_length=MAX_TEXT, pattern=r"\S")]
+Time = Annotated[AwareDatetime, Field(ge=datetime(1970, 1, 1, tzinfo=UTC), lt=datetime(3000, 1, 1, tzinfo=UTC))]
+"""One that every system can turn into its local time."""
 RELEASE_NAME = r"^[A-Za-z0-9]+([._-][A-Za-z0-9]+)*$"
 
 
@@ -37,7 +40,7 @@ class Record(Model):
     workspace: GitId | None = Field(description="The workspace's first commit. Only the first charter has none.")
     charter: Sha256 | None = Field(description="The last change of team or policy that the signer knew.")
     by: Name
-    at: AwareDatetime = Field(description="The signer's clock. It is shown, and decides nothing.")
+    at: Time = Field(description="The signer's clock. It is shown, and decides nothing.")
     id: SkipJsonSchema[str] = Field(default="", exclude=True)
     key: SkipJsonSchema[str] = Field(default="", exclude=True)
 

@@ -10,6 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from studio.base.errors import BadInput
+from studio.review.store.records import NAMESPACE, JoinRequest, unseal
 from studio.review.store.signing import BEGIN, fingerprint, key_file, load_key, split_signed
 from tests.support.needs import need
 
@@ -64,3 +65,9 @@ def test_ssh_keygen_verifies_a_stored_record_with_the_workspaces_signers(publish
         good = [name for name in ("ana", "bo", "cy") if keygen(*verify, "-I", name, stdin=text).returncode == 0]
         assert good == [json.loads(text)["by"]]
     assert (home / "sig").exists()
+
+
+@pytest.mark.parametrize(("at", "read"), [("2026-01-01T00:00:00Z", True), ("0001-01-01T00:00:00+23:59", False)])
+def test_a_time_that_no_clock_can_show_is_no_record(home, at, read):
+    body = json.dumps({"kind": "join", "workspace": None, "charter": None, "by": "ana", "at": at}).encode()
+    assert isinstance(unseal(body + load_key(home).sign(body, NAMESPACE)), JoinRequest) == read
