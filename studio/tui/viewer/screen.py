@@ -39,6 +39,9 @@ class ViewerScreen(StudioScreen[None]):
         except EvidenceError as error:
             self.viewer.show_message(error.message)
 
+    def on_cursor_view_moved(self) -> None:
+        self.refresh_keys()
+
     def on_cursor_view_chosen(self) -> None:
         if self.leads_in():
             self.open_inner()
