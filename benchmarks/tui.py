@@ -85,7 +85,7 @@ def _found_team(folder: Path, size: int) -> Path:
     submit.submit(people[0], first.name, anyway=True)
     if not gate.assign(maria, first.name, waive_audit="A benchmark").gate.passed:
         raise RuntimeError("The generated ladder did not pass the first gate.")
-    branches = dict(pair for number in range(1, size) for pair in in_review(maria, people, number, folder))
+    branches = dict(pair for number in range(1, size) for pair in in_review(maria, people, number))
     if branches:
         maria.repository.set_refs({f"refs/made/{branch}": commit for branch, commit in branches.items()})
         maria.repository.run("push", "--quiet", remote, "refs/made/*:refs/heads/*")

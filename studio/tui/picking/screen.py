@@ -8,7 +8,7 @@ from textual.containers import Horizontal
 from textual.widgets import Static
 
 from studio.author.picking.add import add_picked, put_check
-from studio.author.picking.answer import Answer, Shelved
+from studio.author.picking.answer import Answer, AnswerFile
 from studio.author.picking.forms import must_equal
 from studio.author.picking.offers import Kind, Offer, offers_at
 from studio.author.picking.places import Place, Places
@@ -53,7 +53,7 @@ class PickScreen(StudioScreen[None]):
         self.editor, self.number, self.replace, self.section = editor, number, replace, section
         self.answer = Answer(editor.ladder, number)
         self.places: Places | None = None
-        self.file = Shelved(file or "")
+        self.file = AnswerFile(file or "")
         self.guards = Guards()
         self.mapped: Ladder | None = None
         """The ladder as it was when its answer was last damaged."""
@@ -61,7 +61,7 @@ class PickScreen(StudioScreen[None]):
         """How many picks of this visit can be undone."""
         self.equal: tuple[Places, Place, str] | None = None
         """The value that waits for the one it must equal, and its section."""
-        self.files: Rows[Shelved] = Rows().add_class("pane")
+        self.files: Rows[AnswerFile] = Rows().add_class("pane")
         self.files.can_focus = False
         self.viewer, self.guard = DocumentView().add_class("pane"), Static(classes="guard")
 
@@ -87,15 +87,15 @@ class PickScreen(StudioScreen[None]):
         criteria, self.guards = self.editor.ladder.level(self.number).criteria, Guards(gaps=self.guards.gaps)
         await run_job(self.app, t("Reading your answer"), lambda _: self.guards.note(self.answer, criteria))
 
-    def file_rows(self) -> list[Row[Shelved]]:
+    def file_rows(self) -> list[Row[AnswerFile]]:
         """The answer's files, then those that the level began with."""
-        rows: list[Row[Shelved]] = []
+        rows: list[Row[AnswerFile]] = []
         for at_start, title in ((False, t("Your answer")), (True, t("As the level began"))):
             if files := [file for file in self.answer.files if file.at_start == at_start]:
                 rows += [Row(None, title), *(Row(f, f.title, t("app") * f.name.startswith(APP)) for f in files)]
         return rows
 
-    async def show(self, file: Shelved) -> None:
+    async def show(self, file: AnswerFile) -> None:
         """Open one of the files."""
         try:
             places = await run_job(self.app, t("Reading your answer"), lambda _: Places(self.answer, file))
@@ -270,8 +270,8 @@ class PickScreen(StudioScreen[None]):
             self.app.notify(t("No unguarded part was found."))
             self.draw()
             return
-        if Shelved(spot.file) != self.file:
-            await self.show(Shelved(spot.file))
+        if AnswerFile(spot.file) != self.file:
+            await self.show(AnswerFile(spot.file))
         self.viewer.go_to(spot)
         self.draw()
 
