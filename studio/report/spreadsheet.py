@@ -25,11 +25,15 @@ def _guarded(value: object) -> object:
         return int(value)
     if not isinstance(value, str):
         return value
-    text = " ".join(printable(value).split())
+    text = _one_line(value)
     return f"'{text}" if re.match(_STARTS_A_FORMULA, text) else text
 
 
 def unguarded(text: str) -> str:
-    """A cell's text with single spaces, and without the apostrophe that kept it from being a formula."""
-    text = " ".join(text.split())
+    """A cell's text as it is shown, and without the apostrophe that kept it from being a formula."""
+    text = _one_line(text)
     return text[1:] if text[:1] == "'" and re.match(_STARTS_A_FORMULA, text[1:]) else text
+
+
+def _one_line(text: str) -> str:
+    return " ".join(printable(text).split())

@@ -24,6 +24,7 @@ SAVED = {
     ).encode(),
     "headers": CLEAN.replace("config,ladder,cleared,cost_usd", " Config ,LADDER,Cleared,Cost USD").encode(),
     "pandas": ("," + CLEAN.replace("\n甲", "\n0,甲").replace(",5,", ",5.0,")).encode(),
+    "a NUL after a name": CLEAN.replace("agent,b", "agent\0,b").encode(),
     "money": CLEAN.replace("1200", '"$1,200.00"').encode(),
     "two files joined": CLEAN.replace("甲 agent,c", "config,ladder,cleared,cost_usd\n甲 agent,c").encode(),
 }
