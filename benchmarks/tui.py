@@ -117,7 +117,7 @@ def _main_screens(team: Path, size: int, runs: int) -> Iterator[Timing]:
     reviewing: list[Step] = [
         ("", "", "Review it"),
         ("reviewer's screen", ENTER, "Rules: passed"),
-        ("reviewer's next part", " ", "Deliverables and reuse"),
+        ("reviewer's next part", "n", "Deliverables and reuse"),
     ]
     yield from _tour([], team / "bo", root, reviewing, runs, size)
     yield from _tour([], team / "maria", root, [("", "", "maintainer"), ("board", BOARD, "Agreed")], runs, size)
