@@ -10,6 +10,7 @@ from studio.apps.errors import BadApp
 from studio.apps.model import AppSpec
 from studio.base.files import list_folder
 from studio.base.text import did_you_mean
+from studio.evidence.limits import CELLS, Allowance
 from studio.ladder.ladder import Ladder
 from studio.ladder.model import Model
 from studio.ladder.typed import read_text, validated
@@ -70,10 +71,11 @@ def _load(stamp: Stamp) -> dict[str, App]:
         if not file.startswith("apps/") and inner[0] not in by_app:
             raise BadApp(file, None, f"There is no app '{inner[0]}'.", did_you_mean(inner[0], by_app))
         by_app.setdefault(inner[0], {})[file] = path
-    return {name: _app(name, files) for name, files in by_app.items()}
+    cells = Allowance(CELLS, "cells")
+    return {name: _app(name, files, cells) for name, files in by_app.items()}
 
 
-def _app(name: str, files: dict[str, Path]) -> App:
+def _app(name: str, files: dict[str, Path], cells: Allowance) -> App:
     # Only a ladder with an app pays for the file readers' imports.
     from studio.apps.seeds import seeded_table
 
@@ -90,7 +92,7 @@ def _app(name: str, files: dict[str, Path]) -> App:
             raise BadApp(definition, source.line((kind, wrong)), cause, _NAME_HINT)
     app = App(name, spec, {}, source)
     for table in {**spec.tables, **seeds}:
-        app.tables[table] = seeded_table(app, table, seeds.get(table, {}))
+        app.tables[table] = seeded_table(app, table, seeds.get(table, {}), cells)
     _require_references(app)
     return app
 

@@ -10,7 +10,8 @@ from studio.apps.errors import BadApp
 from studio.apps.model import Column, TableSpec
 from studio.base.text import did_you_mean, shorten
 from studio.evidence.document import Document
-from studio.evidence.errors import EvidenceError
+from studio.evidence.errors import EvidenceError, TooLarge
+from studio.evidence.limits import CELLS, Allowance
 from studio.evidence.read import read_document
 from studio.evidence.tables import Table as FoundTable
 from studio.evidence.tables import tables_in
@@ -26,10 +27,10 @@ class _Seed(NamedTuple):
     columns: dict[str, SeedColumn]
 
 
-def seeded_table(app: App, name: str, files: dict[int, tuple[str, Path]]) -> Table:
-    """A table from its seed (under 0) and the files that levels add."""
+def seeded_table(app: App, name: str, files: dict[int, tuple[str, Path]], cells: Allowance) -> Table:
+    """A table from its seed (under 0) and the files that levels add. `cells` is shared by all of a ladder's seeds."""
     spec = app.spec.tables.get(name, TableSpec())
-    seeds = {level: _read(file, path, name) for level, (file, path) in sorted(files.items())}
+    seeds = {level: _read(file, path, name, cells) for level, (file, path) in sorted(files.items())}
     declared = {column_name(header): column for header, column in spec.columns.items()}
     names = list(dict.fromkeys([*(seeds[min(seeds)].columns if seeds else ()), *declared]))
     if not names:
@@ -57,12 +58,18 @@ def seeded_table(app: App, name: str, files: dict[int, tuple[str, Path]]) -> Tab
     return table
 
 
-def _read(file: str, path: Path, name: str) -> _Seed:
+def _read(file: str, path: Path, name: str, cells: Allowance) -> _Seed:
     try:
         document = read_document(path)
         table = _only_table(file, document, name)
     except EvidenceError as error:
-        raise BadApp(file, None, error.message, "Save it as CSV or as an Excel workbook.") from None
+        hint = "Keep fewer rows." if isinstance(error, TooLarge) else "Save it as CSV or as an Excel workbook."
+        raise BadApp(file, None, error.message, hint) from None
+    try:
+        cells.spend(len(table.rows) * len(table.headers))
+    except TooLarge:
+        cause = f"With this file, the ladder's seeds hold more than {CELLS:,} cells."
+        raise BadApp(file, None, cause, "Keep fewer rows.") from None
     if len(table.headers) > MAX_COLUMNS:
         raise BadApp(file, table.header_row + 1, f"This has more than {MAX_COLUMNS} columns.", "Split the table.")
     # A row that only may be a total is kept: one row too many is seen, and one too few is not.

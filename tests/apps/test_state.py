@@ -2,7 +2,7 @@ import sqlite3
 
 import pytest
 
-from studio.apps import database
+from studio.apps import database, define
 from studio.apps.errors import BadApp, CallRefused
 from studio.apps.starter import add_starter
 from studio.apps.state import AppState, reference_databases
@@ -257,6 +257,12 @@ def test_what_other_programs_do_to_a_seed_is_undone(apps):
 def test_a_seed_may_have_other_sheets(apps, sheets):
     own = {"Data" if "Read me" in sheets else "T": [["id", "n"], [1, 5]]}
     assert rows_of(apps, "t.xlsx", xlsx(**sheets, **own)) == [{"id": 1, "n": 5}]
+
+
+def test_seeds_share_one_limit(apps, monkeypatch):
+    monkeypatch.setattr(define, "CELLS", 3)
+    with pytest.raises(BadApp, match=r"apps/b/t\.csv: With this file"):
+        apps({"apps/a/t.csv": "id,x\n1,a\n", "apps/b/t.csv": "id,x\n1,a\n"})
 
 
 def test_a_record_named_like_a_total_is_kept(apps):
