@@ -4,6 +4,7 @@ from collections.abc import Callable, Hashable, Sequence
 from decimal import Decimal
 from typing import Any, NamedTuple
 
+from studio.evidence import limits
 from studio.evidence.dates import Day
 from studio.evidence.document import Cell, Document
 from studio.evidence.errors import BadCriterion
@@ -15,6 +16,8 @@ from studio.ladder.model import Condition, listed
 
 Demand = str | list[str] | Condition
 
+_Grouped = tuple[dict[Hashable, list[int]], dict[Doubt, str]]
+"""Rows by what their cells mean, and the guesses that it took."""
 _NOISE = Decimal("1e-9")
 
 
@@ -38,7 +41,7 @@ def rows_meeting(
 def _by_meaning(
     test: _Test, document: Document, table: Table, rows: Sequence[int], column: int, reading: Reading
 ) -> dict[Hashable, list[int]]:
-    def group() -> tuple[dict[Hashable, list[int]], dict[Doubt, str]]:
+    def group() -> _Grouped:
         own, sheet, header = Reading(reading.flipped), table.sheet, table.headers[column]
         groups: dict[Hashable, list[int]] = {}
         # Columns repeat themselves, and a cell's meaning does not depend on its row.
@@ -50,8 +53,14 @@ def _by_meaning(
             group_of[cell].append(row)
         return groups, own.doubts
 
-    key = ("meanings", id(table), column, test.kind, reading.flipped)
-    groups, doubts = document.once(key, group) if rows is table.rows else group()
+    key = (id(table), column, test.kind, reading.flipped)
+    kept: dict[Hashable, _Grouped] = document.once("meanings", dict) if rows is table.rows else {}
+    if not (grouped := kept.get(key)):
+        # Those of a large table take nearly as much memory as its cells.
+        if len(rows) * (len(kept) + 1) > limits.ROWS:
+            kept.clear()
+        grouped = kept[key] = group()
+    groups, doubts = grouped
     reading.doubts = doubts | reading.doubts
     return groups
 

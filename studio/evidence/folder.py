@@ -1,5 +1,6 @@
 """An agent's folder and its apps as evidence: names resolved safely, and each file parsed once."""
 
+import gc
 import os
 import posixpath
 import threading
@@ -47,9 +48,13 @@ class Parses:
         return result
 
     def _make_room(self) -> None:
-        """Forget the oldest, so that many files together take no more memory than two of the largest."""
-        while self._weight > limits.CELLS + limits.ROWS:
+        """Forget the oldest, to leave room for a file at the limits and for the work of checking it."""
+        held = self._weight
+        while self._weight > limits.CELLS * 3 // 4:
             self._weight -= self._read.pop(next(iter(self._read)))[1]
+        if held - self._weight > limits.CELLS // 20:
+            # A sheet and the tables found in it refer to each other, so only the collector frees them.
+            gc.collect()
 
     def _parse(self, path: Path, name: str, member: str, log: Path | None) -> tuple[Document | EvidenceError, int]:
         try:

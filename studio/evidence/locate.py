@@ -5,13 +5,12 @@ from dataclasses import replace
 from itertools import chain, islice
 
 from studio.base.text import did_you_mean
-from studio.evidence import labels
 from studio.evidence.data import children, follow, grids
 from studio.evidence.document import Cell, Document, Sheet, Spot, cell_of, parse_range
 from studio.evidence.errors import Ambiguous, BadCriterion, Faulty, NotFound
 from studio.evidence.folder import APP, Folder
 from studio.evidence.found import Found, taken
-from studio.evidence.labels import Want
+from studio.evidence.labels import MOST_HITS, Hit, Want, in_data, in_prose, in_sheet
 from studio.evidence.normal import adds_earlier_period, best_closeness
 from studio.evidence.reading import Doubt, Reading, Value
 from studio.evidence.records import filled
@@ -104,18 +103,18 @@ def _by_label(scope: Scope, names: list[str], want: Want, reading: Reading) -> F
     if all(len(values) > 1 for values in blocks.values()):
         first, second, *_ = blocks[hits[0].block].values()
         raise Faulty(f"'{names[0]}' is given more than once, as {first} and as {second}.")
-    if len(hits) > labels.MOST_HITS:
+    if len(hits) > MOST_HITS:
         raise _too_many(scope, names)
     found = [Found(hit.value.spot or scope.place, (hit.value,), "one", otherwise=hit.otherwise) for hit in hits]
     return replace(found[0], rivals=tuple(found[1:]))
 
 
-def _best_hits(scope: Scope, names: list[str], want: Want) -> list[labels.Hit]:
-    document, most = scope.document, 40 * labels.MOST_HITS
-    in_text = chain(labels.in_prose(document, scope.sections, names, want), labels.in_data(document, names))
+def _best_hits(scope: Scope, names: list[str], want: Want) -> list[Hit]:
+    document, most = scope.document, 40 * MOST_HITS
+    in_text = chain(in_prose(document, scope.sections, names, want), in_data(document, names))
     hits = list(islice(in_text, most))
     for sheets in (scope.sheets, scope.spare) if document.data is None or not hits else ():
-        in_grids = (hit for sheet in sheets for hit in labels.in_sheet(document, sheet, names, want))
+        in_grids = (hit for sheet in sheets for hit in in_sheet(document, sheet, names, want))
         hits += islice((hit for hit in in_grids if scope.holds(hit.value)), most)
         if hits:
             break
@@ -126,7 +125,7 @@ def _best_hits(scope: Scope, names: list[str], want: Want) -> list[labels.Hit]:
 
 
 def _too_many(scope: Scope, names: list[str]) -> Ambiguous:
-    return Ambiguous(f"{scope.place} has more than {labels.MOST_HITS} values labelled '{names[0]}'.")
+    return Ambiguous(f"{scope.place} has more than {MOST_HITS} values labelled '{names[0]}'.")
 
 
 def _by_cell(scope: Scope, cells: str) -> Found:

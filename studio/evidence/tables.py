@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import groupby, islice
 
 from studio.evidence.document import BLANK, Cell, Row, Sheet, address
@@ -16,14 +17,30 @@ Names = list[str]
 _MOST_TABLES = 200
 
 
+class Headers(dict[int, str]):
+    """The text over each column that has any."""
+
+    def like(self, names: Names) -> list[int]:
+        """The few columns that could answer to some names, found without comparing each."""
+        keys = (key for name in names for key in (name_key(name), bare_name(name)))
+        return sorted({c for key in keys for c in self._index.get(key, ())})
+
+    @cached_property
+    def _index(self) -> dict[str, list[int]]:
+        index: dict[str, list[int]] = {}
+        for c, text in self.items():
+            for key in {name_key(text), bare_name(text)}:
+                index.setdefault(key, []).append(c)
+        return index
+
+
 @dataclass(frozen=True)
 class Table:
     """A header and the rows under it, by their indexes in the sheet."""
 
     sheet: Sheet
     header_row: int
-    headers: dict[int, str]
-    """The text over each column that has any."""
+    headers: Headers
     rows: tuple[int, ...]
     """The records."""
     totals: tuple[int, ...]
@@ -125,7 +142,8 @@ def tables_in(sheet: Sheet) -> list[Table]:
 
 
 def _tables_with(sheet: Sheet, wanted: Sequence[Names]) -> list[Table]:
-    candidates = [0] if sheet.headed else sorted(set.intersection(*(_rows_heading(sheet, names) for names in wanted)))
+    # A few of the headers narrow the rows down enough, and each takes a search of the whole sheet.
+    candidates = [0] if sheet.headed else sorted(set.intersection(*(_rows_heading(sheet, each) for each in wanted[:3])))
     tables: list[Table] = []
     # 'Amount | 500' is a label and its value; years and dates are headers only if no row of words will do.
     for wordy in (True, False):
@@ -150,7 +168,7 @@ def _header_spans(sheet: Sheet, row: int, wanted: Sequence[Names], wordy: bool) 
     headers = _headers(sheet, row, whole)
 
     def fits(span: range) -> bool:
-        here = {c: headers[c] for c in span if c in headers}
+        here = headers if span == whole else Headers({c: headers[c] for c in span if c in headers})
         if not all(_best_columns(sheet, row, here, names) for names in wanted):
             return False
         if sheet.headed:
@@ -238,23 +256,23 @@ def _blocks(sheet: Sheet, row: int) -> list[range]:
     return [range(run[0], run[-1] + 1) for run in runs]
 
 
-def _headers(sheet: Sheet, row: int, span: range) -> dict[int, str]:
+def _headers(sheet: Sheet, row: int, span: range) -> Headers:
     headers = {c: cell.text.strip() for c, cell in filled(sheet, row, span).items()}
     for c in span if sheet.merged else ():
         if c not in headers and (area := merged_area(sheet, row, c)) and (text := sheet.cell(area[0], c).text.strip()):
             headers[c] = text
-    return dict(sorted(headers.items()))
+    return Headers(sorted(headers.items()))
 
 
-def _best_columns(sheet: Sheet, row: int, headers: dict[int, str], names: Names) -> list[int]:
-    scores = {c: best_closeness(names, text) for c, text in headers.items()}
+def _best_columns(sheet: Sheet, row: int, headers: Headers, names: Names) -> list[int]:
+    scores = {c: best_closeness(names, headers[c]) for c in headers.like(names)}
     if sheet.merged and not any(scores.values()):
         # Under a header that spans several columns, a column is also known by both: 'Q1 Actual'.
         for c, text in headers.items():
             if area := merged_area(sheet, row - 1, c):
                 scores[c] = best_closeness(names, f"{sheet.cell(area[0], area[1]).text} {text}")
     top = max(scores.values(), default=0)
-    return [c for c, score in scores.items() if score == top > 0]
+    return [c for c, score in sorted(scores.items()) if score == top > 0]
 
 
 def _table(sheet: Sheet, row: int, span: range) -> Table:

@@ -1,6 +1,7 @@
 """The `table` check: the rows equal the reference's, in any order."""
 
 import re
+from collections import Counter
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
@@ -114,7 +115,8 @@ class _Rows:
 
 def _column(found: Table, headers: Sequence[Names], at: int) -> int:
     """A header that the reference has twice, such as 'Actual' under each quarter, is taken in order."""
-    same = [c for c, text in found.headers.items() if squeezed(text) == squeezed(headers[at][0])]
+    like = found.headers.like(headers[at])
+    same = [c for c in like if len(like) > 1 and squeezed(found.headers[c]) == squeezed(headers[at][0])]
     if len(same) > 1 and len(same) == headers.count(headers[at]):
         return same[headers[:at].count(headers[at])]
     return found.column(headers[at]) or 0
@@ -164,10 +166,21 @@ class _Comparison:
     def _unpaired(self) -> tuple[list[int], dict[Hashable, list[int]]]:
         """The rows that equal none of the reference's and, by their identity, the reference's that none equals."""
         left, due = self._written_otherwise()
-        waiting, groups = self._grouped(self.wanted, due), self._grouped(self.found, left)
+        waiting: dict[Hashable, list[int]] = {}
+        for row in due:
+            waiting.setdefault(self._identity(self.wanted, row), []).append(row)
         strays: list[int] = []
-        for identity, rows in groups.items():
-            strays += self._pair(rows, waiting.get(identity, []))
+        crowded: dict[Hashable, list[int]] = {}
+        for row in left:
+            others = waiting.get(identity := self._identity(self.found, row), [])
+            if len(others) > _FEW_ROWS:
+                crowded.setdefault(identity, []).append(row)
+            else:
+                strays += self._pair([row], others)
+        for identity, rows in crowded.items():
+            # In the same order on both sides, each row's like is the first that is tried.
+            waiting[identity].sort(key=lambda row: self._order(self.wanted, row), reverse=True)
+            strays += self._pair(sorted(rows, key=lambda row: self._order(self.found, row)), waiting[identity])
         return sorted(strays), waiting
 
     def _written_otherwise(self) -> tuple[list[int], list[int]]:
@@ -176,30 +189,23 @@ class _Comparison:
             return self.found.all, self.wanted.all
         columns = self.found.by_column
         self._unsure = set().union(*map(needing_context, columns))
-        alike: dict[tuple[Cell, ...], list[int]] = {}
-        for row, cells in zip(self.wanted.all, zip(*self.wanted.by_column, strict=True), strict=True):
-            alike.setdefault(cells, []).append(row)
+        due = self.wanted.by_column
+        unmatched = Counter(zip(*due, strict=True))
         left = []
         for row, cells in zip(self.found.all, zip(*columns, strict=True), strict=True):
-            if (others := alike.get(cells)) and not (self._unsure and self._unsure.intersection(cells)):
-                others.pop()
+            if (times := unmatched.get(cells)) and not (self._unsure and self._unsure.intersection(cells)):
+                unmatched[cells] = times - 1
             else:
                 left.append(row)
-        return left, sorted(row for rows in alike.values() for row in rows)
-
-    def _grouped(self, side: _Rows, rows: list[int]) -> dict[Hashable, list[int]]:
-        groups: dict[Hashable, list[int]] = {}
-        for row in rows:
-            groups.setdefault(self._identity(side, row), []).append(row)
-        return groups
+        lacking = []
+        for row, cells in zip(self.wanted.all, zip(*due, strict=True), strict=True) if any(unmatched.values()) else ():
+            if unmatched[cells]:
+                unmatched[cells] -= 1
+                lacking.append(row)
+        return left, lacking
 
     def _pair(self, rows: list[int], others: list[int]) -> list[int]:
         """Take from `others` a like of each row, and give the rows that have none."""
-        if len(others) > _FEW_ROWS:
-            # In the same order on both sides, each row's like is the first that is tried.
-            rows = sorted(rows, key=lambda row: self._order(self.found, row))
-            others.sort(key=lambda row: self._order(self.wanted, row))
-        others.reverse()
         strays = []
         for row in rows:
             like = next((at for at in reversed(range(len(others))) if self._equal(row, others[at])), None)
@@ -259,7 +265,8 @@ class _Comparison:
         if is_total_label(found.text) and is_total_label(expected.text):
             return True
         # A column of amounts may well hold both 5.1 and 5.10.
-        keying = keying._replace(literal=keying.literal and names_numbering(expected.heading))
+        if keying.literal and not names_numbering(expected.heading):
+            keying = keying._replace(literal=False)
         meaning = keying.key(expected, reading)
         # '5 kg' is an amount, but '5 Elm' and '12B' are not.
         if isinstance(meaning, Decimal) or (_MEASURE.search(expected.text) and meanings(expected, reading)):

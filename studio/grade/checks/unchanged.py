@@ -1,11 +1,12 @@
 """The `unchanged` check: the content is what it was, however it has been saved since."""
 
 import filecmp
+import hashlib
 import zipfile
-from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator
 from decimal import Decimal
 from itertools import zip_longest
+from typing import NamedTuple
 
 from studio.evidence.data import grids, walk
 from studio.evidence.dates import Day
@@ -31,29 +32,40 @@ def unchanged(context: Context) -> Ruling:
         locator, start = locator.model_copy(update={"at": "end"}), context.folder(locator)
     if names_only_a_file(locator):
         return _files_unchanged(context, locator.file or "", start)
-    after = context.find(locator)
     try:
-        before = context.find(locator, folder=start)
+        before = _Summary.of(context.find(locator, folder=start), context.reading)
     except Faulty as error:
         context.require_in_reference(locator.model_copy(update={"at": "start"}))
         return Ruling(False, f"As the level began, {error.message}")
+    after = context.find(locator)
     if after.shape == "whole" and (locator.sheet or locator.app) and not locator.section:
         old, new = (scope_of(each.document(file_of(locator)), locator) for each in (start, context.submission))
         change = _first_change(_sheets(old.document, old.sheets), _sheets(new.document, new.sheets), context.reading)
         return Ruling(not change, f"{after.place} {f'has changed: {change}' if change else 'is unchanged'}.")
-    same = _same_values(before, after, context.reading, in_order=not (locator.where or locator.query))
+    same = before.is_same(_Summary.of(after, context.reading), in_order=not (locator.where or locator.query))
     return Ruling(same, f"{after.place} {'is unchanged' if same else 'has changed'}.")
 
 
-def _same_values(before: Found, after: Found, reading: Reading, *, in_order: bool) -> bool:
-    old, new = ([value for found in (each, *each.rivals) for value in found.values] for each in (before, after))
-    if before.shape == "whole":
-        return [value.text.split() for value in old] == [value.text.split() for value in new]
-    old_units, new_units = ({unit_of(cell) for value in each for cell in _cells(value)} for each in (old, new))
-    if not all(any(same_unit(unit, other) for other in old_units) for unit in new_units - old_units):
-        return False
-    contents = [[tuple(_content(cell, reading) for cell in _cells(value)) for value in each] for each in (old, new)]
-    return contents[0] == contents[1] if in_order else Counter(contents[0]) == Counter(contents[1])
+class _Summary(NamedTuple):
+    """What some values held, in so little memory that two large files need not be open together."""
+
+    digests: list[bytes]
+    units: set[str]
+
+    @classmethod
+    def of(cls, found: Found, reading: Reading) -> "_Summary":
+        summary = cls([], set())
+        for value in (value for each in (found, *found.rivals) for value in each.values):
+            cells = _cells(value) if found.shape != "whole" else []
+            content = [_content(cell, reading) for cell in cells] or value.text.split()
+            summary.digests.append(hashlib.sha256(ascii(content).encode()).digest())
+            summary.units.update(map(unit_of, cells))
+        return summary
+
+    def is_same(self, new: "_Summary", *, in_order: bool) -> bool:
+        if not all(any(same_unit(unit, other) for other in self.units) for unit in new.units - self.units):
+            return False
+        return self.digests == new.digests if in_order else sorted(self.digests) == sorted(new.digests)
 
 
 def _cells(value: Value) -> list[Value]:
@@ -154,5 +166,5 @@ def _content(value: Value, reading: Reading) -> Hashable:
         return value.cell.formula
     key = reading.key(value) if len(value.text) < 100 else ""
     if isinstance(key, Decimal):
-        return cell_of(reading.number(value)).text if key != key.to_integral() else key
+        return cell_of(reading.number(value)).text if key != key.to_integral() else int(key)
     return " ".join(value.text.split()) if isinstance(key, str) else key
