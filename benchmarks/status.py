@@ -54,7 +54,7 @@ def measure(scratch: Path, quick: bool) -> list[Timing]:
     return timings
 
 
-def in_review(maria: Session, people: list[Session], number: int, _: object = None) -> Iterator[tuple[str, str]]:
+def in_review(maria: Session, people: list[Session], number: int) -> Iterator[tuple[str, str]]:
     """One ladder's four branches: a submission, a gate with its draw, one verdict, and three comments.
 
     `status` reads records and never a ladder's files, so these are few.

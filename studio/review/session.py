@@ -104,7 +104,9 @@ class Session:
         """What the records say now, without going online. It is read again only if a branch moved."""
         tips = Tips.of(self.repository)
         if self._ledger is None or self._ledger.tips != tips:
-            self._ledger = Ledger(self.repository, self.workspace, tips, self._ledger)
+            # It lies beside the signing key, so whoever could forge it could sign as this person anyway.
+            memo = self.home / "cache" / "signatures" / self.workspace
+            self._ledger = Ledger(self.repository, self.workspace, tips, self._ledger, memo)
         return self._ledger
 
     @property

@@ -16,7 +16,7 @@ from studio.review.state.ledger import Ledger
 from studio.review.state.problem import OF_A_REVISION, Fault, Problem
 from studio.review.state.rules import RESTORE
 from studio.review.store import remote
-from studio.review.store.branches import MAIN, SHARED_TAGS, TAGS, under
+from studio.review.store.branches import MAIN, SHARED_TAGS, TAGS, Tips, under
 from studio.review.store.content import digests_of, fetch_large, manifest_of
 from studio.review.store.git import FOLDER, Repository
 from studio.review.store.records import Gate, Release
@@ -42,7 +42,8 @@ def verify(session: Session, name: str | None = None, *, root: str | None = None
     with session.writing():
         if offline := exchange.try_fetch(session):
             remote.accept(repository)
-    ledger = session.ledger()
+    # Not the session's ledger, which remembers signatures.
+    ledger = Ledger(repository, session.workspace, Tips.of(repository))
     if root and not (len(root) >= 12 and ledger.workspace.startswith(root.lower())):
         hint = "Give at least 12 characters. If they are right, this is another workspace, or its history was replaced."
         raise Refused(f"The workspace begins with {ledger.workspace}, not with {root}.", hint)

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from pathlib import Path
 
 from studio.base.errors import Refused
 from studio.base.text import did_you_mean
@@ -29,7 +30,7 @@ from studio.review.store.records import (
     Retirement,
     Submission,
     Unreadable,
-    unseal,
+    unseal_all,
 )
 
 
@@ -58,7 +59,15 @@ class Filed:
 class Ledger:
     """The team, the releases and each ladder's case at one moment. Each part is read when first asked for."""
 
-    def __init__(self, repository: Repository, workspace: str, tips: Tips, earlier: "Ledger | None" = None) -> None:
+    def __init__(
+        self,
+        repository: Repository,
+        workspace: str,
+        tips: Tips,
+        earlier: "Ledger | None" = None,
+        memo: Path | None = None,
+    ) -> None:
+        self._memo = memo
         self.repository = repository
         self.workspace = workspace
         self.tips = tips
@@ -246,7 +255,7 @@ class Ledger:
         signed = [filed for files in found.values() for filed in files.values() if filed.path.endswith(SUFFIX)]
         new = dict.fromkeys(filed.entry.id for filed in signed if filed.entry.id not in self._opened)
         blobs = self.repository.read(new)
-        self._opened.update({blob: unseal(blobs.get(blob, b"")) for blob in new})
+        self._opened.update(unseal_all({blob: blobs.get(blob, b"") for blob in new}, self._memo))
         for filed in signed:
             opened = self._opened[filed.entry.id]
             filed.record, filed.unreadable = (None, opened) if isinstance(opened, Unreadable) else (opened, None)

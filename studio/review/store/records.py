@@ -3,21 +3,27 @@
 import hashlib
 import json
 import re
+from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from enum import StrEnum
 from functools import cache
+from pathlib import Path
 from typing import Annotated, Literal, TypeVar
 
 from pydantic import AwareDatetime, Field, StringConstraints, TypeAdapter, ValidationError
 from pydantic.json_schema import SkipJsonSchema
 
+from studio.base.files import write_atomic
 from studio.ladder.model import Model
 from studio.review.store.signing import Key, split_signed
 
 FORMAT = 1
 NAMESPACE = "ladder-studio"
 SUFFIX = ".signed"
+MEMO_FROM = 50
+"""Fewer records than this are verified sooner than a long memo is read."""
 MAX_TEXT = 100_000
 """The most characters in a comment, a reason or a note."""
 
@@ -325,9 +331,9 @@ def seal(record: R, key: Key) -> tuple[R, bytes]:
     return _named(record, body, key.public), body + key.sign(body, NAMESPACE)
 
 
-def unseal(data: bytes) -> Record | Unreadable:
+def unseal(data: bytes, *, verified: bool = False) -> Record | Unreadable:
     """Read a file whose signature fits its text. Whether that key may say this is for the caller to decide."""
-    body, key = split_signed(data, NAMESPACE)
+    body, key = split_signed(data, NAMESPACE, verified=verified)
     if key is None:
         return Unreadable("its signature is missing, or its text was changed after it was signed")
     try:
@@ -336,6 +342,21 @@ def unseal(data: bytes) -> Record | Unreadable:
         if _is_newer(body):
             return Unreadable("it is in a newer format: update Ladder Studio", key)
         return Unreadable(f"it is not a valid record ({error.errors()[0]['msg']})")
+
+
+def unseal_all(files: Mapping[str, bytes], memo: Path | None) -> dict[str, Record | Unreadable]:
+    """`unseal` for many files. A `memo` lists the SHA-256 of those whose signatures hold, which is the slow part."""
+    if memo is None or len(files) < MEMO_FROM:
+        return {name: unseal(data) for name, data in files.items()}
+    known: set[bytes] = set()
+    with suppress(OSError):
+        known.update(memo.read_bytes().split())
+    hashes = {name: hashlib.sha256(data).hexdigest().encode() for name, data in files.items()}
+    opened = {name: unseal(data, verified=hashes[name] in known) for name, data in files.items()}
+    if new := {hashes[name] for name, each in opened.items() if isinstance(each, Record)} - known:
+        with suppress(OSError):
+            write_atomic(memo, b"\n".join(known | new), mode=0o600, durable=False)
+    return opened
 
 
 def _named(record: R, body: bytes, key: str) -> R:

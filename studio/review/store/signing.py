@@ -1,7 +1,6 @@
 """Ed25519 keys and SSH signatures, in the format that `ssh-keygen -Y` and git read (OpenSSH's PROTOCOL.sshsig)."""
 
 import base64
-import binascii
 import hashlib
 from functools import cache, lru_cache
 from pathlib import Path
@@ -91,8 +90,11 @@ def load_key(home: Path) -> Key:
     return Key(private)
 
 
-def split_signed(data: bytes, namespace: str) -> tuple[bytes, str | None]:
-    """Part a message from the signature that follows it. Gives the key that signed it, or None if none did."""
+def split_signed(data: bytes, namespace: str, *, verified: bool = False) -> tuple[bytes, str | None]:
+    """Part a message from the signature that follows it. Gives the key that signed it, or None if none did.
+
+    `verified` says that these very bytes were found to be well signed before.
+    """
     message, begin, armour = data.rpartition(BEGIN)
     if not begin:
         return data, None
@@ -101,8 +103,9 @@ def split_signed(data: bytes, namespace: str) -> tuple[bytes, str | None]:
         public, signature = envelope[len(_BEFORE_KEY) :][:32], envelope[-64:]
         if envelope != _envelope(public, namespace, signature):
             return message, None
-        Ed25519PublicKey.from_public_bytes(public).verify(signature, _signed_data(message, namespace))
-    except (binascii.Error, InvalidSignature, ValueError):
+        if not verified:
+            Ed25519PublicKey.from_public_bytes(public).verify(signature, _signed_data(message, namespace))
+    except (InvalidSignature, ValueError):
         return message, None
     return message, _key_line(public)
 

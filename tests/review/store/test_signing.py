@@ -10,7 +10,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from studio.base.errors import BadInput
-from studio.review.store.records import NAMESPACE, JoinRequest, unseal
+from studio.review.session import now
+from studio.review.store.records import MEMO_FROM, NAMESPACE, JoinRequest, seal, unseal, unseal_all
 from studio.review.store.signing import BEGIN, fingerprint, key_file, load_key, split_signed
 from tests.support.needs import need
 
@@ -71,3 +72,14 @@ def test_ssh_keygen_verifies_a_stored_record_with_the_workspaces_signers(publish
 def test_a_time_that_no_clock_can_show_is_no_record(home, at, read):
     body = json.dumps({"kind": "join", "workspace": None, "charter": None, "by": "ana", "at": at}).encode()
     assert isinstance(unseal(body + load_key(home).sign(body, NAMESPACE)), JoinRequest) == read
+
+
+def test_the_memo_of_signatures_vouches_only_for_the_very_bytes_that_were_verified(home):
+    key, memo = load_key(home), home / "memo"
+    asking = (JoinRequest(workspace=None, charter=None, by=f"p{n}", at=now()) for n in range(MEMO_FROM))
+    files = {request.by: seal(request, key)[1] for request in asking}
+    files["forged"] = files["p0"].replace(b'"p0"', b'"maria"')
+    first = unseal_all(files, memo)
+    assert first == unseal_all(files, memo) == unseal_all(files, None)
+    assert [name for name, each in first.items() if not isinstance(each, JoinRequest)] == ["forged"]
+    assert len(memo.read_bytes().split()) == MEMO_FROM

@@ -1,0 +1,1 @@
+"""Exchanging records with the team repository, and bringing others' edits into the working folders."""

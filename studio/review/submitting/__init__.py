@@ -1,0 +1,1 @@
+"""An author's steps: starting a ladder, sending it, and reading what came back."""

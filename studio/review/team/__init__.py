@@ -1,0 +1,1 @@
+"""Starting a workspace, joining one, and changing who belongs."""
