@@ -1,1 +1,4 @@
-"""Reports: what runs scored, how far each score can be trusted, and which ladders need mending."""
+"""Reports: what runs scored, how far each score can be trusted, and which ladders need mending.
+
+`report.Report` reads `sources`, works out `stats` and looks into `attempts`. `output` and `page` show it.
+"""

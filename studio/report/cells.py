@@ -9,6 +9,8 @@ from studio.base.text import shorten, table
 from studio.report.figures import Figure
 
 Cell = str | float | Figure | None
+_PAD = "\u2800"
+"""A blank that `table` does not strip."""
 
 
 class Kind(Enum):
@@ -84,12 +86,13 @@ def as_text(figures: Table, *, most_rows: int | None = None, width: int = 100) -
     rows = [list(map(text, row, kinds)) for row in figures.rows[:most_rows]]
     for at in (at for at, kind in enumerate(kinds) if kind is not Kind.TEXT):
         # Figures line up on the end of their first word.
-        longest = max((len(row[at].partition(" ")[0].rstrip("*")) for row in rows), default=0)
-        for row in rows:
-            row[at] = "\u2800" * (longest - len(row[at].partition(" ")[0].rstrip("*"))) + row[at]
+        widths = [len(row[at].partition(" ")[0].rstrip("*")) for row in rows]
+        longest = max(widths, default=0)
+        for row, own in zip(rows, widths, strict=True):
+            row[at] = _PAD * (longest - own) + row[at]
     left = len(figures.rows) - len(rows)
     more = [f"… and {left:,} more: add --only {figures.topic}."] if left else []
-    grid = table([heads, *rows]).replace("\u2800", " ")
+    grid = table([heads, *rows]).replace(_PAD, " ")
     return "\n".join([figures.title, grid, *more, *textwrap.wrap(figures.note, width)])
 
 

@@ -1,4 +1,4 @@
-"""The way back to the author: criteria that tell agents apart badly, and ladders that no longer do."""
+"""Criteria that tell agents apart badly, and ladders that no longer do."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
@@ -68,8 +68,8 @@ class _Level:
     """For each configuration, the verdicts of its first attempts."""
 
 
-def suspects(runs: Sequence[Summary]) -> list[Suspect]:
-    """Idle and solve say nothing about a criterion, and the reference only when it fails one."""
+def find_suspects(runs: Sequence[Summary]) -> list[Suspect]:
+    """The criteria worth a look. Idle and solve say nothing of one, and the reference only when it fails it."""
     levels: dict[tuple[str, int, str, str, bool], _Level] = {}
     for run in runs:
         setup = run.setup
@@ -128,7 +128,7 @@ def _symptom(met: int, failed: int, *, flips: bool, reference: bool) -> Symptom 
     return Symptom.NOBODY if not met else Symptom.EVERYBODY if not failed else Symptom.FLIPS if flips else None
 
 
-def saturated(boards: Sequence[Board]) -> list[Saturated]:
+def find_saturated(boards: Sequence[Board]) -> list[Saturated]:
     """Ladders of the capability suite, or drafts, that the leaders cleared in every gated climb of either trial."""
     leaders = defaultdict(list)
     for board in boards:

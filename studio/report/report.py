@@ -11,8 +11,9 @@ from typing import TYPE_CHECKING, NamedTuple
 from studio.base.errors import BadInput
 from studio.base.progress import Progress, silent
 from studio.base.text import count
-from studio.report import mending, screening
+from studio.report import screening
 from studio.report.gains import AfterTurn, Gain, gains_of, gains_over, turn_curve
+from studio.report.mending import Saturated, Suspect, find_saturated, find_suspects
 from studio.report.pooling import pooled
 from studio.report.ranking import Board, boards_of
 from studio.report.results import HELD_OUT, Config, Setup
@@ -101,14 +102,14 @@ class Report:
         return gains_of([each.config for board in self.boards for each in board.scores])
 
     @cached_property
-    def suspects(self) -> list[mending.Suspect]:
+    def suspects(self) -> list[Suspect]:
         """The criteria worth a look."""
-        return mending.suspects(self.runs)
+        return find_suspects(self.runs)
 
     @cached_property
-    def saturated(self) -> list[mending.Saturated]:
+    def saturated(self) -> list[Saturated]:
         """The ladders to move into the regression suite."""
-        return mending.saturated(self.boards)
+        return find_saturated(self.boards)
 
     @cached_property
     def turn_curves(self) -> list[tuple[Config, list[AfterTurn]]]:

@@ -8,10 +8,7 @@ from typing import Any, NamedTuple
 from studio.check.cache import digest, recall, remember, stamp
 from studio.report.results import BASELINES, Config, Facts, Result, Setup
 from studio.run.results import summary as stored
-from studio.run.results.summary import MET as MET
-from studio.run.results.summary import OWN as OWN
-from studio.run.results.summary import UNMET as UNMET
-from studio.run.results.summary import AttemptRow, Checklist, LinkRow
+from studio.run.results.summary import OWN, AttemptRow, Checklist, LinkRow
 
 LABELS = {
     "fail": ("wrong-arguments", "rule-ignored", "request-half-done", "task-at-fault", "grader-at-fault"),

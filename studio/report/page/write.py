@@ -107,11 +107,8 @@ def _sections(report: Report, progress: Progress) -> Iterator[Section]:
         lead = f"Beyond noise: {clear:,} of {count(len(gains), 'difference')}."
         yield Section(title, lead, [*drawn, gain_table(title, gains), level_gain_table(title, gains)])
     curves = report.turn_curves
-    drawn = (
-        [_chart(charts.turns(curves), "Levels with a stakeholder, turn by turn.", [config for config, _ in curves])]
-        if curves
-        else []
-    )
+    caption = "Levels with a stakeholder, turn by turn."
+    drawn = [_chart(charts.turns(curves), caption, [config for config, _ in curves])] if curves else []
     yield Section("Turns", "", [*drawn, *tables_of(report, ["turns"])])
     yield Section("What needs mending", "", list(tables_of(report, ["mend", "easy", "links"])))
     yield Section("Read by people", "", list(tables_of(report, ["read", "labels"])))
@@ -136,9 +133,8 @@ def _charts(board: Board, topic: str) -> Iterator[Chart]:
 
 
 def _chart(svg: str, caption: str, configs: list[Config]) -> Chart:
-    more = f" Only the first {charts.MOST_ROWS} of {len(configs):,} are shown in full." * (
-        len(configs) > charts.MOST_ROWS
-    )
+    cut = len(configs) > charts.MOST_ROWS
+    more = f" Only the first {charts.MOST_ROWS} of {len(configs):,} are shown in full." if cut else ""
     return Chart(Markup(svg), f"{caption}{more} Repeats: {_repeats(configs)}.")
 
 
@@ -164,9 +160,8 @@ def _cell(cell: Cell, kind: Kind, dense: bool) -> Markup:
     if dense and kind is Kind.SHARE and isinstance(cell, Figure):
         interval = f"{'≈' * cell.approximate}{cell.low * 100:.0f}–{cell.high * 100:.0f}"
     if kind is Kind.TEXT:
-        return Markup(
-            '<td class="text noise">{}</td>' if text == "within noise" else '<td class="text">{}</td>'
-        ).format(text)
+        noise = " noise" if text == "within noise" else ""
+        return Markup('<td class="text{}">{}</td>').format(noise, text)
     value = cell.value if isinstance(cell, Figure) else cell
     shade = f' style="--share:{value:.2f}"' if dense and kind is Kind.SHARE and isinstance(value, float) else ""
     if beyond_noise(cell, kind):

@@ -10,7 +10,6 @@ from hypothesis import strategies as st
 
 from benchmarks import published
 from studio.base.text import printable
-from studio.report import sheet
 from studio.report.spreadsheet import unguarded, write_csv
 from tests.support.results import results_csv
 
@@ -148,5 +147,5 @@ def test_the_check_against_published_figures_can_fail(tmp_path, monkeypatch, cap
 
 
 def test_too_many_rows_are_refused(report, monkeypatch):
-    monkeypatch.setattr(sheet, "MOST_ROWS", 3)
+    monkeypatch.setattr("studio.report.sheet.MOST_ROWS", 3)
     assert "more than 3 rows" in report(CLEAN).err
