@@ -68,12 +68,14 @@ class Marker:
     sandbox: Sandbox | None = None
     name: str = OWN
     parses: Parses = field(default_factory=Parses)
+    known: dict[object, LevelGrade] | None = None
+    """Grades already given, by level and content, for a caller that meets the same snapshots often."""
 
     def mark(self, attempt: Attempt) -> Attempt:
         """Grade what is still open. A verdict once given stays, so grading again is never a second chance."""
         shown = attempt.grade(self.name)
         if shown is None:
-            grade = self._grade(attempt.level, attempt.start, attempt.state, lambda criterion: True)
+            grade = self._first_grade(attempt)
         else:
             waiting = {
                 each.id for each in shown.criteria if each.verdict is Verdict.UNKNOWN and each.waits is not Waits.PERSON
@@ -81,9 +83,8 @@ class Marker:
             if not waiting:
                 return attempt
             grade = attempt.gradings[self.name].grade
-            for each in self._grade(
-                attempt.level, attempt.start, attempt.state, lambda each: each.id in waiting
-            ).criteria:
+            again = self._grade(attempt.level, attempt.start, attempt.state, lambda each: each.id in waiting)
+            for each in again.criteria:
                 grade = grade.with_grade(each)
         gradings = {**attempt.gradings, self.name: Grading(digest=self.digest, grade=grade)}
         return attempt.model_copy(update={"gradings": gradings})
@@ -92,6 +93,13 @@ class Marker:
         """What code alone says of a state, at no cost."""
         grade = replace(self, judge=None)._grade(number, start, state, lambda criterion: criterion.check.typed)
         return {each.id: each.verdict for each in grade.criteria}
+
+    def _first_grade(self, attempt: Attempt) -> LevelGrade:
+        known = {} if self.known is None else self.known
+        key = attempt.level, attempt.start.files, attempt.start.apps, attempt.state.files, attempt.state.apps
+        if key not in known:
+            known[key] = self._grade(attempt.level, attempt.start, attempt.state, lambda criterion: True)
+        return known[key]
 
     def _grade(self, number: int, start: State, state: State, wanted: Callable[[Criterion], bool]) -> LevelGrade:
         level = self.ladder.level(number)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from studio.evidence.folder import Folder, Parses
-from studio.grade.verdict import Judge
+from studio.grade.verdict import Judge, LevelGrade
 from studio.ladder.ladder import Ladder
 from studio.run.climb import Climber
 from studio.run.local import local_environment
@@ -41,14 +41,18 @@ def rehearse(
     judge: Judge | None = None,
     parses: Parses | None = None,
     store: Store | None = None,
+    known: dict[object, LevelGrade] | None = None,
     last: int | None = None,
 ) -> Iterator[Rehearsal]:
     """Climb a ladder as far as level `last`. With `Rules(direct=True)`, no verdict stops the climb.
 
     Rehearsals that share `parses` and a `store` read each unchanged file, and copy each large one, once between them.
+    Those of one ladder and judge that share `known` grade each snapshot once.
     """
     with tempfile.TemporaryDirectory(prefix="studio-") as scratch:
-        marker = Marker(ladder, None, store or Store(Path(scratch)), judge, sandbox, parses=parses or Parses())
+        marker = Marker(
+            ladder, None, store or Store(Path(scratch)), judge, sandbox, parses=parses or Parses(), known=known
+        )
         with local_environment(ladder, marker.store, sandbox, spares=marker.store.folder / "spares") as environment:
             fresh = Climb(ladder=ladder.id, levels=last or len(ladder.levels))
             climb = Climber(fresh, agent, environment, marker, rules or Rules()).run()
