@@ -43,6 +43,6 @@ def update_review_folder(session: Session) -> None:
     names = os.fsdecode(repository.run(*diff, CHARTERS, RECORDS, RELEASES, SIGNERS, check=False).out).split("\0")
     safe = (name for name in names if is_safe(name) and name.isprintable())
     new = [name for name in safe if name == SIGNERS or is_free(session.root, name)]
-    for source, data in repository.read(f"{tip}:{name}" for name in new).items():
+    for source, data in repository.read_each(f"{tip}:{name}" for name in new):
         write_atomic(session.root / source.partition(":")[2], data, durable=False)
     write_atomic(mark, tip, durable=False)

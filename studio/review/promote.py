@@ -78,7 +78,7 @@ def records_of(ledger: Ledger, case: Case) -> dict[str, Entry]:
     """The files of the events that count and of those that they rest on, with the gates' reports."""
     ids = {id for event in case.events for id in (event.id, *event.links)}
     files = [filed for filed in ledger.files(case.id) if filed.record and filed.record.id in ids]
-    return {filed.path: filed.entry for filed in (*files, *(filed for filed, _ in ledger.reports(case.id).values()))}
+    return {filed.path: filed.entry for filed in (*files, *ledger.reports(case.id).values())}
 
 
 def _require_approved(case: Case) -> None:

@@ -45,10 +45,13 @@ def read_report(session: Session, gate: Gate) -> Report:
     reports = session.ledger().reports(gate.ladder)
     if gate.report not in reports:
         raise Refused(f"The first gate's report on {gate.ladder} is missing or was changed.", RESTORE)
+    (data,) = session.repository.read([reports[gate.report].entry.id]).values()
     try:
-        return Report.model_validate_json(reports[gate.report][1])
+        return Report.model_validate_json(data)
     except ValidationError as error:
-        raise Refused(f"The report on {gate.ladder} is in a newer format.", "Update Ladder Studio.") from error
+        raise Refused(
+            f"The report on {gate.ladder} is damaged or in a newer format.", "Update Ladder Studio."
+        ) from error
 
 
 def sandbox_for(session: Session, ladder: Ladder) -> Sandbox | None:

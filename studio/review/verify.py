@@ -83,7 +83,7 @@ def evidence_problems(ledger: Ledger, cases: Sequence[Case]) -> Iterator[Problem
             yield _problem(round.submission.ladder, message)
     reports = ledger.reports(*(case.id for case in cases))
     for gate in (event for case in cases for event in case.events if isinstance(event, Gate)):
-        if gate.report not in reports or reports[gate.report][0].gone:
+        if gate.report not in reports or reports[gate.report].gone:
             message = f"The report of {gate.by}'s gate {gate.id[:8]} is missing or was changed."
             yield Problem(Fault.MISSING, gate.ladder, message, RESTORE, blocks=True)
 

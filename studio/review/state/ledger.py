@@ -201,7 +201,7 @@ class Ledger:
         self.case(id)
         return self._files[id]
 
-    def reports(self, *ids: str) -> dict[str, tuple[Filed, bytes]]:
+    def reports(self, *ids: str) -> dict[str, Filed]:
         """The reports that some ladders' gates signed and that are intact, by their SHA-256."""
         gates = {
             event.report_name: event.report
@@ -210,9 +210,9 @@ class Ledger:
             if isinstance(event, Gate)
         }
         files = [filed for id in ids for filed in self.files(id) if filed.path.rpartition("/")[2] in gates]
-        blobs = self.repository.read(filed.entry.id for filed in files)
-        found = ((filed, blobs.get(filed.entry.id, b"")) for filed in files)
-        hashed = {hashlib.sha256(data).hexdigest(): (filed, data) for filed, data in found}
+        blobs = self.repository.read_each(filed.entry.id for filed in files)
+        hashes = {blob: hashlib.sha256(data).hexdigest() for blob, data in blobs}
+        hashed = {hashes.get(filed.entry.id): filed for filed in files}
         return {sha256: hashed[sha256] for sha256 in gates.values() if sha256 in hashed}
 
     @cached_property

@@ -171,13 +171,15 @@ class Repository:
                         pass
                     process.stdout.read(1)
 
+    def read_each(self, names: Iterable[str], kind: str = "blob") -> Iterator[tuple[str, bytes]]:
+        """Whole objects of one type, one at a time. One that is missing, of another type or too big is left out."""
+        for name, found, size, pieces in self.stream(names):
+            if found == kind and size <= MAX_OBJECT_BYTES:
+                yield name, b"".join(pieces)
+
     def read(self, names: Iterable[str], kind: str = "blob") -> dict[str, bytes]:
-        """Whole objects of one type. One that is missing, of another type or past the limit is left out."""
-        return {
-            name: b"".join(pieces)
-            for name, found, size, pieces in self.stream(names)
-            if found == kind and size <= MAX_OBJECT_BYTES
-        }
+        """`read_each`, all at once."""
+        return dict(self.read_each(names, kind))
 
     def trees(self, names: Iterable[str]) -> dict[str, dict[str, Entry]]:
         """The entries of trees, each named by an id or as 'commit:path'. A missing tree is empty."""
@@ -188,7 +190,7 @@ class Repository:
 
     def read_trees(self, names: Iterable[str]) -> dict[str, dict[str, Entry]]:
         """Like `trees`, but nothing stays in memory and a missing tree is left out."""
-        return {name: _parse_tree(data) for name, data in self.read(names, "tree").items()}
+        return {name: _parse_tree(data) for name, data in self.read_each(names, "tree")}
 
     def tree(self, name: str) -> dict[str, Entry]:
         """The entries of one tree."""
