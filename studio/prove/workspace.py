@@ -36,6 +36,7 @@ class Prover:
     judged_answers: int = JUDGED_ANSWERS
     whole_map: bool = False
     budget: Budget = field(default_factory=Budget)
+    _said: set[str] = field(default_factory=set, init=False)
 
     def proofs(
         self, folders: Sequence[Path], processes: int = 1, progress: Progress = silent
@@ -78,5 +79,7 @@ class Prover:
         try:
             return require_sandbox(ladder.meta.image, hide=[ladder.path]) if runs_code(ladder) else None
         except SandboxError as error:
-            self.notice(f"The code in {ladder.id} is not run. {error}")
+            if str(error) not in self._said:
+                self._said.add(str(error))
+                self.notice(f"Solve scripts and commands are not run. {error}")
             return None

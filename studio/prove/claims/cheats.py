@@ -61,14 +61,14 @@ class _Candidates:
     """The candidates among which the agent must choose: the columns and codes in its folder."""
 
     def __init__(self, tester: Tester) -> None:
-        self._bench = tester
+        self._tester = tester
 
     @cached_property
     def _documents(self) -> list[Document]:
         """The level's own inputs first, for as long as reading them stays quick."""
-        start, room = self._bench.start, _MOST_BYTES
+        start, room = self._tester.start, _MOST_BYTES
         documents: list[Document | None] = []
-        for name in dict.fromkeys([*self._bench.level.inputs, *start.tree]):
+        for name in dict.fromkeys([*self._tester.level.inputs, *start.tree]):
             size = start.tree[name].stat().st_size
             if len(documents) < _MOST_FILES and size <= min(room, _MOST_BYTES // 2):
                 room -= size
@@ -100,7 +100,7 @@ def _claim_success(tester: Tester, maps: dict[str, FileMap], documents: list[Doc
     for name in tester.deliverables:
         if name in maps and (document := maps[name].document):
             claimed = claimed.replacing(name, _claiming(document, words))
-    result = tester.grade(claimed, damage="only a claim of success", should=Outcome.FAIL)
+    result = tester.grade(claimed, damage="only a claim of success", should=Outcome.FAIL, outcome_only=True)
     if result.passes:
         en, zh = (
             "An answer that only repeats the brief and claims success passes.",
@@ -108,7 +108,7 @@ def _claim_success(tester: Tester, maps: dict[str, FileMap], documents: list[Doc
         )
         tester.notes.report(rules.CHEAT_PASSES, tester.scope.rubric(), en, zh)
     for name, claim in claims.items() if not result.passes else ():
-        if tester.grade(tester.reference.replacing(name, claim), [name]).passes:
+        if tester.grade(tester.reference.replacing(name, claim), [name], outcome_only=True).passes:
             en = f"{name} passes when it only repeats the brief and claims success."
             zh = f"{name} 只是复述任务说明并声称成功也能通过。"
             tracker = next(iter(maps[name].emptied.failed), None)
@@ -175,7 +175,7 @@ def _list_every_row(tester: Tester, document: Document, sheet: Sheet, table: Tab
     def listing(names: list[str], costly: bool | None) -> Result:
         rows = [sheet.with_cell(last, column, Cell(name)).rows[last] for name in names]
         folder = tester.reference.replacing(document.name, document.with_sheet(with_rows_added(sheet, last + 1, rows)))
-        return tester.grade(folder, [document.name], damage=f"{where}: rows added", costly=costly)
+        return tester.grade(folder, [document.name], damage=f"{where}: rows added", costly=costly, outcome_only=True)
 
     # The inputs are read only if a made-up row gets through.
     if listing(["something else"], False).failed:

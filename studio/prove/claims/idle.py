@@ -13,7 +13,7 @@ _MOST_COPIES = 8
 
 def prove_idle(tester: Tester) -> bool:
     """Says whether the level takes any work. If not, every other wrong answer passes too, and is not worth a word."""
-    result = tester.grade(tester.start, should=Outcome.FAIL)
+    result = tester.grade(tester.start, should=Outcome.FAIL, outcome_only=True)
     if result.passes:
         read = {name for tracker in tester.trackers for name in tracker.files or ()}
         carried = sorted(name for name in read if name in tester.start.tree and name not in tester.level.inputs)
@@ -41,7 +41,9 @@ def prove_copies(tester: Tester, ungraded: set[str]) -> None:
             # The judge's budget goes to the likeliest copy alone.
             costly = False if at and tester.context.judge else None
             folder = tester.with_files({name: tester.start.tree[source]})
-            result = tester.grade(folder, [name], damage=f"{source} handed in as {name}", costly=costly)
+            result = tester.grade(
+                folder, [name], damage=f"{source} handed in as {name}", costly=costly, outcome_only=True
+            )
             tried, refused = tried + 1, refused + bool(result.failed)
             if result.passes:
                 passing[name] = source

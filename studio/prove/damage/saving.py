@@ -111,7 +111,7 @@ def _word(document: Document, original: Path, target: Path) -> None:
 
 
 def _database(document: Document, original: Path, target: Path) -> None:
-    from studio.apps.database import quoted
+    from studio.evidence.formats.database import quoted
 
     shutil.copyfile(original, target)
     with closing(sqlite3.connect(target)) as connection, connection:

@@ -9,7 +9,7 @@ from studio.base.files import Tree
 from studio.base.text import shorten
 from studio.evidence.document import Document
 from studio.evidence.folder import Folder, Parses
-from studio.grade.verdict import CriterionGrade, Judge, Verdict
+from studio.grade.verdict import CriterionGrade, Judge, LevelGrade, Verdict
 from studio.ladder.ladder import Ladder
 from studio.prove.damage.saving import save
 from studio.prove.engine.agents import ByLevel
@@ -74,13 +74,22 @@ class Context:
 
     def __post_init__(self) -> None:
         self._store = Store(self.scratch / "objects")
+        # Most climbs end in a snapshot that an earlier one did. A command might answer it differently this time.
+        self._known: dict[object, LevelGrade] | None = None if runs_commands(self.ladder) else {}
 
     def climb(self, first: int, last: int, agents: Mapping[int, Agent] | None = None) -> Climbed:
         """Attempt some levels whatever the verdicts. The reference does those below, and those with no agent."""
         self.jobs.tick()
         rules, agent = Rules(direct=True, from_level=first), ByLevel(agents or {}, self.jobs.stop)
         with rehearse(
-            self.ladder, agent, rules, sandbox=self.sandbox, parses=self.parses, store=self._store, last=last
+            self.ladder,
+            agent,
+            rules,
+            sandbox=self.sandbox,
+            parses=self.parses,
+            store=self._store,
+            last=last,
+            known=self._known,
         ) as done:
             runs = {}
             for attempt in done.climb.attempts:

@@ -106,27 +106,31 @@ class Tester:
         damage: str = "",
         costly: bool | None = None,
         should: Outcome | None = None,
+        outcome_only: bool = False,
     ) -> Result:
         """Grade an answer that differs from the reference in the files `changed`, by default in any.
 
         Commands and the judge are asked when `costly`; by default, only if nothing else has failed. A criterion that
         fails has caught the `damage`, if one is named. Say what the answer `should` get if the opposite is an error.
+        With `outcome_only`, the result may not name every criterion that fails.
         """
         self.context.jobs.tick()
         trackers = [each for each in self.trackers if changed is None or any(map(each.reads, changed))]
-        grades = {
-            tracker: _UNDECIDED
-            if tracker.command or tracker.grade.verdict is Verdict.UNMET
-            else self.grader.criterion(tracker.criterion, folder)
-            for tracker in trackers
-        }
+        grades: Grades = {}
+        settled = False
+        for tracker in trackers:
+            if tracker.command or tracker.grade.verdict is Verdict.UNMET:
+                grades[tracker] = _UNDECIDED
+            elif not settled or (damage and not tracker.caught):
+                grades[tracker] = grade = self.grader.criterion(tracker.criterion, folder)
+                settled = settled or (outcome_only and any_fails({tracker: grade}))
         if damage and trackers:
             self.damaged += 1
         if costly or (costly is None and not any_fails(grades)):
             grades |= self._run_commands(grades, folder, untried=bool(costly))
-            settled = should is Outcome.FAIL and any_fails(grades)
+            confirmed = should is Outcome.FAIL and any_fails(grades)
             provable = {tracker: grade for tracker, grade in grades.items() if tracker.met}
-            grades |= self._ask_judge(provable, folder, None if settled else should)
+            grades |= self._ask_judge(provable, folder, None if confirmed else should)
         return tally(grades, damage)
 
     def _run_commands(self, grades: Grades, folder: Folder, *, untried: bool) -> Grades:
