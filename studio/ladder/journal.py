@@ -109,15 +109,9 @@ class Journal:
 
     def put(self, file: str, content: Content) -> None:
         """Write or remove one file."""
-        file = unicodedata.normalize("NFC", file)
-        if any(part.casefold() in ("", ".", ".git") or is_litter(part) for part in file.split("/")):
-            hint = "Use a plain name, and not that of a program's temporary file or of .git."
-            raise BadInput(f"'{file}' cannot be part of {self.folder.name}.", hint)
-        if self.path(file).is_dir():
-            raise Refused(f"{file} is a folder.", "Remove it first, or use another name.")
         with self.step():
             assert self._open is not None
-            self._open.append(self._swap(file, content))
+            self._open.append(self._swap(unicodedata.normalize("NFC", file), content))
 
     @property
     def can_undo(self) -> bool:
@@ -138,8 +132,14 @@ class Journal:
         return self._travel(self._undone, self._done)
 
     def require_unchanged(self, file: str) -> None:
-        """Raise `OutsideEdit` if the file is no longer as it was last read."""
-        if _stamp(self.path(file)) != self._seen.get(file):
+        """Raise `OutsideEdit` if the file is not as it was last read. Refuse a name that no listing would show."""
+        path = self.path(file)
+        if any(part.casefold() in ("", ".", ".git") or is_litter(part) for part in file.split("/")):
+            hint = "Use a plain name, and not that of a program's temporary file or of .git."
+            raise BadInput(f"'{file}' cannot be part of {self.folder.name}.", hint)
+        if file not in self._seen and path.is_dir():
+            raise Refused(f"{file} is a folder.", "Remove it first, or use another name.")
+        if _stamp(path) != self._seen.get(file):
             raise OutsideEdit(file)
 
     def _differing(self, now: dict[str, _Stamp]) -> list[str]:

@@ -36,7 +36,8 @@ def rewrite(text: str, old: Any, new: dict[str, Any]) -> str:
     comments = "".join(f"{found[1]}\n" for line in text.splitlines() if (found := _COMMENT.search(line)))
     rendered = comments + render(new)
     # That would make final the loss of whatever the reader had to leave out.
-    for flaw in (*parse_yaml(text).flaws, *parse_yaml(rendered).flaws):
+    if flaws := parse_yaml(text).flaws or parse_yaml(rendered).flaws:
+        flaw = flaws[0]
         raise Refused(f"The change cannot be saved. Line {flaw.line or 1}: {flaw.message}", flaw.hint)
     return rendered
 

@@ -74,12 +74,6 @@ def validated(parsed: Parsed, model: type[M]) -> M | Flaw:
     return result[0] if isinstance(result, list) else result
 
 
-def first_flaw(parsed: Parsed, model: type[BaseModel]) -> Flaw | None:
-    """The first thing that keeps a file from being read as a model, if anything does."""
-    result = validated(parsed, model)
-    return result if isinstance(result, Flaw) else None
-
-
 def strict_file(path: Path, model: type[M]) -> M:
     """`strict_model` for a file."""
     text = read_text(path)
