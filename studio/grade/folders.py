@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 
 class LevelFolders:
-    """One level of a ladder, and the state in which the agent began it."""
+    """One level of a ladder: the folder as it began, the author's answer and the original inputs."""
 
     def __init__(
         self, ladder: Ladder, number: int, start: Folder | None, sandbox: "Sandbox | None", parses: Parses | None
