@@ -17,7 +17,7 @@ from benchmarks.generate import Shape, generate_heavy, generate_ladder, generate
 from benchmarks.report import simulated_csv
 from benchmarks.status import in_review
 from benchmarks.terminal import in_terminal
-from benchmarks.timing import HEAVY, STUDIO, Cost, Timing
+from benchmarks.timing import STUDIO, Cost, Timing
 from studio.ladder.edit import Editor
 from studio.review import gate, members, start, submit
 from studio.review.session import Session
@@ -53,21 +53,22 @@ IN_THE_EDITOR: list[Step] = [
 
 def measure(scratch: Path, quick: bool) -> Iterator[Timing]:
     sizes, runs = ((1, 120), 1) if quick else ((1, 120, 1200), 3)
+    inputs, gigabytes = (300, 0.02) if quick else (3000, 2.0)
+    heavy_size = f"{gigabytes:g} GB"
     with ProcessPoolExecutor(2) as pool:
-        inputs, gigabytes = (300, 0.02) if quick else (3000, 2.0)
         heavy = pool.submit(generate_heavy, scratch / "heavy", inputs=inputs, gigabytes=gigabytes)
         teams = list(pool.map(_found_team, [scratch / str(size) for size in sizes], sizes))
     yield _first_frame(teams[1], 3 * runs)
     for size, team in zip(sizes, teams, strict=True):
-        yield from _main_screens(team, size, runs)
+        yield from _main_screens(team, size, runs if size < 1000 else 1)
     yield from _workbook(generate_ladder(scratch / "workbook"), scratch, runs)
     keys = _keystrokes(_with_long_checklist(generate_ladder(scratch / "typing")), scratch, 8 if quick else 60)
     yield from _spread(f"TUI: findings after a keystroke, {CRITERIA} criteria", keys, None)
     opening: list[Step] = [("open a ladder from the shell", "", "F8"), *IN_THE_EDITOR]
-    yield from _tour(["open", heavy.result()], scratch, scratch, opening, 1, HEAVY)
+    yield from _tour(["open", heavy.result()], scratch, scratch, opening, 1, heavy_size)
     # Nothing is cached yet, so these keys meet the first check of every file.
     keys = _keystrokes(heavy.result(), scratch / "new-home", 4 if quick else 20)
-    yield from _spread("TUI: findings after a keystroke, during the first check", keys, HEAVY)
+    yield from _spread("TUI: findings after a keystroke, during the first check", keys, heavy_size)
 
 
 def _found_team(folder: Path, size: int) -> Path:

@@ -73,6 +73,11 @@ class PickScreen(StudioScreen[None]):
         self.viewer.body.focus()
         self.studio.attempt(self.begin)
 
+    def on_unmount(self) -> None:
+        # These keep what they have read. See `DocumentView.on_unmount`.
+        del self.answer
+        self.places = self.equal = None
+
     async def begin(self) -> None:
         """Read the answer, and open its first file."""
         self.draw()

@@ -71,7 +71,11 @@ async def run_job(app: App[Any], title: str, work: Callable[[Progress], T]) -> T
 
 async def quietly(node: DOMNode, work: Callable[[], T]) -> T:
     """Run `work()` in a thread with no box, while the user carries on. Its errors are raised here."""
+    # A finished worker is cyclic garbage. It must hold neither the work nor its result, which may be large.
+    waiting, results = [work], list[T]()
+    worker = node.app.run_worker(lambda: results.append(waiting.pop()()), group="job", thread=True, exit_on_error=False)
     try:
-        return await node.app.run_worker(work, group="job", thread=True, exit_on_error=False).wait()
+        await worker.wait()
     except WorkerFailed as failure:
         raise failure.error from None
+    return results.pop()

@@ -1,10 +1,11 @@
 """A file on the whole screen."""
 
 from collections.abc import Sequence
+from functools import partial
 
 from textual.app import ComposeResult
 
-from studio.evidence.document import Spot
+from studio.evidence.document import Document, Section, Spot
 from studio.evidence.errors import EvidenceError
 from studio.evidence.folder import APP, Folder
 from studio.tui.shell.actions import action
@@ -30,14 +31,20 @@ class ViewerScreen(StudioScreen[None]):
         self.viewer.body.focus()
         self.studio.attempt(self.load)
 
+    def on_unmount(self) -> None:
+        # The folder keeps what it has read. See `DocumentView.on_unmount`.
+        self.folder = Folder({})
+
     async def load(self) -> None:
         """Read the file and show it, or why it cannot be shown."""
         self.set_header(self.file.removeprefix(APP))
         self.viewer.show_message(t("Reading…"))
         try:
-            self.viewer.show(await quietly(self, lambda: self.folder.document(self.file)), self.spots)
+            document = await quietly(self, partial(self.folder.document, self.file))
         except EvidenceError as error:
-            self.viewer.show_message(error.message)
+            document = Document("", "text", sections=(Section(text=error.message),))
+        if self.is_attached:
+            self.viewer.show(document, self.spots)
 
     def on_cursor_view_moved(self) -> None:
         self.refresh_keys()

@@ -11,7 +11,7 @@ from textual.widget import Widget
 from textual.widgets import Static
 
 from studio.author.shown import shown_text
-from studio.evidence.document import Document, Section, Spot, address, parse_address
+from studio.evidence.document import Document, Section, Sheet, Spot, address, parse_address
 from studio.evidence.errors import EvidenceError
 from studio.evidence.normal import normal
 from studio.tui.shell.actions import action
@@ -77,6 +77,12 @@ class DocumentView(Vertical):
 
     def compose(self) -> ComposeResult:
         yield from (self.tabs, self.grid, self.lines, self.picture, self.status)
+
+    def on_unmount(self) -> None:
+        # A closed screen is cyclic garbage, and full collections are rare: a few large files would add up.
+        self.document = Document("", "text")
+        self.pages, self.index = pages_of(self.document), 0
+        self.grid.sheet, self.lines.blocks, self.lines.wrapped, self.lines.tops = Sheet(""), (), {}, []
 
     def show(self, document: Document, spots: Sequence[Spot] = ()) -> None:
         """Show a document. Those of `spots` that are in it are marked, and the cursor goes to the first."""

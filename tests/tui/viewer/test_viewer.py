@@ -1,8 +1,10 @@
 """The viewer shows every kind of document, finds things in it, and draws only what is in sight."""
 
+import gc
 import io
 import json
 import sqlite3
+import weakref
 import zipfile
 from contextlib import closing
 
@@ -132,3 +134,14 @@ async def test_a_script_is_shown_and_never_opened(tmp_path):
         assert "print('[2J')" in user.text
         await user.press("o")
         assert "could run as a program" in " ".join(user.text.replace("│", "").split())
+
+
+async def test_a_closed_file_is_freed_without_a_collection(tmp_path):
+    gc.disable()
+    try:
+        async with viewing(tmp_path, "a.csv", "a,b\n1,2\n") as user:
+            sheet = weakref.ref(user.app.screen.viewer.page.sheet)
+            await user.press("escape")
+            assert sheet() is None
+    finally:
+        gc.enable()
