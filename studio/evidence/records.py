@@ -231,7 +231,7 @@ class _Walk:
         summed = any(re.search("SUM|SUBTOTAL", cell.formula, re.IGNORECASE) for cell in cells.values())
         if summed or is_total_label(label) or (self._lacking(cells) and self._adds_up(cells)):
             return False
-        if re.search(r"[合总小]计\W*$|(?:average|avg|mean|平均[值数]?|均值|:|：)\W*$", label, re.IGNORECASE):
+        if re.search(r"(?:totals?|[合总小]计|average|avg|mean|平均[值数]?|均值|:|：)\W*$", label, re.IGNORECASE):
             return False
         words = re.findall(r"\b[A-Z][^\W_]*|[\u3400-\u9fff]+", re.sub(r"[合总小]计|^全部|^所有|[(（].*", " ", label))
         names = _words(" ".join(word for word in words if not _GENERAL_WORDS.fullmatch(normal(word))))

@@ -121,7 +121,7 @@ def test_lacks_passes_over_what_a_program_wrote_and_a_column_that_is_meant_to_be
         ("总计划公司,12", "person"),
         ("Total Logistics,9", "unmet"),
         *[(f"{label},12", "met") for label in ("Total Expenses", "Total haulage", "TOTAL PAID", "All Vendors")],
-        *[(f"{label},12", "met") for label in ("Total Freight", "Freight Total", "费用合计", "\nTotal Logistics")],
+        *[(f"{label},12", "met") for label in ("Total Freight", "Running Total", "费用合计", "\nTotal Logistics")],
     ],
 )
 @pytest.mark.parametrize(
