@@ -49,7 +49,12 @@ class _Worker:
         from subprocess import PIPE, Popen
 
         root = os.path.dirname(os.path.dirname(os.path.dirname(os.path.abspath(__file__))))
-        paths = [path for path in sys.path if os.path.isabs(path) and path != os.getcwd()]
+        # The current folder may be an untrusted ladder's, and counts only if this package was imported from it.
+        paths = [
+            os.path.abspath(path)
+            for path in sys.path
+            if os.path.abspath(path) == root or (os.path.isabs(path) and path != os.getcwd())
+        ]
         self._used = False
         self._errors = tempfile.TemporaryFile()  # noqa: SIM115
         command = [sys.executable, "-I", "-S", "-c", _START, *paths, root]

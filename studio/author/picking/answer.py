@@ -84,6 +84,3 @@ class Answer:
         for criterion in criteria:
             if criterion.check.typed and criterion.locator and criterion.check is not Check.UNCHANGED:
                 yield from ((spot, criterion) for spot in self.grader.spots(criterion, self.grader.reference))
-
-
-Shelved = AnswerFile
