@@ -1,5 +1,6 @@
 """Proving the ladders in many folders, each under its own workspace's policy, on every core."""
 
+import gc
 import threading
 from collections.abc import Callable, Generator, Sequence
 from contextlib import closing
@@ -42,8 +43,15 @@ class Prover:
         self, folders: Sequence[Path], processes: int = 1, progress: Progress = silent
     ) -> Generator[Proof, None, None]:
         """Each ladder's proof, in order. With a judge they take turns, since processes could not share the cap."""
+
+        def prove(folder: Path, progress: Progress) -> Proof:
+            if folder != folders[0]:
+                # The last ladder's documents lie in cycles, which Python would leave for many ladders more.
+                gc.collect()
+            return self._prove(folder, progress)
+
         if self.judge or setting("judge") or usable_processes(processes, len(folders)) == 1:
-            yield from (self._prove(folder, progress) for folder in folders)
+            yield from (prove(folder, progress) for folder in folders)
             return
         stop = threading.Event()
 
@@ -51,7 +59,7 @@ class Prover:
             if stop.is_set():
                 raise Cancelled
 
-        proofs = in_processes(lambda folder: self._prove(folder, unless_stopped), folders, processes, stop)
+        proofs = in_processes(lambda folder: prove(folder, unless_stopped), folders, processes, stop)
         with closing(proofs):
             for done, proof in enumerate(proofs, 1):
                 yield proof
