@@ -12,9 +12,9 @@ from collections import Counter
 from collections.abc import Callable
 
 from studio.base.text import table
-from studio.report.figures import Figure, advancing, clearing, completion, difference, measure
-from studio.report.results import Config, Facts, Result, Setup
-from studio.report.scores import Scores
+from studio.report.sources.results import Config, Facts, Result, Setup
+from studio.report.stats.figures import Figure, advancing, clearing, completion, difference, measure
+from studio.report.stats.scores import Scores
 
 SIZES = (3, 12, 120)
 AGENTS = {

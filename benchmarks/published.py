@@ -1,78 +1,84 @@
-"""Does `studio report` give the figures that others published, from their results?
+"""A team with 1, 120 and 1,200 published ladders of generated content: joining it, and each step that spans them all.
 
-    python -m benchmarks.published --cle table1.csv --tau FOLDER
-
-The first file is Table 1 of the Continual Learning Exam (arXiv 2610.33956), with the columns harness, model,
-trial2_completion and l1 to l5, in percent of 120 ladders. The folder holds gpt-4o-airline.csv (task_id, trial, reward)
-and published.csv (k, pass_hat_k), taken from Sierra's tau-bench.
+The ladders before the last are signed and put on main directly, with made-up results of the first gate. Each command
+is timed once, since most change what the next one finds.
 """
 
-import argparse
-import csv
-import json
-import statistics
-import subprocess
-import sys
-import tempfile
+import math
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
-from benchmarks.timing import STUDIO
-from studio.report.spreadsheet import write_csv
-
-LADDERS = 120
-
-
-def _rows(path: Path) -> list[dict[str, str]]:
-    return list(csv.DictReader(path.read_text(encoding="utf-8-sig").splitlines()))
-
-
-def _report(rows: list[list[object]]) -> Any:
-    with tempfile.TemporaryDirectory() as folder:
-        write_csv(path := Path(folder, "results.csv"), rows)
-        return json.loads(subprocess.run([*STUDIO, "report", path, "--json"], check=True, capture_output=True).stdout)
+from benchmarks.generate import generate_ladder
+from benchmarks.status import Signing
+from benchmarks.team import AUTHOR, MAINTAINER, REVIEWERS, Team
+from benchmarks.timing import SIZES, Timing
+from studio.base.files import remove
+from studio.review.session import Session
+from studio.review.sharing import exchange
+from studio.review.store.branches import MAIN
+from studio.review.store.content import digests_of, store_folder
+from studio.review.store.git import Entry
+from studio.review.store.records import Promotion, Verdict
 
 
-def cle(path: Path) -> Iterator[tuple[str, str, str]]:
-    """What, as published, and ours. The table says how many ladders cleared each level, though not which."""
-    published, rows = _rows(path), [["config", "harness", "model", "trial", "ladder", "cleared"]]
-    for row in published:
-        passed = [round(float(row[f"l{level}"]) * LADDERS / 100) for level in range(1, 6)]
-        agent = [f"{row['harness']} {row['model']}", row["harness"], row["model"], 2]
-        rows += [[*agent, f"ladder-{n}", sum(n < each for each in passed)] for n in range(LADDERS)]
-    report = _report(rows)
-    for row, ours in zip(published, report["configs"], strict=True):
-        yield "completions", row["trial2_completion"], f"{ours['completion'] * 100:.2f}"
-        yield from (("level rates", row[f"l{n}"], f"{rate * 100:.2f}") for n, rate in enumerate(ours["by_level"], 1))
-    medians = (statistics.median(ours["by_level"][n] for ours in report["configs"]) for n in (0, 4))
-    print("Median pass rates at levels 1 and 5:", *(f"{each * 100:.2f}" for each in medians))
-    for duel in report["boards"][0]["harnesses"]:
-        sides = (f"{duel[side]} {duel[f'{side}_completion'] * 100:.2f}" for side in ("first", "second"))
-        print(" against ".join(sides), f"on {len(duel['models'])} shared models")
+def measure(scratch: Path, quick: bool) -> Iterator[Timing]:
+    for size in SIZES[:1] if quick else SIZES:
+        team = Team(scratch / str(size), size)
+        yield from steps(team, size, publish(team, size))
+        remove(team.folder)
 
 
-def tau(folder: Path) -> Iterator[tuple[str, str, str]]:
-    """The same, with each task as a ladder of one level."""
-    trials = _rows(folder / "gpt-4o-airline.csv")
-    rows: list[list[object]] = [["gpt-4o", row["task_id"], row["trial"], row["reward"], 1] for row in trials]
-    ours = _report([["config", "ladder", "repeat", "cleared", "levels"], *rows])["configs"][0]["pass_hat_k"]
-    for row in _rows(folder / "published.csv"):
-        yield "values of pass^k", row["pass_hat_k"], f"{ours[row['k']]:.3f}"
+def steps(team: Team, size: int, last: str) -> Iterator[Timing]:
+    """The maintainer publishes the last ladder and releases them all, and a newcomer joins."""
+
+    def time(handle: str, *words: str | Path) -> Timing:
+        return team.time(handle, *words, name=f"{words[0]}, all published")
+
+    yield time(MAINTAINER, "promote", last)
+    yield time(MAINTAINER, "release", "v1")
+    yield time(MAINTAINER, "bundle", "v1", "--out", team.folder / "bundle")
+    yield time(MAINTAINER, "board")
+    yield time("eve", "join", team.remote, team.root("eve"), "--as", "eve")
+    if len(list((team.root("eve") / "ladders").iterdir())) != size:
+        raise RuntimeError("Joining did not bring every published ladder.")
+    for command in ("sync", "status", "inbox", "verify"):
+        yield time("eve", command)
+    remove(team.root("eve") / "ladders" / last)
+    yield time("eve", "get", last)
 
 
-def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--cle", type=Path, required=True)
-    parser.add_argument("--tau", type=Path, required=True)
-    args = parser.parse_args()
-    found = [*cle(args.cle), *tau(args.tau)]
-    for what in dict.fromkeys(name for name, _, _ in found):
-        pairs = [(theirs, ours) for name, theirs, ours in found if name == what]
-        wrong = [f"{ours} for {theirs}" for theirs, ours in pairs if theirs != ours]
-        print(f"{len(pairs) - len(wrong)} of {len(pairs)} {what} are as published.", *wrong)
-    return any(theirs != ours for _, theirs, ours in found)
+def publish(team: Team, size: int) -> str:
+    """Put ladders on main, all but the last, which is approved. Gives that one's id."""
+    # Everyone's records are made in one repository, and pushed together.
+    maria = team.session(MAINTAINER)
+    author, *reviewers = (Session(maria.root, team.session(handle).home) for handle in (AUTHOR, *REVIEWERS[:2]))
+    branches: dict[str, str] = {}
+    main: dict[str, Entry] = {}
+    for number, (id, tree, digest) in enumerate(_stored(maria, team.folder / "generated", size), 1):
+        signing = Signing(maria, id, tree, digest)
+        draw = signing.assign(author, reviewers)
+        for reviewer in reviewers:
+            signing.sign(reviewer, Verdict, answers=draw, approve=True)
+        branches |= signing.commits()
+        if number < size:
+            signing.sign(maria, Promotion, answers=draw, cites=list(signing.events))
+            main |= {path: entry for files in signing.branches.values() for path, entry in files.items()}
+    branches[MAIN] = maria.repository.commit([maria.ledger().tips.shared[MAIN]], main, "Publish", MAINTAINER)
+    maria.repository.set_refs({f"refs/made/{branch}": commit for branch, commit in branches.items()})
+    maria.repository.run("push", "--quiet", "origin", "refs/made/*:refs/heads/*")
+    maria.repository.set_refs(dict.fromkeys(maria.repository.refs("refs/made/")))
+    exchange.fetch(maria)
+    # As git would have done along the way.
+    maria.repository.run("gc", "--quiet")
+    return id
 
 
-if __name__ == "__main__":
-    sys.exit(main())
+def _stored(maria: Session, folder: Path, size: int) -> Iterator[tuple[str, str, str]]:
+    """Each ladder's id, tree and digest. They go into git a hundred at a time."""
+    for start in range(0, size, 100):
+        for index in range(start, min(size, start + 100)):
+            generate_ladder(folder / f"ladder-{index + 1:04}", index, author=AUTHOR)
+        ladders = maria.repository.tree(store_folder(maria.repository, folder, math.inf).tree)
+        digests = digests_of(maria.repository, (entry.id for entry in ladders.values()))
+        yield from ((id, entry.id, str(digests[entry.id])) for id, entry in ladders.items())
+        remove(folder)

@@ -15,12 +15,12 @@ from studio.base.files import remove, write_atomic
 from studio.grade.verdict import Verdict
 from studio.ladder.policy import DOMAINS
 from studio.llm.usage import Usage
-from studio.report.spreadsheet import write_csv
+from studio.report.output.spreadsheet import write_csv
 from studio.run.agents.choose import name_agent
 from studio.run.exam import run_exam
-from studio.run.folder import RunFolder, read_run
 from studio.run.plan import Options
-from studio.run.record import OWN, Attempt, Climb, Contestant, Rules
+from studio.run.storage.folder import RunFolder, read_run
+from studio.run.storage.record import OWN, Attempt, Climb, Contestant, Rules
 
 CONFIGS, LADDERS = 17, 120
 

@@ -53,8 +53,8 @@ def _ours(scratch: Path, ladders: list[Path], runs: int) -> Cost:
     out = scratch / "run"
     argv = [*STUDIO, "run", *ladders, "--agent", "solve", "--out", out]
     cost = time_process(argv, home=scratch, runs=runs, before=lambda: remove(out), env={"STUDIO_SANDBOX": "bubblewrap"})
-    from studio.run.folder import read_run
-    from studio.run.score import completion
+    from studio.run.results.score import completion
+    from studio.run.storage.folder import read_run
 
     if completion(read_run(out)) != (1, 1):
         raise RuntimeError("The solve scripts did not clear their ladders.")

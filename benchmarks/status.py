@@ -10,11 +10,11 @@ from typing import Any
 
 from benchmarks.timing import STUDIO, Timing, time_process
 from studio.ladder.digest import digest_of_hashes
-from studio.review import members, start
 from studio.review.session import Session
 from studio.review.store.branches import RECORDS
 from studio.review.store.git import FOLDER, Entry, run_git
 from studio.review.store.records import Comment, Draw, Event, Gate, Result, Submission, Verdict
+from studio.review.team import members, start
 
 PEOPLE = 50
 _REPORT = b"{}"

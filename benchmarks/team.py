@@ -4,9 +4,9 @@ from collections.abc import Collection, Mapping
 from pathlib import Path
 
 from benchmarks.timing import STUDIO, Timing, time_process
-from studio.review import members, start
 from studio.review.session import Session
 from studio.review.store.git import run_git
+from studio.review.team import members, start
 
 AUTHOR, MAINTAINER, REVIEWERS = "ana", "maria", ("bo", "cy", "di")
 

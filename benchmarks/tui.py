@@ -19,10 +19,12 @@ from benchmarks.status import in_review
 from benchmarks.terminal import in_terminal
 from benchmarks.timing import STUDIO, Cost, Timing
 from studio.ladder.edit import Editor
-from studio.review import gate, members, start, submit
+from studio.review.assigning import gate
 from studio.review.session import Session
+from studio.review.sharing.sync import sync
 from studio.review.store.git import run_git
-from studio.review.sync import sync
+from studio.review.submitting import submit
+from studio.review.team import members, start
 
 BARE_APP = """
 from textual.app import App

@@ -14,16 +14,16 @@ from studio.apps import model as apps
 from studio.audit.measure.cases import Plants
 from studio.audit.questions import Questions
 from studio.check.manual import reference_page
-from studio.cli.commands.explain import rule_groups
+from studio.cli.commands.writing.explain import rule_groups
 from studio.cli.parser import build_parser, command_modules
 from studio.grade.verdict import LevelGrade
 from studio.ladder import model as ladder
 from studio.ladder.policy import Policy
-from studio.report.labels import Label
-from studio.review.report import Report
+from studio.report.attempts.labels import Label
+from studio.review.assigning.findings import Report
 from studio.review.store.records import AnyRecord
-from studio.run.record import Climb, Ruling, Run
 from studio.run.stakeholder.personas import Personas
+from studio.run.storage.record import Climb, Ruling, Run
 
 ROOT = Path(__file__).parent.parent
 

@@ -9,9 +9,9 @@ from studio.apps.app import Stored
 from studio.apps.errors import BadApp
 from studio.apps.model import ValueType
 from studio.evidence.document import Cell, Document, Spot
-from studio.evidence.normal import normal
-from studio.evidence.reading import Reading, Value
-from studio.evidence.tables import Table
+from studio.evidence.layout.tables import Table
+from studio.evidence.values.normal import normal
+from studio.evidence.values.reading import Reading, Value
 
 _CODE = re.compile(r"\s*(0\d|\+|\d{16})")
 """Account codes, phone numbers and card numbers would lose digits as numbers."""

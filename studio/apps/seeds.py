@@ -11,10 +11,10 @@ from studio.apps.model import Column, TableSpec
 from studio.base.text import did_you_mean, shorten
 from studio.evidence.document import Document
 from studio.evidence.errors import EvidenceError, TooLarge
+from studio.evidence.layout.tables import Table as FoundTable
+from studio.evidence.layout.tables import tables_in
 from studio.evidence.limits import CELLS, Allowance
 from studio.evidence.read import read_document
-from studio.evidence.tables import Table as FoundTable
-from studio.evidence.tables import tables_in
 
 MAX_COLUMNS = 500
 """SQLite nests an expression at most 1,000 deep, and a search names every column."""

@@ -10,7 +10,7 @@ from studio.audit.record import Solved
 from studio.audit.view import View
 from studio.evidence.document import Document
 from studio.evidence.folder import Folder
-from studio.evidence.mentions import mentions
+from studio.evidence.values.mentions import mentions
 from studio.grade.commands import Commands
 from studio.grade.judge.shelf import Shelf
 from studio.grade.judge.tools import reading_tools, run_tool

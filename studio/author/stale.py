@@ -8,9 +8,9 @@ from typing import Any
 from studio.author.picking.answer import Answer
 from studio.author.picking.values import expectation, number_text
 from studio.evidence.errors import EvidenceError
-from studio.evidence.locate import locate
-from studio.evidence.reading import Reading
-from studio.grade.sense import rubric_number
+from studio.evidence.locators.locate import locate
+from studio.evidence.values.reading import Reading
+from studio.grade.faults import rubric_number
 from studio.grade.verdict import Verdict
 from studio.ladder.edit import Editor
 from studio.ladder.ladder import Item, Ladder

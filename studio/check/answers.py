@@ -14,9 +14,9 @@ from typing import NamedTuple
 from studio.check.scope import Entry, Scope
 from studio.check.sieve import is_record, sieve
 from studio.check.words import fold, share, spaced, terms
-from studio.evidence.dates import dates_in, parse_dated
-from studio.evidence.normal import normal
-from studio.evidence.numbers import parse_number
+from studio.evidence.values.dates import dates_in, parse_dated
+from studio.evidence.values.normal import normal
+from studio.evidence.values.numbers import parse_number
 from studio.ladder.model import Check, listed
 
 _NUMBER = re.compile(

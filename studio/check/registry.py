@@ -8,7 +8,6 @@ from studio.check.rules import (
     chance,
     criteria,
     evidence,
-    fairness,
     files,
     leaks,
     level,
@@ -21,6 +20,7 @@ from studio.check.rules import (
     unstated,
     wording,
 )
+from studio.check.rules import strictness as fairness
 
 READER_RULES: dict[str, Rule] = rules_in(reader)
 RULES: dict[str, Rule] = {

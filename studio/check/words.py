@@ -8,7 +8,7 @@ from functools import cached_property, lru_cache, wraps
 from itertools import filterfalse
 from typing import TypeVar
 
-from studio.evidence.normal import narrow
+from studio.evidence.values.normal import narrow
 
 T = TypeVar("T")
 

@@ -7,9 +7,9 @@ from studio.base.text import did_you_mean, shell_word, shorten, table
 from studio.cli.reply import Reply
 from studio.cli.runs import criterion_rows, my_name
 from studio.grade.verdict import Verdict
-from studio.report.drill import Drill, Opened, find_sittings
+from studio.report.attempts.details import Drill, Opened, find_sittings
 from studio.report.report import Report
-from studio.report.runs import Sitting, Summary
+from studio.report.sources.runs import Sitting, Summary
 from studio.run.results.summary import MET
 
 _MARKS = {Verdict.MET: "✓ met", Verdict.UNMET: "✗ unmet", Verdict.UNKNOWN: "? unknown"}

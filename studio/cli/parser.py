@@ -27,7 +27,7 @@ class Parser(argparse.ArgumentParser):
 def command_modules() -> dict[str, str]:
     """Each command's name and the module that implements it."""
     return {
-        name: f"{commands.__name__}.{name.replace('-', '_')}{'_' * keyword.iskeyword(name)}"
+        name: f"{commands.__name__}.{stage}.{name.replace('-', '_')}{'_' * keyword.iskeyword(name)}"
         for stage, (_, names) in commands.STAGES.items()
         for name in names.split()
     }

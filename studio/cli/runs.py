@@ -11,9 +11,9 @@ from studio.grade.verdict import Waits
 from studio.ladder.model import Criterion
 from studio.llm.usage import Usage
 from studio.run.events import Event, Happening, Listener
-from studio.run.queue import Item, default_name, described
+from studio.run.grading.queue import Item, default_name, described
+from studio.run.results.score import Standing, marks_of
 from studio.run.results.summary import OWN, ClimbRow, LinkRow, Summary
-from studio.run.score import Standing, marks_of
 
 
 @contextmanager

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from studio.ladder.edit import Editor
 from studio.ladder.model import Check, Criterion, Locator, Reuse, ReuseKind
-from studio.review.new import start_ladder
 from studio.review.session import Session
+from studio.review.submitting.new import start_ladder
 
 
 @dataclass(frozen=True)

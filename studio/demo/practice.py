@@ -12,10 +12,10 @@ from pathlib import Path
 from studio.base.errors import BadInput, Refused
 from studio.base.files import is_litter, write_atomic
 from studio.base.places import studio_home
-from studio.review.members import admit
 from studio.review.session import Session
-from studio.review.start import init, join
 from studio.review.store.git import run_git
+from studio.review.team.members import admit
+from studio.review.team.start import init, join
 
 FORMAT = 1
 INNER = ".practice"

@@ -16,22 +16,22 @@ from studio.demo.practice import AUTHOR, MAINTAINER, PEOPLE, REVIEWERS, Practice
 from studio.ladder.edit import Editor
 from studio.ladder.finding import Finding
 from studio.ladder.workspace import ladder_folders
-from studio.report.brief import short_table
-from studio.review.gate import Assignment, assign
-from studio.review.promote import promote
-from studio.review.reading import open_submission
-from studio.review.releases.make import release, release_folders
+from studio.report.output.short_table import short_table
+from studio.review.assigning.gate import Assignment, assign
+from studio.review.overview.status import gate_summary, status
+from studio.review.publishing.promote import promote
+from studio.review.publishing.release import release, release_folders
+from studio.review.reviewing.reading import open_submission
+from studio.review.reviewing.verdict import give_verdict
 from studio.review.session import Session
-from studio.review.status import gate_summary, status
-from studio.review.submit import submit
-from studio.review.sync import sync
-from studio.review.verdict import give_verdict
-from studio.review.verify import verify
+from studio.review.sharing.sync import sync
+from studio.review.submitting.submit import submit
+from studio.review.verifying.verify import verify
 from studio.run.agents.choose import name_agent
 from studio.run.exam import run_exam
-from studio.run.folder import read_run
 from studio.run.plan import Entry, Options
-from studio.run.score import completion
+from studio.run.results.score import completion
+from studio.run.storage.folder import read_run
 
 EXAMPLE = "month-end-close"
 RELEASE = "practice-1"

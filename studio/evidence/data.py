@@ -8,7 +8,7 @@ from typing import Any
 from studio.evidence import limits
 from studio.evidence.document import Document, KeyPath, Sheet, sheet_of
 from studio.evidence.errors import TooLarge
-from studio.evidence.normal import closeness
+from studio.evidence.values.normal import closeness
 
 _STEP = re.compile(r"""\[\s*['"]?([^\]]*?)['"]?\s*\]|([^.\[\]]+)""")
 

@@ -5,9 +5,9 @@ from contextlib import closing
 from studio.evidence.document import Cell, Sheet, Spot
 from studio.evidence.folder import Folder
 from studio.evidence.formats.database import fetch, opened, with_strict_names
-from studio.evidence.found import Found
+from studio.evidence.locators.found import Found
 from studio.evidence.read import is_database
-from studio.evidence.reading import Reading, Value
+from studio.evidence.values.reading import Reading, Value
 
 
 def run_query(folder: Folder, file: str, sql: str, reading: Reading | None = None) -> Sheet:

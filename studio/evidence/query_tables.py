@@ -6,13 +6,13 @@ from collections.abc import Iterable
 from decimal import Decimal
 
 from studio.evidence.data import grids
-from studio.evidence.dates import Day
 from studio.evidence.document import Document, Sheet, Spot
 from studio.evidence.formats.database import names_in, quoted
-from studio.evidence.normal import closeness, squeezed
-from studio.evidence.reading import Reading, Value
-from studio.evidence.select import records_and_totals, values_at
-from studio.evidence.tables import Table, tables_in, tables_with
+from studio.evidence.layout.tables import Table, tables_in, tables_with
+from studio.evidence.locators.select import records_and_totals, values_at
+from studio.evidence.values.dates import Day
+from studio.evidence.values.normal import closeness, squeezed
+from studio.evidence.values.reading import Reading, Value
 
 _MOST_COLUMNS = 1000
 _EVERY_COLUMN = re.compile(r"(?:select|distinct|[,.])\s*\*|\bnatural\b|sqlite_(?:master|schema)|pragma_", re.IGNORECASE)

@@ -12,8 +12,8 @@ from studio.evidence import limits
 from studio.evidence.document import Cell, Spot
 from studio.evidence.errors import TooLarge, Unsupported
 from studio.evidence.folder import Folder
-from studio.evidence.found import Found
-from studio.evidence.reading import Value
+from studio.evidence.locators.found import Found
+from studio.evidence.values.reading import Value
 from studio.sandbox.sandbox import Limits, Result, Sandbox, SandboxError
 
 

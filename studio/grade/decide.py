@@ -6,11 +6,11 @@ from itertools import combinations
 from studio.evidence.document import Spot
 from studio.evidence.errors import Ambiguous, BadCriterion, Faulty, NotFound, QueryFailed
 from studio.evidence.folder import Folder
-from studio.evidence.reading import Doubt, Reading
+from studio.evidence.values.reading import Doubt, Reading
 from studio.grade.checks import mentions, presence, sets, table, unchanged, values
 from studio.grade.checks.context import Context, Ruling
+from studio.grade.faults import source_of
 from studio.grade.folders import LevelFolders
-from studio.grade.sense import source_of
 from studio.ladder.model import Check, Criterion
 
 _CHECKS: dict[Check, Callable[[Context], Ruling]] = {

@@ -15,12 +15,12 @@ from studio.harbor.remote import Backend, HarborSandbox
 from studio.ladder.ladder import Ladder
 from studio.llm.budget import Budget
 from studio.run.agents.choose import HARNESSES, WITHOUT_CODE, client_for
-from studio.run.engine import ThisMachine, require_sockets
-from studio.run.local import local_environment
+from studio.run.environment.engine import ThisMachine, require_sockets
+from studio.run.environment.local import local_environment
 from studio.run.plan import Survey
 from studio.run.protocol import Agent, Environment
-from studio.run.record import Contestant
-from studio.run.store import Store
+from studio.run.storage.record import Contestant
+from studio.run.storage.store import Store
 
 
 class WithHarnesses(ThisMachine):

@@ -11,10 +11,10 @@ from studio.base.files import copy_tree, list_folder
 from studio.base.text import shorten
 from studio.harbor.link import HarborError, Link, harbor_python
 from studio.llm.client import Client
-from studio.run.local import HOME
+from studio.run.environment.local import HOME
 from studio.run.protocol import Environment, Task, Work
-from studio.run.record import Contestant
-from studio.run.transcript import Step, output_of, said
+from studio.run.storage.record import Contestant
+from studio.run.storage.transcript import Step, output_of, said
 
 PROGRAM = {"claude-code": "claude", "codex": "codex", "hermes": "hermes", "openclaw": "openclaw"}
 MAX_LOG_BYTES = 512 << 20

@@ -18,7 +18,7 @@ from studio.harbor.layout import CONTENT, HANDED_IN, LEVEL_FILE, PRIVATE, our_co
 from studio.ladder.ladder import Ladder, Level
 from studio.ladder.model import Check
 from studio.ladder.state import removed_by, start_state
-from studio.run.record import Rules
+from studio.run.storage.record import Rules
 from studio.sandbox.other_user import ADD_USER, PACKAGES, USER
 from studio.sandbox.sandbox import WORK
 

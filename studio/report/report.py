@@ -11,18 +11,18 @@ from typing import TYPE_CHECKING, NamedTuple
 from studio.base.errors import BadInput
 from studio.base.progress import Progress, silent
 from studio.base.text import count
-from studio.report import screening
-from studio.report.gains import AfterTurn, Gain, gains_of, gains_over, turn_curve
-from studio.report.mending import Saturated, Suspect, find_saturated, find_suspects
-from studio.report.pooling import pooled
-from studio.report.ranking import Board, boards_of
-from studio.report.results import HELD_OUT, Config, Setup
-from studio.report.runs import Sitting, Summary, summarise
-from studio.report.scores import Scores
+from studio.report.attempts import screening
+from studio.report.attempts.suspects import Saturated, Suspect, find_saturated, find_suspects
+from studio.report.sources.pooling import pooled
+from studio.report.sources.results import HELD_OUT, Config, Setup
+from studio.report.sources.runs import Sitting, Summary, summarise
+from studio.report.stats.gains import AfterTurn, Gain, gains_of, gains_over, turn_curve
+from studio.report.stats.ranking import Board, boards_of
+from studio.report.stats.scores import Scores
 from studio.run.results.summary import OWN
 
 if TYPE_CHECKING:
-    from studio.report.labels import Label
+    from studio.report.attempts.labels import Label
 
 SCREENED_UNASKED = 300
 """The most passing attempts that a report reads through without being asked to."""
@@ -83,7 +83,7 @@ class Report:
         return run.configs
 
     def _read_file(self, path: Path, earlier: list[Config]) -> list[Config]:
-        from studio.report.sheet import read_results
+        from studio.report.sources.results_file import read_results
 
         configs = read_results(path, self.warnings.append)
         setups = {config.setup for config in earlier}
@@ -122,7 +122,7 @@ class Report:
         """For each run that has any, the labels that stand."""
         if not (labelled := [run for run in self.runs if (run.path / "labels").is_dir()]):
             return {}
-        from studio.report.labels import read_labels
+        from studio.report.attempts.labels import read_labels
 
         return {run.path: read_labels(run) for run in labelled}
 
@@ -138,7 +138,7 @@ class Report:
 
     def label(self, run: Summary, sitting: Sitting, kind: str, *, by: str, note: str = "") -> "Label":
         """Label an attempt, and count it from now on."""
-        from studio.report.labels import give_label, read_labels
+        from studio.report.attempts.labels import give_label, read_labels
 
         given = give_label(run, sitting, kind, by=by, note=note)
         self.labels[run.path] = read_labels(run)

@@ -16,13 +16,13 @@ from studio.llm.errors import OverBudget
 from studio.llm.trim import clip
 from studio.llm.usage import Usage
 from studio.run.events import Event, Happening, Listener, unheard
-from studio.run.marker import Marker
+from studio.run.grading.marker import Marker
 from studio.run.protocol import Agent, Environment, Task
-from studio.run.record import Attempt, Climb, Rules, State, Turn
-from studio.run.score import next_attempt
-from studio.run.snapshot import load
+from studio.run.results.score import next_attempt
 from studio.run.stakeholder import questions
-from studio.run.transcript import Step, said, trajectory
+from studio.run.storage.record import Attempt, Climb, Rules, State, Turn
+from studio.run.storage.snapshot import load
+from studio.run.storage.transcript import Step, said, trajectory
 
 MESSAGE_CHARACTERS = 8000
 

@@ -6,7 +6,7 @@ from enum import StrEnum
 
 from studio.grade.verdict import Outcome
 from studio.llm.usage import Usage
-from studio.run.record import Climb
+from studio.run.storage.record import Climb
 
 
 class Happening(StrEnum):

@@ -17,11 +17,9 @@ from studio.grade.verdict import Judge
 from studio.llm.budget import Budget
 from studio.run.agents.choose import WITHOUT_CODE
 from studio.run.climb import Climber
-from studio.run.engine import Engine, ThisMachine
+from studio.run.environment.engine import Engine, ThisMachine
 from studio.run.events import Event, Happening, Listener, unheard
-from studio.run.folder import RunFolder, is_run
-from studio.run.links import open_forks, own_part
-from studio.run.marker import choose_grader, marker_for, own_grader
+from studio.run.grading.marker import choose_grader, marker_for, own_grader
 from studio.run.plan import (
     Entry,
     Options,
@@ -32,9 +30,11 @@ from studio.run.plan import (
     same_plan,
     survey_run,
 )
-from studio.run.record import OWN, Climb, Rules, Run, State
-from studio.run.score import Standing, can_go_on, score
+from studio.run.results.links import open_forks, own_part
+from studio.run.results.score import Standing, can_go_on, score
 from studio.run.stakeholder.questions import AsWritten, Voice
+from studio.run.storage.folder import RunFolder, is_run
+from studio.run.storage.record import OWN, Climb, Rules, Run, State
 from studio.run.threads import in_threads
 from studio.sandbox.leftovers import wipe
 

@@ -14,10 +14,10 @@ from studio.base.processes import in_processes
 from studio.base.text import count
 from studio.ladder.ladder import Ladder
 from studio.ladder.model import Check
-from studio.run.folder import RunFolder, runs_home
-from studio.run.record import FOLDER_NAME, OWN, Contestant, GraderInfo, LadderInfo, LevelInfo, Rules, Run
 from studio.run.stakeholder.questions import out_of_reach
-from studio.run.transcript import now
+from studio.run.storage.folder import RunFolder, runs_home
+from studio.run.storage.record import FOLDER_NAME, OWN, Contestant, GraderInfo, LadderInfo, LevelInfo, Rules, Run
+from studio.run.storage.transcript import now
 
 
 @dataclass(frozen=True)

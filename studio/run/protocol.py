@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Any, Protocol
 from studio.base.files import Tree
 from studio.ladder.ladder import Ladder, Level
 from studio.llm.usage import Usage
-from studio.run.record import Contestant, State
-from studio.run.transcript import Step
+from studio.run.storage.record import Contestant, State
+from studio.run.storage.transcript import Step
 from studio.sandbox.sandbox import Result
 
 if TYPE_CHECKING:

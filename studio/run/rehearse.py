@@ -10,12 +10,12 @@ from studio.evidence.folder import Folder, Parses
 from studio.grade.verdict import Judge, LevelGrade
 from studio.ladder.ladder import Ladder
 from studio.run.climb import Climber
-from studio.run.local import local_environment
-from studio.run.marker import Marker
+from studio.run.environment.local import local_environment
+from studio.run.grading.marker import Marker
 from studio.run.protocol import Agent
-from studio.run.record import Climb, Rules, State
-from studio.run.snapshot import evidence
-from studio.run.store import Store
+from studio.run.storage.record import Climb, Rules, State
+from studio.run.storage.snapshot import evidence
+from studio.run.storage.store import Store
 from studio.sandbox.sandbox import Sandbox
 
 

@@ -72,7 +72,7 @@ def test_the_end_of_input_is_a_no(monkeypatch):
 
 def test_a_fault_of_ours_is_no_traceback(studio, monkeypatch):
     monkeypatch.delenv("STUDIO_DEBUG")
-    monkeypatch.setattr("studio.cli.commands.config.run", lambda args: 1 / 0)
+    monkeypatch.setattr("studio.cli.commands.setup.config.run", lambda args: 1 / 0)
     ran = studio("config")
     assert ran.status == 3 and "fault in Ladder Studio" in ran.err and "Traceback" not in ran.err
 

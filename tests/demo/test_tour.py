@@ -8,7 +8,7 @@ import pytest
 from studio.base.errors import BadInput
 from studio.demo import story
 from studio.demo.practice import Practice
-from studio.review.verify import verify
+from studio.review.verifying.verify import verify
 from tools.generate import ROOT
 
 

@@ -9,7 +9,7 @@ import xlsxwriter
 from openpyxl.worksheet.formula import ArrayFormula
 from openpyxl.worksheet.table import Table
 
-from studio.evidence.formulas import stale_results
+from studio.evidence.formats.workbooks.formulas import stale_results
 from studio.evidence.read import read_document
 from tests.support.documents import repacked, try_criterion, xlsx
 

@@ -6,11 +6,11 @@ from decimal import Decimal
 from hypothesis import given
 from hypothesis import strategies as st
 
-from studio.evidence.dates import dates_in, parse_date, parse_dated
 from studio.evidence.document import address, parse_address
-from studio.evidence.mentions import mentions
-from studio.evidence.normal import normal
-from studio.evidence.numbers import numbers_in, parse_amount, parse_number
+from studio.evidence.values.dates import dates_in, parse_date, parse_dated
+from studio.evidence.values.mentions import mentions
+from studio.evidence.values.normal import normal
+from studio.evidence.values.numbers import numbers_in, parse_amount, parse_number
 
 WIDE = {code: code + 0xFEE0 for code in range(0x21, 0x7F)}
 

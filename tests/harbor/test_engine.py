@@ -4,7 +4,7 @@ import subprocess
 
 import pytest
 
-from studio.run.folder import RunFolder, read_run
+from studio.run.storage.folder import RunFolder, read_run
 from tests.support.harbor import desk_ladder, verdicts
 from tests.support.ladders import EXAMPLES
 from tests.support.runs import SOLVE, word_ladder

@@ -5,7 +5,7 @@ from contextlib import closing
 
 from studio.harbor.link import Link
 from studio.run.agents.choose import HARNESSES
-from studio.run.folder import read_run
+from studio.run.storage.folder import read_run
 from tests.support.ladders import write_files
 from tests.support.runs import word_ladder
 

@@ -6,9 +6,9 @@ import re
 import pytest
 
 from studio.llm.client import Client
-from studio.run.folder import RunFolder
 from studio.run.relay.server import DUMMY_KEY
-from studio.run.snapshot import load
+from studio.run.storage.folder import RunFolder
+from studio.run.storage.snapshot import load
 from tests.support.harbor import desk_ladder
 from tests.support.harness_api import harness_api
 from tests.support.needs import need

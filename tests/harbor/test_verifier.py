@@ -8,9 +8,9 @@ from studio.base.errors import Unfinished
 from studio.harbor.inside.verifier import verify
 from studio.harbor.layout import state_file
 from studio.ladder.read import read_ladder
-from studio.run.record import State
-from studio.run.snapshot import capture
-from studio.run.store import Store
+from studio.run.storage.record import State
+from studio.run.storage.snapshot import capture
+from studio.run.storage.store import Store
 from tests.support.ladders import write_files
 from tests.support.runs import HUMAN, rubric, word_ladder
 

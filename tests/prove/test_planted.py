@@ -3,7 +3,7 @@
 import pytest
 
 from studio.ladder.read import read_ladder
-from studio.run.marker import runs_commands
+from studio.run.grading.marker import runs_commands
 from tests.support import planted_climb, planted_prove
 from tests.support.ladders import EXAMPLES
 from tests.support.planting import NoRoom, plant

@@ -8,10 +8,11 @@ import time
 import openpyxl
 import pytest
 
-from studio.report import report, screening
-from studio.report.brief import short_table
-from studio.run.folder import RunFolder
-from studio.run.transcript import acted, said
+from studio.report import report
+from studio.report.attempts import screening
+from studio.report.output.short_table import short_table
+from studio.run.storage.folder import RunFolder
+from studio.run.storage.transcript import acted, said
 from tests.support.ladders import write_files
 from tests.support.results import Pupil, wrong_from
 from tests.support.runs import HUMAN, level_yaml, rubric, word_ladder

@@ -4,8 +4,8 @@ import os
 
 import pytest
 
-from studio.review.promote import promote
-from studio.review.verdict import give_verdict
+from studio.review.publishing.promote import promote
+from studio.review.reviewing.verdict import give_verdict
 from tests.support.team import Crew
 
 

@@ -3,7 +3,7 @@
 import pytest
 
 from studio.review.diff import changes_between
-from studio.review.releases.changes import effect_of
+from studio.review.publishing.changes import effect_of
 from studio.review.store.git import Repository
 from studio.review.store.records import Submission
 from tests.support.team import git

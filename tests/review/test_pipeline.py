@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from studio.cli.commands.open import what_to_open
+from studio.cli.commands.writing.open import what_to_open
 from tests.support.ladders import small_ladder
 from tests.support.team import git
 

@@ -12,12 +12,12 @@ import pytest
 from studio import __version__
 from studio.base.errors import BadInput, Cancelled, Refused, Unfinished
 from studio.ladder.digest import digest_of_folder
-from studio.review.releases.make import release
+from studio.review.publishing.release import release
 from studio.run.events import Happening
 from studio.run.exam import Means, run_exam
-from studio.run.folder import RunFolder, find_runs, read_run
 from studio.run.plan import Options
-from studio.run.score import completion
+from studio.run.results.score import completion
+from studio.run.storage.folder import RunFolder, find_runs, read_run
 from tests.support.ladders import EXAMPLES, write_files
 from tests.support.needs import need
 from tests.support.runs import Scripted, level_yaml, rubric, word_ladder
@@ -181,7 +181,7 @@ def test_a_record_that_cannot_be_trusted_is_refused(studio, ladder, out, file, o
 
 
 def test_a_ladder_that_left_memory_is_verified_when_it_is_read_again(tmp_path, monkeypatch):
-    monkeypatch.setattr("studio.run.folder._KEPT_LADDERS", 1)
+    monkeypatch.setattr("studio.run.storage.folder._KEPT_LADDERS", 1)
     folder = RunFolder(tmp_path / "run")
     kept = {}
     for id in "abc":
@@ -233,7 +233,7 @@ def test_a_full_disk_stops_the_run_and_the_same_command_finishes_it(studio, ladd
 
 
 def test_a_command_that_met_a_full_disk_is_not_scored(studio, bubblewrap, ladder, out, monkeypatch):
-    monkeypatch.setattr("studio.run.local._FULL_BYTES", 1 << 70)
+    monkeypatch.setattr("studio.run.environment.local._FULL_BYTES", 1 << 70)
     ran = studio("run", ladder, "--agent", "command", "--command", "false", "--out", out)
     assert ran.status == 3 and "disk was full" in ran.out and read_run(out).climbs[0].attempts == []
 
@@ -242,5 +242,5 @@ def test_ctrl_c_while_the_ladders_are_frozen_leaves_nothing(studio, ladder, out,
     def interrupted(folder):
         raise KeyboardInterrupt
 
-    monkeypatch.setattr("studio.run.folder.read_ladder", interrupted)
+    monkeypatch.setattr("studio.run.storage.folder.read_ladder", interrupted)
     assert studio("run", ladder, "--agent", "idle", "--out", out).status == 3 and not out.exists()

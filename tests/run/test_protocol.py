@@ -10,11 +10,11 @@ from studio.grade.verdict import Outcome
 from studio.ladder.read import read_ladder
 from studio.ladder.state import start_state
 from studio.run.agents.scripted import Idle, Reference
-from studio.run.folder import RunFolder
-from studio.run.links import link_tests
-from studio.run.record import Rules
 from studio.run.rehearse import rehearse
-from studio.run.score import Standing, can_go_on, completion, score
+from studio.run.results.links import link_tests
+from studio.run.results.score import Standing, can_go_on, completion, score
+from studio.run.storage.folder import RunFolder
+from studio.run.storage.record import Rules
 from tests.support.ladders import write_files
 from tests.support.runs import HUMAN, Scripted, level_yaml, rubric, word_ladder
 

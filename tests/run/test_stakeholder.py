@@ -5,7 +5,7 @@ from collections import Counter
 import pytest
 
 from studio.base.errors import BadInput
-from studio.run.score import Standing, completion, score
+from studio.run.results.score import Standing, completion, score
 from studio.run.stakeholder.personas import read_personas
 from tests.support.ladders import write_files
 from tests.support.model_server import fail, say

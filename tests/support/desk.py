@@ -2,7 +2,7 @@
 
 import pytest
 
-from studio.review.sync import sync
+from studio.review.sharing.sync import sync
 from studio.tui.app import StudioApp
 from studio.tui.editing import autosave, checks
 from tests.support.team import Crew

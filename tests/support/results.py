@@ -2,10 +2,10 @@
 
 import csv
 
-from studio.report.results import Config, Facts, Result, Setup
+from studio.report.sources.results import Config, Facts, Result, Setup
 from studio.run.agents.scripted import Reference
 from studio.run.protocol import Work
-from studio.run.record import Contestant
+from studio.run.storage.record import Contestant
 from tests.support.runs import Scripted
 
 

@@ -4,12 +4,12 @@ from dataclasses import dataclass, field
 
 from studio.run.agents.choose import name_agent
 from studio.run.agents.scripted import Reference
-from studio.run.engine import ThisMachine
+from studio.run.environment.engine import ThisMachine
 from studio.run.exam import Means, resume_exam, run_exam
-from studio.run.folder import read_run
 from studio.run.plan import Options
 from studio.run.protocol import Work
-from studio.run.record import Rules
+from studio.run.storage.folder import read_run
+from studio.run.storage.record import Rules
 from tests.support.ladders import write_files
 
 

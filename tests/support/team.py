@@ -5,9 +5,14 @@ import subprocess
 from pathlib import Path
 
 from studio.ladder.render import render
-from studio.review import exchange, gate, members, promote, start, submit, verdict
+from studio.review.assigning import gate
+from studio.review.publishing import promote
+from studio.review.reviewing import verdict
 from studio.review.session import Session
+from studio.review.sharing import exchange
 from studio.review.store.branches import RECORDS
+from studio.review.submitting import submit
+from studio.review.team import members, start
 from tests.support.ladders import small_ladder
 
 WAIVER = "No model in this test"

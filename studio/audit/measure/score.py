@@ -9,7 +9,7 @@ from studio.audit.measure.cases import Case
 from studio.audit.record import Audit, Fault
 from studio.base.errors import Cancelled
 from studio.base.progress import Progress, silent
-from studio.grade.judge.rates import Figure, rate
+from studio.grade.calibration.rates import Figure, rate
 from studio.ladder.finding import Severity
 from studio.ladder.policy import Policy
 from studio.ladder.typed import read_text

@@ -6,9 +6,9 @@ from statistics import median
 from studio.author.importing import notes
 from studio.author.importing.columns import roles_of
 from studio.author.importing.source import Row, Source, require_modest
-from studio.author.shown import shown_text
+from studio.author.number_formats import shown_text
 from studio.evidence.document import Sheet, column_letters
-from studio.evidence.tables import merged_area
+from studio.evidence.layout.tables import merged_area
 
 _HEADER_ROWS = 30
 _CODE = re.compile(r"[\w.#-]*\d[\w.-]*", re.ASCII)

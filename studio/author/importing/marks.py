@@ -5,8 +5,8 @@ import unicodedata
 from collections.abc import Mapping
 
 from studio.author.importing.columns import folded
-from studio.evidence.normal import bare_name
-from studio.evidence.records import is_total_label
+from studio.evidence.layout.records import is_total_label
+from studio.evidence.values.normal import bare_name
 
 _YES = frozenset(["true", "yes", "y", "1", "x", "是"])
 _NO = frozenset(["false", "no", "n", "0", "否"])

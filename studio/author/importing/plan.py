@@ -19,7 +19,7 @@ from studio.base.errors import BadInput
 from studio.base.text import shorten
 from studio.check.phrasing import demands
 from studio.check.rule import Words
-from studio.evidence.normal import normal
+from studio.evidence.values.normal import normal
 from studio.ladder.ladder import Item, Ladder, Level
 from studio.ladder.model import FORMAT, Criterion
 

@@ -6,7 +6,7 @@ from functools import cached_property
 
 from studio.evidence.document import Document, Spot
 from studio.evidence.folder import APP, Folder
-from studio.evidence.mentions import mentions
+from studio.evidence.values.mentions import mentions
 from studio.grade.level import Grader
 from studio.grade.verdict import CriterionGrade, Verdict
 from studio.ladder.ladder import Ladder

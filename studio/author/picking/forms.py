@@ -8,7 +8,7 @@ from studio.author.picking.offers import draft
 from studio.author.picking.places import Place, Places
 from studio.author.picking.values import expectation
 from studio.base.errors import Refused
-from studio.evidence.tables import Table
+from studio.evidence.layout.tables import Table
 from studio.grade.verdict import Verdict
 from studio.ladder.model import Check, Criterion
 

@@ -8,11 +8,11 @@ from functools import cached_property
 from itertools import combinations
 
 from studio.author.picking.values import day_text, is_sentence
-from studio.evidence.dates import Day
 from studio.evidence.document import Cell, Document
-from studio.evidence.reading import Reading
-from studio.evidence.select import value_at
-from studio.evidence.tables import Table
+from studio.evidence.layout.tables import Table
+from studio.evidence.locators.select import value_at
+from studio.evidence.values.dates import Day
+from studio.evidence.values.reading import Reading
 
 _KEY_COLUMNS = 6
 _PROFILE_ROWS = 50

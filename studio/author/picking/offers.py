@@ -12,13 +12,13 @@ from studio.author.picking.places import Place, Places, key_text
 from studio.author.picking.values import expectation, is_sentence, number_text, sensible_decimals
 from studio.base.text import shorten
 from studio.evidence.data import leaves
-from studio.evidence.dates import dates_in
 from studio.evidence.document import Spot, cell_of
-from studio.evidence.normal import narrow
-from studio.evidence.numbers import numbers_in
-from studio.evidence.reading import Reading
-from studio.evidence.select import value_at
-from studio.evidence.tables import Table
+from studio.evidence.layout.tables import Table
+from studio.evidence.locators.select import value_at
+from studio.evidence.values.dates import dates_in
+from studio.evidence.values.normal import narrow
+from studio.evidence.values.numbers import numbers_in
+from studio.evidence.values.reading import Reading
 from studio.ladder.edit import fresh_id
 from studio.ladder.model import Check, Criterion, Locator
 

@@ -12,15 +12,15 @@ from studio.author.picking.keys import Keys
 from studio.author.picking.values import is_sentence
 from studio.author.picking.wording import Wording
 from studio.evidence.data import follow, grids
-from studio.evidence.dates import Day
 from studio.evidence.document import Cell, KeyPath, Sheet, Spot, address, cell_of
 from studio.evidence.errors import EvidenceError
 from studio.evidence.folder import APP
-from studio.evidence.labels import Want
-from studio.evidence.locate import locate
-from studio.evidence.reading import Reading, Value
-from studio.evidence.records import filled, is_quantity
-from studio.evidence.tables import Table, tables_in
+from studio.evidence.layout.records import filled, is_quantity
+from studio.evidence.layout.tables import Table, tables_in
+from studio.evidence.locators.labels import Want
+from studio.evidence.locators.locate import locate
+from studio.evidence.values.dates import Day
+from studio.evidence.values.reading import Reading, Value
 from studio.ladder.model import Locator
 
 _LABELLED = re.compile(r"\W*([^:：]{1,60}?)\W*[:：]\s*(\S.*)")

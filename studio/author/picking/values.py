@@ -4,10 +4,10 @@ import re
 from decimal import Decimal
 from typing import Any
 
-from studio.author.shown import NumberFormat, number_format
-from studio.evidence.dates import Day
-from studio.evidence.normal import CJK
-from studio.evidence.reading import Reading, Value
+from studio.author.number_formats import NumberFormat, number_format
+from studio.evidence.values.dates import Day
+from studio.evidence.values.normal import CJK
+from studio.evidence.values.reading import Reading, Value
 from studio.ladder.model import Check
 
 _COUNTS = ("0|zero|零", "1|one|一", "2|two|两|二", "3|three|三", "4|four|四", "5|five|五", "6|six|六")

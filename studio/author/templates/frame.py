@@ -15,10 +15,10 @@ from studio.author.picking.values import is_sentence
 from studio.evidence.data import leaves
 from studio.evidence.document import BLANK, Cell, Document, Row, Section, Sheet, cell_of
 from studio.evidence.errors import EvidenceError
-from studio.evidence.normal import bare_name, name_key
-from studio.evidence.records import filled, is_quantity
-from studio.evidence.tables import Table, tables_in
-from studio.grade.sense import VALUE_CHECKS
+from studio.evidence.layout.records import filled, is_quantity
+from studio.evidence.layout.tables import Table, tables_in
+from studio.evidence.values.normal import bare_name, name_key
+from studio.grade.faults import VALUE_CHECKS
 from studio.ladder.model import listed
 
 TEMPLATE_WORDS = {"en": "template", "zh": "模板"}

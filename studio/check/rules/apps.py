@@ -9,7 +9,7 @@ from studio.check.rule import Hit, Place, Rule, Words, closest, some
 from studio.check.scope import Scope
 from studio.evidence.errors import EvidenceError
 from studio.evidence.folder import APP, Folder
-from studio.evidence.normal import best_closeness
+from studio.evidence.values.normal import best_closeness
 from studio.ladder.finding import Severity
 from studio.ladder.ladder import Ladder
 from studio.ladder.model import Locator, listed

@@ -16,8 +16,8 @@ from studio.check.rules.wording import is_placeholder
 from studio.check.scope import Entry, Scope
 from studio.check.words import spaced
 from studio.evidence.folder import Folder
-from studio.evidence.normal import best_closeness
-from studio.grade.sense import faults, source_of
+from studio.evidence.values.normal import best_closeness
+from studio.grade.faults import faults, source_of
 from studio.ladder.finding import Severity
 from studio.ladder.model import Check, Locator, listed
 from studio.ladder.state import matching, original_inputs

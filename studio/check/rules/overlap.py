@@ -8,8 +8,8 @@ from studio.check.phrasing import without_negation
 from studio.check.rule import Hit, Rule, Words, some
 from studio.check.scope import Entry, Scope
 from studio.check.words import fold, has_digit, tokens, word_set
-from studio.evidence.normal import squeezed
-from studio.evidence.numbers import parse_number
+from studio.evidence.values.normal import squeezed
+from studio.evidence.values.numbers import parse_number
 from studio.ladder.finding import Severity
 from studio.ladder.model import Check, Locator
 

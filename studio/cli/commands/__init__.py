@@ -1,4 +1,4 @@
-"""One module per command, named after it and imported only when it runs.
+"""One module per command, in the folder of its stage, named after it and imported only when it runs.
 
 A module's docstring is its help: a summary line, any detail, then "Example:". It defines
 `arguments(parser)` and `run(args) -> Reply`.

@@ -6,10 +6,10 @@ from decimal import ROUND_HALF_UP, Context, Decimal
 
 from studio.evidence.document import Document
 from studio.evidence.errors import Ambiguous
-from studio.evidence.normal import normal
-from studio.evidence.numbers import currency_in, is_currency, parse_amount, power_in, same_unit
-from studio.evidence.reading import Reading, Value, unit_of
-from studio.grade.sense import rubric_number
+from studio.evidence.values.normal import normal
+from studio.evidence.values.numbers import currency_in, is_currency, parse_amount, power_in, same_unit
+from studio.evidence.values.reading import Reading, Value, unit_of
+from studio.grade.faults import rubric_number
 from studio.ladder.model import Check, Criterion
 
 _STATED_UNIT = re.compile(r"单位 ?:? ?(?:人民币)?(?:万|千|亿|百万)元|\bin (?:\S{1,4} )?(?:thousands|millions)\b")

@@ -8,12 +8,12 @@ from typing import NamedTuple
 from studio.evidence.document import Spot
 from studio.evidence.errors import Ambiguous, BadCriterion, EvidenceError, Faulty, NotFound
 from studio.evidence.folder import Folder
-from studio.evidence.found import Found
-from studio.evidence.labels import Want
-from studio.evidence.locate import locate
-from studio.evidence.reading import Reading, Value
+from studio.evidence.locators.found import Found
+from studio.evidence.locators.labels import Want
+from studio.evidence.locators.locate import locate
+from studio.evidence.values.reading import Reading, Value
+from studio.grade.faults import source_of
 from studio.grade.folders import LevelFolders
-from studio.grade.sense import source_of
 from studio.ladder.model import Criterion, Locator, listed
 
 

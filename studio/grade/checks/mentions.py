@@ -10,11 +10,11 @@ from studio.evidence.document import BLANK, Cell, Document, Sheet, Spot
 from studio.evidence.errors import Ambiguous, EvidenceError, Faulty, Undecided, Unsupported
 from studio.evidence.folder import Folder
 from studio.evidence.formats.properties import authored
-from studio.evidence.found import Found
-from studio.evidence.locate import locate
-from studio.evidence.mentions import Prose
-from studio.evidence.reading import Doubt, Reading, Value
+from studio.evidence.locators.found import Found
+from studio.evidence.locators.locate import locate
 from studio.evidence.render import plain_sheet
+from studio.evidence.values.mentions import Prose
+from studio.evidence.values.reading import Doubt, Reading, Value
 from studio.grade.checks.context import Context, Ruling, on_each
 from studio.ladder.model import Locator
 

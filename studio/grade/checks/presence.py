@@ -5,10 +5,10 @@ import re
 from studio.evidence.document import Cell, Spot
 from studio.evidence.errors import Missing, NotFound, Unsupported
 from studio.evidence.folder import Folder
-from studio.evidence.found import Found
-from studio.evidence.reading import Value
+from studio.evidence.locators.found import Found
+from studio.evidence.locators.scope import scope_of
 from studio.evidence.render import plain_text
-from studio.evidence.scope import scope_of
+from studio.evidence.values.reading import Value
 from studio.grade.checks.context import Context, Ruling, names_only_a_file, on_each
 from studio.ladder.model import Locator
 

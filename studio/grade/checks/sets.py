@@ -9,13 +9,13 @@ from itertools import islice
 from typing import NamedTuple
 
 from studio.base.text import count, shorten
-from studio.evidence.dates import Day, parse_dated
 from studio.evidence.document import Cell
-from studio.evidence.found import Found
-from studio.evidence.normal import NOTHING, name_key, squeezed
-from studio.evidence.numbers import is_currency, same_unit
-from studio.evidence.reading import Doubt, Reading, Value, unit_of
-from studio.evidence.records import is_note, is_total_label
+from studio.evidence.layout.records import is_note, is_total_label
+from studio.evidence.locators.found import Found
+from studio.evidence.values.dates import Day, parse_dated
+from studio.evidence.values.normal import NOTHING, name_key, squeezed
+from studio.evidence.values.numbers import is_currency, same_unit
+from studio.evidence.values.reading import Doubt, Reading, Value, unit_of
 from studio.grade.checks.amounts import Precision
 from studio.grade.checks.context import Context, Ruling, on_each
 

@@ -12,19 +12,19 @@ from studio.base.text import count, shorten
 from studio.evidence.document import Cell, Document, Spot
 from studio.evidence.errors import Ambiguous, BadCriterion, Faulty, Unsupported
 from studio.evidence.folder import Folder
-from studio.evidence.locate import file_of
-from studio.evidence.mentions import Prose
-from studio.evidence.normal import NOTHING, squeezed
-from studio.evidence.numbers import power_in
-from studio.evidence.reading import Doubt, Reading, Value, needing_context, unit_of
-from studio.evidence.records import is_total_label
-from studio.evidence.scope import Scope, scope_of
-from studio.evidence.select import picking_headers, selected, tables_under, value_at
-from studio.evidence.tables import Names, Table
+from studio.evidence.layout.records import is_total_label
+from studio.evidence.layout.tables import Names, Table
+from studio.evidence.locators.locate import file_of
+from studio.evidence.locators.scope import Scope, scope_of
+from studio.evidence.locators.select import picking_headers, selected, tables_under, value_at
+from studio.evidence.values.mentions import Prose
+from studio.evidence.values.normal import NOTHING, squeezed
+from studio.evidence.values.numbers import power_in
+from studio.evidence.values.reading import Doubt, Reading, Value, needing_context, unit_of
 from studio.grade.checks.amounts import Precision, meanings, power_in_title, same_amount
 from studio.grade.checks.context import Context, Ruling, agreed
 from studio.grade.checks.sets import Keying, names_numbering
-from studio.grade.sense import source_of
+from studio.grade.faults import source_of
 from studio.ladder.model import Locator, listed
 
 _MEASURE = re.compile(r"\d [a-zµ°/]+\s*$")

@@ -9,16 +9,16 @@ from itertools import zip_longest
 from typing import NamedTuple
 
 from studio.evidence.data import grids, walk
-from studio.evidence.dates import Day
 from studio.evidence.document import Cell, Document, Sheet, Spot, cell_of
 from studio.evidence.errors import BadCriterion, Faulty, Unsupported
 from studio.evidence.folder import Folder
-from studio.evidence.found import Found
-from studio.evidence.locate import file_of
-from studio.evidence.numbers import same_unit
-from studio.evidence.reading import Reading, Value, unit_of
-from studio.evidence.records import filled
-from studio.evidence.scope import scope_of
+from studio.evidence.layout.records import filled
+from studio.evidence.locators.found import Found
+from studio.evidence.locators.locate import file_of
+from studio.evidence.locators.scope import scope_of
+from studio.evidence.values.dates import Day
+from studio.evidence.values.numbers import same_unit
+from studio.evidence.values.reading import Reading, Value, unit_of
 from studio.grade.checks.context import Context, Ruling, names_only_a_file
 
 _CONTENT_ASIDES = ("speaker notes", "text box", "hidden text", "script", "link")

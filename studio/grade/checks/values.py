@@ -5,18 +5,18 @@ import time
 from collections.abc import Callable, Iterator
 
 from studio.evidence import limits
-from studio.evidence.dates import Day
 from studio.evidence.document import Cell
 from studio.evidence.errors import Ambiguous, BadCriterion, Faulty
-from studio.evidence.found import Found
-from studio.evidence.labels import Want
-from studio.evidence.mentions import Prose
-from studio.evidence.normal import narrow, normal, squeezed, unticked
-from studio.evidence.numbers import power_in
-from studio.evidence.reading import Doubt, Reading, Value
+from studio.evidence.locators.found import Found
+from studio.evidence.locators.labels import Want
+from studio.evidence.values.dates import Day
+from studio.evidence.values.mentions import Prose
+from studio.evidence.values.normal import narrow, normal, squeezed, unticked
+from studio.evidence.values.numbers import power_in
+from studio.evidence.values.reading import Doubt, Reading, Value
 from studio.grade.checks.amounts import Precision, is_scaled, meanings, noise, power_in_title, same_amount
 from studio.grade.checks.context import Context, Ruling, on_each
-from studio.grade.sense import rubric_number
+from studio.grade.faults import rubric_number
 from studio.ladder.model import Criterion, listed
 
 _IN_WORDS = re.compile(

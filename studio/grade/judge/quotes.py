@@ -5,8 +5,8 @@ from bisect import bisect_right
 from itertools import accumulate
 
 from studio.evidence.document import Document
-from studio.evidence.normal import normal
 from studio.evidence.render import document_text, plain_text
+from studio.evidence.values.normal import normal
 
 SHORTEST = 4
 LONGEST = 2_000

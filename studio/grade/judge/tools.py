@@ -9,9 +9,9 @@ from pydantic import BaseModel, Field
 from studio.evidence.data import grids
 from studio.evidence.errors import EvidenceError
 from studio.evidence.folder import Folder
-from studio.evidence.normal import best_closeness
 from studio.evidence.query import run_query
 from studio.evidence.render import sheet_text
+from studio.evidence.values.normal import best_closeness
 from studio.grade.commands import Commands
 from studio.grade.judge.quotes import shown_text
 from studio.grade.judge.shelf import PAGE, Shelf

@@ -16,9 +16,9 @@ from studio.harbor.layout import CONTENT, HANDED_IN, LEVEL_FILE, PRIVATE, state_
 from studio.ladder.ladder import Ladder
 from studio.ladder.read import read_ladder
 from studio.ladder.state import original_inputs
-from studio.run.record import State
-from studio.run.snapshot import capture, capture_apps
-from studio.run.store import Store
+from studio.run.storage.record import State
+from studio.run.storage.snapshot import capture, capture_apps
+from studio.run.storage.store import Store
 from studio.sandbox.other_user import end_processes, hand_over
 from studio.sandbox.sandbox import PROGRAMS, WORK
 

@@ -13,10 +13,10 @@ from studio.grade.verdict import Outcome, Verdict
 from studio.harbor.layout import CONTENT, HANDED_IN, state_file
 from studio.ladder.ladder import Ladder
 from studio.ladder.read import read_ladder
-from studio.run.folder import read_stored
-from studio.run.record import State
-from studio.run.snapshot import evidence
-from studio.run.store import Store
+from studio.run.storage.folder import read_stored
+from studio.run.storage.record import State
+from studio.run.storage.snapshot import evidence
+from studio.run.storage.store import Store
 from studio.sandbox.other_user import PACKAGES, OtherUser
 from studio.sandbox.sandbox import Sandbox
 

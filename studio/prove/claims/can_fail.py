@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from studio.evidence.document import BLANK, Cell, Document, Spot, cell_of
 from studio.evidence.folder import APP, Folder
-from studio.evidence.tables import tables_with
+from studio.evidence.layout.tables import tables_with
 from studio.ladder.model import Check, Condition, Locator, listed
 from studio.prove import rules
 from studio.prove.damage.documents import with_rows_added, with_words

@@ -10,10 +10,10 @@ from studio.check.rule import some
 from studio.evidence.data import grids
 from studio.evidence.document import Cell, Document, Sheet, Spot
 from studio.evidence.folder import APP
-from studio.evidence.mentions import mentions
-from studio.evidence.normal import squeezed
+from studio.evidence.layout.tables import Table, tables_in
 from studio.evidence.render import plain_text
-from studio.evidence.tables import Table, tables_in
+from studio.evidence.values.mentions import mentions
+from studio.evidence.values.normal import squeezed
 from studio.grade.verdict import Outcome, Verdict
 from studio.ladder.finding import Severity
 from studio.ladder.model import Check, Locator

@@ -72,7 +72,7 @@ def prove_formulas(tester: Tester) -> None:
     for name, path in tester.level.reference.items():
         if not name.lower().endswith((".xlsx", ".xlsm")):
             continue
-        from studio.evidence.formulas import stale_results
+        from studio.evidence.formats.workbooks.formulas import stale_results
 
         try:
             stale = stale_results(path, name)

@@ -6,10 +6,10 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from studio.check.rule import Words
-from studio.check.rules.fairness import layout_is_fixed
+from studio.check.rules.strictness import layout_is_fixed
 from studio.evidence.document import BLANK, Document, Sheet
 from studio.evidence.folder import Folder
-from studio.evidence.tables import tables_in
+from studio.evidence.layout.tables import tables_in
 from studio.prove import rules
 from studio.prove.damage.documents import with_amounts, with_rows
 from studio.prove.damage.pieces import is_code

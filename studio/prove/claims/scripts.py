@@ -14,7 +14,7 @@ from studio.prove.engine.agents import SCRIPT_SECONDS, Script
 from studio.prove.engine.context import Context, Run
 from studio.prove.engine.tester import Tester, document_in
 from studio.prove.engine.tracker import Grades
-from studio.run.local import SOCKETS_REACH_THE_SANDBOX
+from studio.run.environment.local import SOCKETS_REACH_THE_SANDBOX
 
 
 def prove_scripts(context: Context, testers: Sequence[Tester]) -> dict[int, Run]:

@@ -6,10 +6,10 @@ from dataclasses import replace
 from functools import lru_cache
 from typing import Any
 
-from studio.evidence.dates import dates_in
 from studio.evidence.document import Cell, Document, KeyPath, Row, Section, Sheet, Spot, cell_of
-from studio.evidence.numbers import numbers_in
-from studio.evidence.tables import tables_in
+from studio.evidence.layout.tables import tables_in
+from studio.evidence.values.dates import dates_in
+from studio.evidence.values.numbers import numbers_in
 from studio.prove.damage.values import far_off, is_figure, number_in
 
 Change = Callable[[Cell], Cell]

@@ -11,7 +11,7 @@ from studio.base.text import shorten
 from studio.evidence.data import walk
 from studio.evidence.document import BLANK, Cell, Document, KeyPath, Sheet, Spot, cell_of
 from studio.evidence.folder import APP
-from studio.evidence.tables import Table, tables_in
+from studio.evidence.layout.tables import Table, tables_in
 from studio.prove.damage.documents import amounts_in, plain, with_amounts, with_rows_added, with_text, with_value
 from studio.prove.damage.values import Mistake, far_apart, is_figure, number_in, wrong_values
 

@@ -6,9 +6,9 @@ from datetime import date, timedelta
 from decimal import Decimal
 from enum import StrEnum
 
-from studio.evidence.dates import parse_date
 from studio.evidence.document import Cell, cell_of
-from studio.evidence.numbers import parse_amount
+from studio.evidence.values.dates import parse_date
+from studio.evidence.values.numbers import parse_amount
 
 _DIGITS = re.compile(r"\d(?:[\d.,' ]*\d)?")
 _LAST_DIGIT = re.compile(r"\d(?=\D*$)")

@@ -9,7 +9,7 @@ from studio.ladder.ladder import Level
 from studio.ladder.state import removed_by
 from studio.run.agents.scripted import Reference, Solve
 from studio.run.protocol import Agent, Environment, Task, Work
-from studio.run.record import Contestant
+from studio.run.storage.record import Contestant
 
 SCRIPT_SECONDS = 120.0
 _PROVER = Contestant(name="prove", harness="prove")

@@ -14,11 +14,11 @@ from studio.ladder.ladder import Ladder
 from studio.prove.damage.saving import save
 from studio.prove.engine.agents import ByLevel
 from studio.prove.engine.jobs import Jobs
-from studio.run.marker import runs_commands
+from studio.run.grading.marker import runs_commands
 from studio.run.protocol import Agent
-from studio.run.record import Rules
 from studio.run.rehearse import rehearse
-from studio.run.store import Store
+from studio.run.storage.record import Rules
+from studio.run.storage.store import Store
 from studio.sandbox.sandbox import Sandbox
 
 

@@ -14,10 +14,10 @@ from matplotlib.figure import Figure as Canvas
 from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullLocator, PercentFormatter
 
 from studio.base.text import printable, shorten
-from studio.report.figures import Figure
-from studio.report.gains import AfterTurn, Gain
-from studio.report.ranking import Board, Frontier
-from studio.report.results import Config
+from studio.report.sources.results import Config
+from studio.report.stats.figures import Figure
+from studio.report.stats.gains import AfterTurn, Gain
+from studio.report.stats.ranking import Board, Frontier
 
 P = ParamSpec("P")
 MOST_ROWS = 30

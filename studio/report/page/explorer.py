@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING, Any
 from studio.base.progress import Progress
 from studio.base.text import printable, shorten
 from studio.report.report import Report
-from studio.report.results import HELD_OUT, Config
-from studio.report.runs import Sitting, Summary
+from studio.report.sources.results import HELD_OUT, Config
+from studio.report.sources.runs import Sitting, Summary
 
 if TYPE_CHECKING:
-    from studio.report.drill import Opened
+    from studio.report.attempts.details import Opened
 
 MOST_CHARACTERS = 25_000_000
 """Of reasons and transcripts in one page. Browsers are slow to open more."""
@@ -49,7 +49,7 @@ def _config(config: Config, attempts: dict[tuple[str, str, int], list[Any]]) -> 
 
 def _details(report: Report, progress: Progress) -> dict[str, Any]:
     """Suspicious passes first, then failures, then the other passes, until the page is full."""
-    from studio.report.drill import Drill
+    from studio.report.attempts.details import Drill
 
     flagged = {(run.path, flag.attempt) for run, flag, _ in report.to_read()}
     details: dict[str, Any] = {}
@@ -72,7 +72,7 @@ def _detail(
     report: Report, run: Summary, sitting: Sitting, opened: "Opened", rubrics: dict[str, list[list[str]]]
 ) -> dict[str, Any]:
     from studio.llm.trim import clip
-    from studio.run.queue import described
+    from studio.run.grading.queue import described
 
     rubric = f"{opened.digest[:12]}/{sitting.level}"
     if opened.grades and rubric not in rubrics:

@@ -13,15 +13,15 @@ from studio import __version__
 from studio.base.files import write_atomic
 from studio.base.progress import Progress, silent
 from studio.base.text import count, printable
-from studio.report.board_tables import BOARD_TOPICS
-from studio.report.cells import Cell, Kind, Table, beyond_noise, repeats, shown
-from studio.report.figures import Figure
+from studio.report.output.board_tables import BOARD_TOPICS
+from studio.report.output.report_tables import gain_groups, gain_table, level_gain_table, tables_of
+from studio.report.output.table import Cell, Kind, Table, beyond_noise, repeats, shown
 from studio.report.page import charts
 from studio.report.page.explorer import explorer_data
-from studio.report.ranking import Board
 from studio.report.report import Report
-from studio.report.results import Config
-from studio.report.tables import gain_groups, gain_table, level_gain_table, tables_of
+from studio.report.sources.results import Config
+from studio.report.stats.figures import Figure
+from studio.report.stats.ranking import Board
 
 _HERE = Path(__file__).parent
 _MOST_ROWS = 400

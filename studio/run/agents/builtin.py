@@ -15,8 +15,8 @@ from studio.llm.client import Client
 from studio.llm.loop import LONGEST_RESULT, Conversation, Ending, Turn
 from studio.llm.tool import Tool, ToolError, typed_tool
 from studio.run.protocol import Environment, Task, Work
-from studio.run.record import Contestant
-from studio.run.transcript import Step, acted, output_of, said
+from studio.run.storage.record import Contestant
+from studio.run.storage.transcript import Step, acted, output_of, said
 
 DEFAULT_STEPS = 200
 NOTES_CHARACTERS = 12_000

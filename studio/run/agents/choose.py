@@ -6,7 +6,7 @@ from studio.llm.budget import Budget
 from studio.llm.client import Client
 from studio.run.agents.scripted import Command, Idle, Reference, Solve
 from studio.run.protocol import Agent
-from studio.run.record import Contestant
+from studio.run.storage.record import Contestant
 
 BUILT_IN = "built-in"
 WITHOUT_CODE = ("reference", "idle")

@@ -11,8 +11,8 @@ from studio.base.text import count
 from studio.ladder.state import removed_by
 from studio.llm.client import Client
 from studio.run.protocol import Environment, Task, Work
-from studio.run.record import Contestant
-from studio.run.transcript import acted, output_of, said
+from studio.run.storage.record import Contestant
+from studio.run.storage.transcript import acted, output_of, said
 
 _TRANSCRIPT_CHARACTERS = 200_000
 _BOM = b"\xef\xbb\xbf"

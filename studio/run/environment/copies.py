@@ -8,7 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from studio.base.files import Tree, copy_tree
-from studio.run.store import SMALL_BYTES, Stamp, Store, stamp_of
+from studio.run.storage.store import SMALL_BYTES, Stamp, Store, stamp_of
 
 _TICK_SECONDS = 0.025
 """Longer than a tick of the clock that dates files, on a file system that keeps finer times than `_COARSE_NS`."""

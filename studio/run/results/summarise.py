@@ -4,10 +4,10 @@ from collections.abc import Iterable, Iterator
 
 from studio.base.text import count
 from studio.grade.verdict import Outcome, Verdict
-from studio.run.links import LinkTally, has_work_left
-from studio.run.record import OWN, Attempt, Climb, Rules, Run
+from studio.run.results.links import LinkTally, has_work_left
+from studio.run.results.score import Score, Standing, level_outcome, score
 from studio.run.results.summary import MET, UNKNOWN, UNMET, AttemptRow, Checklist, ClimbRow, LinkRow, Pending, Summary
-from studio.run.score import Score, Standing, level_outcome, score
+from studio.run.storage.record import OWN, Attempt, Climb, Rules, Run
 
 _SIGNS = {Verdict.MET: MET, Verdict.UNMET: UNMET, Verdict.UNKNOWN: UNKNOWN}
 

@@ -130,7 +130,7 @@ def read_summary(path: Path, grader: str = OWN) -> Summary:
             head, _, body = (path / _FILE).read_bytes().partition(b"\n")
             if head == _head(fingerprint(path), body):
                 return Summary.from_data(json.loads(body.removesuffix(b"}")))
-    from studio.run.folder import RunFolder
+    from studio.run.storage.folder import RunFolder
 
     return RunFolder(path).summarise(grader)
 

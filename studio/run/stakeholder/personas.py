@@ -13,8 +13,8 @@ from studio.ladder.typed import strict_file
 from studio.llm.client import Client
 from studio.llm.fence import FENCE_RULE, fenced
 from studio.llm.loop import Conversation
-from studio.run.record import Answer
 from studio.run.stakeholder.questions import Question
+from studio.run.storage.record import Answer
 
 _SYSTEM = """\
 You play {name}, who has handed a piece of work to an assistant. {about}

@@ -6,7 +6,7 @@ from typing import Protocol
 
 from studio.ladder.ladder import Level
 from studio.ladder.model import Fact, Stakeholder
-from studio.run.record import Answer, Rules, Turn
+from studio.run.storage.record import Answer, Rules, Turn
 
 _WORDS = {
     "en": {

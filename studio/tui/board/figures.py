@@ -7,7 +7,7 @@ from textual.content import Content
 
 from studio.base.text import table
 from studio.ladder.model import ReuseKind
-from studio.review.board import Board, Covered
+from studio.review.overview.board import Board, Covered
 from studio.tui.fields.choices import KINDS, named
 from studio.tui.home.stages import stage_name
 from studio.tui.shell.text import MUTED, line, plain

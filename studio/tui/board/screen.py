@@ -8,11 +8,11 @@ from textual.containers import Horizontal, VerticalScroll
 from textual.content import Content
 from textual.widgets import Static
 
-from studio.review.board import Board, board
-from studio.review.inbox import Step, Task, inbox
+from studio.review.overview.board import Board, board
+from studio.review.overview.inbox import Step, Task, inbox
+from studio.review.overview.status import Standing, status
 from studio.review.session import Session
 from studio.review.state.case import Stage
-from studio.review.status import Standing, status
 from studio.tui.board import steps
 from studio.tui.board.figures import figures, span
 from studio.tui.home.stages import stage_name

@@ -8,11 +8,13 @@ from textual.content import Content
 
 from studio.base.progress import Progress
 from studio.base.settings import setting
-from studio.review import gate, members, promote
-from studio.review.feedback import Point
-from studio.review.releases.make import card_path, release
+from studio.review.assigning import gate
+from studio.review.publishing import promote
+from studio.review.publishing.release import card_path, release
 from studio.review.store.records import Suite
-from studio.review.verify import verify
+from studio.review.submitting.feedback import Point
+from studio.review.team import members
+from studio.review.verifying.verify import verify
 from studio.tui.fields.choices import named
 from studio.tui.reviewing.detail import gate_lines, point_lines
 from studio.tui.shell.dialogs import choose, confirm, tell

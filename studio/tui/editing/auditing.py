@@ -12,8 +12,8 @@ from studio.tui.shell.text import Mark
 from studio.tui.shell.words import t, tn
 
 if TYPE_CHECKING:
-    from studio.audit.last import Rehearsal
     from studio.audit.record import Fault
+    from studio.audit.rehearsal import Rehearsal
     from studio.tui.editing.desk import Desk
 
 
@@ -42,7 +42,7 @@ async def rehearse(desk: "Desk") -> None:
     app, folder, title = desk.app, desk.draft.editor.folder, t("Rehearse the audit")
 
     def prepare(progress: Progress) -> "Rehearsal":
-        from studio.audit.last import Rehearsal
+        from studio.audit.rehearsal import Rehearsal
 
         return Rehearsal(folder, progress)
 

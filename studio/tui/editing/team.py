@@ -17,9 +17,9 @@ from studio.tui.shell.jobs import quietly, run_job
 from studio.tui.shell.words import t, tn
 
 if TYPE_CHECKING:
-    from studio.review.comments import Thread
-    from studio.review.exchange import Receipt
-    from studio.review.feedback import Feedback
+    from studio.review.reviewing.comments import Thread
+    from studio.review.sharing.exchange import Receipt
+    from studio.review.submitting.feedback import Feedback
     from studio.tui.editing.desk import Desk
 
 
@@ -56,7 +56,7 @@ class Team:
         app = self.desk.studio
 
         def job() -> tuple[str, str, "Feedback"] | None:
-            from studio.review.feedback import feedback
+            from studio.review.submitting.feedback import feedback
 
             session = app.session
             if (
@@ -75,7 +75,7 @@ class Team:
 
     async def send(self) -> None:
         """Send the ladder for review, or lead to what is in the way."""
-        from studio.review.submit import NotReady, submit
+        from studio.review.submitting.submit import NotReady, submit
 
         desk, app = self.desk, self.desk.studio
         self.draft.save()
@@ -120,7 +120,7 @@ class Team:
 
     async def back_up(self) -> None:
         """Keep a copy of the draft with the team, unreviewed."""
-        from studio.review.submit import backup
+        from studio.review.submitting.submit import backup
 
         self.draft.save()
         await self._share(t("Backing up"), lambda _: backup(self.desk.studio.session, self.id), t("Backed up."))
@@ -151,7 +151,7 @@ class Team:
 
     async def reply(self, thread: "Thread") -> None:
         """Answer a comment."""
-        from studio.review.comments import reply
+        from studio.review.reviewing.comments import reply
 
         title, send = (
             t("Reply to {name}", name=thread.last.by),
@@ -161,13 +161,13 @@ class Team:
 
     async def resolve(self, thread: "Thread") -> None:
         """Mark a comment as dealt with."""
-        from studio.review.comments import resolve
+        from studio.review.reviewing.comments import resolve
 
         await self._share(t("Resolve"), lambda _: resolve(self.desk.studio.session, self.id, thread.id), t("Resolved."))
 
     async def dispute(self, fault: str) -> None:
         """Say why a finding of the audit is wrong."""
-        from studio.review.feedback import dispute
+        from studio.review.submitting.feedback import dispute
 
         text = t("Say why the audit is wrong. Both reviewers see it.")
         send = partial(dispute, self.desk.studio.session, self.id, fault)

@@ -14,7 +14,7 @@ from studio.tui.shell.text import MUTED, plain
 from studio.tui.shell.words import t
 
 if TYPE_CHECKING:
-    from studio.review.inbox import Task
+    from studio.review.overview.inbox import Task
     from studio.tui.home.tasks import Contents
 
 

@@ -19,7 +19,7 @@ _ASKED = ("title", "role", "domain", "language")
 
 async def new_ladder(app: "StudioApp", root: Path) -> None:
     """Ask for the setting, make the ladder and open it."""
-    from studio.review.new import start_ladder
+    from studio.review.submitting.new import start_ladder
 
     by_key, domains = {spec.key: spec for spec in specs.SETTING}, app.policy.domains
     questions = [

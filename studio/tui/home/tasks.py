@@ -7,7 +7,7 @@ from textual.content import Content
 
 from studio.base.errors import StudioError
 from studio.ladder.workspace import ladder_folders
-from studio.review.inbox import Step, Task, inbox
+from studio.review.overview.inbox import Step, Task, inbox
 from studio.review.session import Session
 from studio.tui.home.stages import stage_name
 from studio.tui.shell.crash import explain

@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING
 from textual.content import Content
 
 from studio.base.text import decode
-from studio.review import folders
-from studio.review.merge import Conflict, Side, merged_text
 from studio.review.session import Session
-from studio.review.sync import sync
+from studio.review.sharing import folders
+from studio.review.sharing.merge import Conflict, Side, merged_text
+from studio.review.sharing.sync import sync
 from studio.tui.shell.dialogs import choose, tell
 from studio.tui.shell.jobs import run_job
 from studio.tui.shell.rows import Row

@@ -102,7 +102,7 @@ class WelcomeScreen(StudioScreen[None]):
 
     async def join(self) -> None:
         """Get a team's workspace and ask to be admitted."""
-        from studio.review.start import join
+        from studio.review.team.start import join
 
         def work(address: str, folder: Path, handle: str) -> "Session":
             return join(address, folder, handle, home=self.own_home)
@@ -111,7 +111,7 @@ class WelcomeScreen(StudioScreen[None]):
 
     async def start(self) -> None:
         """Make a new workspace."""
-        from studio.review.start import init
+        from studio.review.team.start import init
 
         def work(address: str, folder: Path, handle: str) -> "Session":
             return init(folder, handle, remote_url=address or None, home=self.own_home)

@@ -8,7 +8,7 @@ from studio.author.picking.forms import Amount, Comparison, RowTest, row_rule
 from studio.author.picking.places import Places
 from studio.base.errors import BadInput
 from studio.evidence.document import Spot
-from studio.evidence.tables import Table
+from studio.evidence.layout.tables import Table
 from studio.ladder.model import Criterion
 from studio.tui.shell.forms import Form, Question
 from studio.tui.shell.rows import Row

@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING
 from studio.base.progress import Progress
 from studio.demo.practice import AUTHOR, PEOPLE, Practice, Role, usual_folder
 from studio.demo.story import prepare
-from studio.review.inbox import inbox
-from studio.review.sync import sync
+from studio.review.overview.inbox import inbox
+from studio.review.sharing.sync import sync
 from studio.tui.shell.dialogs import choose
 from studio.tui.shell.jobs import run_job
 from studio.tui.shell.rows import Row

@@ -8,11 +8,11 @@ from textual.content import Content
 from studio.base.errors import Refused
 from studio.grade.verdict import CriterionGrade, Outcome, Verdict
 from studio.ladder.model import Criterion
-from studio.report.drill import Drill, Opened
+from studio.report.attempts.details import Drill, Opened
 from studio.report.report import Report
-from studio.report.runs import LABELS as SUITABLE
-from studio.report.runs import Sitting, Summary
-from studio.run.queue import default_name
+from studio.report.sources.runs import LABELS as SUITABLE
+from studio.report.sources.runs import Sitting, Summary
+from studio.run.grading.queue import default_name
 from studio.tui.fields.marks import verdict_word
 from studio.tui.results.drafts import open_draft
 from studio.tui.results.words import LABELS

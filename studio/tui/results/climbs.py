@@ -7,8 +7,8 @@ from textual.content import Content
 
 from studio.grade.verdict import Outcome
 from studio.report.report import Report
-from studio.report.results import Config
-from studio.report.runs import Sitting, Summary
+from studio.report.sources.results import Config
+from studio.report.sources.runs import Sitting, Summary
 from studio.run.results.summary import MET, UNMET
 from studio.tui.results.attempt import AttemptScreen, attempt_name
 from studio.tui.results.drafts import open_draft

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from studio.base.errors import Refused
-from studio.report.runs import Summary
+from studio.report.sources.runs import Summary
 from studio.tui.app import StudioApp
 from studio.tui.shell.words import t
 

@@ -5,9 +5,9 @@ from pathlib import Path
 
 from studio.base.errors import BadInput
 from studio.report.report import Report
-from studio.report.runs import summarise
-from studio.run.folder import find_runs
+from studio.report.sources.runs import summarise
 from studio.run.results.summary import OWN
+from studio.run.storage.folder import find_runs
 from studio.tui.app import StudioApp
 from studio.tui.results.screen import ResultsScreen
 from studio.tui.shell.dialogs import tell

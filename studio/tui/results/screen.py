@@ -10,11 +10,11 @@ from textual.content import Content
 from textual.widgets import Tab, Tabs, TextArea
 
 from studio.base.text import printable
-from studio.report.cells import as_text
-from studio.report.mending import Saturated, Suspect
+from studio.report.attempts.suspects import Saturated, Suspect
+from studio.report.output.report_tables import tables_of
+from studio.report.output.table import as_text
 from studio.report.report import Report, ToRead
-from studio.report.scores import Scores
-from studio.report.tables import tables_of
+from studio.report.stats.scores import Scores
 from studio.tui.results.attempt import AttemptScreen
 from studio.tui.results.climbs import ClimbsScreen
 from studio.tui.results.drafts import open_draft

@@ -2,10 +2,10 @@
 
 from textual.content import Content
 
-from studio.report.cells import Kind, repeats, shown
-from studio.report.figures import Figure
-from studio.report.mending import Symptom
-from studio.report.screening import ADDRESSED, PROBED
+from studio.report.attempts.screening import ADDRESSED, PROBED
+from studio.report.attempts.suspects import Symptom
+from studio.report.output.table import Kind, repeats, shown
+from studio.report.stats.figures import Figure
 from studio.tui.shell.text import MUTED, plain
 from studio.tui.shell.words import later, t, tn
 

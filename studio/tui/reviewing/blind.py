@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from textual.content import Content
 
 from studio.grade.verdict import Verdict
-from studio.review.attempt import attempt_folder, begin_attempt, grade_attempt
+from studio.review.reviewing.attempt import attempt_folder, begin_attempt, grade_attempt
 from studio.tui.fields.marks import VERDICT_MARKS
 from studio.tui.reviewing.reading import Reading
 from studio.tui.shell.dialogs import choose, confirm, tell

@@ -7,11 +7,11 @@ from textual.content import Content
 from studio.ladder.model import Model
 from studio.ladder.render import as_text
 from studio.prove.proof import CriterionState, LevelProof, LinkState
-from studio.review.comments import Thread
 from studio.review.diff import Change
-from studio.review.feedback import Point
+from studio.review.reviewing.comments import Thread
+from studio.review.reviewing.outline import Sentence, Stop
 from studio.review.store.records import Gate, Result
-from studio.review.walk import Sentence, Stop
+from studio.review.submitting.feedback import Point
 from studio.tui.fields import specs
 from studio.tui.fields.choices import CHECKS, KINDS
 from studio.tui.fields.help import label_of

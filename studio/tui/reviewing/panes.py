@@ -7,7 +7,7 @@ from textual.widgets import OptionList, Static
 
 from studio.evidence.errors import EvidenceError
 from studio.ladder.finding import Severity
-from studio.review.walk import Stop
+from studio.review.reviewing.outline import Stop
 from studio.tui.reviewing.detail import describe, sentence_line, title_of
 from studio.tui.reviewing.reading import Reading
 from studio.tui.shell.jobs import quietly

@@ -4,11 +4,11 @@ from studio.evidence.document import Document, Spot
 from studio.evidence.folder import APP, Folder, Parses
 from studio.grade.level import Grader
 from studio.ladder.state import matching
-from studio.review.feedback import feedback
-from studio.review.reading import mark_read, open_submission, read_places
+from studio.review.reviewing.outline import Stop, cited_sentences, stops_of
+from studio.review.reviewing.reading import mark_read, open_submission, read_places
 from studio.review.session import Session
 from studio.review.state.case import Stage
-from studio.review.walk import Stop, cited_sentences, stops_of
+from studio.review.submitting.feedback import feedback
 
 
 class Reading:

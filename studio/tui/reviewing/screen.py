@@ -4,8 +4,8 @@ from textual.widgets import OptionList
 
 from studio.base.files import write_atomic
 from studio.evidence.folder import APP
-from studio.review.attempt import review_folder
-from studio.review.page import ladder_page
+from studio.review.reviewing.attempt import review_folder
+from studio.review.reviewing.page import ladder_page
 from studio.tui.reviewing import sending
 from studio.tui.reviewing.blind import try_a_level
 from studio.tui.reviewing.panes import ReviewPanes

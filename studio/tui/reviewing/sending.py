@@ -4,11 +4,11 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 from studio.base.text import shorten
-from studio.review import comments
 from studio.review.diff import shown
-from studio.review.exchange import Receipt
-from studio.review.verdict import decline, give_verdict
-from studio.review.walk import Stop
+from studio.review.reviewing import comments
+from studio.review.reviewing.outline import Stop
+from studio.review.reviewing.verdict import decline, give_verdict
+from studio.review.sharing.exchange import Receipt
 from studio.tui.fields import specs
 from studio.tui.fields.help import label_of
 from studio.tui.reviewing.detail import title_of

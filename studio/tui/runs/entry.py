@@ -9,11 +9,11 @@ from studio.ladder.ladder import Ladder
 from studio.ladder.read import read_ladder
 from studio.run.agents.choose import name_agent
 from studio.run.exam import run_exam
-from studio.run.folder import find_runs, read_run
+from studio.run.grading.queue import waiting
 from studio.run.plan import Options, fresh_folder
-from studio.run.queue import waiting
-from studio.run.record import Rules
-from studio.run.score import completion
+from studio.run.results.score import completion
+from studio.run.storage.folder import find_runs, read_run
+from studio.run.storage.record import Rules
 from studio.tui.runs.live import RunScreen
 from studio.tui.shell.dialogs import choose, tell
 from studio.tui.shell.forms import Question, fill

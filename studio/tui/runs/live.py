@@ -15,12 +15,12 @@ from studio.grade.verdict import Verdict
 from studio.llm.usage import dollars
 from studio.run.events import Event, Happening, Listener
 from studio.run.exam import Means, resume_exam
-from studio.run.folder import RunFolder, is_run
-from studio.run.links import can_resume, link_tests
-from studio.run.queue import waiting
-from studio.run.record import Attempt, Climb, Run
-from studio.run.score import completion, level_outcome, marks, score
-from studio.run.transcript import as_text
+from studio.run.grading.queue import waiting
+from studio.run.results.links import can_resume, link_tests
+from studio.run.results.score import completion, level_outcome, marks, score
+from studio.run.storage.folder import RunFolder, is_run
+from studio.run.storage.record import Attempt, Climb, Run
+from studio.run.storage.transcript import as_text
 from studio.tui.fields.marks import VERDICT_MARKS
 from studio.tui.runs.queue import QueueScreen
 from studio.tui.runs.words import LINK_FINDINGS, outcome_word, try_name

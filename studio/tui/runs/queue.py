@@ -13,9 +13,9 @@ from studio.base.places import cache_folder
 from studio.evidence.document import Spot
 from studio.evidence.folder import APP, Folder
 from studio.ladder.model import Criterion
-from studio.run.folder import RunFolder
-from studio.run.queue import Item, criterion_of, default_name, described, give_verdict, items, waiting
-from studio.run.record import Run
+from studio.run.grading.queue import Item, criterion_of, default_name, described, give_verdict, items, waiting
+from studio.run.storage.folder import RunFolder
+from studio.run.storage.record import Run
 from studio.tui.fields.marks import verdict_word
 from studio.tui.runs.words import try_name, verdict_lines
 from studio.tui.shell.actions import action

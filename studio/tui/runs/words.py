@@ -4,8 +4,8 @@ from textual.content import Content
 
 from studio.grade.verdict import Outcome
 from studio.ladder.model import Criterion
-from studio.run.links import LinkFinding
-from studio.run.queue import Item, described
+from studio.run.grading.queue import Item, described
+from studio.run.results.links import LinkFinding
 from studio.tui.fields.marks import verdict_word
 from studio.tui.shell.text import MUTED, Mark, plain
 from studio.tui.shell.words import later, t

@@ -9,7 +9,7 @@ from rich.style import Style
 from textual.geometry import Region, Size, Spacing
 from textual.strip import Strip
 
-from studio.author.shown import shown_text
+from studio.author.number_formats import shown_text
 from studio.evidence.document import Sheet, Spot, column_letters
 from studio.tui.shell.text import line
 from studio.tui.viewer.cursor import CursorView

@@ -10,10 +10,10 @@ from textual.content import Content
 from textual.widget import Widget
 from textual.widgets import Static
 
-from studio.author.shown import shown_text
+from studio.author.number_formats import shown_text
 from studio.evidence.document import Document, Section, Sheet, Spot, address, parse_address
 from studio.evidence.errors import EvidenceError
-from studio.evidence.normal import normal
+from studio.evidence.values.normal import normal
 from studio.tui.shell.actions import action
 from studio.tui.shell.forms import ask
 from studio.tui.shell.jobs import quietly

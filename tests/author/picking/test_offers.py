@@ -11,8 +11,8 @@ from studio.author.picking.add import add_picked, put_check
 from studio.author.picking.offers import Kind
 from studio.author.picking.values import expectation
 from studio.evidence.document import Cell, Spot, cell_of
-from studio.evidence.reading import Value
-from studio.grade.sense import rubric_number
+from studio.evidence.values.reading import Value
+from studio.grade.faults import rubric_number
 from studio.ladder.model import Criterion
 from tests.support.answers import INVOICES, recon, word, workbook
 

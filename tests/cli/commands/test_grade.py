@@ -78,5 +78,5 @@ def test_typed_grading_of_csv_loads_no_heavy_library(ladder):
         "chardet",
         "sqlite3",
         "studio.sandbox.find",
-        "studio.run.folder",
+        "studio.run.storage.folder",
     }

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from studio.evidence.document import Cell, cell_of
-from studio.evidence.numbers import parse_number
+from studio.evidence.values.numbers import parse_number
 from studio.prove.damage.documents import amounts_in
 from studio.prove.damage.values import Mistake, number_in, regrouped, wrong_values
 

@@ -9,7 +9,7 @@ import subprocess
 import pytest
 
 from studio.report.page import explorer
-from studio.run.transcript import said
+from studio.run.storage.transcript import said
 from tests.support.needs import need
 from tests.support.results import Pupil, results_csv
 from tests.support.runs import word_ladder

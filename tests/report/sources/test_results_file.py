@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from benchmarks import published
 from studio.base.text import printable
-from studio.report.spreadsheet import unguarded, write_csv
+from studio.report.output.spreadsheet import unguarded, write_csv
 from tests.support.results import results_csv
 
 CLEAN = "config,ladder,cleared,cost_usd\n甲 agent,a,5,1.5\n甲 agent,b,2,0.25\n甲 agent,c,0,1200\n"
@@ -147,5 +147,5 @@ def test_the_check_against_published_figures_can_fail(tmp_path, monkeypatch, cap
 
 
 def test_too_many_rows_are_refused(report, monkeypatch):
-    monkeypatch.setattr("studio.report.sheet.MOST_ROWS", 3)
+    monkeypatch.setattr("studio.report.sources.results_file.MOST_ROWS", 3)
     assert "more than 3 rows" in report(CLEAN).err

@@ -2,12 +2,12 @@
 
 import pytest
 
-from studio.report.figures import completion, difference, measure, reusing
-from studio.report.gains import budgets_of, gains_of
-from studio.report.mending import saturated
-from studio.report.pooling import pooled
-from studio.report.ranking import boards_of
-from studio.report.scores import Scores
+from studio.report.attempts.suspects import saturated
+from studio.report.sources.pooling import pooled
+from studio.report.stats.figures import completion, difference, measure, reusing
+from studio.report.stats.gains import budgets_of, gains_of
+from studio.report.stats.ranking import boards_of
+from studio.report.stats.scores import Scores
 from tests.support.results import config_of
 
 

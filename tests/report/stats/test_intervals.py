@@ -12,10 +12,10 @@ from hypothesis import strategies as st
 
 from benchmarks.interval_coverage import AGENTS, NAIVE, SIZES, coverage
 from benchmarks.timing import peer_program
-from studio.report import figures
-from studio.report.figures import completion, measure
-from studio.report.intervals import pass_at, pass_hat, student_t
-from studio.report.results import Config, Result, Setup
+from studio.report.sources.results import Config, Result, Setup
+from studio.report.stats import figures
+from studio.report.stats.figures import completion, measure
+from studio.report.stats.intervals import pass_at, pass_hat, student_t
 from tests.support.needs import need
 from tests.support.results import config_of, results_csv
 

@@ -5,19 +5,20 @@ from collections import Counter
 import pytest
 
 from studio.base.errors import BadInput, Refused, Unfinished
-from studio.review import gate, members
-from studio.review.board import board
-from studio.review.draw import draw_pair
-from studio.review.feedback import dispute, feedback
-from studio.review.inbox import Step, inbox
-from studio.review.page import submission_page
-from studio.review.promote import promote
-from studio.review.reading import open_submission
+from studio.review.assigning import gate
+from studio.review.assigning.draw import draw_pair
+from studio.review.overview.board import board
+from studio.review.overview.inbox import Step, inbox
+from studio.review.overview.status import status
+from studio.review.publishing.promote import promote
+from studio.review.reviewing.page import submission_page
+from studio.review.reviewing.reading import open_submission
+from studio.review.reviewing.verdict import decline, give_verdict
 from studio.review.state.team import Team
-from studio.review.status import status
 from studio.review.store.records import Member
-from studio.review.submit import submit
-from studio.review.verdict import decline, give_verdict
+from studio.review.submitting.feedback import dispute, feedback
+from studio.review.submitting.submit import submit
+from studio.review.team import members
 from tests.support.auditor import auditor, blocking_fault
 from tests.support.model_server import fail, model_server  # noqa: F401
 

@@ -4,13 +4,13 @@ from datetime import timedelta
 
 import pytest
 
-from studio.review.board import Covered, board
-from studio.review.inbox import inbox
-from studio.review.promote import promote
-from studio.review.releases.make import release
+from studio.review.overview.board import Covered, board
+from studio.review.overview.inbox import inbox
+from studio.review.publishing.promote import promote
+from studio.review.publishing.release import release
+from studio.review.reviewing.verdict import give_verdict
 from studio.review.session import Session, now
-from studio.review.sync import sync
-from studio.review.verdict import give_verdict
+from studio.review.sharing.sync import sync
 from tests.support.ladders import small_ladder
 
 

@@ -6,11 +6,11 @@ from contextlib import suppress
 import pytest
 
 from studio.base.errors import Refused
-from studio.review import gate
-from studio.review.promote import promote
+from studio.review.assigning import gate
+from studio.review.publishing.promote import promote
+from studio.review.reviewing.verdict import decline, give_verdict
 from studio.review.store.records import Verdict
-from studio.review.submit import submit
-from studio.review.verdict import decline, give_verdict
+from studio.review.submitting.submit import submit
 from tests.support.team import git
 
 PEOPLE = ["maria", "ana", "bo", "cy", "dee"]
@@ -75,7 +75,7 @@ class Walk:
     ("seed", "steps"), [(1, 60), *(pytest.param(seed, 150, marks=pytest.mark.slow) for seed in range(2, 8))]
 )
 def test_only_what_two_drawn_non_authors_approved_is_ever_published(crew, seed, steps, monkeypatch):
-    monkeypatch.setattr("studio.review.draw._LOT", random.Random(seed))
+    monkeypatch.setattr("studio.review.assigning.draw._LOT", random.Random(seed))
     crew.add("dee")
     walk = Walk(crew, random.Random(seed))
     walk.edit()

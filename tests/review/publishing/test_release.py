@@ -9,12 +9,12 @@ from studio.base.files import list_folder
 from studio.ladder.digest import digest_of_folder
 from studio.ladder.edit import Editor
 from studio.review.diff import Change
-from studio.review.promote import promote
-from studio.review.releases.changes import effect_of
-from studio.review.releases.make import release, release_folders
+from studio.review.publishing.changes import effect_of
+from studio.review.publishing.promote import promote
+from studio.review.publishing.release import release, release_folders
+from studio.review.sharing.sync import sync
 from studio.review.store.records import Place
-from studio.review.sync import sync
-from studio.review.verify import verify
+from studio.review.verifying.verify import verify
 from tests.support.team import git
 
 

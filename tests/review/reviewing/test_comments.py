@@ -4,9 +4,9 @@ import pytest
 
 from studio.base.errors import BadInput, Refused
 from studio.ladder.edit import Editor
-from studio.review.comments import apply_suggestion, comment, reply, threads
-from studio.review.inbox import Step, inbox
-from studio.review.reading import mark_read, open_submission, read_places
+from studio.review.overview.inbox import Step, inbox
+from studio.review.reviewing.comments import apply_suggestion, comment, reply, threads
+from studio.review.reviewing.reading import mark_read, open_submission, read_places
 from studio.review.store.records import Place
 
 RUBRIC = "level-1/rubric.yaml"

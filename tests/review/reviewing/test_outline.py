@@ -1,5 +1,5 @@
 from studio.ladder.read import read_ladder
-from studio.review.walk import cited_sentences
+from studio.review.reviewing.outline import cited_sentences
 from tests.support.ladders import small_ladder
 
 

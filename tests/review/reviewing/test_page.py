@@ -3,8 +3,8 @@
 from html.parser import HTMLParser
 
 from studio.ladder.edit import Editor
-from studio.review.comments import comment
-from studio.review.submit import submit
+from studio.review.reviewing.comments import comment
+from studio.review.submitting.submit import submit
 from tests.support.ladders import EXAMPLES
 
 HOSTILE = "</title></pre></td><script>alert(1)</script><img src=x onerror=alert(2)> {{ 7*7 }} \x1b[31m"

@@ -13,16 +13,17 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from studio.base.errors import Unfinished
-from studio.review import gate, members, start
-from studio.review.comments import comment, threads
-from studio.review.promote import promote
-from studio.review.releases.make import release
+from studio.review.assigning import gate
+from studio.review.publishing.promote import promote
+from studio.review.publishing.release import release
+from studio.review.reviewing.comments import comment, threads
+from studio.review.reviewing.verdict import give_verdict
 from studio.review.session import Session
+from studio.review.sharing.sync import sync
 from studio.review.store import git as store
 from studio.review.store.records import Draw
-from studio.review.sync import sync
-from studio.review.verdict import give_verdict
-from studio.review.verify import verify
+from studio.review.team import members, start
+from studio.review.verifying.verify import verify
 from tests.support.ladders import small_ladder
 from tests.support.needs import need
 from tests.support.team import WAIVER, git

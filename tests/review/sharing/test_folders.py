@@ -7,15 +7,15 @@ import pytest
 
 from studio.base.errors import Refused
 from studio.ladder.digest import digest_of_folder
-from studio.review.comments import comment
-from studio.review.folders import conflicts, get, settle
-from studio.review.inbox import Step, inbox
-from studio.review.promote import promote
-from studio.review.releases.make import release
-from studio.review.submit import backup, earlier_versions, submit
-from studio.review.sync import sync
-from studio.review.verdict import give_verdict
-from studio.review.verify import verify
+from studio.review.overview.inbox import Step, inbox
+from studio.review.publishing.promote import promote
+from studio.review.publishing.release import release
+from studio.review.reviewing.comments import comment
+from studio.review.reviewing.verdict import give_verdict
+from studio.review.sharing.folders import conflicts, get, settle
+from studio.review.sharing.sync import sync
+from studio.review.submitting.submit import backup, earlier_versions, submit
+from studio.review.verifying.verify import verify
 from tests.support.ladders import write_files
 from tests.support.team import git
 

@@ -6,14 +6,14 @@ import shutil
 import pytest
 
 from studio.base.errors import Refused, Unfinished
-from studio.review import start
-from studio.review.comments import comment, threads
-from studio.review.folders import get
-from studio.review.releases.make import release
-from studio.review.submit import submit
-from studio.review.sync import sync
-from studio.review.verdict import give_verdict
-from studio.review.verify import verify
+from studio.review.publishing.release import release
+from studio.review.reviewing.comments import comment, threads
+from studio.review.reviewing.verdict import give_verdict
+from studio.review.sharing.folders import get
+from studio.review.sharing.sync import sync
+from studio.review.submitting.submit import submit
+from studio.review.team import start
+from studio.review.verifying.verify import verify
 from tests.support.git_server import READER, WRITER, git_server
 from tests.support.ladders import write_files
 from tests.support.needs import need

@@ -11,14 +11,14 @@ from hypothesis import strategies as st
 from studio.base.errors import Refused, Unfinished
 from studio.base.files import list_folder
 from studio.ladder.digest import digest_of_folder
-from studio.review.folders import get
-from studio.review.releases.make import release, release_folders
+from studio.review.publishing.release import release, release_folders
+from studio.review.sharing.folders import get
+from studio.review.sharing.sync import sync
 from studio.review.store.content import BadContent, manifest_of, store_folder, unpack
 from studio.review.store.git import Entry, Repository
 from studio.review.store.large import pointer
-from studio.review.submit import submit
-from studio.review.sync import sync
-from studio.review.verify import verify
+from studio.review.submitting.submit import submit
+from studio.review.verifying.verify import verify
 from tests.support.ladders import write_files
 from tests.support.needs import need
 from tests.support.team import git

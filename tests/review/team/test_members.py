@@ -4,13 +4,13 @@ import pytest
 import yaml
 
 from studio.base.errors import BadInput, Refused, Unfinished
-from studio.review import members, start
-from studio.review.promote import promote
+from studio.review.publishing.promote import promote
+from studio.review.reviewing.verdict import give_verdict
+from studio.review.sharing.sync import sync
 from studio.review.store.records import Verdict
-from studio.review.submit import submit
-from studio.review.sync import sync
-from studio.review.verdict import give_verdict
-from studio.review.verify import verify
+from studio.review.submitting.submit import submit
+from studio.review.team import members, start
+from studio.review.verifying.verify import verify
 from tests.support.ladders import small_ladder, write_files
 from tests.support.team import git
 

@@ -5,13 +5,14 @@ import os
 import pytest
 
 from studio.base.errors import Refused
-from studio.review import hook, members
-from studio.review.promote import promote
-from studio.review.releases.make import release
+from studio.review.publishing.promote import promote
+from studio.review.publishing.release import release
+from studio.review.reviewing.verdict import give_verdict
 from studio.review.store.branches import CHARTERS, RECORDS
 from studio.review.store.records import Charter, Draw, Member, Verdict
-from studio.review.verdict import give_verdict
-from studio.review.verify import verify
+from studio.review.team import members
+from studio.review.verifying import hook
+from studio.review.verifying.verify import verify
 from tests.support.needs import need
 from tests.support.team import git
 

@@ -3,16 +3,17 @@
 import pytest
 
 from studio.base.errors import Refused
-from studio.review import gate, members
-from studio.review.promote import promote
-from studio.review.releases.make import release
+from studio.review.assigning import gate
+from studio.review.publishing.promote import promote
+from studio.review.publishing.release import release
+from studio.review.reviewing.verdict import give_verdict
 from studio.review.session import Session, now
+from studio.review.sharing.sync import sync
 from studio.review.state.problem import Fault
 from studio.review.store.branches import CHARTERS, RECORDS
 from studio.review.store.records import NAMESPACE, Charter, Draw, Gate, Member, Promotion, Submission, Verdict
-from studio.review.sync import sync
-from studio.review.verdict import give_verdict
-from studio.review.verify import verify
+from studio.review.team import members
+from studio.review.verifying.verify import verify
 from tests.support.team import git
 
 BRIEF = "ladders/stall/level-1/brief.md"

@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-from studio.run.folder import RunFolder, read_run
+from studio.run.storage.folder import RunFolder, read_run
 from tests.support.model_server import call, fail, overflow, say
 from tests.support.needs import need
 from tests.support.runs import word_ladder

@@ -4,8 +4,8 @@ import json
 
 import pytest
 
-from studio.run.folder import read_run
-from studio.run.score import completion
+from studio.run.results.score import completion
+from studio.run.storage.folder import read_run
 from tests.support.ladders import write_files
 from tests.support.model_server import call, say
 from tests.support.runs import HUMAN, SOLVE, Scripted, rubric, word_ladder

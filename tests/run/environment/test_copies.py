@@ -6,7 +6,7 @@ import pytest
 
 from studio.base.files import sha256_of
 from studio.run.environment.copies import Copies
-from studio.run.store import SMALL_BYTES, Store
+from studio.run.storage.store import SMALL_BYTES, Store
 
 CONTENT = b"a" * (SMALL_BYTES + 1)
 
@@ -28,7 +28,7 @@ def test_an_untouched_copy_is_not_read_and_serves_the_next_climb(lay, monkeypatc
     store, copies, first = lay("one")
     inode, digest = first.stat().st_ino, sha256_of(first)
     with monkeypatch.context() as patch:
-        patch.delattr("studio.run.store.sha256_of")
+        patch.delattr("studio.run.storage.store.sha256_of")
         assert store.add_file(first) == digest
     copies.spare()
     _, _, second = lay("two")

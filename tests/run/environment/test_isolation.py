@@ -8,7 +8,7 @@ import time
 
 import pytest
 
-from studio.run.folder import RunFolder, read_run
+from studio.run.storage.folder import RunFolder, read_run
 from tests.support.ladders import write_files
 from tests.support.runs import SOLVE, level_yaml, rubric, word_ladder
 

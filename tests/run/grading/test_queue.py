@@ -3,10 +3,10 @@
 import pytest
 
 from studio.grade.verdict import CriterionGrade, Decider, Verdict, Waits
-from studio.run.folder import read_run
-from studio.run.queue import settled
-from studio.run.regrade import regrade
-from studio.run.score import completion
+from studio.run.grading.queue import settled
+from studio.run.grading.regrade import regrade
+from studio.run.results.score import completion
+from studio.run.storage.folder import read_run
 from tests.support.ladders import write_files
 from tests.support.model_server import fail
 from tests.support.runs import HUMAN, JUDGED, Scripted, level_yaml, rubric, word_ladder
@@ -42,7 +42,7 @@ def judges(monkeypatch):
                 CriterionGrade(id=each.id, verdict=verdict, reason="So", by=by, waits=waits) for each in case.criteria
             ]
 
-    monkeypatch.setattr("studio.run.marker.make_judge", Judge)
+    monkeypatch.setattr("studio.run.grading.marker.make_judge", Judge)
     return verdicts
 
 

@@ -4,8 +4,8 @@ import json
 
 import pytest
 
-from studio.run.folder import read_run
 from studio.run.relay.wire import Tokens, confined, tokens_in
+from studio.run.storage.folder import read_run
 from tests.support.model_server import Response, fail, say
 from tests.support.runs import word_ladder
 

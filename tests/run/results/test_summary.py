@@ -5,10 +5,10 @@ import json
 import pytest
 
 from studio.base.errors import Cancelled
-from studio.run.folder import RunFolder
-from studio.run.queue import find_item, give_verdict
-from studio.run.regrade import regrade
+from studio.run.grading.queue import find_item, give_verdict
+from studio.run.grading.regrade import regrade
 from studio.run.results.summary import read_summary
+from studio.run.storage.folder import RunFolder
 from tests.support.ladders import write_files
 from tests.support.runs import HUMAN, Scripted, rubric, word_ladder
 

@@ -8,10 +8,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from studio.base.errors import BadInput
-from studio.run.folder import RunFolder
-from studio.run.record import Attempt, State, Turn
-from studio.run.snapshot import capture, evidence, restore
-from studio.run.store import Store
+from studio.run.storage.folder import RunFolder
+from studio.run.storage.record import Attempt, State, Turn
+from studio.run.storage.snapshot import capture, evidence, restore
+from studio.run.storage.store import Store
 from tests.support.ladders import write_files
 from tests.support.needs import need
 
@@ -73,18 +73,18 @@ def test_odd_names_and_locked_files_do_not_stop_the_grading(tmp_path, store):
 
 def test_past_a_limit_the_largest_and_deepest_files_are_left_out(tmp_path, store, monkeypatch):
     work = write_files(tmp_path / "work", {"big": "x" * 99, "small": "y", **{f"junk/{n}": "" for n in range(9)}})
-    monkeypatch.setattr("studio.run.snapshot.MAX_BYTES", 50)
-    monkeypatch.setattr("studio.run.snapshot.MAX_ENTRIES", 5)
+    monkeypatch.setattr("studio.run.storage.snapshot.MAX_BYTES", 50)
+    monkeypatch.setattr("studio.run.storage.snapshot.MAX_ENTRIES", 5)
     files, refused = seen(work, store)
     assert set(files) == {"small", "junk/0", "junk/1"} and set(refused) == {"big", "junk"}
 
 
 def test_a_big_file_is_kept_once_and_not_read_again_until_it_changes(tmp_path, store, monkeypatch):
     work = write_files(tmp_path / "work", {"big": b"a" * (1 << 20)})
-    monkeypatch.setattr("studio.run.store._SETTLED_NS", -(10**10))
+    monkeypatch.setattr("studio.run.storage.store._SETTLED_NS", -(10**10))
     first = capture(work, store)
     with monkeypatch.context() as patch:
-        patch.setattr("studio.run.store.sha256_of", None)
+        patch.setattr("studio.run.storage.store.sha256_of", None)
         assert capture(work, store) == first
     write_files(work, {"big": b"b" * ((1 << 20) + 1), "twin": b"a" * (1 << 20)})
     assert capture(work, store) != first
@@ -125,6 +125,6 @@ def test_a_transcript_of_another_shape_is_refused(tmp_path, document):
 
 def test_names_have_a_limit_together(tmp_path, store, monkeypatch):
     work = write_files(tmp_path / "work", {"answer": "y", **{f"junk/{n}{'x' * 40}": "" for n in range(9)}})
-    monkeypatch.setattr("studio.run.snapshot.MAX_NAME_BYTES", 100)
+    monkeypatch.setattr("studio.run.storage.snapshot.MAX_NAME_BYTES", 100)
     files, refused = seen(work, store)
     assert "answer" in files and len(files) == 3 and list(refused) == ["junk"]

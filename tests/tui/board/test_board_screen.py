@@ -1,8 +1,8 @@
 from studio.ladder.edit import Editor
-from studio.review import verdict
+from studio.review.reviewing import verdict
+from studio.review.sharing.sync import sync
 from studio.review.state.case import Stage
 from studio.review.store.records import Result, Suite
-from studio.review.sync import sync
 from studio.tui.board.screen import BoardScreen
 from tests.support.desk import crew, founded  # noqa: F401
 from tests.support.tui import AWKWARD, Blank, drive

@@ -9,12 +9,13 @@ from studio.base.settings import save_setting
 from studio.ladder.finding import Severity
 from studio.ladder.read import read_ladder
 from studio.prove.proof import Proof
-from studio.review import comments, gate
-from studio.review.feedback import feedback
-from studio.review.report import Report
+from studio.review.assigning import gate
+from studio.review.assigning.findings import Report
+from studio.review.reviewing import comments
+from studio.review.sharing.sync import sync
 from studio.review.state.case import Stage
 from studio.review.store.records import Place
-from studio.review.sync import sync
+from studio.review.submitting.feedback import feedback
 from tests.support.auditor import auditor, blocking_fault
 from tests.support.desk import workbench
 from tests.support.ladders import write_files

@@ -8,14 +8,15 @@ import pytest
 
 from studio.base.places import shipped
 from studio.base.settings import setting
-from studio.cli.commands.open import what_to_open
+from studio.cli.commands.writing.open import what_to_open
 from studio.ladder.edit import Editor
 from studio.ladder.read import read_ladder
-from studio.review import members, verdict
-from studio.review.inbox import Step
+from studio.review.overview.inbox import Step
+from studio.review.reviewing import verdict
 from studio.review.session import Session
-from studio.review.submit import backup
-from studio.review.sync import sync
+from studio.review.sharing.sync import sync
+from studio.review.submitting.submit import backup
+from studio.review.team import members
 from studio.tui.app import StudioApp
 from studio.tui.home import tasks
 from tests.support.desk import workbench
@@ -35,7 +36,10 @@ def test_every_step_has_its_words():
 
 
 def test_the_first_frame_needs_neither_pydantic_nor_git():
-    code = "import sys, studio.cli.commands.open, studio.tui.app, studio.tui.home.inbox, studio.tui.home.welcome;"
+    code = "import sys, studio.cli.commands.writing.open, studio.tui.app;"
+    code += "import studio.tui.home.inbox, studio.tui.home.welcome;"
+        "import sys, studio.cli.commands.writing.open, studio.tui.app, studio.tui.home.inbox, studio.tui.home.welcome;"
+    )
     code += "print(sorted({'pydantic', 'git', 'yaml', 'ruamel'} & set(sys.modules)))"
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout == "[]\n"
 

@@ -3,7 +3,7 @@
 import pytest
 
 from studio.report.report import Report
-from studio.run.transcript import said
+from studio.run.storage.transcript import said
 from studio.tui.results.entry import ResultsApp, open_results
 from tests.support.ladders import write_files
 from tests.support.results import Pupil, results_csv, wrong_from

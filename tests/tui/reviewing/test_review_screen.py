@@ -1,10 +1,11 @@
 import pytest
 
 from studio.ladder.edit import Editor
-from studio.review import comments, submit, verdict
-from studio.review.feedback import feedback
+from studio.review.reviewing import comments, verdict
+from studio.review.sharing.sync import sync
 from studio.review.state.case import Stage
-from studio.review.sync import sync
+from studio.review.submitting import submit
+from studio.review.submitting.feedback import feedback
 from studio.tui.reviewing.screen import ReviewScreen
 from tests.support.desk import crew, founded, workbench  # noqa: F401
 from tests.support.tui import AWKWARD, Blank, drive

@@ -1,9 +1,9 @@
 """Piloting a draft and working through the queue, by keyboard."""
 
 from studio.run.exam import Means, run_exam
-from studio.run.folder import find_runs, read_run
 from studio.run.plan import Options
-from studio.run.score import completion
+from studio.run.results.score import completion
+from studio.run.storage.folder import find_runs, read_run
 from studio.tui.runs.entry import open_queue, pilot_draft
 from studio.tui.runs.live import RunScreen
 from tests.support.ladders import write_files

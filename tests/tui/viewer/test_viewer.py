@@ -13,7 +13,7 @@ from openpyxl.comments import Comment
 from PIL import Image
 
 from studio.evidence.folder import Folder
-from studio.evidence.locate import locate
+from studio.evidence.locators.locate import locate
 from studio.ladder.model import Locator
 from studio.tui.viewer import grid
 from studio.tui.viewer.entry import view_evidence, view_file

@@ -52,7 +52,7 @@ def read_xlsx(path: Path, name: str, calculate: bool) -> Document:
     stored = read_stored(path, name)
     if not (calculate and stored.unfinished and stored.formulas):
         return stored.document
-    from studio.evidence.formulas import calculated
+    from studio.evidence.formats.workbooks.formulas import calculated
 
     return calculated(stored, path)
 

@@ -14,7 +14,7 @@ from studio.tui.shell.text import Mark
 from studio.tui.shell.words import t
 
 if TYPE_CHECKING:
-    from studio.review.comments import Thread
+    from studio.review.reviewing.comments import Thread
     from studio.tui.editing.desk import Desk
 
 _OVER = ("promoted", "released", "retired")
@@ -86,7 +86,7 @@ def _is_taken(thread: "Thread", now: object) -> bool:
 
 
 def _apply(desk: "Desk", thread: "Thread") -> None:
-    from studio.review.comments import apply_suggestion
+    from studio.review.reviewing.comments import apply_suggestion
 
     apply_suggestion(desk.draft.editor, thread)
     applied(desk)

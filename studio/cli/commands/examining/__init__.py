@@ -1,0 +1,1 @@
+"""Running agents, and measuring them and their graders."""

@@ -1,0 +1,1 @@
+"""From approval to a release that others can verify and use."""

@@ -1,0 +1,29 @@
+"""Write a release's public bundle.
+
+It holds each level's prompt and inputs, and no checklist, answer, app data or held-out ladder.
+
+Example:
+  studio bundle v1.0 --out exam-v1.0
+"""
+
+import argparse
+from pathlib import Path
+
+from studio.base.text import count
+from studio.cli.reply import Reply, progress_line
+from studio.cli.team import get_news
+from studio.review.publishing.bundle import write_bundle
+from studio.review.session import Session
+
+
+def arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("name", metavar="NAME", help="the release")
+    parser.add_argument("--out", type=Path, required=True, metavar="DIR", help="a new folder")
+
+
+def run(args: argparse.Namespace) -> Reply:
+    session = Session.here()
+    get_news(session)
+    with progress_line() as progress:
+        ids = write_bundle(session, args.name, args.out, progress=progress)
+    return Reply({"folder": args.out.absolute(), "ladders": ids}, f"Wrote {count(len(ids), 'ladder')} to {args.out}.")

@@ -1,0 +1,43 @@
+"""Freeze every published ladder as a named, signed release.
+
+For maintainers. Order and suites carry over from the last release, and a new ladder starts in the capability suite.
+The data card says of each change whether old scores stand, need regrading or need rerunning.
+
+Example:
+  studio release v1.0 --held-out ward-handover --regression month-end-close
+"""
+
+import argparse
+
+from studio.base.errors import BadInput
+from studio.base.text import count, table
+from studio.cli.reply import Reply
+from studio.review.publishing.release import card_path, release
+from studio.review.session import Session
+from studio.review.store.records import Suite
+
+
+def arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("name", metavar="NAME", help="such as v1.0")
+    for suite in Suite:
+        parser.add_argument(f"--{suite}", dest=suite, action="append", metavar="ID", help=f"put a ladder in {suite}")
+    parser.add_argument("--order", default="", metavar="ID,ID…", help="ladders to run first, in this order")
+    parser.add_argument("-m", "--message", default="", metavar="TEXT", help="notes for the data card")
+
+
+def run(args: argparse.Namespace) -> Reply:
+    suites: dict[str, Suite] = {}
+    for suite in Suite:
+        for id in getattr(args, suite) or []:
+            if suites.setdefault(id, suite) is not suite:
+                raise BadInput(f"{id} is given two suites.", "Choose one.")
+    session = Session.here()
+    made = release(session, args.name, suites=suites, order=args.order.replace(",", " ").split(), notes=args.message)
+    card = session.root / card_path(made.name)
+    lines = [f"Released {made.name} with {count(len(made.ladders), 'ladder')}. Its data card is {card}."]
+    if made.changes:
+        lines.append(
+            table([("Ladder", "Old scores", "Change"), *((c.ladder or "all", c.scores, c.what) for c in made.changes)])
+        )
+    data = made.model_dump(mode="json", include={"name", "canary", "ladders", "changes"})
+    return Reply({**data, "tag": f"release/{made.name}", "card": card}, "\n".join(lines))

@@ -1,0 +1,26 @@
+"""Take a published ladder out of later releases.
+
+For maintainers. Its records and the releases that hold it stay as they are.
+
+Example:
+  studio retire month-end-close -m "Its answers were posted in public"
+"""
+
+import argparse
+
+from studio.cli.reply import Reply, confirm
+from studio.cli.team import add_id, add_reason
+from studio.review.publishing.promote import retire
+from studio.review.session import Session
+
+
+def arguments(parser: argparse.ArgumentParser) -> None:
+    add_id(parser)
+    add_reason(parser)
+
+
+def run(args: argparse.Namespace) -> Reply:
+    session = Session.here()
+    confirm(args, f"Retire {args.id}? To come back, it must pass both gates again.")
+    retire(session, args.id, args.message)
+    return Reply({"id": args.id, "stage": session.case(args.id).stage}, f"{args.id} is retired.")

@@ -1,0 +1,1 @@
+"""The two gates, and keeping up with the team."""

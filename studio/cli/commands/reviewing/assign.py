@@ -1,0 +1,65 @@
+"""Run the first gate on submitted ladders, and draw two reviewers for each that passes.
+
+For maintainers. The gate is `check`, `prove` and `audit` on the content as it was sent. A ladder with an error
+is returned to its author, and the exit status is 1. A waived audit is shown to the reviewers as waived.
+If your settings name a judge, the proof covers judged criteria too.
+
+Example:
+  studio assign --model anthropic/claude-sonnet-4-5
+  studio assign month-end-close --waive-audit "No model budget this month"
+"""
+
+import argparse
+from typing import Any
+
+from studio.base.errors import StudioError
+from studio.cli.findings import finding_text
+from studio.cli.reply import Reply, progress_line
+from studio.cli.team import ladder_id
+from studio.ladder.finding import errors_in
+from studio.llm.budget import Budget
+from studio.review.assigning.gate import Assignment, assign, waiting_for_gate
+from studio.review.overview.status import gate_summary
+from studio.review.session import Session
+
+
+def arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("ids", nargs="*", metavar="ID", type=ladder_id, help="all that wait, if none is named")
+    audit = parser.add_mutually_exclusive_group()
+    audit.add_argument("--model", metavar="M", help="the auditor, if not the one in your settings")
+    audit.add_argument("--waive-audit", metavar="REASON", help="go on without an audit, and record why")
+
+
+def run(args: argparse.Namespace) -> Reply:
+    session = Session.here()
+    ids = list(dict.fromkeys(args.ids)) or waiting_for_gate(session)
+    rows: list[dict[str, Any]] = []
+    lines, status, budget = [], 0, Budget()
+    for id in ids:
+        try:
+            with progress_line() as progress:
+                done = assign(
+                    session, id, model=args.model, waive_audit=args.waive_audit, budget=budget, progress=progress
+                )
+        except StudioError as error:
+            if len(ids) == 1:
+                raise
+            rows.append({"id": id, "error": error.message, "hint": error.hint})
+            lines.append(f"✗ {id} was not assigned. {error}")
+            status = max(status, error.status)
+            continue
+        results = done.gate.model_dump(mode="json", include={"check", "proof", "audit", "waiver", "model"})
+        findings = [finding.to_json() for finding in done.report.findings]
+        rows.append(
+            {"id": id, "stage": session.case(id).stage, "reviewers": done.reviewers, **results, "findings": findings}
+        )
+        lines += _told(done)
+        status = max(status, 0 if done.gate.passed else 1)
+    return Reply({"ladders": rows}, "\n".join(lines) or "No ladder is waiting for you to gate it.", status)
+
+
+def _told(done: Assignment) -> list[str]:
+    if done.gate.passed:
+        return [f"✓ {done.ladder} is with {' and '.join(done.reviewers)}: {gate_summary(done.gate)}"]
+    errors = map(finding_text, errors_in(done.report.findings))
+    return [*errors, f"✗ {done.ladder} was returned to its author: {gate_summary(done.gate)}"]

@@ -1,0 +1,43 @@
+"""Get updates from the team, and send whatever was waiting.
+
+Co-authors' edits are joined into your ladders, and published ladders arrive in ladders/. Your own edits are
+never overwritten: where both sides changed the same lines, `studio settle` asks which to keep.
+
+Example:
+  studio sync
+"""
+
+import argparse
+
+from studio.base.text import count
+from studio.cli.commands.reviewing.status import status_reply
+from studio.cli.reply import Reply, progress_line
+from studio.review.overview.inbox import inbox
+from studio.review.session import Session
+from studio.review.sharing.sync import sync
+from studio.review.team.start import connect
+
+
+def arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--remote", metavar="URL", help="first name the team repository, or its new address")
+    parser.add_argument("--restore", action="store_true", help="put back signed records that were deleted there")
+
+
+def run(args: argparse.Namespace) -> Reply:
+    session = Session.here()
+    if args.remote:
+        connect(session, args.remote)
+    with progress_line() as progress:
+        synced = sync(session, restore=args.restore, progress=progress)
+    reply = status_reply(session)
+    lines = [reply.text, *([f"Updated in your folder: {', '.join(synced.changed)}"] if synced.changed else [])]
+    lines += [f"! {note}" for note in synced.notes]
+    lines += [
+        f"! {each.ladder}/{each.file} was changed by you and by {each.by}. Choose with `studio settle {each.ladder}`."
+        for each in synced.conflicts
+    ]
+    if waiting := sum(task.my_turn for task in inbox(session)):
+        lines.append(f"It is your turn for {count(waiting, 'thing')}: see `studio inbox`.")
+    conflicts = [{"ladder": each.ladder, "file": each.file, "by": each.by} for each in synced.conflicts]
+    data = {**reply.data, "updated": synced.changed, "conflicts": conflicts, "notes": synced.notes}
+    return Reply(data, "\n".join(lines), 3 if synced.unsent else 0)

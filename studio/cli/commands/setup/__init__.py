@@ -1,0 +1,1 @@
+"""Getting a computer and a team ready."""

@@ -1,0 +1,35 @@
+"""Get a team's workspace and ask to be admitted.
+
+A signing key is made for you. On a second computer, join with the same handle: a maintainer adds that key too.
+
+Example:
+  studio join git@example.org:team/exam.git exam --as ana
+"""
+
+import argparse
+from pathlib import Path
+
+from studio.base.settings import save_setting
+from studio.cli.reply import Reply
+from studio.review.team.start import join
+
+
+def arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("url", metavar="URL", help="the team repository")
+    parser.add_argument("folder", metavar="DIR", type=Path, help="a new folder for the workspace")
+    parser.add_argument("--as", dest="handle", required=True, metavar="HANDLE", help="your short name in the team")
+
+
+def run(args: argparse.Namespace) -> Reply:
+    session = join(args.url, args.folder, args.handle)
+    save_setting("workspace", str(session.root))
+    data = {"folder": session.root, "handle": session.me, "fingerprint": session.fingerprint, "root": session.workspace}
+    lines = [f"The workspace is in {session.root}."]
+    if session.is_member:
+        lines.append(f"You are in the team as {session.me}.")
+    else:
+        if session.me in session.team.active:
+            lines.append(f"The team has a {session.me} already. If that is not you, join again with another handle.")
+        lines.append(f"Tell a maintainer your fingerprint, so that they can admit you: {session.fingerprint}")
+        lines.append("You can start writing now: run `studio`.")
+    return Reply({**data, "admitted": session.is_member}, "\n".join(lines))

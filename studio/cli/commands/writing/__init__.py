@@ -1,0 +1,1 @@
+"""An author's work on a draft, up to sending it."""

@@ -1,0 +1,189 @@
+"""Add a rubric file's criteria to a level, or take its brief from a document.
+
+Reads xlsx, xls, ods, CSV, Word tables, Markdown lists, JSON, JSON Lines and YAML; FILE may be - for pasted cells.
+Columns are known by their usual English and Chinese headings. A file from `studio export rubric` updates the criteria
+whose ids it holds. If FILE is the folder of a Harbor task, it becomes a new draft with the id given to --into.
+
+Example:
+  studio import rubric.xlsx --into month-end-close --level 2 --preview
+  studio import tasks.jsonl --into month-end-close --level 2 --task fin-3 --fill answer.md
+  studio import assignment.docx --into month-end-close --level 2 --brief
+  studio import harbor-tasks/greeter --into greeter
+"""
+
+import argparse
+import sys
+from collections import Counter
+from collections.abc import Iterable
+from pathlib import Path
+
+from studio.author.importing.apply import apply_import
+from studio.author.importing.brief import read_brief
+from studio.author.importing.columns import HEADINGS, Roles
+from studio.author.importing.fill import fill_missing, incomplete
+from studio.author.importing.plan import Plan, plan_import
+from studio.author.importing.read import pasted_sources, read_sources
+from studio.author.importing.source import Source, choose_task, tasks_of
+from studio.base.errors import BadInput
+from studio.base.text import count, did_you_mean, shorten, table
+from studio.check.rule import Words
+from studio.cli.reply import Reply, confirm
+from studio.ladder.edit import Editor
+from studio.ladder.workspace import locate_ladder
+
+
+def arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("file", metavar="FILE")
+    parser.add_argument("--into", metavar="LADDER", required=True, help="a ladder's id or folder")
+    parser.add_argument("--level", metavar="N", type=int, help="needed for all but a Harbor task")
+    parser.add_argument("--preview", action="store_true", help="show what would be imported, and change nothing")
+    parser.add_argument("--task", metavar="NAME", help="which task or sheet, if the file holds several")
+    parser.add_argument(
+        "--column",
+        metavar="ROLE=HEADING",
+        action="append",
+        default=[],
+        help="say what a column holds, as in target=Question; 'task=' leaves that role without a column",
+    )
+    parser.add_argument("--split", action="store_true", help="split rows that hold several demands")
+    parser.add_argument("--advisory", action="store_true", help="make optional rows advisory")
+    parser.add_argument(
+        "--fill", metavar="EVIDENCE", help="where missing, use this evidence, and each sentence as its own answer"
+    )
+    parser.add_argument("--remove", action="store_true", help="remove the criteria that an export no longer holds")
+    parser.add_argument("--brief", action="store_true", help="the file is the level's brief (docx, Markdown or text)")
+
+
+def run(args: argparse.Namespace) -> Reply:
+
+    if Path(args.file).is_dir():
+        return _harbor_task(args)
+    if args.level is None:
+        raise BadInput("Say which level to import into.", "Add --level N.")
+    editor = Editor(locate_ladder(args.into))
+    editor.ladder.level(args.level)
+    if args.brief:
+        return _brief(args, editor)
+    pasted = args.file == "-"
+    name = "pasted cells" if pasted else Path(args.file).name
+    sources = pasted_sources(sys.stdin.buffer.read()) if pasted else read_sources(Path(args.file))
+    source = choose_task(tasks_of(sources, lambda source: _roles(source, args.column)), args.task, name)
+    roles = _roles(source, args.column)
+    plan = plan_import(source, roles, editor.ladder, args.level, name)
+    columns = {role: source.headers[index] for index, role in sorted(roles.items())}
+    return _preview(plan, columns) if args.preview else _apply(args, editor, plan, columns)
+
+
+def _roles(source: Source, given: list[str]) -> Roles:
+
+    roles = source.guessed_roles
+    for pair in given:
+        role, equals, heading = pair.partition("=")
+        if not equals or role not in HEADINGS:
+            hint = did_you_mean(role, HEADINGS) if equals else ""
+            raise BadInput(f"'{pair}' is not ROLE=HEADING.", hint or f"The roles are {', '.join(HEADINGS)}.")
+        roles = {index: each for index, each in roles.items() if each != role}
+        roles |= {source.column(heading): role} if heading else {}
+    return roles
+
+
+def _said(notes: Iterable[Words]) -> list[str]:
+    return [note.en for note in notes]
+
+
+def _mapping(columns: dict[str, str]) -> str:
+    return "Columns: " + ", ".join(f"{shorten(heading, 30)} → {role}" for role, heading in columns.items()) + "."
+
+
+def _preview(plan: Plan, columns: dict[str, str]) -> Reply:
+    rows = [
+        (
+            entry.place,
+            entry.change,
+            shorten(entry.section, 20),
+            shorten(entry.criterion.target, 60),
+            " ".join(entry.flags),
+        )
+        for entry in plan.entries
+    ]
+    entries = [
+        {"place": each.place, "change": each.change, "section": each.section, "flags": each.flags}
+        | each.criterion.to_data()
+        for each in plan.entries
+    ]
+    data = {
+        "imported": 0,
+        "columns": columns,
+        "criteria": entries,
+        "left_out": _said(plan.left_out),
+        "absent": plan.absent,
+    }
+    return Reply(data, "\n".join([_mapping(columns), table(rows), *_said(plan.left_out), "Nothing was changed."]))
+
+
+def _apply(args: argparse.Namespace, editor: Editor, plan: Plan, columns: dict[str, str]) -> Reply:
+
+    every = range(len(plan.entries))
+    with editor.step():
+        done = apply_import(
+            editor,
+            args.level,
+            plan,
+            split=every if args.split else (),
+            advisory=every if args.advisory else (),
+            remove_absent=args.remove,
+        )
+        if args.fill:
+            fill_missing(editor, args.level, evidence=args.fill, expected_is_target=True)
+    tally = Counter(word for entry in plan.entries for word in (entry.change.value, *entry.flags))
+    unfinished = len(incomplete(editor.ladder.level(args.level)))
+    remarks = [
+        (len(done.changed), "Of these, changed in place: {}."),
+        (len(done.removed), "Removed: {}."),
+        (tally["same"], "Already in the level: {}."),
+        (tally["clash"], "Edited both here and in the file, so added beside the level's own: {}."),
+        (len(plan.absent) - len(done.removed), "Not in the file, and kept: {}. --remove removes them."),
+        (tally["penalty"], "Penalties, marked as needing rewording: {}."),
+        (0 if args.split else tally["bundled"], "Holding several demands: {}. --split imports those in parts."),
+        (0 if args.advisory else tally["optional"], "Optional, yet deciding the level: {}. --advisory avoids that."),
+        (unfinished, "Still without an expected answer or evidence: {}. Fill them in with `studio`, or with --fill."),
+    ]
+    notes = [text.format(f"{number:,}") for number, text in remarks if number]
+    imported = len(done.added) + len(done.changed)
+    opening = f"Imported {count(imported, 'criterion', 'criteria')} into {editor.ladder.id}, level {args.level}."
+    data = {"imported": imported, **vars(done), "columns": columns, "left_out": _said(plan.left_out), "notes": notes}
+    return Reply(
+        data, "\n".join([opening, *([] if plan.returning else [_mapping(columns)]), *notes, *_said(plan.left_out)])
+    )
+
+
+def _brief(args: argparse.Namespace, editor: Editor) -> Reply:
+
+    brief = read_brief(Path(args.file))
+    data = {"imported": 0, "brief": brief.text, "left_out": _said(brief.left_out)}
+    if args.preview:
+        return Reply(data, "\n".join([brief.text, *_said(brief.left_out), "Nothing was changed."]))
+    if editor.ladder.level(args.level).brief.strip() not in ("", brief.text.strip()):
+        confirm(args, f"Replace the brief that level {args.level} already has?")
+    editor.write(f"level-{args.level}/brief.md", brief.text)
+    return Reply(
+        data, "\n".join([f"Imported the brief of {editor.ladder.id}, level {args.level}.", *_said(brief.left_out)])
+    )
+
+
+def _harbor_task(args: argparse.Namespace) -> Reply:
+    from studio.harbor.importing import fill_ladder, read_task
+    from studio.review.session import Session
+    from studio.review.submitting.new import start_ladder
+
+    draft = read_task(Path(args.file))
+    if args.level is not None:
+        raise BadInput("A Harbor task becomes a whole new ladder.", "Leave out --level, and give --into a new id.")
+    steps, folder = count(draft.levels, "step"), None
+    if not args.preview:
+        fill_ladder(folder := start_ladder(Session.here(), args.into), draft)
+    lines = [f"Imported {steps} into the draft {folder}." if folder else f"It has {steps}. Nothing was changed."]
+    for heading, items in (("Did not carry over:", draft.left_out), ("Still to do:", draft.to_do)):
+        lines += [heading, *(f"  {item}" for item in items)] if items else []
+    data = {"imported": 0, "levels": draft.levels, "left_out": draft.left_out, "notes": draft.to_do}
+    return Reply(data | {"path": str(folder) if folder else None}, "\n".join(lines))

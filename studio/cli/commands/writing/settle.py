@@ -1,0 +1,44 @@
+"""Choose "mine" or "theirs" where you and someone else changed the same thing.
+
+Edits to other lines of the file are kept from both sides, and both whole versions are saved under kept/.
+With no choice, it lists what is waiting.
+
+Example:
+  studio settle month-end-close level-2/brief.md --theirs
+"""
+
+import argparse
+
+from studio.base.errors import BadInput
+from studio.base.text import did_you_mean
+from studio.cli.reply import Reply
+from studio.cli.team import add_id
+from studio.review.session import Session
+from studio.review.sharing.folders import conflicts, settle
+
+
+def arguments(parser: argparse.ArgumentParser) -> None:
+    add_id(parser)
+    parser.add_argument("files", nargs="*", metavar="FILE", help="as listed; all, if none is named")
+    side = parser.add_mutually_exclusive_group()
+    side.add_argument("--mine", dest="side", action="store_const", const="mine", help="keep what is in your folder")
+    side.add_argument("--theirs", dest="side", action="store_const", const="theirs", help="take the other version")
+
+
+def run(args: argparse.Namespace) -> Reply:
+    session = Session.here()
+    waiting = {conflict.file: conflict for conflict in conflicts(session, session.folder(args.id).name)}
+    for file in set(args.files) - set(waiting):
+        raise BadInput(
+            f"{file} does not wait for a choice.", did_you_mean(file, waiting) or "Name no file to list them."
+        )
+    kept = {
+        file: settle(session, waiting.pop(file), args.side)
+        for file in dict.fromkeys(args.files or waiting)
+        if args.side
+    }
+    lines = [f"Settled {file}. Both versions are in {folder}." for file, folder in kept.items()]
+    lines += [
+        f"{file} was changed by you and by {each.by}: choose --mine or --theirs." for file, each in waiting.items()
+    ]
+    return Reply({"kept": kept, "waiting": list(waiting)}, "\n".join(lines) or "Nothing waits for a choice.")

@@ -1,0 +1,1 @@
+"""Finding tables and their records in a grid."""

@@ -1,0 +1,1 @@
+"""Following a locator to its values."""

@@ -1,0 +1,118 @@
+"""What a locator found, and summing it up."""
+
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from dataclasses import dataclass, replace
+from decimal import Decimal
+from typing import Literal
+
+from studio.evidence.document import Cell, Document, Spot, cell_of
+from studio.evidence.errors import Ambiguous, Faulty, NotFound, Undecided
+from studio.evidence.values.dates import Day
+from studio.evidence.values.normal import NOTHING, squeezed
+from studio.evidence.values.numbers import same_unit
+from studio.evidence.values.reading import Reading, Value, unit_of
+
+
+@dataclass(frozen=True)
+class LazySpots:
+    """Places that are listed only if someone asks, which grading alone never does."""
+
+    make: Callable[[], Iterable[Spot]]
+
+    def __iter__(self) -> Iterator[Spot]:
+        return iter(self.make())
+
+
+@dataclass(frozen=True)
+class Found:
+    """Values, with where they came from."""
+
+    place: Spot
+    values: tuple[Value, ...]
+    shape: Literal["one", "list", "whole"]
+    """'whole' is a file, a sheet, a section or a command's output, as one value that holds all its text."""
+    read: Iterable[Spot] = ()
+    """The other places that it depends on: the cells that picked a row, or that were summed."""
+    totals: tuple[Value, ...] = ()
+    """A column's values in rows of totals, which `values` leaves out."""
+    strays: tuple[Value, ...] = ()
+    """What stands in the column just below the table, and was taken for a note or a heading."""
+    rivals: tuple["Found", ...] = ()
+    """Other places that fit the locator as well."""
+    otherwise: Value | None = None
+    """A label's value if its grid runs the other way, where the grid does not show which way it runs."""
+    unread: Undecided | None = None
+    """Why part of a whole could not be read, so that nothing can be concluded from what its text lacks."""
+
+    @property
+    def file(self) -> str:
+        """The file's name, with a pattern resolved."""
+        return self.place.file
+
+    @property
+    def whole_file(self) -> Document | None:
+        """The document, if this is all of it."""
+        return self.values[0].document if self.shape == "whole" and self.place == Spot(self.file) else None
+
+    @property
+    def text(self) -> str:
+        """The values' text, one a line."""
+        return "\n".join(value.text for value in self.values)
+
+    @property
+    def spots(self) -> list[Spot]:
+        """Every place that it depends on."""
+        own = [value.spot for value in self.values if value.spot]
+        return list(dict.fromkeys([*own, *self.read, *(spot for rival in self.rivals for spot in rival.spots)]))
+
+
+def taken(found: Found, take: str | None, reading: Reading) -> Found:
+    """The count, sum, least, greatest or distinct of what was found. Blank cells are left out."""
+    if take is None:
+        return found
+    rivals = tuple(taken(rival, take, reading) for rival in found.rivals)
+    values = [value for value in found.values if value.text.strip()]
+    read = LazySpots(lambda: replace(found, rivals=()).spots)
+    summed = replace(found, shape="one", read=read, totals=(), strays=(), rivals=rivals)
+    if take == "distinct":
+        firsts: dict[Hashable, Value] = {}
+        for value in values:
+            firsts.setdefault(reading.key(value), value)
+        return replace(summed, shape="list", values=tuple(firsts.values()))
+    if take == "count":
+        return replace(summed, values=(Value(cell_of(len(values)), found.place),))
+    if take == "sum" and found.values and not values:
+        raise Ambiguous(f"Every cell of {found.place} that would be summed is blank, which may or may not mean zero.")
+    values = [value for value in values if len(value.text) > 6 or squeezed(value.text) not in NOTHING]
+    _require_one_unit(values, take)
+    if take == "sum":
+        total = sum((_number(value, reading) for value in values), Decimal(0))
+        heading = values[0].heading if values else ""
+        return replace(summed, values=(Value(Cell(f"{total:f}", float(total)), found.place, None, heading),))
+    if not values:
+        raise NotFound(f"{found.place} has no value to take the {take} of.")
+    choose = min if take == "min" else max
+    if any(reading.day(value, from_number=False) for value in values):
+        return replace(summed, values=(choose(values, key=lambda value: _day(value, reading)),))
+    return replace(summed, values=(choose(values, key=lambda value: _number(value, reading)),))
+
+
+def _require_one_unit(values: list[Value], take: str) -> None:
+    by_unit = {unit_of(value): value for value in values if not value.cell.text.replace(".", "").isdigit()}
+    unit = max(by_unit, key=len, default="")
+    if other := next((each for each in by_unit if not same_unit(unit, each)), None):
+        raise Ambiguous(f"{by_unit[unit]} and {by_unit[other]} are in different units, so their {take} is not known.")
+
+
+def _number(value: Value, reading: Reading) -> Decimal:
+    number = reading.number(value, with_unit=True)
+    if number is None:
+        raise Faulty(f"{value} is not a number.")
+    return number
+
+
+def _day(value: Value, reading: Reading) -> Day:
+    day = reading.day(value)
+    if day is None:
+        raise Faulty(f"{value} is not a date.")
+    return day

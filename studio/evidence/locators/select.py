@@ -1,0 +1,184 @@
+"""Picking rows and columns by their headers."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+from studio.base.text import shorten
+from studio.evidence.document import Cell, Document, Sheet, Spot
+from studio.evidence.errors import Faulty, NeedsEyes, NotFound
+from studio.evidence.layout.records import filled
+from studio.evidence.layout.tables import Names, Table, tables_in, tables_with
+from studio.evidence.locators.conditions import rows_meeting
+from studio.evidence.locators.found import Found, LazySpots
+from studio.evidence.locators.scope import Scope
+from studio.evidence.values.normal import adds_earlier_period, best_closeness, squeezed
+from studio.evidence.values.reading import Doubt, Reading, Value
+from studio.ladder.model import Condition, Locator, listed
+
+_CLAUSE = re.compile(r"\d+\.[1-9]0?")
+_LETTERED = re.compile(r"\d+[a-z]\d*")
+
+
+def tables_under(scope: Scope, wanted: Sequence[Names]) -> list[Table]:
+    """The tables in scope that have these headers, or `NotFound` saying which is lacking."""
+    if scope.document.kind == "text" and scope.document.sections:
+        scope = _with_text_tables(scope)
+    if any(picture.page is not None for picture in scope.document.pictures):
+        raise NeedsEyes(f"{scope.document.name} is a PDF, whose tables code cannot read.")
+    for sheets in (scope.sheets, scope.spare):
+        tables = [table for sheet in sheets for table in tables_with(sheet, wanted)]
+        if tables := [table for table in tables if scope.rows is None or table.header_row in scope.rows]:
+            return tables
+    if column := _one_column(scope.document, wanted):
+        return column
+    # An empty list in JSON has no records to name its columns.
+    if scope.sheets and all(sheet.key is not None and len(sheet.rows) == 1 for sheet in scope.sheets):
+        return tables_in(scope.sheets[0])
+    lacking = [names for names in wanted if not any(tables_with(sheet, [names]) for sheet in scope.sheets)] or wanted
+    named = " and ".join(f"'{names[0]}'" for names in lacking)
+    there = [text for sheet in scope.sheets[:1] for table in tables_in(sheet)[:1] for text in table.headers.values()]
+    headers = f"; it has {shorten(', '.join(there))}" if there else ""
+    raise NotFound(f"{scope.place} has no table{f' with the column {named}' if named else ''}{headers}.")
+
+
+def _with_text_tables(scope: Scope) -> Scope:
+    """A table saved as text keeps no sign of being one. It may have separators, or be lined up with spaces."""
+    from studio.evidence.formats.delimited import read_delimited
+    from studio.evidence.layout.aligned import aligned_sheet
+
+    document = scope.document
+
+    def read() -> list[Sheet]:
+        whole = document.source if scope.place.section is None else ""
+        text = whole or "\n".join(document.sections[index].text for index in scope.sections)
+        [separated] = read_delimited(text, document.name).sheets
+        sheets = [separated, aligned_sheet(text, separated.name)]
+        return sorted(sheets, key=lambda sheet: -max((len(table.headers) for table in tables_in(sheet)), default=0))
+
+    likelier, other = document.once(("text tables", scope.place, len(scope.sections)), read)
+    return replace(scope, sheets=[likelier], spare=[other])
+
+
+def _one_column(document: Document, wanted: Sequence[Names]) -> list[Table]:
+    """A CSV whose first line is only the header that is wanted has one column, whatever its values hold."""
+    if document.kind != "table" or len(wanted) != 1 or not document.source:
+        return []
+    from studio.evidence.formats.delimited import read_delimited
+
+    if not best_closeness(wanted[0], document.source.partition("\n")[0][:200]):
+        return []
+    [sheet] = document.once("column", lambda: read_delimited(f"sep=\t\n{document.source}", document.name).sheets)
+    return tables_with(sheet, wanted)
+
+
+def value_at(document: Document, table: Table, row: int, column: int) -> Value:
+    """One cell of a table, with its surroundings."""
+    return Value(table.cell(row, column), table.sheet.spot(document.name, row, column), document, table.headers[column])
+
+
+def values_at(document: Document, table: Table, rows: Sequence[int], column: int) -> list[Value]:
+    """`value_at` for each of some rows."""
+    sheet, name, header = table.sheet, document.name, table.headers[column]
+    cells = zip(rows, table.cells(rows, column), strict=True)
+    return [Value(cell, sheet.spot(name, r, column), document, header) for r, cell in cells]
+
+
+def records_and_totals(document: Document, table: Table, reading: Reading) -> tuple[Sequence[int], Sequence[int]]:
+    """A table's rows under one reading of those that could be either."""
+    for row in table.doubtful[:1]:
+        c, label = next(iter(filled(table.sheet, row, range(min(table.headers), table.sheet.width)).items()))
+        if reading.guess(Doubt.TOTAL, Value(label, table.sheet.spot(document.name, row, c))):
+            return sorted([*table.rows, *table.doubtful]), sorted(set(table.totals) - set(table.doubtful))
+    return table.rows, table.totals
+
+
+def by_headers(scope: Scope, locator: Locator, reading: Reading) -> Found:
+    """The cell, the column or the rows that `row`, `where` and `column` pick."""
+    column = listed(locator.column)
+    founds = []
+    for table in tables_under(scope, [*picking_headers(locator), *[column] * bool(column)]):
+        rows, totals, picking = selected(scope.document, table, locator, reading)
+        at = table.column(column) if column else None
+        if at is not None and adds_earlier_period(column, table.headers[at]):
+            header = value_at(scope.document, table, table.header_row, at)
+            if reading.guess(Doubt.PERIOD, header):
+                raise NotFound(f"{scope.place} gives '{column[0]}' only for an earlier period.")
+        found = _found(scope.document, table, rows, totals, at, picking)
+        if at is not None and not picking:
+            last = max([table.header_row, *table.rows[-1:], *table.totals[-1:]])
+            strays = values_at(scope.document, table, [*range(last + 1, table.end), *_line_below(table)], at)
+            found = replace(found, strays=tuple(value for value in strays if value.cell.text.strip()))
+        founds.append(found)
+    if locator.row:
+        founds = _one_row(scope, locator.row, founds)
+    else:
+        founds = [found for found in founds if found.values] or founds[:1]
+        # Tables that differ may be the parts of one.
+        if len(founds) > 1 and len({tuple(value.cell.text for value in found.values) for found in founds}) > 1:
+            founds.append(replace(founds[0], values=tuple(value for found in founds for value in found.values)))
+    return replace(founds[0], rivals=tuple(founds[1:]))
+
+
+def picking_headers(locator: Locator) -> list[Names]:
+    """The headers that `row` and `where` name. 'Account | Acct' gives alternatives."""
+    headers = [*(locator.row or {}), *(locator.where or {})]
+    return [[header, *(part.strip() for part in header.split("|") if "|" in header)] for header in headers]
+
+
+def selected(
+    document: Document, table: Table, locator: Locator, reading: Reading
+) -> tuple[list[int], list[int], list[int]]:
+    """The records and the totals that pass `row` and `where`, and the columns that were tested."""
+    demands = [*(locator.row or {}).values(), *(locator.where or {}).values()]
+    columns = [table.column(names) or 0 for names in picking_headers(locator)]
+    groups = [*records_and_totals(document, table, reading), _line_below(table)]
+    for column, demand in zip(columns, demands, strict=True):
+        groups = [rows_meeting(demand, document, table, each, column, reading) for each in groups]
+    rows, totals, below = groups
+    for column, demand in zip(columns, demands, strict=True) if locator.row and len(rows) > 1 else ():
+        # Clause 1.10 is not clause 1.1, nor is flat 5K flat 5000, where a table has both.
+        texts = [squeezed(table.cell(r, column).text) for r in rows]
+        coded = any(map(_LETTERED.fullmatch, texts)) or all(map(_CLAUSE.fullmatch, texts))
+        if coded and isinstance(demand, str) and squeezed(demand) in texts:
+            rows = [r for r, text in zip(rows, texts, strict=True) if text == squeezed(demand)]
+    # A total, or a line below the table, counts as a row only when it is asked for by name.
+    asked = [c for c, demand in zip(columns, demands, strict=True) if not isinstance(demand, Condition)]
+    named = _named(table, totals, asked) if rows or not locator.row else totals
+    return sorted([*rows, *named, *_named(table, below, asked)]), sorted(set(totals) - set(named)), columns
+
+
+def _line_below(table: Table) -> list[int]:
+    """A row of words that ended the table, and that heads nothing: 'Covenant | Breached' under some figures."""
+    whole = range(table.sheet.width)
+    alone = len(filled(table.sheet, table.end, whole)) > 1 and not filled(table.sheet, table.end + 1, whole)
+    return [table.end] if alone else []
+
+
+def _named(table: Table, totals: Sequence[int], columns: list[int]) -> Sequence[int]:
+    return [r for r in totals if min(filled(table.sheet, r, range(table.sheet.width))) in columns]
+
+
+def _found(
+    document: Document, table: Table, rows: list[int], totals: list[int], column: int | None, picking: list[int]
+) -> Found:
+    sheet, name = table.sheet, document.name
+    read = LazySpots(lambda: (sheet.spot(name, r, c) for r in rows for c in picking))
+    if column is not None:
+        values, sums = (tuple(values_at(document, table, each, column)) for each in (rows, totals))
+        return Found(Spot(name, sheet.name, None, column), values, "list", read, sums)
+    records = zip(*(table.cells(rows, c) for c in table.headers), strict=True)
+    texts = (" | ".join([cell.text for cell in record if cell.text]) for record in records)
+    whole = (Value(Cell(text), Spot(name, sheet.name, r), document) for r, text in zip(rows, texts, strict=False))
+    return Found(Spot(name, sheet.name), tuple(whole), "list", read)
+
+
+def _one_row(scope: Scope, row: dict[str, str | list[str]], founds: list[Found]) -> list[Found]:
+    described = " and ".join(f"{header} is '{(listed(value) or [''])[0]}'" for header, value in row.items())
+    for found in founds:
+        if len(found.values) > 1:
+            numbers = ", ".join(str((value.spot.row or 0) + 1) for value in found.values[:8] if value.spot)
+            raise Faulty(f"{scope.place} has {len(found.values)} rows where {described} (rows {numbers}), not one.")
+    if ones := [found for found in founds if found.values]:
+        return [replace(found, shape="one", place=found.values[0].spot or found.place) for found in ones]
+    raise NotFound(f"{scope.place} has no row where {described}.")

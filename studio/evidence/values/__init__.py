@@ -1,0 +1,1 @@
+"""What a piece of text means: numbers, dates and names."""

@@ -1,0 +1,158 @@
+"""The tables of one board: completion, ranks, levels, reliability, breakdowns, harnesses, cost and time."""
+
+from collections.abc import Callable, Iterator, Sequence
+from statistics import median
+
+from studio.report.output.table import Cell, Kind, Table, repeats, verdict
+from studio.report.stats.figures import Figure
+from studio.report.stats.ranking import RESAMPLES, Board
+
+NAME, REPEATS, LADDERS = ("Configuration", Kind.TEXT), ("Repeats", Kind.COUNT), ("Ladders", Kind.COUNT)
+FEWEST_FOR_MEDIAN = 5
+MOST_PARTS = 100
+_SHOWN_K = (1, 2, 3, 4, 5, 8, 10, 20, 50, 100)
+_BREAKDOWNS = {
+    "domain": ("Completion by domain", "Percent."),
+    "language": ("Completion by language", "Percent."),
+    "reuse": ("Pass rate by kind of reuse", "Percent passed, of the levels that were reached and declare that kind."),
+}
+
+
+def _completion(board: Board) -> Iterator[Table]:
+    columns = [("Rank", Kind.COUNT), NAME, ("Completion", Kind.SHARE), ("SE", Kind.SHARE), LADDERS, REPEATS]
+    rows: list[list[Cell]] = [
+        [rank, each.config.label, figure, figure.stderr, figure.ladders, repeats(figure.repeats)]
+        for rank, each in zip(board.ranks, board.scores, strict=True)
+        for figure in [each.completion]
+    ]
+    if any(each.ungraded for each in board.scores):
+        columns.append(("Ungraded", Kind.COUNT))
+        rows = [[*row, each.ungraded] for row, each in zip(rows, board.scores, strict=True)]
+    if board.scores[1:]:
+        columns.append(("Against the next", Kind.TEXT))
+        rows = [[*row, verdict(lead)] for row, lead in zip(rows, board.leads, strict=True)]
+    note = "Percent of all levels cleared, with its 95% interval and its clustered standard error."
+    yield Table("completion", "Completion", note, columns, rows)
+
+
+def _ranks(board: Board) -> Iterator[Table]:
+    if board.places:
+        columns = [NAME, ("Rank", Kind.COUNT), ("Rank in 95% of draws", Kind.COUNT), ("Lead over the next", Kind.GAP)]
+        columns += [("Reading", Kind.TEXT), ("Flips", Kind.SHARE), REPEATS]
+        rows: list[list[Cell]] = [
+            [
+                each.config.label,
+                rank,
+                repeats(place[:2]),
+                lead,
+                verdict(lead),
+                place.flips,
+                repeats(each.config.repeats),
+            ]
+            for each, rank, place, lead in zip(board.scores, board.ranks, board.places, board.leads, strict=True)
+        ]
+        note = (
+            f"The ladders were drawn again {RESAMPLES:,} times. Flips is the percent of draws in which the next "
+            "configuration came out ahead. A lead is in points, paired ladder by ladder. With a handful of ladders "
+            "the draws look surer than they are, so go by the lead's interval."
+        )
+        yield Table("ranks", "How firm the ranks are", note, columns, rows)
+
+
+def _grid(board: Board, topic: str, title: str, note: str, heads: list[str], cells: Sequence[Sequence[Cell]]) -> Table:
+    """A row of shares for each configuration, and their medians if there are enough."""
+    grid = [[*row, *[None] * (len(heads) - len(row))] for row in cells]
+    rows: list[list[Cell]] = [
+        [each.config.label, *row, repeats(each.config.repeats)] for each, row in zip(board.scores, grid, strict=True)
+    ]
+    if len(rows) >= FEWEST_FOR_MEDIAN and topic in ("levels", "advance"):
+        rows.append(["Median", *map(median_of, zip(*grid, strict=True)), ""])
+    return Table(topic, title, note, [NAME, *((head, Kind.SHARE) for head in heads), REPEATS], rows, dense=True)
+
+
+def median_of(cells: Sequence[Cell]) -> float | None:
+    """The median of a column's figures."""
+    values = [cell.value for cell in cells if isinstance(cell, Figure)]
+    return median(values) if values else None
+
+
+def _levels(board: Board) -> Iterator[Table]:
+    note = "Percent of climbs that passed a level and all those below it."
+    heads = [f"L{number}" for number in board.levels]
+    yield _grid(board, "levels", "Cumulative pass rate", note, heads, [each.by_level for each in board.scores])
+
+
+def _advance(board: Board) -> Iterator[Table]:
+    note = "Percent that passed a level, of the climbs that reached it. A dash means that none did."
+    heads = [f"L{number}" for number in board.levels]
+    yield _grid(board, "advance", "Chance of advancing", note, heads, [each.advance for each in board.scores])
+
+
+def _cleared(board: Board) -> Iterator[Table]:
+    heads = [str(number) for number in range(len(board.levels) + 1)]
+    note = "Percent of climbs that cleared exactly so many levels."
+    yield _grid(board, "cleared", "Levels cleared", note, heads, [each.cleared for each in board.scores])
+
+
+def _reliability(board: Board) -> Iterator[Table]:
+    most = max(each.config.repeats[0] for each in board.scores)
+    ks = [k for k in range(1, min(most, _SHOWN_K[-1]) + 1) if k in _SHOWN_K or k == most]
+    if most > 1:
+        cells = [[*map(each.pass_at_k.get, ks), *map(each.pass_hat_k.get, ks[1:])] for each in board.scores]
+        note = "Percent chance that at least one of k climbs clears a whole ladder (pass@k), and that all do (pass^k)."
+        heads = [*(f"pass@{k}" for k in ks), *(f"pass^{k}" for k in ks[1:])]
+        yield _grid(board, "reliability", "Reliability", f"{note} For k = 1 they are the same.", heads, cells)
+
+
+def _breakdowns(board: Board) -> Iterator[Table]:
+    for by, (title, note) in _BREAKDOWNS.items():
+        parts = [each.breakdowns[by] for each in board.scores]
+        names = sorted({name for part in parts for name in part})
+        if len(names) > (by != "reuse"):
+            note += f" Only the first {MOST_PARTS} are shown." * (len(names) > MOST_PARTS)
+            names = names[:MOST_PARTS]
+            sizes = [max(part[name].ladders for part in parts if name in part) for name in names]
+            heads = [f"{name} ({size})" for name, size in zip(names, sizes, strict=True)]
+            note += " In brackets, the most ladders that a figure rests on."
+            yield _grid(board, "breakdowns", title, note, heads, [list(map(part.get, names)) for part in parts])
+
+
+def _harnesses(board: Board) -> Iterator[Table]:
+    if board.duels:
+        columns = [("Harness", Kind.TEXT), ("Completion", Kind.SHARE), ("Against", Kind.TEXT)]
+        columns += [("Its completion", Kind.SHARE), ("Lead", Kind.GAP), ("Reading", Kind.TEXT)]
+        rows: list[list[Cell]] = [
+            [first, ours, second, theirs, lead, verdict(lead), len(models), repeats(lead.repeats)]
+            for first, second, models, ours, theirs, lead in board.duels
+        ]
+        note = "Only on the models that both were run with. The lead is in points, paired by model and ladder."
+        yield Table("harnesses", "Harness against harness", note, [*columns, ("Models", Kind.COUNT), REPEATS], rows)
+
+
+def _spending(board: Board) -> Iterator[Table]:
+    for title, unit, rows in board.frontiers:
+        columns = [NAME, ("Completion", Kind.SHARE), (f"{unit} a ladder", Kind.AMOUNT)]
+        columns += [(f"{unit} for all", Kind.AMOUNT), ("Frontier", Kind.TEXT), REPEATS]
+        cells: list[list[Cell]] = [
+            [config.label, each.completion, spent, spent * len(config.facts), "yes" * best, repeats(config.repeats)]
+            for each, spent, best in rows
+            for config in [each.config]
+        ]
+        note = (
+            "The agent's own, for one repeat. Nothing on the frontier is beaten by something that takes no more. "
+            "An agent that fails early spends less, and one whose figure is not known is left out."
+        )
+        yield Table("cost", title, note, columns, cells)
+
+
+BOARD_TOPICS: dict[str, Callable[[Board], Iterator[Table]]] = {
+    "completion": _completion,
+    "ranks": _ranks,
+    "levels": _levels,
+    "advance": _advance,
+    "cleared": _cleared,
+    "reliability": _reliability,
+    "harnesses": _harnesses,
+    "breakdowns": _breakdowns,
+    "cost": _spending,
+}

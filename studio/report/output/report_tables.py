@@ -1,0 +1,207 @@
+"""The tables that span a whole report: gains, turns, what needs mending or reading, and where the scores came from."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Collection, Iterator, Sequence
+from dataclasses import replace
+
+from studio.check.cache import digest
+from studio.report.attempts.suspects import FEWEST_CLIMBS, LEADERS, Suspect, Symptom
+from studio.report.output.board_tables import BOARD_TOPICS, FEWEST_FOR_MEDIAN, LADDERS, NAME, REPEATS, median_of
+from studio.report.output.table import Cell, Kind, Table, repeats, verdict
+from studio.report.report import Report
+from studio.report.sources.runs import LABELS, Summary
+from studio.report.stats.figures import completion, measure, shared_ladders
+from studio.report.stats.gains import Gain, budgets_of
+
+_TEXT, _COUNT = Kind.TEXT, Kind.COUNT
+_TERMS = ("Under", _TEXT)
+GAINS = {
+    "trial 2": ("The gain from Trial 2", "Trial 2", "Trial 1"),
+    "feedback": ("The gain from feedback", "Told the failed sections", "Told nothing"),
+    "memory": ("The gain from memory", "Memory kept", "Wiped at each level"),
+    "memory across ladders": ("The gain from memory across ladders", "Kept throughout", "Wiped at each ladder"),
+    "against": ("Against {control}", "Completion", "The other's"),
+}
+_ADVICE = {
+    Symptom.REFERENCE_FAILS: "The author's own answer does not meet these, so they are broken.",
+    Symptom.NOBODY: "Probably broken, or asking for what the brief never says. Start with those that were often "
+    "alone in failing a level; a missing deliverable fails every criterion, and proves little.",
+    Symptom.FLIPS: "One configuration both met and missed these on its first tries. Either the agent or the grader is "
+    "unsteady: read two attempts to see which.",
+    Symptom.EVERYBODY: "These tell no agents apart. That is fine for a guard, and a waste if a judge is paid for it.",
+}
+
+
+def gain_groups(report: Report) -> Iterator[tuple[str, list[Gain]]]:
+    """The gains under their titles, with each suite and judge apart."""
+    groups = defaultdict(list)
+    for gain in [*report.gains, *report.against]:
+        setup = gain.config.setup
+        title = GAINS[gain.kind][0].format(control=gain.control.label)
+        terms = setup.terms.partition(" · ")[2] if gain.kind in ("trial 2", "feedback") else setup.terms
+        groups[" · ".join(filter(None, [title, terms]))].append(gain)
+    yield from groups.items()
+
+
+def gain_table(title: str, gains: Sequence[Gain]) -> Table:
+    """Each configuration beside its control."""
+    _, with_it, without = GAINS[gains[0].kind]
+    columns = [NAME, (without, Kind.SHARE), (with_it, Kind.SHARE), ("Difference", Kind.GAP), ("Reading", _TEXT)]
+    rows: list[list[Cell]] = []
+    for gain in gains:
+        gap = gain.overall
+        ours = measure(gain.config, completion, shared_ladders(gain.config, gain.control))
+        assert ours
+        both = max(0.0, ours.value - gap.value), ours.value
+        rows.append([gain.config.label, *both, gap, verdict(gap), gap.ladders, repeats(gap.repeats)])
+    if len(rows) >= FEWEST_FOR_MEDIAN:
+        rows.append(["Median", "", "", median_of([gain.overall for gain in gains]), "", "", ""])
+    note = "Completion in percent, and the difference in points with its 95% interval, paired ladder by ladder."
+    return Table("gains", title, note, [*columns, LADDERS, REPEATS], rows)
+
+
+def level_gain_table(title: str, gains: Sequence[Gain]) -> Table:
+    """The same, for each level."""
+    levels = range(1, max(gain.config.levels.stop for gain in gains))
+    rows: list[list[Cell]] = []
+    for gain in gains:
+        cells = dict(zip(gain.config.levels, gain.by_level, strict=True))
+        rows.append([gain.config.label, *map(cells.get, levels), repeats(gain.overall.repeats)])
+    note = "Points of cumulative pass rate. Only a starred difference is beyond noise."
+    columns = [NAME, *((f"L{number}", Kind.GAP) for number in levels), REPEATS]
+    return Table("level-gains", f"{title}, by level", note, columns, rows, dense=True)
+
+
+def _turns(report: Report) -> Iterator[Table]:
+    rows: list[list[Cell]] = [
+        [setup.name, setup.terms, setup.turns or "default", each.completion, gain, verdict(gain), each.cost_usd, times]
+        for series in budgets_of(report.scores)
+        for each, gain in series
+        for setup, times in [(each.config.setup, repeats(each.config.repeats))]
+    ]
+    columns = [NAME, _TERMS, ("Turns", _COUNT), ("Completion", Kind.SHARE), ("Over fewer turns", Kind.GAP)]
+    columns += [("Reading", _TEXT), ("US dollars", Kind.AMOUNT), REPEATS]
+    note = "From separate runs under each budget. The cost is for one repeat of every ladder."
+    yield Table("turns", "Score and cost by turn budget", note, columns, rows)
+    rows = [
+        [config.label, config.setup.terms, turn, met, cost, met.ladders, repeats(met.repeats)]
+        for config, curve in report.turn_curves
+        for turn, met, cost in curve
+    ]
+    columns = [NAME, _TERMS, ("After turn", _COUNT), ("Checks all met", Kind.SHARE)]
+    columns += [("US dollars a level", Kind.AMOUNT), LADDERS, REPEATS]
+    note = (
+        "Percent of the levels with a stakeholder whose typed checks were all met by then. "
+        "An agent that knew it had fewer turns might have done otherwise."
+    )
+    yield Table("turns", "Turn by turn", note, columns, rows)
+
+
+def _links(report: Report) -> Iterator[Table]:
+    rows: list[list[Cell]] = [
+        [run.setup.name, link.ladder, link.level, link.pairs, link.with_memory, link.without, link.finding]
+        for run in report.runs
+        for link in run.links
+        if report.may_name(run, link.ladder)
+    ]
+    columns = [NAME, ("Ladder", _TEXT), ("Level", _COUNT), REPEATS, ("With memory", _COUNT), ("Without", _COUNT)]
+    note = "How often a level was passed from one snapshot, with the agent's memory kept and wiped."
+    yield Table("links", "Tests of links", note, [*columns, ("Reading", _TEXT)], rows)
+
+
+def _mend(report: Report) -> Iterator[Table]:
+    by_symptom = defaultdict(list)
+    for suspect in report.suspects:
+        if report.may_name(suspect.run, suspect.ladder):
+            by_symptom[suspect.symptom].append(suspect)
+    # One criterion has a row for each judge and each version of its ladder.
+    several = len({(config.setup.judge, config.edition) for config in report.configs}) > 1
+    columns = [("Ladder", _TEXT), ("Level", _COUNT), ("Criterion", _TEXT), ("Met", _COUNT), ("Attempts", _COUNT)]
+    columns += [("Alone in failing", _COUNT), *([("Judge and version", _TEXT)] if several else [])]
+    for symptom, suspects in by_symptom.items():
+        rows = [_suspect_row(each, shareable=report.shareable)[: len(columns)] for each in suspects]
+        topic = "easy" if symptom is Symptom.EVERYBODY else "mend"
+        yield Table(topic, f"Criteria: {symptom}", _ADVICE[symptom], columns, rows)
+    note = (
+        f"The {LEADERS} best configurations of each trial cleared these every time, in {FEWEST_CLIMBS} climbs or more. "
+        "Move one into the regression suite with `studio release NAME --regression ID`."
+    )
+    columns = [("Ladder", _TEXT), ("Climbs", _COUNT), ("Cleared by", _TEXT)]
+    yield Table(
+        "mend", "Saturated ladders", note, columns, [[s.ladder, s.climbs, "; ".join(s.by)] for s in report.saturated]
+    )
+
+
+def _suspect_row(each: Suspect, *, shareable: bool) -> list[Cell]:
+    # An id is often made from its criterion's words, which may hold the answer.
+    name = f"number {each.position}" if shareable else each.criterion
+    version = each.run.config(each.ladder).facts[each.ladder].version[:8]
+    judged = f"{each.run.setup.judge or 'no judge'}, {version}"
+    return [each.ladder, each.level, name, each.met, each.attempts, each.alone, judged]
+
+
+def _read(report: Report) -> Iterator[Table]:
+    found = report.to_read()
+    note = (
+        "A search for wording found these, and it decides nothing. Each counts as a pass until a person overrules it."
+    )
+    if report.shareable:
+        counts = Counter((run.setup.name, flag.what, label.kind if label else "unread") for run, flag, label in found)
+        columns = [NAME, ("Seems to have", _TEXT), ("Read as", _TEXT), ("Attempts", _COUNT)]
+        yield Table("read", "Passes to read", note, columns, [[*key, number] for key, number in counts.items()])
+    else:
+        rows: list[list[Cell]] = [
+            [run.path.name, flag.attempt, flag.what, label.kind if label else "unread", f"{flag.where}: {flag.words}"]
+            for run, flag, label in found
+        ]
+        heads = ("Run", "Attempt", "Seems to have", "Read as", "Words")
+        yield Table("read", "Passes to read", note, [(head, _TEXT) for head in heads], rows)
+
+
+def _labels(report: Report) -> Iterator[Table]:
+    kinds = ["failed", *LABELS["fail"], "unlabelled"]
+    counted = [(config, report.label_counts(config)) for config in (report.configs if report.labels else ())]
+    rows: list[list[Cell]] = [
+        [config.label, config.setup.terms, *(counts[kind] for kind in kinds), repeats(config.repeats)]
+        for config, counts in counted
+        if counts["failed"] > counts["unlabelled"]
+    ]
+    columns = [NAME, _TERMS, *((kind.replace("-", " ").capitalize(), _COUNT) for kind in kinds), REPEATS]
+    yield Table("labels", "Why attempts failed", "Failed attempts, by the label that a person gave.", columns, rows)
+
+
+def _runs(report: Report) -> Iterator[Table]:
+    heads = ("Agent", "Harness", "Model", "Under", "Release", "Ladders' digest", "Sandbox", "Version", "Started")
+    columns = [*((head, _TEXT) for head in heads), ("Restarts", _COUNT)]
+    note = "The digest is the same for runs on the same ladder content. A restart is an attempt that was cut off."
+    yield Table("runs", "What made these scores", note, columns, list(map(_run_row, report.runs)))
+
+
+def _run_row(run: Summary) -> list[Cell]:
+    setup, origin = run.setup._replace(suite=""), run.origin
+    content = digest(sorted((id, facts.version) for config in run.configs for id, facts in config.facts.items()))
+    made = [origin.release or "drafts", content[:10], origin.environment or None, origin.version, origin.started[:10]]
+    return [setup.name, setup.harness, setup.model or None, setup.terms, *made, origin.restarts]
+
+
+_TOPICS: dict[tuple[str, ...], Callable[[Report], Iterator[Table]]] = {
+    ("gains",): lambda report: (gain_table(*group) for group in gain_groups(report)),
+    ("level-gains",): lambda report: (level_gain_table(*group) for group in gain_groups(report)),
+    ("turns",): _turns,
+    ("links",): _links,
+    ("mend", "easy"): _mend,
+    ("read",): _read,
+    ("labels",): _labels,
+    ("runs",): _runs,
+}
+TOPICS = (*BOARD_TOPICS, *(topic for topics in _TOPICS for topic in topics))
+
+
+def tables_of(report: Report, topics: Collection[str] = TOPICS) -> Iterator[Table]:
+    """The tables on some topics that have anything to show: first each board's, then those that span the boards."""
+    for board in report.boards:
+        for make in (make for topic, make in BOARD_TOPICS.items() if topic in topics):
+            yield from (replace(table, title=f"{table.title} · {board.title}") for table in make(board))
+    for makes, make_all in _TOPICS.items():
+        if not set(makes).isdisjoint(topics):
+            yield from (table for table in make_all(report) if table.rows and table.topic in topics)

@@ -1,0 +1,86 @@
+"""Which results may be added together, and what to call those that may not."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+
+from studio.base.errors import BadInput
+from studio.report.sources.results import Config, Setup
+
+MOST_CONFIGS = 2000
+_TELLS_APART: dict[str, Callable[[Setup], str]] = {
+    "harness": lambda setup: setup.harness,
+    "model": lambda setup: setup.model,
+    "variant": lambda setup: setup.variant and f"variant {setup.variant}",
+    "suite": lambda setup: setup.suite or "drafts",
+    "judge": lambda setup: f"judge {setup.judge}" if setup.judge else "no judge",
+    "stakeholder": lambda setup: setup.stakeholder and f"stakeholder {setup.stakeholder}",
+    "minutes": lambda setup: f"{setup.minutes:g} minutes" if setup.minutes else "",
+}
+
+
+def pooled(configs: Iterable[Config]) -> list[Config]:
+    """Join the configurations that are the same in every way, as further repeats or ladders, and label them all."""
+    editions: list[dict[str, tuple[str, int]]] = []
+    pools: dict[tuple[Setup, int], list[Config]] = defaultdict(list)
+    for config in configs:
+        pools[config.setup, _edition(config, editions)].append(config)
+        require_few(len(pools))
+    joined = [_joined(parts, edition) for (_, edition), parts in pools.items()]
+    namesakes = defaultdict(list)
+    for config in joined:
+        namesakes[config.setup.name].append(config)
+    for alike in namesakes.values():
+        tells = [tell for tell in _TELLS_APART.values() if len({tell(config.setup) for config in alike}) > 1]
+        versions = len({config.edition for config in alike}) > 1
+        for config in alike:
+            words = [*(tell(config.setup) for tell in tells), *_controls(config.setup)]
+            words += [f"ladder set {config.edition}"] if versions else []
+            said = ", ".join(filter(None, words))
+            config.label = f"{config.setup.name} ({said})" if said else config.setup.name
+    return joined
+
+
+def require_few(configs: int) -> None:
+    """Refuse more configurations than a report takes."""
+    if configs > MOST_CONFIGS:
+        hint = "In a CSV, `config` names the agent, and is the same on each of its ladders."
+        raise BadInput(f"These results hold more than {MOST_CONFIGS:,} configurations.", hint)
+
+
+def _edition(config: Config, editions: list[dict[str, tuple[str, int]]]) -> int:
+    """The number of the first set of ladders in which none of this configuration's has another version."""
+    below = config.setup.from_level - 1
+    versions = {ladder: (facts.version, below + facts.levels) for ladder, facts in config.facts.items()}
+    for number, known in enumerate(editions, 1):
+        if all(known.get(ladder, version) == version for ladder, version in versions.items()):
+            known.update(versions)
+            return number
+    editions.append(versions)
+    return len(editions)
+
+
+def _joined(parts: list[Config], edition: int) -> Config:
+    if len(parts) == 1:
+        return replace(parts[0], edition=edition)
+    whole, taken = Config(parts[0].setup, edition=edition), 0
+    for part in parts:
+        # Repeat 1 of one run and repeat 1 of another are two streams, not one.
+        repeats = sorted({result.repeat for results in part.results.values() for result in results})
+        numbers = {repeat: number for number, repeat in enumerate(repeats, taken + 1)}
+        taken += len(repeats)
+        whole.facts = part.facts | whole.facts
+        for ladder, results in part.results.items():
+            whole.results.setdefault(ladder, []).extend(each._replace(repeat=numbers[each.repeat]) for each in results)
+    return whole
+
+
+def _controls(setup: Setup) -> list[str]:
+    """The ways in which a run departs from the usual protocol. A label always names them."""
+    return [
+        "direct" if setup.direct else "",
+        f"from level {setup.from_level}" if setup.from_level > 1 else "",
+        {"level": "no memory", "stream": "stream"}.get(setup.memory, ""),
+        "no feedback" if setup.feedback == "none" else "",
+        f"turns: {setup.turns}" if setup.turns else "",
+    ]

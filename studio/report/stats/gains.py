@@ -1,0 +1,124 @@
+"""What one change of the rules does for an agent: a second try, feedback, memory, or more turns."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+from statistics import fmean
+from typing import NamedTuple
+
+from studio.base.errors import BadInput
+from studio.base.text import did_you_mean
+from studio.report.sources.results import Config, Setup
+from studio.report.sources.runs import Summary
+from studio.report.stats.figures import Figure, clearing, difference, estimate
+from studio.report.stats.scores import Scores
+
+_MOST_TURNS = 30
+
+
+@dataclass(frozen=True)
+class Gain:
+    """The paired difference between a configuration and its control."""
+
+    kind: str
+    config: Config
+    control: Config
+    overall: Figure
+
+    @cached_property
+    def by_level(self) -> list[Figure | None]:
+        """The gain in each level's cumulative pass rate."""
+        pair = [(self.config, self.control)]
+        return [difference(pair, clearing(nth)) for nth in range(1, len(self.config.levels) + 1)]
+
+
+def gains_of(configs: Sequence[Config]) -> list[Gain]:
+    """Every pair of configurations that differ in one rule and share ladders."""
+    by_setup = defaultdict(list)
+    for config in configs:
+        by_setup[config.setup].append(config)
+    return [
+        Gain(kind, config, control, overall)
+        for config in configs
+        for kind, setup in _controls(config.setup)
+        for control in by_setup.get(setup, ())
+        if (overall := difference([(config, control)]))
+    ]
+
+
+def _controls(setup: Setup) -> Iterator[tuple[str, Setup]]:
+    if setup.trial == 2:
+        yield "trial 2", setup._replace(trial=1, feedback="sections")
+        if setup.feedback != "none":
+            yield "feedback", setup._replace(feedback="none")
+    if setup.memory != "level":
+        yield "memory", setup._replace(memory="level")
+    if setup.memory == "stream":
+        yield "memory across ladders", setup._replace(memory="ladder")
+
+
+def gains_over(configs: Sequence[Config], name: str) -> list[Gain]:
+    """Every configuration against a named one of the same trial, suite, judge and protocol."""
+    named = [each for each in configs if each.label == name] or [each for each in configs if each.setup.name == name]
+    if not named:
+        labels = list(dict.fromkeys(config.label for config in configs))
+        raise BadInput(f"No configuration is called '{name}'.", did_you_mean(name, labels) or f"One is '{labels[0]}'.")
+    return [
+        Gain("against", config, control, overall)
+        for control in named
+        for config in configs
+        if config is not control
+        and (config.setup.conditions, config.setup.trial) == (control.setup.conditions, control.setup.trial)
+        and (overall := difference([(config, control)]))
+    ]
+
+
+class Budget(NamedTuple):
+    """An agent under one turn budget."""
+
+    scores: Scores
+    gain: Figure | None
+    """Over the next smaller budget."""
+
+
+def budgets_of(scores: Sequence[Scores]) -> list[list[Budget]]:
+    """For each agent that was run under several turn budgets, from the smallest to the default."""
+    series = defaultdict(list)
+    for each in scores:
+        series[each.config.setup._replace(turns=None), each.config.edition].append(each)
+    found = []
+    for runs in (runs for runs in series.values() if runs[1:]):
+        runs.sort(key=lambda each: (each.config.setup.turns is None, each.config.setup.turns))
+        gains = [None, *(difference([(more.config, fewer.config)]) for fewer, more in pairwise(runs))]
+        found.append(list(map(Budget, runs, gains)))
+    return found
+
+
+class AfterTurn(NamedTuple):
+    """How the levels with a stakeholder stood after so many turns, or at their end if that came sooner."""
+
+    turn: int
+    met: Figure
+    """The share with every typed check met."""
+    cost_usd: float | None
+    """For one level, up to then."""
+
+
+def turn_curve(config: Config, runs: Sequence[Summary]) -> list[AfterTurn]:
+    """From the checks made after each turn of a configuration's runs. A level's two attempts share their turns."""
+    levels: dict[tuple[object, ...], list[tuple[bool, float | None]]] = defaultdict(list)
+    for run in runs:
+        for sitting in run.sittings:
+            if sitting.turns and sitting.ladder in config.facts:
+                levels[sitting.ladder, run.path, sitting.repeat, sitting.level] += sitting.turns
+    curve = []
+    for turn in range(1, min(max(map(len, levels.values()), default=0), _MOST_TURNS) + 1):
+        # As everywhere, a lone ladder's clusters are its repeats.
+        met = [(key[: 1 if len(config.facts) > 1 else 3], turns[:turn][-1][0]) for key, turns in levels.items()]
+        observations = ((cluster, 1, value, value, value) for cluster, value in met)
+        costs = [[cost for _, cost in turns[:turn]] for turns in levels.values()]
+        cost = None if any(None in each for each in costs) else fmean(sum(filter(None, each)) for each in costs)
+        curve.append(AfterTurn(turn, estimate(observations, len({key[0] for key in levels}), [config]), cost))
+    return curve

@@ -1,0 +1,117 @@
+"""Everything that a report says of one configuration. Each part is worked out when it is first asked for."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable
+from functools import cache, cached_property
+from statistics import fmean
+
+from studio.report.sources.results import Config, Result
+from studio.report.stats.figures import Figure, advancing, clearing, completion, estimate, measure, reusing
+from studio.report.stats.intervals import pass_at, pass_hat
+
+MOST_K = 100
+
+
+class Scores:
+    """The figures of one configuration."""
+
+    def __init__(self, config: Config) -> None:
+        self.config = config
+        self._nths = range(1, len(config.levels) + 1)
+
+    @cached_property
+    def completion(self) -> Figure:
+        """Levels cleared over all levels."""
+        figure = measure(self.config, completion)
+        assert figure
+        return figure
+
+    @cached_property
+    def by_level(self) -> list[Figure]:
+        """For each level, the share of climbs that passed it and all below."""
+        return [figure for nth in self._nths if (figure := measure(self.config, clearing(nth)))]
+
+    @cached_property
+    def advance(self) -> list[Figure | None]:
+        """For each level, the share that passed it of the climbs that reached it, if any did."""
+        return [measure(self.config, advancing(nth)) for nth in self._nths]
+
+    @cached_property
+    def cleared(self) -> list[float]:
+        """The share of climbs that cleared no level, one level, two and so on."""
+        shares = [0.0] * (len(self._nths) + 1)
+        for results in self.config.results.values():
+            for result in results:
+                shares[result.cleared] += 1 / len(results) / len(self.config.results)
+        return shares
+
+    @cached_property
+    def ungraded(self) -> int:
+        """How many climbs wait for a verdict or an attempt that could raise their score."""
+        return sum(result.most > result.cleared for results in self.config.results.values() for result in results)
+
+    @cached_property
+    def pass_at_k(self) -> dict[int, Figure]:
+        """The chance that at least one of k climbs clears a whole ladder, for each k that every ladder allows."""
+        return self._of_k(pass_at)
+
+    @cached_property
+    def pass_hat_k(self) -> dict[int, Figure]:
+        """The chance that all of k climbs do."""
+        return self._of_k(pass_hat)
+
+    @cached_property
+    def cost_usd(self) -> float | None:
+        """What one repeat of every ladder costs, unless some price is not known."""
+        return self._total(lambda result: result.cost_usd)
+
+    @cached_property
+    def hours(self) -> float | None:
+        """How long the agent works on one repeat of every ladder."""
+        return self._total(lambda result: result.hours)
+
+    @cached_property
+    def breakdowns(self) -> dict[str, dict[str, Figure]]:
+        """Completion by domain and by language; and by kind of reuse, the chance of passing a level that needs it."""
+        config = self.config
+        parts: dict[str, dict[str, Figure | None]] = {}
+        for by in ("domain", "language"):
+            ladders = defaultdict(list)
+            for ladder, facts in config.facts.items():
+                ladders[getattr(facts, by)].append(ladder)
+            parts[by] = {name: measure(config, completion, ladders[name]) for name in sorted(ladders) if name}
+        kinds = {kind for facts in config.facts.values() for level in facts.reuses for kind in level}
+        parts["reuse"] = {kind: measure(config, reusing(kind)) for kind in sorted(kinds)}
+        return {by: {name: figure for name, figure in part.items() if figure} for by, part in parts.items()}
+
+    def _total(self, amount: Callable[[Result], float | None]) -> float | None:
+        total = 0.0
+        for results in self.config.results.values():
+            known = [each for each in map(amount, results) if each is not None]
+            if len(known) < len(results):
+                return None
+            total += fmean(known)
+        return total
+
+    @cached_property
+    def _tallies(self) -> Counter[tuple[str, int, int, int]]:
+        """How many ladders of each group have so many repeats, so many cleared, and so many that may yet be."""
+        return Counter(
+            (
+                facts.group,
+                len(results := self.config.results[ladder]),
+                sum(result.cleared == facts.levels for result in results),
+                sum(result.most == facts.levels for result in results),
+            )
+            for ladder, facts in self.config.facts.items()
+        )
+
+    def _of_k(self, formula: Callable[[int, int, int], float]) -> dict[int, Figure]:
+        figures, chance = {}, cache(formula)
+        for k in range(1, min(self.config.repeats[0], MOST_K) + 1):
+            observations = (
+                (group, ladders, value := chance(tries, passes, k), value, chance(tries, most, k))
+                for (group, tries, passes, most), ladders in self._tallies.items()
+            )
+            figures[k] = estimate(observations, len(self.config.facts), [self.config])
+        return figures

@@ -1,0 +1,202 @@
+"""The first gate: a maintainer checks, proves and audits the stored content, and then draws two reviewers."""
+
+import hashlib
+from dataclasses import dataclass
+from typing import Any
+
+from studio import __version__
+from studio.audit.record import Audit
+from studio.base.errors import BadInput, Refused, Unfinished
+from studio.base.progress import Progress, silent
+from studio.base.settings import setting
+from studio.grade.judge.make import make_judge
+from studio.ladder.finding import Finding, Severity, errors_in
+from studio.ladder.ladder import Ladder
+from studio.ladder.read import read_ladder
+from studio.llm.budget import Budget
+from studio.review.assigning.draw import barred, draw_pair, empty_seats, last_pair, open_reviews
+from studio.review.assigning.findings import Report, examine, read_report, sandbox_for
+from studio.review.session import Session
+from studio.review.sharing import exchange
+from studio.review.sharing.events import sign_event
+from studio.review.state.case import Case, Round, Stage, in_force
+from studio.review.state.ledger import Ledger
+from studio.review.state.problem import Fault
+from studio.review.store.branches import RECORDS
+from studio.review.store.content import BadContent
+from studio.review.store.records import Dispute, Draw, Gate, Result
+from studio.review.submitting.submit import described
+
+
+@dataclass(frozen=True)
+class Assignment:
+    """How the first gate went. A ladder that was returned has no reviewers."""
+
+    ladder: str
+    gate: Gate
+    report: Report
+    reviewers: list[str]
+
+
+def waiting_for_gate(session: Session) -> list[str]:
+    """The submitted ladders that this maintainer may gate, longest waiting first, after getting updates."""
+    with session.writing():
+        ledger = exchange.go_online(session)
+    session.require_maintainer("run the first gate")
+    me, anyone = session.me, session.policy.authors_may_gate
+    cases = [case for case in ledger.cases() if case.stage is Stage.SUBMITTED and (anyone or me not in case.authors)]
+    return [case.id for case in sorted(cases, key=lambda case: case.require_round().submission.at)]
+
+
+def assign(
+    session: Session,
+    id: str,
+    *,
+    model: str | None = None,
+    waive_audit: str | None = None,
+    budget: Budget | None = None,
+    progress: Progress = silent,
+) -> Assignment:
+    """Run the first gate on a submitted ladder and, if it passes, draw. One that is assigned already is left so."""
+    if waive_audit is not None and not waive_audit.strip():
+        raise BadInput("Waiving the audit needs a reason, which the reviewers will see.", "Say why.")
+    with session.writing():
+        ledger = exchange.go_online(session)
+    case, round = _gateable(session, ledger, id)
+    if round.stage is Stage.SUBMITTED:
+        auditor = None if waive_audit else model or setting("auditor")
+        if not waive_audit and not auditor and not round.gate:
+            hint = 'Name one with --model or `studio config auditor MODEL`, or use --waive-audit "why".'
+            raise Refused("The first gate includes an audit by a model, and no model is set.", hint)
+        # Too small a pool is said before any money is spent.
+        draw_pair(ledger.team, case, open_reviews([]), by=session.me, keep=last_pair(case.rounds))
+        report = read_report(session, round.gate) if round.gate else _run(session, round, auditor, budget, progress)
+        results = _results(case, report, waive_audit or (round.gate.waiver if round.gate else ""))
+        exchange.publish(session, lambda ledger: _record(session, ledger, round, report, results))
+        round = session.ledger().case(id).require_round(round.number)
+    assert round.gate is not None
+    return Assignment(id, round.gate, read_report(session, round.gate), round.reviewers)
+
+
+def redraw(session: Session, id: str, reason: str, *, replace: list[str] | None = None) -> list[str]:
+    """Fill the seats of reviewers who declined, left or are named, or settle two draws. Gives the new pair."""
+    if not reason.strip():
+        raise BadInput("A redraw needs a reason, which is recorded.", "Say why.")
+    named = set(replace or [])
+
+    def build(ledger: Ledger) -> dict[str, str]:
+        case, round = _gateable(session, ledger, id, Fault.SECOND_DRAW)
+        draws = in_force(round.all(Draw))
+        if round.stage not in (Stage.IN_REVIEW, Stage.APPROVED):
+            raise Refused(f"{id} is not in review, so there is nobody to replace.", "See `studio status`.")
+        for handle in named - {handle for draw in round.all(Draw) for handle in draw.reviewers}:
+            raise Refused(f"{handle} was not drawn for {id}.", f"Its reviewers are {' and '.join(round.reviewers)}.")
+        for handle in named & round.verdicts.keys() - barred(ledger.team, case).keys():
+            raise Refused(f"{handle} has given a verdict on {id}, so they cannot be replaced.")
+        keep = [handle for handle in round.reviewers if handle not in named]
+        if len(keep) == 2 and not empty_seats(ledger.team, case):
+            if draws[0].reason == reason:
+                return {}
+            raise Refused(f"Both reviewers of {id} can still review it.", "Name the one to replace with --replace.")
+        others = [handle for draw in round.all(Draw) if draw not in draws for handle in draw.reviewers]
+        out = named | (set(others) - set(keep))
+        pair = draw_pair(ledger.team, case, open_reviews(ledger.cases()), by=session.me, keep=keep, replace=out)
+        links = {"answers": draws[0].id, "cites": [draw.id for draw in draws[1:]]}
+        _, changes = sign_event(session, case, round, Draw, reason=reason, **links, **pair)
+        return _commits(session, ledger, id, changes, f"Redraw the reviewers of {id}")
+
+    exchange.publish(session, build)
+    return session.ledger().case(id).reviewers
+
+
+def _gateable(session: Session, ledger: Ledger, id: str, *despite: Fault) -> tuple[Case, Round]:
+    session.require_maintainer("run the first gate and draw reviewers")
+    session.case(id).require_sound(*despite)
+    case = ledger.case(id)
+    round = case.require_round()
+    if session.me in case.authors and not ledger.history.may_gate_own(ledger.team, round.submission):
+        hint = "Ask another maintainer. Or set authors_may_gate in the policy, and send the ladder again."
+        raise Refused(f"You are an author of {id}, so you cannot gate it.", hint)
+    return case, round
+
+
+def _run(session: Session, round: Round, auditor: str | None, budget: Budget | None, progress: Progress) -> Report:
+    submission = round.submission
+    try:
+        ladder = read_ladder(session.stored(submission))
+        if any(getattr(submission, name) != value for name, value in described(ladder).items()):
+            raise BadContent("The authors or the description in its record are not those of ladder.yaml.")
+    except BadContent as error:
+        hint = "Send it again with Ladder Studio."
+        return Report(checked=[Finding("stored-content", Severity.ERROR, submission.ladder, error.message, hint)])
+    judge = make_judge(budget=budget, sandbox=sandbox_for(session, ladder))
+    report = examine(session, ladder, progress, judge=judge, language=ladder.meta.language)
+    if auditor is None or errors_in(report.findings):
+        return report
+    known = [finding for finding in report.findings if finding.severity is not Severity.NOTE]
+    return report.model_copy(update={"audit": _audit(session, ladder, auditor, budget, known, progress)})
+
+
+def _audit(
+    session: Session, ladder: Ladder, model: str, budget: Budget | None, known: list[Finding], progress: Progress
+) -> Audit:
+    from studio.audit.audit import Auditor
+    from studio.audit.questions import parse_questions, read_questions
+
+    signed = session.team.files.get("audit-questions.yaml")
+    questions = parse_questions(signed) if signed else read_questions(None)
+    auditor = Auditor(questions, model, budget=budget, sandbox=sandbox_for(session, ladder))
+    progress(str(auditor.estimate(ladder, known)), 0, 0)
+    audit = auditor.audit(ladder, session.policy, known, progress)
+    if not audit.finished:
+        message = f"The audit of {ladder.id} did not finish, so it is still waiting: {audit.unfinished[0]}"
+        raise Unfinished(message, "Run it again; the parts that were done are kept.")
+    return audit
+
+
+def _results(case: Case, report: Report, waiver: str) -> dict[str, Any]:
+    proof, audit = report.proof, report.audit
+    results: dict[str, Any] = {
+        "check": Result.FAILED if errors_in(report.checked) else Result.PASSED,
+        "proof": Result.NOT_RUN,
+        "audit": Result.NOT_RUN,
+    }
+    if proof:
+        results["proof"] = Result.FAILED if proof.blocked else Result.PASSED if proof.complete else Result.PARTIAL
+    if audit:
+        disputed = {event.finding for event in case.events if isinstance(event, Dispute)}
+        blocking = [fault.id for fault in audit.blocking if fault.id not in disputed]
+        outcome = Result.FAILED if blocking else Result.DISPUTED if audit.blocking else Result.PASSED
+        results |= {"audit": outcome, "model": audit.model, "blocking": blocking}
+    elif proof and not proof.blocked:
+        results |= {"audit": Result.WAIVED, "waiver": waiver}
+    return results
+
+
+def _record(
+    session: Session, ledger: Ledger, examined: Round, report: Report, results: dict[str, Any]
+) -> dict[str, str]:
+    id = examined.submission.ladder
+    case, round = _gateable(session, ledger, id)
+    if round.submission.id != examined.submission.id:
+        raise Refused(f"A new version of {id} arrived while the first gate ran.", "Run it again.")
+    if round.stage is not Stage.SUBMITTED:
+        return {}
+    data = report.model_dump_json(indent=1).encode()
+    sha256 = hashlib.sha256(data).hexdigest()
+    cites = [event.id for event in case.events if isinstance(event, Dispute) or event in round.all(Gate)]
+    fields = {"answers": round.submission.id, "cites": cites, "report": sha256, "product": __version__, **results}
+    gate, filed = sign_event(session, case, round, Gate, **fields)
+    changes = {**filed, f"{RECORDS}/{id}/{gate.report_name}": session.repository.file(data)}
+    if gate.passed:
+        pair = draw_pair(ledger.team, case, open_reviews(ledger.cases()), by=session.me, keep=last_pair(case.rounds))
+        changes |= sign_event(session, case, round, Draw, answers=gate.id, previous=[gate.id], **pair)[1]
+    return _commits(session, ledger, id, changes, f"Run the first gate on {id}")
+
+
+def _commits(session: Session, ledger: Ledger, id: str, changes: exchange.Changes, message: str) -> dict[str, str]:
+    branch = f"review/{id}/{session.me}"
+    return {
+        branch: exchange.commit_on(session, ledger, branch, changes, message),
+        **exchange.claim(session, ledger, id, message),
+    }

@@ -1,0 +1,96 @@
+"""Putting exactly the approved content and its records on main, and taking a ladder off again."""
+
+from collections.abc import Mapping
+
+from studio.base.errors import BadInput, Refused
+from studio.review.assigning.draw import empty_seats
+from studio.review.assigning.findings import read_report
+from studio.review.session import Session
+from studio.review.sharing import exchange
+from studio.review.sharing.events import sign_event
+from studio.review.sharing.folders import update_folders
+from studio.review.state.case import Case, Stage
+from studio.review.state.ledger import Ledger
+from studio.review.store.branches import MAIN
+from studio.review.store.content import fetch_large, signed_manifest
+from studio.review.store.git import FOLDER, Entry
+from studio.review.store.records import Promotion, Retirement
+
+
+def promote(session: Session, id: str) -> Promotion:
+    """Verify an approved ladder again and publish it in one step. One that is published already is left so."""
+
+    def build(ledger: Ledger) -> Mapping[str, str]:
+        session.require_maintainer("publish a ladder")
+        seen = session.case(id)
+        if seen.require_round().stage is Stage.PROMOTED:
+            return {}
+        ledger.require_sound()
+        seen.require_sound()
+        _require_approved(seen)
+        case = ledger.case(id)
+        round = case.require_round()
+        for handle in empty_seats(ledger.team, case):
+            raise Refused(f"{handle} has a conflict with an author of {id}.", f"Replace them: `studio redraw {id}`.")
+        assert round.draw is not None and round.gate is not None
+        read_report(session, round.gate)
+        manifest = signed_manifest(session.repository, round.submission)
+        fetch_large(session.repository, manifest)
+        evidence = [event.id for event in case.events]
+        _, filed = sign_event(session, case, round, Promotion, answers=round.draw.id, cites=evidence)
+        changes = {**records_of(ledger, case), **filed, f"ladders/{id}": Entry(FOLDER, manifest.tree)}
+        message = f"Promote {id}"
+        return {
+            MAIN: exchange.commit_on(session, ledger, MAIN, changes, message),
+            **exchange.claim(session, ledger, id, message),
+        }
+
+    with session.writing():
+        exchange.publish(session, build)
+        update_folders(session, [id])
+    promotion = next((each.promotion for each in reversed(session.case(id).rounds) if each.promotion), None)
+    assert promotion is not None
+    return promotion
+
+
+def retire(session: Session, id: str, reason: str) -> None:
+    """Take a published ladder off main and out of later releases. Its records and earlier releases stay."""
+    if not reason.strip():
+        raise BadInput("Retiring needs a reason, which is recorded.", "Say why.")
+
+    def build(ledger: Ledger) -> Mapping[str, str]:
+        session.require_maintainer("retire a ladder")
+        ledger.require_sound()
+        case = session.case(id)
+        round = case.published
+        if round is None or round.promotion is None:
+            if any(each.stage is Stage.RETIRED for each in case.rounds):
+                return {}
+            raise Refused(f"{id} is not published, so it cannot be retired.", "See `studio status`.")
+        _, filed = sign_event(session, case, round, Retirement, answers=round.promotion.id, reason=reason)
+        changes = {**records_of(ledger, ledger.case(id)), **filed, f"ladders/{id}": None}
+        return {MAIN: exchange.commit_on(session, ledger, MAIN, changes, f"Retire {id}")}
+
+    exchange.publish(session, build)
+
+
+def records_of(ledger: Ledger, case: Case) -> dict[str, Entry]:
+    """The files of the events that count and of those that they rest on, with the gates' reports."""
+    ids = {id for event in case.events for id in (event.id, *event.links)}
+    files = [filed for filed in ledger.files(case.id) if filed.record and filed.record.id in ids]
+    return {filed.path: filed.entry for filed in (*files, *ledger.reports(case.id).values())}
+
+
+def _require_approved(case: Case) -> None:
+    round = case.require_round()
+    if case.stage is Stage.APPROVED:
+        return
+    waiting = " and ".join(round.waiting_for)
+    in_review = f"It is waiting for {waiting}." if waiting else f"A reviewer declined: `studio redraw {case.id}`."
+    why = {
+        Stage.SUBMITTED: f"Its latest version has not passed the first gate: run `studio assign {case.id}`.",
+        Stage.RETURNED: "It was returned to its author.",
+        Stage.IN_REVIEW: in_review,
+        Stage.RETIRED: "It was retired. An author can send it for review again.",
+    }
+    raise Refused(f"{case.id} cannot be published without two drawn reviewers' approvals.", why.get(case.stage, ""))

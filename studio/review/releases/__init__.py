@@ -1,1 +1,0 @@
-"""Frozen sets of promoted ladders: making one, saying what changed, and handing it out."""

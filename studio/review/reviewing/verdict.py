@@ -1,0 +1,62 @@
+"""The second gate: a drawn reviewer approves, rejects or declines."""
+
+from typing import Any
+
+from studio.base.errors import BadInput, Refused
+from studio.review.assigning.draw import barred
+from studio.review.reviewing.reading import last_shown
+from studio.review.session import Session
+from studio.review.sharing.events import add_event
+from studio.review.sharing.exchange import Receipt
+from studio.review.state.case import Case, Round, in_force
+from studio.review.store.records import Decline, Draw, Verdict
+
+
+def give_verdict(
+    session: Session, id: str, *, approve: bool, message: str = "", digest: str | None = None
+) -> Receipt[Verdict]:
+    """Decide on the content that `digest` names, or else that was last shown, or else that was assigned."""
+    if not approve and not message.strip():
+        raise BadInput("A rejection needs a reason.", "Tell the author what to change.")
+
+    def compose(case: Case) -> tuple[Round, dict[str, Any]]:
+        round, draw = _seat(session, case)
+        if why := barred(session.team, case).get(session.me):
+            raise Refused(f"You cannot review {id}: {session.me} {why}.", "A maintainer will draw someone else.")
+        if (digest or last_shown(session, id) or round.digest) != round.digest:
+            raise Refused(f"{id} has changed since you read it.", f"See what is new first: `studio review {id}`.")
+        mine = in_force([verdict for verdict in round.all(Verdict) if verdict.by == session.me])
+        return round, {"answers": draw.id, "approve": approve, "message": message, "cites": [each.id for each in mine]}
+
+    return add_event(session, id, Verdict, compose)
+
+
+def decline(session: Session, id: str, reason: str) -> Receipt[Decline]:
+    """Step back from a ladder for good. A maintainer then draws someone else."""
+    if not reason.strip():
+        raise BadInput("Declining needs a reason, which is recorded.", "Say why.")
+
+    def compose(case: Case) -> tuple[Round, dict[str, Any]]:
+        for earlier in case.require_round().all(Decline):
+            if earlier.by == session.me:
+                return case.require_round(), {"answers": earlier.answers, "reason": earlier.reason}
+        round, draw = _seat(session, case)
+        return round, {"answers": draw.id, "reason": reason}
+
+    return add_event(session, id, Decline, compose)
+
+
+def _seat(session: Session, case: Case) -> tuple[Round, Draw]:
+    round = case.require_round()
+    if session.me in case.authors:
+        raise Refused(f"You are an author of {case.id}, so you cannot review it.")
+    case.require_sound()
+    if round.promotion:
+        raise Refused(f"{case.id} is published already.", "Leave a comment, or ask a maintainer to retire it.")
+    if round.draw is None:
+        raise Refused(f"The latest version of {case.id} has no reviewers yet.", "It must first pass the first gate.")
+    if session.me not in round.reviewers:
+        raise Refused(
+            f"You are not a reviewer of {case.id}.", f"It is with {' and '.join(round.reviewers) or 'nobody'}."
+        )
+    return round, round.draw

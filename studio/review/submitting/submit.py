@@ -1,0 +1,187 @@
+"""An author's two ways of sharing a working folder: sending it for review, and backing it up."""
+
+from collections import Counter
+from contextlib import suppress
+from typing import Any, TypeVar
+
+from studio.base.errors import BadInput, Refused, Unfinished
+from studio.base.progress import Progress, silent
+from studio.base.text import count, did_you_mean, shorten
+from studio.ladder.finding import Finding, errors_in
+from studio.ladder.ladder import Ladder
+from studio.ladder.read import read_ladder
+from studio.ladder.workspace import is_name, ladder_folders
+from studio.review.session import Session
+from studio.review.sharing import exchange, folders
+from studio.review.sharing.events import last_of
+from studio.review.sharing.exchange import Receipt
+from studio.review.state.case import Case, Stage, in_force
+from studio.review.store import large
+from studio.review.store.branches import RECORDS
+from studio.review.store.content import Manifest, manifest_of, store_folder, working_digest
+from studio.review.store.git import FOLDER, Entry
+from studio.review.store.records import Draft, Submission, Version
+
+V = TypeVar("V", bound=Version)
+
+
+class NotReady(Refused):
+    """`check` or `prove` found errors, so the first gate would return the ladder."""
+
+    def __init__(self, id: str, findings: list[Finding]) -> None:
+        errors = count(len(errors_in(findings)), "error")
+        super().__init__(f"{id} was not sent, because it has {errors}.", "Mend them and send it again.")
+        self.findings = findings
+
+
+def submit(
+    session: Session, id: str, *, note: str = "", anyway: bool = False, progress: Progress = silent
+) -> Receipt[Submission]:
+    """Send a working folder for review, once it passes `check` and `prove`; `anyway` skips those two."""
+    branch = f"ladder/{id}"
+    with session.writing():
+        progress("Getting updates", 0, 0)
+        offline = _make_way(session, branch)
+        case = _ready(session, id)
+        progress("Storing the files", 0, 0)
+        manifest = _store(session, case)
+        if (sent := _already_sent(case, manifest, note)) is not None:
+            return exchange.deliver(session, branch, sent, offline)
+        ladder = read_ladder(session.folder(id))
+        if not anyway:
+            _rehearse(session, ladder, progress)
+        if working_digest(ladder.path) != manifest.digest:
+            raise Refused(f"{id} changed while it was being sent.", "Send it again.")
+        heads = [each.id for each in in_force([each.submission for each in case.rounds])]
+        fields = {"answers": heads[-1] if heads else None, "cites": heads[:-1], "note": note}
+        progress("Sending", 0, 0)
+        submission = _queue(session, case, ladder, manifest, Submission, branch, fields)
+        return exchange.deliver(session, branch, submission, offline)
+
+
+def backup(session: Session, id: str) -> Receipt[Version]:
+    """Keep a copy of a working folder in the team repository, for this person's other computer and their co-authors."""
+    with session.writing():
+        branch = f"draft/{id}/{session.me}"
+        offline = _make_way(session, branch)
+        case = _ready(session, id)
+        manifest = _store(session, case)
+        version: Version
+        match folders.newest(folders.versions_of(case), folders.read_state(session, id).holds):
+            case [version] if version.digest == manifest.digest:
+                pass
+            case _:
+                ladder = read_ladder(session.folder(id))
+                version = _queue(session, case, ladder, manifest, Draft, branch, {})
+        return exchange.deliver(session, branch, version, offline)
+
+
+def earlier_versions(session: Session, id: str) -> list[Version]:
+    """A ladder's submissions and its authors' backups, newest first. `session.stored` gives one's files."""
+    case = session.case(id)
+    ours = {session.me, *case.authors}
+    return [
+        each for each in reversed(folders.versions_of(case).values()) if each.by in ours or session.me in each.authors
+    ]
+
+
+def described(ladder: Ladder) -> dict[str, Any]:
+    """What a version's record says of its ladder. The first gate holds the record to it."""
+    meta = ladder.meta
+    kinds = Counter(reuse.kind.value for level in ladder.levels for reuse in level.spec.reuses if reuse.kind)
+    named = {"title": meta.title, "domain": meta.domain, "role": meta.role, "language": meta.language}
+    return {
+        **{name: shorten(text, 300) for name, text in named.items()},
+        "authors": sorted(set(filter(is_name, (handle.strip().lower() for handle in meta.authors)))),
+        "reuses": dict(sorted(kinds.items())),
+    }
+
+
+def _make_way(session: Session, branch: str) -> str:
+    """Get updates, or say why not. An earlier version that still cannot be sent gives way to the one being made."""
+    offline = exchange.fetch_as_member(session)
+    if not offline and branch in session.ledger().tips.unsent:
+        # If nothing can be sent just now, both versions wait.
+        with suppress(Unfinished):
+            if error := exchange.send(session).get(branch):
+                exchange.withdraw(session, branch, error)
+    return offline
+
+
+def _ready(session: Session, id: str) -> Case:
+    """The case of a ladder that this person may send, with the last submission's edits in its working folder."""
+    case = session.case(id)
+    if not session.folder(id).is_dir():
+        others = (folder.name for folder in ladder_folders(session.root))
+        hint = f"Get it with `studio get {id}`." if case.rounds else did_you_mean(id, others)
+        raise BadInput(f"There is no folder ladders/{id}.", hint or f"Start it with `studio new {id}`.")
+    if case.round:
+        is_author = session.me in case.authors
+        if is_author or session.is_maintainer:
+            folders.merge_versions(session, case, in_force([each.submission for each in case.rounds]))
+        if not is_author and not (session.is_maintainer and folders.came_from(session, case)):
+            hint = (
+                "If yours is another ladder, rename its folder. To work on theirs, ask them to list you as an author."
+            )
+            raise Refused(f"The id {id} belongs to a ladder by {', '.join(sorted(case.authors))}.", hint)
+    if open_files := [conflict.file for conflict in folders.conflicts(session, id)]:
+        message = f"{', '.join(open_files)} changed both here and elsewhere."
+        raise Refused(message, f"Choose mine or theirs first: `studio settle {id}`.")
+    return case
+
+
+def _store(session: Session, case: Case) -> Manifest:
+    repository = session.repository
+    manifest = store_folder(repository, session.folder(case.id), session.policy.large_file_mb * 2**20)
+    absent = {n: f for n, f in manifest.large.items() if not large.local_copy(repository, f.sha256).exists()}
+    shared = manifest_of(repository, case.round.submission.tree).large.values() if absent and case.round else ()
+    for name in (name for name, file in absent.items() if file not in shared):
+        raise Refused(f"{case.id}/{name} is only a pointer to a large file.", "Put the file itself in its place.")
+    return manifest
+
+
+def _already_sent(case: Case, manifest: Manifest, note: str) -> Submission | None:
+    if case.round is None or case.round.digest != manifest.digest or case.stage in (Stage.DRAFT, Stage.RETIRED):
+        return None
+    if case.stage is Stage.RETURNED and not note.strip():
+        raise Refused(
+            f"{case.id} has not changed since it was returned.", "Mend it, or send it with a note that says why."
+        )
+    return None if case.stage is Stage.RETURNED else case.round.submission
+
+
+def _rehearse(session: Session, ladder: Ladder, progress: Progress) -> None:
+    from studio.review.assigning.findings import examine
+
+    # Only errors stop a submission, and looking for a near-copy reads every other ladder.
+    report = examine(session, ladder, progress, compare=session.policy.rules.get("near-copy") == "error")
+    if errors_in(report.findings):
+        raise NotReady(ladder.id, report.findings)
+
+
+def _queue(
+    session: Session,
+    case: Case,
+    ladder: Ladder,
+    manifest: Manifest,
+    kind: type[V],
+    branch: str,
+    fields: dict[str, Any],
+) -> V:
+    state, me = folders.read_state(session, case.id), session.me
+    version, entry = session.sign(
+        kind,
+        ladder=case.id,
+        digest=manifest.digest,
+        tree=manifest.tree,
+        based_on=[each.id for each in folders.newest(folders.versions_of(case), state.holds)],
+        previous=last_of([each for each in case.events if type(each) is kind and each.by == me]),
+        large_bytes=sum(file.size for file in manifest.large.values()),
+        **described(ladder),
+        **fields,
+    )
+    state.holds.add(version.id)
+    folders.write_state(session, case.id, state)
+    changes = {f"{RECORDS}/{case.id}/{version.file_name}": entry, f"ladders/{case.id}": Entry(FOLDER, manifest.tree)}
+    exchange.queue(session, session.ledger(), branch, changes, f"Add a {version.kind} of {case.id}")
+    return version

@@ -1,0 +1,150 @@
+"""Checking all the evidence again from the repository alone: signatures, approvals, content and releases."""
+
+import hashlib
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+
+from studio.base.errors import Refused
+from studio.review.publishing.changes import round_of
+from studio.review.publishing.release import card_path, tag_start
+from studio.review.session import Session
+from studio.review.sharing import exchange
+from studio.review.sharing.review_folder import SETTINGS, SIGNERS
+from studio.review.state.case import Case
+from studio.review.state.ledger import Ledger
+from studio.review.state.problem import OF_A_REVISION, Fault, Problem
+from studio.review.state.rules import RESTORE
+from studio.review.store import remote
+from studio.review.store.branches import MAIN, SHARED_TAGS, TAGS, Tips, under
+from studio.review.store.content import digests_of, fetch_large, manifest_of
+from studio.review.store.git import FOLDER, Repository
+from studio.review.store.records import Gate, Release
+from studio.review.store.signing import split_signed
+from studio.review.team.members import allowed_signers
+
+
+@dataclass(frozen=True)
+class Verification:
+    """What was looked at, and what is wrong. It holds only if there is no problem."""
+
+    root: str
+    ladders: list[str]
+    releases: list[str]
+    records: int
+    problems: list[Problem]
+    offline: str = ""
+    """Why the team repository was not asked, in which case this is about the last exchange."""
+
+
+def verify(session: Session, name: str | None = None, *, root: str | None = None, large: bool = False) -> Verification:
+    """Verify one release, or everything. `root` is the first commit to expect, and `large` downloads large files."""
+    repository = session.repository
+    with session.writing():
+        if offline := exchange.try_fetch(session):
+            remote.accept(repository)
+    # Not the session's ledger, which remembers signatures.
+    ledger = Ledger(repository, session.workspace, Tips.of(repository))
+    if root and not (len(root) >= 12 and ledger.workspace.startswith(root.lower())):
+        hint = "Give at least 12 characters. If they are right, this is another workspace, or its history was replaced."
+        raise Refused(f"The workspace begins with {ledger.workspace}, not with {root}.", hint)
+    refs = repository.refs(TAGS, SHARED_TAGS)
+    tags, shared = under(refs, TAGS), under(refs, TAGS if offline else SHARED_TAGS)
+    names = [name] if name else list({**ledger.releases, **tags})
+    if name and name not in tags:
+        ledger.release(name)
+    releases = [ledger.releases[each] for each in names if each in ledger.releases]
+    cases = ledger.cases([each.id for release in releases for each in release.ladders] if name else None)
+    problems = [problem for problem in ledger.workspace_problems if problem.blocks or not name or not releases]
+    # A release stands or falls by its own evidence, whatever else was written about its ladders since.
+    problems += [p for case in cases for p in case.problems if not name or (p.blocks and p.fault not in OF_A_REVISION)]
+    problems += [*evidence_problems(ledger, cases), *([] if name else main_problems(ledger))]
+    for each in names:
+        problems += release_problems(ledger, each, tags.get(each))
+        if each in tags and shared.get(each) != tags[each]:
+            problems.append(_problem(None, f"The tag of release {each} was moved or deleted in the team repository."))
+    if large:
+        named = (round_of(ledger, each) for release in releases for each in release.ladders)
+        for tree in {each.submission.tree for each in (*named, *(case.published for case in cases)) if each}:
+            fetch_large(repository, manifest_of(repository, tree))
+    records = len(ledger.history.charters) + len(releases) + sum(len(case.events) for case in cases)
+    ids = [case.id for case in cases if case.rounds]
+    return Verification(
+        ledger.workspace, ids, [each.name for each in releases], records, list(dict.fromkeys(problems)), offline
+    )
+
+
+def evidence_problems(ledger: Ledger, cases: Sequence[Case]) -> Iterator[Problem]:
+    """Reports that are not the ones that their gates signed, and content that is not what was sent."""
+    rounds = [round for case in cases for round in case.rounds if round.promotion or round is case.round]
+    digests = digests_of(ledger.repository, (round.submission.tree for round in rounds))
+    for round in rounds:
+        if digests[round.submission.tree] != round.digest:
+            message = f"The files of round {round.number} are missing, or are not the ones that were signed."
+            yield _problem(round.submission.ladder, message)
+    reports = ledger.reports(*(case.id for case in cases))
+    for gate in (event for case in cases for event in case.events if isinstance(event, Gate)):
+        if gate.report not in reports or reports[gate.report].gone:
+            message = f"The report of {gate.by}'s gate {gate.id[:8]} is missing or was changed."
+            yield Problem(Fault.MISSING, gate.ladder, message, RESTORE, blocks=True)
+
+
+def main_problems(ledger: Ledger, ids: Iterable[str] | None = None) -> Iterator[Problem]:
+    """Whatever is on main without a signature behind it: settings, and all ladders or some."""
+    tip = ledger.tips.latest(MAIN)
+    signed = {f"review/{name}": ledger.team.files.get(name) for name in SETTINGS}
+    signed[SIGNERS] = allowed_signers(ledger.history.teams)
+    stored = ledger.repository.read(f"{tip}:{path}" for path in signed)
+    for path, text in signed.items():
+        if stored.get(f"{tip}:{path}") != (None if text is None else text.encode()):
+            message = f"{path} on main was changed without a maintainer's signature, so the change does not count."
+            yield Problem(Fault.UNSIGNED, None, message, "Undo it, or have a maintainer run `studio team policy`.")
+    wanted = {case.id: case.published.digest for case in ledger.cases(ids) if case.published}
+    for id, what in _differences(ledger.repository, tip or "", wanted, ids):
+        yield _problem(id, f"On main, ladders/{id} {what}.")
+
+
+def release_problems(ledger: Ledger, name: str, tag: str | None) -> Iterator[Problem]:
+    """What keeps a tag from being a maintainer's release of exactly the approved content."""
+    release, repository = ledger.releases.get(name), ledger.repository
+    if release is None:
+        yield _problem(None, f"The tag release/{name} has no release record that a maintainer signed.")
+        return
+    ledger.cases(each.id for each in release.ladders)
+    for each in release.ladders:
+        if round_of(ledger, each) is None:
+            yield _problem(each.id, f"Release {name} holds a version that has no valid promotion.")
+    commit = _signed_commit(repository, release, tag)
+    if commit is None:
+        yield _problem(None, f"The tag release/{name} is missing, or {release.by} did not sign it for this release.")
+        return
+    card = repository.read([f"{commit}:{card_path(name)}"])
+    if hashlib.sha256(b"".join(card.values())).hexdigest() != release.card:
+        yield _problem(None, f"The data card of release {name} is not the one that was signed.")
+    for id, what in _differences(repository, commit, {each.id: each.digest for each in release.ladders}):
+        yield _problem(id, f"In release {name}, ladders/{id} {what}.")
+
+
+def _signed_commit(repository: Repository, release: Release, tag: str | None) -> str | None:
+    body, key = split_signed(b"".join(repository.read([tag] if tag else [], "tag").values()), "git")
+    commit = body[len("object ") :][:40].decode(errors="replace")
+    fits = body.startswith(tag_start(release, commit)) and body.endswith(f"\nrecord {release.id}\n".encode())
+    return commit if fits and key == release.key else None
+
+
+def _differences(
+    repository: Repository, commit: str, wanted: dict[str, str], ids: Iterable[str] | None = None
+) -> Iterator[tuple[str, str]]:
+    stored = repository.tree(f"{commit}:ladders")
+    ids = sorted({*stored, *wanted} if ids is None else ids)
+    digests = digests_of(repository, (stored[id].id for id in ids if id in stored and stored[id].mode == FOLDER))
+    for id in ids:
+        if id in stored and id not in wanted:
+            yield id, "is there although it was never promoted, or was retired"
+        elif id in wanted and id not in stored:
+            yield id, "is missing"
+        elif id in wanted and digests.get(stored[id].id) != wanted[id]:
+            yield id, "is not the content that was approved"
+
+
+def _problem(ladder: str | None, message: str) -> Problem:
+    return Problem(Fault.UNSIGNED, ladder, message, blocks=True)

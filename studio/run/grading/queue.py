@@ -1,0 +1,154 @@
+"""The criteria that wait for a person, and people's verdicts on them."""
+
+import getpass
+import os
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from difflib import get_close_matches
+from itertools import product
+from pathlib import Path
+
+from studio.base.errors import BadInput, StudioError
+from studio.base.files import copy_tree
+from studio.base.text import did_you_mean, printable
+from studio.evidence.folder import Folder
+from studio.grade.verdict import CriterionGrade, Outcome, Verdict
+from studio.ladder.ladder import Ladder
+from studio.ladder.model import Criterion, listed
+from studio.run.storage.folder import RunFolder
+from studio.run.storage.record import OWN, Attempt, Climb, Ruling, Run
+from studio.run.storage.transcript import now
+
+
+@dataclass(frozen=True)
+class Item:
+    """One criterion of one attempt, with the verdict that stands."""
+
+    climb: Climb
+    attempt: Attempt
+    grade: CriterionGrade
+    digest: str
+    """The content of the ladder that the criterion is from."""
+    decisive: bool
+    """Whether its level waits for it. An unknown beside an unmet criterion decides nothing."""
+
+    @property
+    def rulings(self) -> list[Ruling]:
+        """People's verdicts on it, oldest first."""
+        return [each for each in self.attempt.rulings if (each.criterion, each.digest) == (self.grade.id, self.digest)]
+
+    @property
+    def key(self) -> str:
+        """ladder/level/criterion, with a dot and a number for a later repeat or a revision."""
+        climb = self.climb.name if self.climb.repeat > 1 or self.climb.fork else self.climb.ladder
+        return f"{climb}/{self.attempt.level}{'.2' if self.attempt.number > 1 else ''}/{self.grade.id}"
+
+
+@dataclass(frozen=True)
+class Settled:
+    """A person's verdict, with all that a judge would need to give its own."""
+
+    ruling: Ruling
+    ladder: Ladder
+    submission: Folder
+    start: Folder
+
+
+def _with_forks(climbs: Iterable[Climb]) -> Iterator[Climb]:
+    return (each for climb in climbs for each in (climb, *climb.forks))
+
+
+def items(run: Run, grader: str = OWN, climbs: Iterable[Climb] | None = None) -> Iterator[Item]:
+    """Every graded criterion of a run, or of some of its climbs."""
+    run.require_grader(grader)
+    for climb in _with_forks(run.climbs if climbs is None else climbs):
+        digest = run.digest(climb.ladder, grader)
+        for attempt in climb.attempts:
+            if grade := attempt.grade(grader):
+                paused = grade.outcome is Outcome.UNGRADED
+                for each in grade.criteria:
+                    decisive = paused and each.verdict is Verdict.UNKNOWN and not each.advisory
+                    yield Item(climb, attempt, each, digest, decisive)
+
+
+def waiting(run: Run, grader: str = OWN) -> list[Item]:
+    """The unknown verdicts, first those that hold a ladder up."""
+    unknown = (item for item in items(run, grader) if item.grade.verdict is Verdict.UNKNOWN)
+    return sorted(unknown, key=lambda item: not item.decisive)
+
+
+def find_item(folder: RunFolder, key: str, grader: str = OWN) -> Item:
+    """The item with that key, whether it waits or not. Only the climbs of its ladder are read."""
+    run, name = folder.header(), key.partition("/")[0]
+    ids = [info.id for info in run.ladders]
+    ladders = [id for id in ids if f"{name}.".startswith(f"{id}.")] or get_close_matches(name, ids, n=1)
+    climbs = folder.climbs(run, product(ladders, range(1, run.repeats + 1)))
+    by_key = {item.key: item for item in items(run, grader, climbs)}
+    if key not in by_key:
+        hint = did_you_mean(key, by_key) or "List them with `studio queue RUN --all`."
+        raise BadInput(f"This run has no graded criterion '{key}'.", hint)
+    return by_key[key]
+
+
+def criterion_of(folder: RunFolder, item: Item) -> Criterion:
+    """The criterion as its author wrote it."""
+    level = folder.ladder(item.climb.ladder, item.digest).level(item.attempt.level)
+    return next((each for each in level.criteria if each.id == item.grade.id), Criterion(id=item.grade.id))
+
+
+def described(criterion: Criterion) -> dict[str, str]:
+    """A criterion's target, expected answer and evidence, each in words."""
+    evidence = criterion.evidence
+    if not isinstance(evidence, str):
+        evidence = ", ".join(f"{name} {value}" for name, value in evidence.to_data().items())
+    return {"Target": criterion.target, "Expected": "; ".join(listed(criterion.expected)), "Evidence": evidence}
+
+
+def default_name(handle: Callable[[], str]) -> str:
+    """Who is deciding, unless they say otherwise: their handle if they are in a team, else their login."""
+    with suppress(StudioError):
+        if name := handle():
+            return name
+    with suppress(OSError, KeyError, ImportError):
+        return getpass.getuser()
+    return ""
+
+
+def give_verdict(folder: RunFolder, item: Item, *, met: bool, by: str, reason: str) -> Ruling:
+    """Decide a criterion, or override whoever did. The earlier verdict stays in the record."""
+    by, reason = printable(by).strip(), printable(reason).strip()
+    if not by or not reason:
+        raise BadInput("A verdict keeps the name of who gave it, and their reason.", "Give both.")
+    ruling = Ruling(
+        climb=item.climb.name,
+        level=item.attempt.level,
+        attempt=item.attempt.number,
+        criterion=item.grade.id,
+        digest=item.digest,
+        files=item.attempt.state.files,
+        verdict=Verdict.MET if met else Verdict.UNMET,
+        by=by,
+        reason=reason,
+        at=now(),
+    )
+    folder.write_ruling(ruling)
+    return ruling
+
+
+def copy_submission(folder: RunFolder, item: Item, target: Path) -> None:
+    """Put what was handed in where a person can open it."""
+    if target.exists() and os.listdir(target):
+        raise BadInput(f"{target} is not empty.", "Name a new folder.")
+    copy_tree(folder.evidence(item.attempt.state).tree, target)
+
+
+def settled(path: Path) -> Iterator[Settled]:
+    """The latest verdict of a person on each criterion of the run in a folder."""
+    folder = RunFolder(path)
+    for climb in _with_forks(folder.climbs(folder.header())):
+        for attempt in climb.attempts:
+            if latest := {(ruling.digest, ruling.criterion): ruling for ruling in attempt.rulings}:
+                submission, start = folder.evidence(attempt.state), folder.evidence(attempt.start)
+                for ruling in latest.values():
+                    yield Settled(ruling, folder.ladder(climb.ladder, ruling.digest), submission, start)

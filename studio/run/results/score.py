@@ -1,0 +1,133 @@
+"""The gate: what follows an attempt, and how many levels a climb has cleared. Pure functions of the record."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from enum import StrEnum
+from itertools import takewhile, zip_longest
+
+from studio.grade.verdict import Outcome
+from studio.run.storage.record import OWN, Attempt, Climb, Rules, Run
+
+_MARKS: dict[str | None, str] = {Outcome.PASS: "✓", Outcome.FAIL: "✗", Outcome.UNGRADED: "?", None: "·"}
+
+
+class Standing(StrEnum):
+    """Where a climb stands."""
+
+    CLEARED = "cleared"
+    FAILED = "failed"
+    UNGRADED = "ungraded"
+    """Paused at a level that waits for a verdict."""
+    UNFINISHED = "unfinished"
+    """The agent is owed an attempt that it has not had."""
+
+    @property
+    def open(self) -> bool:
+        """Whether the score may still rise."""
+        return self in (Standing.UNGRADED, Standing.UNFINISHED)
+
+
+@dataclass(frozen=True)
+class Score:
+    """One climb's result under one grader."""
+
+    standing: Standing
+    cleared: int
+    """Levels passed in a row, from the first one attempted."""
+    most: int
+    """The upper bound on `cleared`, were all that is still open to pass."""
+    levels: int
+    """How many levels there were to clear."""
+    rerun: str = ""
+    """Where a changed verdict would have changed the gating, if anywhere."""
+    resumable: bool = True
+    """False when that verdict was not the climb's last, so that only a new run can show what would have followed."""
+
+
+def following(attempt: Attempt, outcome: Outcome, levels: int, rules: Rules) -> tuple[int, int] | None:
+    """The level and the attempt that come after an attempt with this outcome, or nothing."""
+    if rules.direct or outcome is Outcome.PASS:
+        return (attempt.level + 1, 1) if attempt.level < levels else None
+    if outcome is Outcome.FAIL and attempt.number < rules.trial and attempt.spare_seconds > 0:
+        return attempt.level, attempt.number + 1
+    return None
+
+
+def next_attempt(climb: Climb, rules: Rules, grader: str = OWN) -> tuple[int, int] | None:
+    """The level and the attempt that the agent is owed now, or nothing."""
+    if not climb.attempts:
+        return rules.from_level, 1
+    return following(climb.attempts[-1], climb.attempts[-1].outcome(grader), climb.levels, rules)
+
+
+def level_outcome(climb: Climb, level: int, grader: str = OWN) -> Outcome | None:
+    """What became of a level, or nothing if it was not reached."""
+    outcomes = {attempt.outcome(grader) for attempt in climb.at(level)}
+    return next((each for each in (Outcome.PASS, Outcome.UNGRADED, Outcome.FAIL) if each in outcomes), None)
+
+
+def marks(climb: Climb, grader: str = OWN) -> str:
+    """One sign for each level: passed, failed, ungraded or not reached."""
+    return marks_of(level_outcome(climb, number, grader) for number in range(1, climb.levels + 1))
+
+
+def marks_of(outcomes: Iterable[str | None]) -> str:
+    """`marks`, from the levels' outcomes."""
+    return " ".join(_MARKS[outcome] for outcome in outcomes)
+
+
+def score(climb: Climb, rules: Rules, grader: str = OWN) -> Score:
+    """Count the levels cleared. Levels that were not reached fail, and an ungraded one is not yet cleared."""
+    numbers = range(rules.from_level, climb.levels + 1)
+    outcomes = [level_outcome(climb, number, grader) for number in numbers]
+    cleared = len(list(takewhile(lambda outcome: outcome is Outcome.PASS, outcomes)))
+    final = [
+        outcome is Outcome.FAIL and (rules.direct or not following(climb.at(n)[-1], outcome, climb.levels, rules))
+        for n, outcome in zip(numbers, outcomes, strict=True)
+    ]
+    most = final.index(True) if True in final else len(numbers)
+    if rules.direct and next_attempt(climb, rules):
+        standing = Standing.UNFINISHED
+    elif cleared == len(numbers):
+        standing = Standing.CLEARED
+    elif outcomes[cleared] is Outcome.UNGRADED or (rules.direct and Outcome.UNGRADED in outcomes):
+        standing = Standing.UNGRADED
+    else:
+        standing = Standing.FAILED if most == cleared else Standing.UNFINISHED
+    rerun, resumable = ("", True) if rules.direct else _changed_gate(climb, rules, grader)
+    return Score(standing, cleared, most, len(numbers), rerun, resumable)
+
+
+def _changed_gate(climb: Climb, rules: Rules, grader: str) -> tuple[str, bool]:
+    misinformed = ""
+    for attempt, after in zip_longest(climb.attempts, climb.attempts[1:]):
+        grade, gated = attempt.grade(grader), attempt.gradings.get(OWN)
+        if grade is None or grade.outcome is Outcome.UNGRADED:
+            continue
+        owed = following(attempt, grade.outcome, climb.levels, rules)
+        place = f"Attempt {attempt.number} at level {attempt.level}"
+        if after is None:
+            was = gated.grade.outcome if gated else Outcome.UNGRADED
+            changed = owed is not None and was not in (grade.outcome, Outcome.UNGRADED)
+        else:
+            changed = owed != (after.level, after.number)
+        if changed:
+            verb = "passes" if grade.outcome is Outcome.PASS else "fails"
+            return f"{place} now {verb}, which changes what came next.", after is None and grader == OWN
+        if after and after.feedback and after.feedback != grade.failed_sections:
+            misinformed = f"{place} now fails in other sections than its revision was told."
+    return misinformed, True
+
+
+def can_go_on(climb: Climb, rules: Rules) -> bool:
+    """Whether resuming the run could take a climb further."""
+    result = score(climb, rules)
+    too_late = climb.left_behind and next_attempt(climb, rules)
+    return result.standing.open and result.resumable and not climb.stuck and not too_late
+
+
+def completion(run: Run, grader: str = OWN) -> tuple[float, float]:
+    """Levels cleared over all levels, and its upper bound."""
+    scores = [score(climb, run.rules, grader) for climb in run.climbs]
+    levels = sum(each.levels for each in scores)
+    return sum(each.cleared for each in scores) / levels, sum(each.most for each in scores) / levels
