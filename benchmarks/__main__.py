@@ -44,8 +44,8 @@ def main() -> int:
             for timing in importlib.import_module(f"benchmarks.{job}").measure(Path(scratch), args.quick):
                 timings.append(timing)
                 print(f"{name(timing)}: {cost(timing.ours)}", file=sys.stderr, flush=True)
-        if args.json:
-            args.json.write_text(json.dumps([asdict(timing) for timing in timings], indent=1), encoding="utf-8")
+                if args.json:
+                    args.json.write_text(json.dumps(list(map(asdict, timings)), indent=1), encoding="utf-8")
     missed = list(misses(timings))
     # The workbench is timed in a terminal.
     untimed = [] if args.jobs else sorted(set(command_modules()) - commands_timed - {"open"})

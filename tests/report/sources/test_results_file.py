@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from benchmarks import published
+from benchmarks import reproduce
 from studio.base.text import printable
 from studio.report.output.spreadsheet import unguarded, write_csv
 from tests.support.results import results_csv
@@ -141,8 +141,8 @@ def test_the_check_against_published_figures_can_fail(tmp_path, monkeypatch, cap
     table = results_csv(tmp_path / "t.csv", header, [["h", "m", claimed, "50.00", "40.00", "30.00", "20.00", "10.00"]])
     results_csv(tmp_path / "gpt-4o-airline.csv", "task_id trial reward", [(0, 0, 1), (0, 1, 1), (1, 0, 1), (1, 1, 0)])
     results_csv(tmp_path / "published.csv", "k pass_hat_k", [(1, "0.750"), (2, "0.500")])
-    monkeypatch.setattr(sys, "argv", ["published", "--cle", str(table), "--tau", str(tmp_path)])
-    assert published.main() == status
+    monkeypatch.setattr(sys, "argv", ["reproduce", "--cle", str(table), "--tau", str(tmp_path)])
+    assert reproduce.main() == status
     assert "5 of 5 level rates" in capsys.readouterr().out
 
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from studio.report.attempts.suspects import saturated
+from studio.report.attempts.suspects import find_saturated
 from studio.report.sources.pooling import pooled
 from studio.report.stats.figures import completion, difference, measure, reusing
 from studio.report.stats.gains import budgets_of, gains_of
@@ -176,7 +176,7 @@ def test_like_runs_pool_as_further_streams():
 
 def test_saturation_needs_every_climb_of_the_leaders_in_both_trials():
     def found(*configs):
-        return [each.ladder for each in saturated(boards_of(map(Scores, configs)))]
+        return [each.ladder for each in find_saturated(boards_of(map(Scores, configs)))]
 
     leaders = [config_of(5, 5, 4, name=name, trial=2) for name in "abc"]
     assert found(*leaders, config_of(0, 0, 0, name="weak", trial=2)) == ["l0", "l1"]

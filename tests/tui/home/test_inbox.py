@@ -38,8 +38,6 @@ def test_every_step_has_its_words():
 def test_the_first_frame_needs_neither_pydantic_nor_git():
     code = "import sys, studio.cli.commands.writing.open, studio.tui.app;"
     code += "import studio.tui.home.inbox, studio.tui.home.welcome;"
-        "import sys, studio.cli.commands.writing.open, studio.tui.app, studio.tui.home.inbox, studio.tui.home.welcome;"
-    )
     code += "print(sorted({'pydantic', 'git', 'yaml', 'ruamel'} & set(sys.modules)))"
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout == "[]\n"
 
