@@ -15,6 +15,8 @@ R = TypeVar("R")
 
 _WORTH_A_PROCESS = 4
 """How many ladders it takes to repay starting one."""
+PROCESSES = min(os.cpu_count() or 1, 4)
+"""How many a command asks for. Each takes up to about 100 MB."""
 
 
 def usable_processes(wanted: int, items: int) -> int:

@@ -4,12 +4,14 @@ import hashlib
 import re
 import tempfile
 import tomllib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 
 from studio.base.errors import BadInput, Refused
 from studio.base.files import remove, replace, sha256_of, write_atomic
+from studio.base.processes import in_processes
 from studio.base.progress import Progress, silent
 from studio.harbor.task import MARK, is_judged, task_files, toml_text
 from studio.ladder.digest import digest_of_folder
@@ -40,6 +42,7 @@ def export_harbor(
     *,
     name: str = DEFAULT_NAME,
     open_network: bool = False,
+    processes: int = 1,
     progress: Progress = silent,
 ) -> Exported:
     """Write each ladder to `out`/<id>, whole or not at all. Only an earlier export is ever replaced."""
@@ -49,17 +52,25 @@ def export_harbor(
         raise BadInput("There is no ladder to export.", "Start one with `studio new ID`.")
     _require_ours(out / MANIFEST, out / MANIFEST)
     # Each is read twice, since a whole workspace does not fit in memory.
-    ids = [_require_exportable(read_ladder(folder), out) for folder in folders]
+    ids = list(in_processes(lambda folder: _require_exportable(read_ladder(folder), out), folders, processes))
     if len(set(ids)) < len(ids):
         raise BadInput("Two of these ladders have the same id.", "Rename one of the folders.")
     # Until every task is written, no manifest vouches for the folder.
     (out / MANIFEST).unlink(missing_ok=True)
-    notes = []
-    for done, ladder in enumerate(map(read_ladder, folders)):
-        progress(ladder.id, done, len(ids))
+
+    def write(folder: Path) -> tuple[str, list[str]]:
+        ladder = read_ladder(folder)
         _write_task(ladder, out / ladder.id, f"{name.partition('/')[0]}/{ladder.id}", open_network)
-        notes += [f"{ladder.id}: {note}" for note in _differences(ladder)]
-    write_atomic(out / MANIFEST, _manifest(out, name))
+        # Hashed now, while its files are still in memory.
+        return _content_hash(out / ladder.id), [f"{ladder.id}: {note}" for note in _differences(ladder)]
+
+    hashes, notes = {}, []
+    with closing(in_processes(write, folders, processes)) as written:
+        for done, id in enumerate(ids):
+            progress(id, done, len(ids))
+            hashes[id], differences = next(written)
+            notes += differences
+    write_atomic(out / MANIFEST, _manifest(out, name, hashes))
     return Exported([out / id for id in ids], out / MANIFEST, notes)
 
 
@@ -107,7 +118,7 @@ def _write_task(ladder: Ladder, target: Path, name: str, open_network: bool) -> 
         remove(staging)
 
 
-def _manifest(out: Path, name: str) -> str:
+def _manifest(out: Path, name: str, hashes: Mapping[str, str]) -> str:
     """It lists every exported task in the folder, since `harbor run -p` takes them all."""
     text = f"{MARK}[dataset]\nname = {toml_text(name)}\n"
     for config in sorted(filter(_is_ours, out.glob("[!.]*/task.toml"))):
@@ -115,7 +126,8 @@ def _manifest(out: Path, name: str) -> str:
             task = str(tomllib.loads(config.read_text(encoding="utf-8"))["task"]["name"])
         except (ValueError, LookupError, TypeError) as error:
             raise BadInput(f"{config} no longer names its task.", "Export that ladder again, or delete it.") from error
-        text += f'\n[[tasks]]\nname = {toml_text(task)}\ndigest = "sha256:{_content_hash(config.parent)}"\n'
+        digest = hashes.get(config.parent.name) or _content_hash(config.parent)
+        text += f'\n[[tasks]]\nname = {toml_text(task)}\ndigest = "sha256:{digest}"\n'
     return text
 
 

@@ -9,10 +9,11 @@ from importlib.metadata import packages_distributions
 import pytest
 
 from studio.base.files import list_folder
+from studio.harbor.export import MANIFEST, export_harbor
 from studio.harbor.task import LIBRARIES
 from studio.ladder.digest import digest_of_folder
 from tests.support.harbor import PEERS, desk_ladder
-from tests.support.ladders import EXAMPLES, write_files
+from tests.support.ladders import EXAMPLES, small_ladder, write_files
 from tests.support.runs import HUMAN, JUDGED, level_yaml, rubric, word_ladder
 
 
@@ -139,3 +140,12 @@ def test_a_task_installs_every_library_that_its_code_imports(studio, tmp_path):
     assert {
         name for name in imported if not {each.lower().replace("_", "-") for each in owners[name]} & {*LIBRARIES}
     } == set()
+
+
+def test_several_processes_write_the_manifest_that_one_writes_task_by_task(tmp_path):
+    folders = [small_ladder(tmp_path / f"ladder-{number}", levels=1) for number in range(8)]
+    export_harbor(folders, tmp_path / "together", processes=2)
+    for folder in folders:
+        export_harbor([folder], tmp_path / "apart")
+    together, apart = ((tmp_path / out / MANIFEST).read_text(encoding="utf-8") for out in ("together", "apart"))
+    assert together == apart and together.count("sha256:") == 8

@@ -2,6 +2,7 @@
 
 import os
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -100,11 +101,17 @@ def summarise(path: Path, grader: str = OWN) -> Summary:
         Origin(run["started"], run["version"], run["release"] or "", run["environment"] or "", restarts),
         _configs(str(path), summary),
         list(map(Sitting._make, summary.attempts)),
-        summary.checklists,
+        {level: _shared(tuple(ids), tuple(advisory)) for level, (ids, advisory) in summary.checklists.items()},
         {info["id"]: info["source"] for info in run["ladders"] if info["source"]},
         summary.links,
         summary.warnings,
     )
+
+
+@lru_cache(maxsize=2**14)
+def _shared(ids: tuple[str, ...], advisory: tuple[int, ...]) -> Checklist:
+    """Runs of one ladder have the same checklists, and a copy for each would be most of a large report's memory."""
+    return Checklist(list(ids), list(advisory))
 
 
 def _mark(path: Path) -> str | None:

@@ -8,6 +8,7 @@ Example:
 import argparse
 from pathlib import Path
 
+from studio.base.processes import PROCESSES
 from studio.base.text import count
 from studio.cli.reply import Reply, confirm, progress_line
 from studio.ladder.workspace import locate_ladder, locate_ladders
@@ -55,7 +56,9 @@ def _harbor(args: argparse.Namespace) -> Reply:
 
     folders, name = locate_ladders(args.ladders), args.name or DEFAULT_NAME
     with progress_line() as progress:
-        done = export_harbor(folders, args.out, name=name, open_network=args.open_network, progress=progress)
+        done = export_harbor(
+            folders, args.out, name=name, open_network=args.open_network, processes=PROCESSES, progress=progress
+        )
     opening = f"Wrote {count(len(done.tasks), 'Harbor task')} to {args.out}. They hold the answers: share with care."
     data = {"exported": len(done.tasks), "tasks": list(map(str, done.tasks)), "manifest": str(done.manifest)}
     return Reply(data | {"notes": done.notes}, "\n".join([opening, *done.notes]))

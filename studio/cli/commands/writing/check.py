@@ -11,6 +11,7 @@ import argparse
 import os
 from pathlib import Path
 
+from studio.base.processes import PROCESSES
 from studio.base.text import count
 from studio.check.workspace import check_folders
 from studio.cli.findings import findings_reply, tally
@@ -18,7 +19,6 @@ from studio.cli.reply import Reply, notice, progress_line
 from studio.ladder.finding import Finding, Severity
 from studio.ladder.workspace import locate_ladders
 
-_MOST_PROCESSES = 4
 _COMMANDS = {Severity.ERROR: "error", Severity.WARNING: "warning", Severity.NOTE: "notice"}
 _IN_MESSAGE = str.maketrans({"%": "%25", "\r": "%0D", "\n": "%0A"})
 _IN_PROPERTY = {**_IN_MESSAGE, **str.maketrans({":": "%3A", ",": "%2C"})}
@@ -34,9 +34,8 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> Reply:
     folders = locate_ladders(args.ladders)
     fixed = _fix(folders) if args.fix else []
-    processes = min(os.cpu_count() or 1, _MOST_PROCESSES)
     with progress_line() as progress:
-        findings = check_folders(folders, cached=not args.no_cache, processes=processes, progress=progress)
+        findings = check_folders(folders, cached=not args.no_cache, processes=PROCESSES, progress=progress)
     done = f"Checked {count(len(folders), 'ladder')}"
     reply = findings_reply(findings, done, **({"fixed": fixed} if args.fix else {}))
     if args.format == "text":

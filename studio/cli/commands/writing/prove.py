@@ -9,18 +9,15 @@ Example:
 
 import argparse
 import json
-import os
 from collections.abc import Iterator
 from contextlib import ExitStack, closing
 from typing import IO, Any
 
+from studio.base.processes import PROCESSES
 from studio.base.text import count
 from studio.cli.findings import findings_reply
 from studio.cli.options import whole
 from studio.cli.reply import Reply, notice, progress_line, say
-
-_MOST_PROCESSES = 4
-"""Each takes about 100 MB."""
 
 
 def arguments(parser: argparse.ArgumentParser) -> None:
@@ -45,12 +42,11 @@ def run(args: argparse.Namespace) -> Reply:
 
     folders = locate_ladders(args.ladders)
     prover = Prover(notice, args.judge, args.judged_answers or JUDGED_ANSWERS, whole_map=args.details)
-    processes = min(os.cpu_count() or 1, _MOST_PROCESSES)
     findings, unproved = [], []
     # No proof is held in memory: each is printed, or waits in a file until the findings have been.
     with ExitStack() as on_failure, progress_line() as progress:
         records = on_failure.enter_context(TemporaryFile())
-        with closing(prover.proofs(folders, processes, progress)) as proofs:
+        with closing(prover.proofs(folders, PROCESSES, progress)) as proofs:
             for proof in proofs:
                 findings += proof.findings
                 unproved += [{"ladder": proof.ladder, **each.model_dump()} for each in proof.unproved]
