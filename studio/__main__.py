@@ -33,6 +33,7 @@ def start() -> None:
     except OSError as error:
         print(f"Could not write the result: {error.strerror}.", file=sys.stderr)
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        status = 3
     # Spares the search for garbage in a process that is ending.
     gc.freeze()
     sys.exit(status)

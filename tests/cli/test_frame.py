@@ -63,6 +63,14 @@ runpy.run_module("studio", run_name="__main__")
     assert (ran.returncode, ran.stderr) == (3, "Stopped before the end.\n")
 
 
+def test_a_result_that_cannot_be_written_is_not_a_success(monkeypatch):
+    need(Path("/dev/full").exists(), "needs /dev/full")
+    monkeypatch.delenv("PYTHONUNBUFFERED", raising=False)
+    with open("/dev/full", "wb") as full:
+        ran = subprocess.run([sys.executable, "-m", "studio", "config"], stdout=full, stderr=subprocess.PIPE)
+    assert ran.returncode == 3 and ran.stderr.startswith(b"Could not write the result")
+
+
 def test_the_end_of_input_is_a_no(monkeypatch):
     monkeypatch.setattr("studio.cli.reply.interactive", lambda args: True)
     monkeypatch.setattr("sys.stdin", io.StringIO())
