@@ -2,7 +2,6 @@
 
 import hashlib
 import re
-import tempfile
 import tomllib
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing
@@ -10,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from studio.base.errors import BadInput, Refused
-from studio.base.files import remove, replace, sha256_of, write_atomic
+from studio.base.files import remove, replace, scratch_folder, sha256_of, write_atomic
 from studio.base.processes import in_processes
 from studio.base.progress import Progress, silent
 from studio.harbor.task import MARK, is_judged, task_files, toml_text
@@ -106,8 +105,8 @@ def _write_task(ladder: Ladder, target: Path, name: str, open_network: bool) -> 
     remove(staging)
     image, digest = choose_image(ladder.meta.image), digest_of_folder(ladder.path)
     try:
-        with tempfile.TemporaryDirectory(prefix="studio-") as scratch:
-            files = task_files(ladder, digest, name, image, open_network=open_network, scratch=Path(scratch))
+        with scratch_folder() as scratch:
+            files = task_files(ladder, digest, name, image, open_network=open_network, scratch=scratch)
         for inner, content in files.items():
             script = isinstance(content, str) and inner.endswith(".sh")
             write_atomic(staging / "new" / inner, content, mode=0o777 if script else 0o666, durable=False)
