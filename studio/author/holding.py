@@ -9,8 +9,9 @@ from typing import Any
 
 from studio.author.exact.propose import ExactOffer, exact_offers, sentence_of
 from studio.author.exact.search import SentenceSearch
+from studio.author.exhibit import features_named
 from studio.author.matching.index import FileIndex
-from studio.author.matching.sentence import TALK, Sentence, terms_of, words_of
+from studio.author.matching.sentence import TALK, Sentence, words_of
 from studio.author.picking.adding import put_checks
 from studio.author.picking.answer import ReferenceAnswer, current_answer
 from studio.author.ticks import answer_digest, tick_on, ticked
@@ -22,7 +23,7 @@ from studio.base.text import shorten, with_commas
 from studio.check.ladder import findings_from
 from studio.check.rule import FindingPlace, rules_in
 from studio.check.rules.criteria import lacking
-from studio.evidence.document import Spot, column_letters
+from studio.evidence.document import column_letters
 from studio.evidence.values.mentions import mentions
 from studio.ladder.edit import Editor
 from studio.ladder.finding import Finding
@@ -41,8 +42,6 @@ class HeldCriterion:
 
     offers: Sequence[ExactOffer]
     disagreements: Sequence[str]
-    spot: Spot | None
-    """Where in the answer to look."""
 
     @property
     def ready(self) -> ExactOffer | None:
@@ -61,8 +60,8 @@ def hold(answer: ReferenceAnswer, criterion: Criterion) -> HeldCriterion:
         ]
         borne_out = bool(offers) and offers[0].met and offers[0].whole
         missing = [] if criterion.reword or failed else [*_not_found(search, borne_out)]
-        disagreements = [*failed, *missing, *([] if criterion.reword else _misplaced_columns(search))]
-        return HeldCriterion(offers, disagreements, offers[0].spot if offers else _nearest(search))
+        others = [] if criterion.reword else [*_misplaced_columns(search), *_lacking_features(search)]
+        return HeldCriterion(offers, [*failed, *missing, *others])
 
     sentence = sentence_of(criterion)
     return answer.once(("held", sentence.text, criterion.reword), work_out)
@@ -134,15 +133,15 @@ def _misplaced_columns(search: SentenceSearch) -> Iterator[str]:
         yield t("In {sheet}, column {letter} is '{header}'.", sheet=sheet.name, letter=letter, header=header)
 
 
-def _nearest(search: SentenceSearch) -> Spot | None:
-    if search.tables:
-        view = search.tables[0]
-        values = [value for _, value in view.index.values_in(search.sentence) if value.table is view.table]
-        if key := next((each for each in values if each.column in view.places.keys(view.table).columns[:1]), None):
-            return view.spot(view.columns[-1].column if view.columns else key.column, key.row)
-    terms = search.sentence.content or search.sentence.terms
-    spots = [(places, index.spot_of(terms)) for places, index in search.files]
-    return max(spots, key=lambda each: len(terms_of(each[0].text_at(each[1])) & terms))[1] if spots else None
+def _lacking_features(search: SentenceSearch) -> Iterator[str]:
+    """A PivotTable, a drop-down list or the like that is asked for with no way round it, and that is not there."""
+    sentence = search.sentence
+    is_optional = sentence.says("condition") or sentence.hints("equivalent") or sentence.says("leeway")
+    if is_optional or sentence.says("denies"):
+        return
+    for kind, found in features_named(search).items():
+        if not found:
+            yield t("Your answer has no {feature}.", feature=t(kind))
 
 
 @dataclass(frozen=True)

@@ -31,7 +31,9 @@ _SMALL_WORDS = frozenset(
 
 def fresh_id(text: str, taken: Collection[str]) -> str:
     """An id made from the first words of a text, such as a target, that is not among those taken."""
-    words = [word for word in re.findall(r"[a-z0-9]+", text.casefold()) if word not in _SMALL_WORDS]
+    # An id is never changed, and the figure that a target gives may be.
+    subject = re.split(r" (?:is|are|equals?) [-$€£¥]*\d", text.casefold(), maxsplit=1)[0]
+    words = [word for word in re.findall(r"[a-z0-9]+", subject) if word not in _SMALL_WORDS]
     stem = "-".join(words[:4])[:40].strip("-")
     if stem and not stem[0].isdigit() and stem not in taken:
         return stem

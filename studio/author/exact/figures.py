@@ -2,10 +2,9 @@
 
 import re
 from collections.abc import Iterator
-from decimal import Decimal
 from typing import Any, NamedTuple
 
-from studio.author.exact.search import Guess, SentenceSearch, TableInView, check_at
+from studio.author.exact.search import Guess, SentenceSearch, check_at
 from studio.author.matching.index import LONG_TABLE, FileIndex, Surroundings, number_in
 from studio.author.matching.sentence import TALK, Sentence, StatedNumber, Terms, terms_of
 from studio.author.picking.places import Places, split_label
@@ -249,7 +248,7 @@ def _over_a_column(search: SentenceSearch, figure: StatedNumber) -> Iterator[Gue
             )
             yield Guess([checks], covered, view.spot(column), [figure])
         for named in view.columns if sentence.says("sum") else []:
-            total = _sum_of(view, named.column)
+            total = view.sum_of(named.column)
             if total and figure.allows(float(total)):
                 checks = view.checks(
                     {"column": view.header(named.column), "take": "sum"}, check=Check.NUMBER, **figure.fields()
@@ -270,7 +269,7 @@ def _total_of_a_column(search: SentenceSearch) -> Iterator[Guess]:
     for view in search.tables[:6]:
         first = view.header(min(view.table.headers))
         for column in (each for each, header in view.table.headers.items() if of_rows.fit(header).covered - _TOTAL):
-            total = f"{_sum_of(view, column):.2f}"
+            total = f"{view.sum_of(column):.2f}"
             seats = _seats(search, StatedNumber("", 0, 0, total, total))
             if seat := next((each for each in seats if each.agrees and of_total and of_total <= each.covered), None):
                 sums = view.checks({"column": view.header(column), "take": "sum"})
@@ -280,7 +279,3 @@ def _total_of_a_column(search: SentenceSearch) -> Iterator[Guess]:
                 covered |= of_total | _TOTAL | terms_of("across per") | sentence.cue_terms("calculated", "matches")
                 if checks:
                     yield Guess([checks], covered, seat.spot, margins)
-
-
-def _sum_of(view: TableInView, column: int) -> Decimal:
-    return sum((Decimal(str(number_in(cell) or 0)) for cell in view.table.cells(view.table.rows, column)), Decimal(0))

@@ -5,14 +5,16 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain
 
+from studio.author.exact.demands import demand_guesses
 from studio.author.exact.figures import figure_guesses
 from studio.author.exact.files import file_guesses
 from studio.author.exact.naming import with_briefs_names
 from studio.author.exact.records import record_guesses
 from studio.author.exact.search import Guess, SentenceSearch
 from studio.author.exact.stated import stated_guesses
+from studio.author.exact.summaries import summary_guesses
 from studio.author.exact.tables import table_guesses
-from studio.author.matching.sentence import Sentence, terms_of
+from studio.author.matching.sentence import Sentence, Terms, terms_of
 from studio.author.picking.answer import ReferenceAnswer
 from studio.author.picking.fairness import made_fair
 from studio.base.language import later
@@ -24,7 +26,18 @@ from studio.ladder.model import Criterion, listed
 
 MOST_OFFERS = 3
 _MOST_TRIED = 8
-_READINGS = (stated_guesses, figure_guesses, record_guesses, table_guesses, file_guesses)
+_MET_ANYWHERE = (Expects.PHRASES, Expects.CHART)
+"""Such a check is met by some words, or by some chart, anywhere in the file."""
+_FOR_EACH = re.compile(r"\b(?:for (?:each|every|all)|^each|^every) ((?:[\w-]+ ?){1,3})")
+_READINGS = (
+    stated_guesses,
+    figure_guesses,
+    record_guesses,
+    summary_guesses,
+    demand_guesses,
+    table_guesses,
+    file_guesses,
+)
 
 
 @dataclass(frozen=True)
@@ -128,10 +141,32 @@ def _left_out(search: SentenceSearch, guess: Guess) -> list[str]:
     unchecked = [figure.text for figure in sentence.figures if figure not in guess.figures]
     if sentence.says("condition"):
         sources |= sentence.cue_terms("input")
-    return [*unchecked, *sentence.as_written(sentence.content - guess.covered - sources)]
+    return [*unchecked, *sentence.as_written(sentence.content - guess.covered - sources - _of_each_row(search, guess))]
+
+
+def _of_each_row(search: SentenceSearch, guess: Guess) -> Terms:
+    """In 'the price for each SKU', the SKU is only what the table's rows are."""
+    said = _FOR_EACH.search(search.sentence.main)
+    view = next((each for each in search.tables if each.holds(guess.spot)), None)
+    if not said or not view:
+        return Terms()
+    keys = view.places.keys(view.table).columns or (min(view.table.headers),)
+    return terms_of(said[1]) & search.covered_by(map(view.header, keys))
 
 
 def _is_whole(sentence: Sentence, guess: Guess, left_out: list[str]) -> bool:
+    """Whether a reading can stand for the sentence. A word that it leaves out may be the very demand."""
+    if not _is_close(sentence, guess, left_out):
+        return False
+    if not terms_of(sentence.further_demands).isdisjoint(terms_of(" ".join(left_out))):
+        return False
+    if any(_reads_values(ways[0]) and ways[0].check.traits.expects not in _MET_ANYWHERE for ways in guess.parts):
+        return bool(guess.figures) or len(left_out) < 2
+    return not left_out
+
+
+def _is_close(sentence: Sentence, guess: Guess, left_out: list[str]) -> bool:
+    """Whether a reading accounts for enough of the sentence to be what it is about."""
     if any(figure not in guess.figures for figure in sentence.figures):
         return False
     # Only a figure, or a check of that very kind, shows that something is calculated or matches.
@@ -161,7 +196,8 @@ def _tried(search: SentenceSearch, guess: Guess, left_out: list[str]) -> ExactOf
     tried = [_best_way(answer, ways) for ways in guess.parts]
     whole = _is_whole(search.sentence, guess, left_out)
     failed = next((grade for _, grade in tried if grade.verdict is not Verdict.MET), None)
-    sure = guess.sure and (guess.spelt_out or (whole and (bool(guess.figures) or len(left_out) < 2)))
+    is_meant = _is_close(search.sentence, guess, left_out) and (bool(guess.figures) or len(left_out) < 2)
+    sure = guess.sure and (guess.spelt_out or is_meant)
     if failed and not (sure and failed.verdict is Verdict.UNMET):
         return None
     loosely = search.sentence.hints("equivalent")

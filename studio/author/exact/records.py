@@ -2,17 +2,18 @@
 
 import re
 from collections.abc import Iterator
+from datetime import date
+from typing import Any
 
 from studio.author.exact.search import Guess, NamedColumn, SentenceSearch, TableInView
 from studio.author.matching.index import TableValue, number_in
-from studio.author.matching.sentence import terms_of
+from studio.author.matching.sentence import CUES, Sentence, terms_of
+from studio.author.picking.answer import day_text
 from studio.author.picking.rows import inputs_like
 from studio.evidence.values.dates import parse_dated
 from studio.ladder.model import Check
 
 _IS = r"(?:\b(?:is|are|as|equals?|reads?|says?|be)\b|[=:：为是])\s*['\"]?$"
-_ONCE = r"(?:exactly|at most|only|appears?) once|\bno duplicat|\bis duplicated|\bunique\b|不重复|唯一|只出现一次"
-_WITHIN = r"exists? in|found in|present in|drawn from|comes? from|都在|来自"
 
 
 def record_guesses(search: SentenceSearch) -> Iterator[Guess]:
@@ -41,15 +42,29 @@ def _one_value(search: SentenceSearch, view: TableInView) -> Iterator[Guess]:
             for start, value in given
             if value.column == named.column and start > named.position and re.search(_IS, sentence.lower[:start])
         ]
-        if not stated or number_in(table.cell(stated[-1].row, named.column)) is not None:
+        ways = _stated_date(sentence, view, named, key.row)
+        if stated and not ways and number_in(table.cell(stated[-1].row, named.column)) is None:
+            ways = [{"check": Check.TEXT, "expected": stated[-1].text}]
+        if not ways:
             continue
-        expected, key_header = stated[-1].text, view.header(key.column)
+        key_header = view.header(key.column)
         place = {"row": {key_header: key.text}, "column": view.header(named.column)}
-        check = Check.DATE if parse_dated(expected) and re.search(r"\d", expected) else Check.TEXT
-        covered = view.covered | named.covered | search.covered_by([key_header, key.text, expected, *sentence.dates])
-        covered |= terms_of("equal")
-        checks = view.checks(place, check=check, expected=expected)
+        said = [key_header, key.text, ways[0]["expected"], *sentence.dates]
+        covered = view.covered | named.covered | search.covered_by(said) | terms_of("equal")
+        checks = [check for way in ways for check in view.checks(place, **way)]
         yield Guess([checks], covered, view.spot(named.column, key.row), sure=True, spelt_out=True)
+
+
+def _stated_date(sentence: Sentence, view: TableInView, named: NamedColumn, row: int) -> list[dict[str, Any]]:
+    """The date that is said of a column of dates, in each order that it can be read in."""
+    said = [each for each in sentence.dates if re.search(_IS, sentence.lower[: sentence.text.index(each)])]
+    if len(said) != 1 or sentence.text.index(said[0]) < named.position:
+        return []
+    cell, dated = view.table.cell(row, named.column), parse_dated(said[0])
+    if not dated or not (isinstance(cell.value, date) or parse_dated(cell.text)):
+        return []
+    # If the answer has neither, the last is the one that it is said to fail. Most rubrics put the month first.
+    return [{"check": Check.DATE, "expected": day_text(day)} for day in (dated.day_first, dated.month_first) if day]
 
 
 def _names_one_row(view: TableInView, value: TableValue) -> bool:
@@ -67,7 +82,7 @@ def _subject(view: TableInView) -> NamedColumn:
 def _each_once(search: SentenceSearch, view: TableInView) -> Iterator[Guess]:
     """As in 'no ticket number is duplicated': the column has as many different values as values."""
     sentence, named = search.sentence, _subject(view)
-    if not re.search(_ONCE, sentence.main) or sentence.figures or sentence.says("input"):
+    if not sentence.says("once") or sentence.figures or sentence.says("input"):
         return
     if re.search(r"\b(?:pair|combination|per|from|present)\b|组合", sentence.main):
         return
@@ -84,10 +99,10 @@ def _each_once(search: SentenceSearch, view: TableInView) -> Iterator[Guess]:
 def _all_in_the_input(search: SentenceSearch, view: TableInView) -> Iterator[Guess]:
     """As in 'every order number exists in the order log'."""
     sentence, named = search.sentence, _subject(view)
-    if not (sentence.says("every") and re.search(_WITHIN, sentence.main)) or sentence.says("denies"):
+    if not (sentence.says("every") and sentence.says("within")) or sentence.says("denies"):
         return
     # In 'every name that is present in the register is listed', it is the answer that must hold them.
-    if re.search(rf"(?:that|which) (?:is |are )?(?:{_WITHIN})|^includes?\b", sentence.main):
+    if re.search(rf"(?:that|which) (?:is |are )?(?:{CUES['cues']['within']})|^includes?\b", sentence.main):
         return
     for given in inputs_like(view.places, view.table)[:2]:
         source = search.covered_by([given.places.file.title]) | sentence.cue_terms("input")

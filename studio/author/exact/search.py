@@ -3,13 +3,16 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from decimal import Decimal
 from functools import cached_property
+from statistics import median
 from typing import Any, NamedTuple
 
-from studio.author.matching.index import FileIndex
+from studio.author.matching.index import FileIndex, number_in
 from studio.author.matching.sentence import TALK, Sentence, StatedNumber, Terms, terms_of
 from studio.author.picking.answer import ReferenceAnswer
 from studio.author.picking.places import Places
+from studio.author.picking.rows import SAMPLED_ROWS
 from studio.evidence.document import Spot, parse_address
 from studio.evidence.formats.known import format_of
 from studio.evidence.layout.tables import Table
@@ -17,6 +20,7 @@ from studio.evidence.values.normal import name_key
 from studio.ladder.model import Criterion, Locator
 
 _LETTERS = re.compile(r"\b[Cc]olumns? ([A-Z]{1,2})\b(?:( ?- ?| and | to )([A-Z]{1,2})\b)?|\b([A-Z]{1,2}) ?列")
+_PLACES = ("first", "second", "third", "fourth")
 
 
 @dataclass(frozen=True)
@@ -73,6 +77,12 @@ class TableInView:
         )
         return self.table.sheet.spot(self.places.document.name, row, column)
 
+    def holds(self, spot: Spot) -> bool:
+        """Whether a place is in it."""
+        table = self.table
+        is_on_sheet = (spot.file, spot.sheet) == (self.places.document.name, table.sheet.name)
+        return is_on_sheet and spot.column in table.headers and table.header_row <= (spot.row or 0) < table.end
+
     def checks(self, parts: dict[str, Any], **fields: Any) -> list[Criterion]:
         """A check on it, under each way of naming it."""
         scopes = self.places.portable(self.places.table_scopes(self.table) or self.places.scopes(self.table.sheet))
@@ -81,6 +91,24 @@ class TableInView:
     def header(self, column: int) -> str:
         """The text over a column."""
         return self.table.headers[column]
+
+    def numbers(self, column: int) -> list[float]:
+        """The first figures of a column."""
+        cells = self.table.cells(self.table.rows[:SAMPLED_ROWS], column)
+        return [number for cell in cells if (number := number_in(cell)) is not None]
+
+    def sum_of(self, column: int) -> Decimal:
+        """What a column's records add up to."""
+        cells = self.table.cells(self.table.rows, column)
+        return sum((Decimal(str(number_in(cell) or 0)) for cell in cells), Decimal(0))
+
+    def in_own_unit(self, column: int, figure: StatedNumber) -> dict[str, str]:
+        """A figure's `min` and `max`, for a column that may keep 20% as 20."""
+        first = self.table.cell(self.table.rows[0], column)
+        usual = median([abs(number) for number in self.numbers(column) if number] or [0])
+        in_points = "%" not in first.format + first.text and usual > 1.5
+        ends = {"min": figure.low, "max": figure.high}
+        return {name: end.rstrip("% ") if in_points else end for name, end in ends.items() if end}
 
 
 def check_at(evidence: Locator, **fields: Any) -> Criterion:
@@ -93,8 +121,9 @@ def check_at(evidence: Locator, **fields: Any) -> Criterion:
 class SentenceSearch:
     """One sentence, and the answer that it is about."""
 
-    def __init__(self, answer: ReferenceAnswer, sentence: Sentence) -> None:
-        self.answer, self.sentence = answer, sentence
+    def __init__(self, answer: ReferenceAnswer, sentence: Sentence, evidence: str = "") -> None:
+        """`evidence` is where the author says to look."""
+        self.answer, self.sentence, self._evidence = answer, sentence, evidence.lower()
 
     @cached_property
     def files(self) -> list[tuple[Places, FileIndex]]:
@@ -103,7 +132,8 @@ class SentenceSearch:
         wanted, readable = self.answer.level.spec.deliverables, list(self.answer.readable())
         own = [each for each in readable if each[0].name in wanted or not format_of(each[0].name).code]
         files = [(Places(self.answer, file), FileIndex.of(document)) for file, document in own or readable]
-        return [each for each in files if each[0].file.title.lower() in self.sentence.lower] or files
+        named = f"{self.sentence.lower} {self._evidence}"
+        return [each for each in files if each[0].file.title.lower() in named] or files
 
     def covered_by(self, names: Iterable[str]) -> Terms:
         """The sentence's words that some names have."""
@@ -125,9 +155,7 @@ class SentenceSearch:
     def tables(self) -> list[TableInView]:
         """Every table, those that the sentence points to first."""
         views = [self._view(places, index, table) for places, index in self.files for table in index.tables]
-        place = re.search(r"\b(first|second|third|fourth) (?:work)?(?:sheet|tab)\b", self.sentence.lower)
-        if place:
-            at = ("first", "second", "third", "fourth").index(place[1])
+        if (at := self._sheet_number) is not None:
             views = [view for view in views if view.table.sheet in view.index.sheets[at : at + 1]]
         if self.sheet:
             views = [view for view in views if name_key(view.table.sheet.name) == self.sheet]
@@ -143,6 +171,25 @@ class SentenceSearch:
     def sheet(self) -> str:
         """The key of the sheet that the sentence is about, if it quotes one. Any other is only a source."""
         return name_key(self.quoted_sheets[0]) if self.quoted_sheets else ""
+
+    @cached_property
+    def sheets_meant(self) -> list[str]:
+        """The sheets that the sentence is likeliest about, quoted or not. Too loose a reading for a check."""
+        sheets = [sheet for _, index in self.files if index.document.kind == "workbook" for sheet in index.sheets]
+        if self.sheet:
+            return [sheet.name for sheet in sheets if name_key(sheet.name) == self.sheet]
+        if (at := self._sheet_number) is not None:
+            return [sheet.name for sheet in sheets[at : at + 1]]
+        fits = {sheet.name: self.sentence.fit(sheet.name) for sheet in sheets}
+        enough = 1 if self.sentence.says("sheet") else 2
+        given = {name: len(fit.covered) for name, fit in fits.items() if fit.share > 0.7 and len(fit.covered) >= enough}
+        return [name for name, words in given.items() if words == max(given.values())]
+
+    @cached_property
+    def _sheet_number(self) -> int | None:
+        """The index of the sheet that the sentence gives by its place."""
+        place = re.search(rf"\b({'|'.join(_PLACES)}) (?:work)?(?:sheet|tab)\b", self.sentence.lower)
+        return _PLACES.index(place[1]) if place else None
 
     def _view(self, places: Places, index: FileIndex, table: Table) -> TableInView:
         sentence = self.sentence

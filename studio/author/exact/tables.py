@@ -3,11 +3,10 @@
 import re
 from collections.abc import Iterator
 from difflib import get_close_matches
-from statistics import median
 from typing import Any, NamedTuple
 
 from studio.author.exact.search import Guess, NamedColumn, SentenceSearch, TableInView
-from studio.author.matching.index import TableValue, number_in
+from studio.author.matching.index import TableValue
 from studio.author.matching.sentence import CUES, TALK, StatedNumber, Terms, terms_of
 from studio.author.picking.rows import SAMPLED_ROWS, agreeing, covering, flag_column, inputs_like, keys_into, rule_of
 from studio.base.language import t
@@ -62,7 +61,7 @@ def _demands(search: SentenceSearch, view: TableInView) -> RowDemands:
         near = [
             each for each in view.columns if each.position < figure.start and each.covered & sentence.clause_of(figure)
         ]
-        if (numeric := [each for each in near if _numbers(view, each.column)]) and numeric[-1].column not in values:
+        if (numeric := [each for each in near if view.numbers(each.column)]) and numeric[-1].column not in values:
             limits[numeric[-1].column] = figure
     texts = [value.text for each in values.values() for value in each]
     named = [each.covered for each in view.columns if each.column in values or each.column in limits]
@@ -83,21 +82,6 @@ def _is_telling(search: SentenceSearch, view: TableInView, value: TableValue, st
     return not terms <= view.covered and not any(
         terms <= each.covered and each.column != value.column for each in view.columns
     )
-
-
-def _numbers(view: TableInView, column: int) -> list[float]:
-    cells = view.table.cells(view.table.rows[:SAMPLED_ROWS], column)
-    return [number for cell in cells if (number := number_in(cell)) is not None]
-
-
-def _bounds(view: TableInView, column: int, figure: StatedNumber) -> dict[str, str]:
-    """A figure's ends, in a column that may keep 20% as 20."""
-    first = view.table.cell(view.table.rows[0], column)
-    in_points = (
-        "%" not in first.format + first.text and median([abs(n) for n in _numbers(view, column) if n] or [0]) > 1.5
-    )
-    ends = {"min": figure.low, "max": figure.high}
-    return {name: end.rstrip("% ") if in_points else end for name, end in ends.items() if end}
 
 
 def _marked(search: SentenceSearch, view: TableInView) -> tuple[dict[str, str], Terms]:
@@ -122,7 +106,7 @@ def _rows(search: SentenceSearch, view: TableInView, demands: RowDemands) -> Ite
         return
     where, covered = dict[str, Any](), demands.covered
     for column, figure in demands.limits.items():
-        where[view.header(column)] = figure.low if figure.single else _bounds(view, column, figure)
+        where[view.header(column)] = figure.low if figure.single else view.in_own_unit(column, figure)
     several = [column for column, values in demands.values.items() if len(values) > 1]
     either = re.search(r"\bor\b|或", sentence.main) is not None
     for column, values in demands.values.items():
@@ -195,7 +179,7 @@ def _every_row(search: SentenceSearch, view: TableInView, demands: RowDemands) -
                 {"column": view.header(column)},
                 check=Check.NUMBER,
                 expected=figure.text,
-                **_bounds(view, column, figure),
+                **view.in_own_unit(column, figure),
             )
             for column, figure in limits.items()
         ]
@@ -208,7 +192,8 @@ def _every_row(search: SentenceSearch, view: TableInView, demands: RowDemands) -
             for each in view.columns
         ]
         covered = view.covered.union(sentence.cue_terms("filled"), *(each.covered for each in view.columns))
-        yield Guess(parts, covered, view.spot(view.columns[0].column), names=_headers(view, view.columns))
+        sure = bool(sentence.says("filled")) and all(each.share == 1 for each in view.columns)
+        yield Guess(parts, covered, view.spot(view.columns[0].column), sure=sure, names=_headers(view, view.columns))
 
 
 def _headers(view: TableInView, columns: list[NamedColumn]) -> list[str]:
@@ -261,9 +246,7 @@ def _follows(search: SentenceSearch, view: TableInView, demands: RowDemands) -> 
     operators = (re.findall(pattern, sentence.lower) for pattern in CUES["operators"].values())
     talk = sentence.cue_terms("calculated") | terms_of(" ".join(word for found in operators for word in found))
     for column in list(named)[:4]:
-        rule = _numbers(view, column) and rule_of(
-            view.places, view.table, column, list(named) if len(named) > 2 else ()
-        )
+        rule = view.numbers(column) and rule_of(view.places, view.table, column, list(named) if len(named) > 2 else ())
         if rule and 2 * len(rule.columns & named.keys()) >= min(len(rule.columns), 4):
             fields = rule.fields(view.table, column, view.places.decimals(view.table, [column]))
             covered = view.covered.union(talk, *(named.get(each, ()) for each in (column, *rule.columns)))

@@ -25,6 +25,8 @@ _QUOTED = re.compile(
     r"""(?<![\w])'((?:[^']|(?<=\w)'(?=\w)){1,120})'(?!\w)|"([^"]{1,120})"|[「《]([^」》]{1,120})[」》]"""
 )
 _ASIDE = re.compile(r"\((?:[^()]|\([^()]*\))*\)")
+_FURTHER_DEMAND = re.compile(r"(?:\band\b|;)(?:(?!\band\b)[^;])*\b(?:is|are|equals?|ha(?:s|ve))\b[^;]*")
+_VERB = re.compile(r"\b(?:is|are|equals?|ha(?:s|ve)|includes?|contains?|shows?|reports?|states?)\b")
 _NO_FIGURE = re.compile(r"\b\d{1,2}:\d\d\b|\S+\.(?:xlsx?|docx?|pdf|csv|pptx)\b|#div/0|\b\d{1,2}/\d{1,2}\b")
 _NUMBER = r"-?[$€£¥]?-?\d+(?:,\d{3})*(?:\.\d+)?(?: ?%|[km]\b| (?:million|billion)\b|[万亿])?"
 _FIGURE = re.compile(
@@ -180,6 +182,12 @@ class Sentence:
         for figure in self.figures:
             text[figure.start : figure.end] = " " * (figure.end - figure.start)
         return frozenset(each for each in terms_of("".join(text)) - TALK if not self._is_margin(each))
+
+    @cached_property
+    def further_demands(self) -> str:
+        """The clauses after its first that have a verb of their own, as in '…, and the counts are whole numbers'."""
+        first = _VERB.search(self._unquoted)
+        return " ".join(_FURTHER_DEMAND.findall(self._unquoted, first.end() if first else 0))
 
     def _is_margin(self, word: str) -> bool:
         return any(word in terms_of(f"{each.margin or ''} {' '.join(each.also)}") for each in self.figures)

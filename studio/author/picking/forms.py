@@ -11,7 +11,7 @@ from studio.base.errors import Refused
 from studio.base.language import later, t
 from studio.evidence.layout.tables import Table
 from studio.grade.verdict import Verdict
-from studio.ladder.model import Check, Criterion
+from studio.ladder.model import Check, Criterion, Locator
 
 Amount = Literal["at-least", "exactly", "at-most", "none"]
 Tie = Literal["equal", "at-least", "at-most", "size"]
@@ -71,19 +71,24 @@ def row_rule(places: Places, table: Table, tests: Sequence[RowTest], amount: Amo
         "exactly": {"expected": str(rows)},
         "none": {"expected": "0"},
     }
-    scopes = places.table_scopes(table) or places.scopes(table.sheet)
-    evidence = places.locator(**scopes[0], where=_where(tests), take="count")
     target = say(later("{name} has {amount} where {tests}"), name=title, amount=quantity, tests=conditions)
-    return _kept(places, draft(f"rule {conditions}", target, evidence, check=Check.NUMBER, **bounds[amount]))
+    ways = _locators(places, table, where=_where(tests), take="count")
+    return _kept(
+        places, *(draft(f"rule {conditions}", target, way, check=Check.NUMBER, **bounds[amount]) for way in ways)
+    )
 
 
 def formula_rule(places: Places, table: Table, formula: str, decimals: int | None) -> Criterion:
     """A formula over headers that every row must meet. Refused, with the reason, unless the reference's do."""
     target = places.say(later("Every row of {name} meets {formula}"), name=places.title(table.sheet), formula=formula)
-    evidence = places.locator(**(places.table_scopes(table) or places.scopes(table.sheet))[0])
-    return _kept(
-        places, draft(f"rule {formula}", target, evidence, check=Check.RULE, expected=formula, decimals=decimals)
-    )
+    fields = {"check": Check.RULE, "expected": formula, "decimals": decimals}
+    return _kept(places, *(draft(f"rule {formula}", target, way, **fields) for way in _locators(places, table)))
+
+
+def _locators(places: Places, table: Table, **parts: Any) -> list[Locator]:
+    """The table without its sheet's name if the agent is never given that, and then with it."""
+    scope = (places.table_scopes(table) or places.scopes(table.sheet))[0]
+    return places.portable_forms(places.locator(**scope, **parts))
 
 
 def _where(tests: Sequence[RowTest]) -> dict[str, Any]:
@@ -126,8 +131,9 @@ def must_equal(
     return _kept(places, draft(f"{place.name} agrees", target, place.locator, **fields))
 
 
-def _kept(places: Places, criterion: Criterion) -> Criterion:
-    grade = places.answer.grade(criterion)
+def _kept(places: Places, *ways: Criterion) -> Criterion:
+    """The first that the answer meets, provided that it meets the last, which names the place most narrowly."""
+    grade = places.answer.grade(ways[-1])
     if grade.verdict is not Verdict.MET:
         raise Refused(t("Your own answer would not pass this."), grade.reason)
-    return criterion
+    return next(filter(places.answer.passes, ways))

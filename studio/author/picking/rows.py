@@ -123,10 +123,12 @@ class InputTable(NamedTuple):
 
     def values(self, column: int) -> set[str]:
         """The values in its counterpart of one of the answer's columns."""
-        return _values(self.table, self.shared[column])
+        return distinct_values(self.table, self.shared[column])
 
 
-def _values(table: Table, column: int) -> set[str]:
+def distinct_values(table: Table, column: int) -> set[str]:
+    """What a column holds, whatever its case and spacing."""
+
     def read() -> set[str]:
         return {squeezed(text) for text in {cell.text for cell in table.cells(table.rows, column)}} - {""}
 
@@ -151,7 +153,7 @@ def keys_into(places: Places, table: Table, given: InputTable) -> Iterator[tuple
     """The sets of columns by which a table's rows could be looked up in an input, the surest first."""
     back = {their: own for own, their in given.shared.items()}
     unique = [own for own in given.shared if len(given.values(own)) == len(given.table.rows)]
-    yield from ((own,) for own in unique[:3] if _values(table, own) & given.values(own))
+    yield from ((own,) for own in unique[:3] if distinct_values(table, own) & given.values(own))
     theirs = given.places.keys(given.table).columns
     if len(theirs) > 1 and all(each in back for each in theirs):
         yield tuple(back[each] for each in theirs)
@@ -172,7 +174,7 @@ def covering(given: InputTable, column: int) -> dict[str, Any]:
 def flag_column(table: Table) -> tuple[int, str] | None:
     """A column that only marks some of the rows, and its mark."""
     for column in reversed(table.headers):
-        marks = _values(table, column) - {"0", "no", "n", "false", "否"}
+        marks = distinct_values(table, column) - {"0", "no", "n", "false", "否"}
         if len(marks) == 1 and marks <= {"1", "x", "y", "yes", "true", "是", "✓"}:
             marked = [cell.text for cell in table.cells(table.rows, column) if squeezed(cell.text) in marks]
             if len(marked) < len(table.rows):

@@ -219,8 +219,19 @@ class Checks:
 
     async def hold_against_answer(self) -> None:
         """Try the level in hand on the author's own answer. It opens the answer's files, so typing does not ask."""
-        ladder, number = self.draft.ladder, self._level_in_hand()
-        if not number or (level := ladder.level(number)) is self._graded:
+        if number := self._level_in_hand():
+            await self._hold(number)
+
+    async def hold_every_level(self) -> None:
+        """The same for each level in turn, for as long as the author is in none. 'No problems' then means it."""
+        for number in range(1, len(self.draft.ladder.levels) + 1):
+            if self._level_in_hand() or self._closed.is_set() or number > len(self.draft.ladder.levels):
+                return
+            await self._hold(number)
+
+    async def _hold(self, number: int) -> None:
+        ladder = self.draft.ladder
+        if (level := ladder.level(number)) is self._graded:
             return
         self._graded = level
 

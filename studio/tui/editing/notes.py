@@ -17,6 +17,7 @@ from studio.check.rules.setting import NEAR_COPY
 from studio.check.settle import settle
 from studio.ladder.finding import Finding
 from studio.ladder.ladder import Ladder
+from studio.ladder.model import Criterion
 from studio.ladder.workspace import is_name
 from studio.tui.editing.keeping import Checks
 from studio.tui.editing.places import EditorPlace, Tab, WritingStep, next_step, place_of
@@ -73,6 +74,7 @@ class ReviewStatus:
 
 
 _NAMING_KEYS = (BAD_CHECK.name, UNUSED_OPTION.name)
+_REFERENCE_FAILS = "reference-fails"
 GRAVITY = (Mark.TURN, Mark.BAD, Mark.WARNING, Mark.UNKNOWN, Mark.NOTE, Mark.GOOD)
 
 
@@ -141,16 +143,25 @@ def counted(notes: Iterable[Note]) -> dict[Mark, str]:
 def notes_on(draft: Draft, checks: Checks, team: ReviewStatus) -> list[Note]:
     """Everything that is said, in the order of the levels."""
     ladder = draft.ladder
+    held = list(_held_notes(ladder, checks.held))
     notes = [
         *(clash_note(ladder, clash) for clash in draft.clashes),
         *(note_of(ladder, finding, t("when sending")) for finding in team.refused),
         *_feedback_notes(draft, team),
         *(_rule_note(ladder, finding) for finding in draft.findings),
-        *_held_notes(ladder, checks.held),
+        *held,
         *(_audit_note(ladder, fault, t("your own audit")) for fault in checks.rehearsed),
-        *_proof_notes(draft),
+        *(note for note in _proof_notes(draft) if not _is_said_again(note, held)),
     ]
     return sorted(notes, key=lambda note: note.place.level or 0)
+
+
+def _is_said_again(note: Note, held: list[Note]) -> bool:
+    """Whether it is the proof's word for a failure that is already told, with a way to mend it."""
+    if not note.finding or note.finding.rule != _REFERENCE_FAILS:
+        return False
+    here = (note.place.level, note.place.path[:4])
+    return any(each.mark is Mark.BAD and (each.place.level, each.place.path[:4]) == here for each in held)
 
 
 def clash_note(ladder: Ladder, clash: Typed) -> Note:
@@ -191,14 +202,36 @@ def _held_notes(ladder: Ladder, by_level: Mapping[int, "HeldLevel | None"]) -> I
                 yield Note(Mark.WARNING, place, " ".join(disagreements), hint, responses={Response.HOLD})
 
 
+def proof_findings(draft: Draft) -> list[Finding]:
+    """What the last proof found, with the ladder's set-asides applied."""
+    unwritten = _unwritten(draft.ladder)
+    findings = [each for each in draft.proof.findings if each.level not in unwritten] if draft.proof else []
+    return list(settle([each for each in findings if not _is_outdated(each, draft)], draft.ladder, draft.policy))
+
+
+def _is_outdated(finding: Finding, draft: Draft) -> bool:
+    """Whether its criterion has been edited since the proof."""
+    if not (finding.level and finding.criterion and draft.proved) or draft.proved is draft.ladder:
+        return False
+    return _criterion_in(draft.proved, finding) != _criterion_in(draft.ladder, finding)
+
+
+def _criterion_in(ladder: Ladder, finding: Finding) -> Criterion | None:
+    criteria = (each for level in ladder.levels if level.number == finding.level for each in level.criteria)
+    return next((each for each in criteria if each.id == finding.criterion), None)
+
+
+def _unwritten(ladder: Ladder) -> set[int]:
+    """That a level is still to be written is said by the rules."""
+    return {level.number for level in ladder.levels if not level.criteria}
+
+
 def _proof_notes(draft: Draft) -> Iterator[Note]:
     if not (proof := draft.proof):
         return
     ladder, source = draft.ladder, t("proof") if draft.fresh_proof else t("earlier proof")
-    # That a level is still to be written is said by the rules.
-    unwritten = {level.number for level in ladder.levels if not level.criteria}
-    findings = [each for each in proof.findings if each.level not in unwritten]
-    yield from (note_of(ladder, each, source) for each in settle(findings, ladder, draft.policy))
+    yield from (note_of(ladder, each, source) for each in proof_findings(draft))
+    unwritten = _unwritten(ladder)
     for each in (each for each in proof.unproved if each.level not in unwritten):
         place = place_of(ladder, each.level, next(iter(each.criteria), None))
         why = each.why

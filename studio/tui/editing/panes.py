@@ -54,6 +54,7 @@ class EditorPanes(StudioScreen[None]):
         at_outline = self._first_place is None and self.focused is self.outline
         if at_outline and any(note.mark is Mark.TURN for note in self.desk.notes):
             self.desk.show_problems()
+        await self.desk.checks.hold_every_level()
 
     def on_unmount(self) -> None:
         self.desk.checks.stop()

@@ -116,7 +116,9 @@ def _everything(ladder: Ladder) -> Iterator[tuple[EditorPlace, object]]:
             yield EditorPlace(Tab.BRIEF, level.number, line=number), text
         for file in (f"{level.name}/level.yaml", f"{level.name}/rubric.yaml"):
             for path, text in leaves(value_in(ladder, file)):
-                yield place_of(ladder, file=file, field=path), text
+                # Here the key is a header of the author's, and is shown with its value.
+                is_under_a_header = len(path) > 1 and path[-2] in ("row", "where")
+                yield place_of(ladder, file=file, field=path), f"{path[-1]}: {text}" if is_under_a_header else text
         for group, files in (("inputs", level.inputs), ("reference", level.reference)):
             for name in files:
                 yield EditorPlace(Tab.FILES, level.number, (f"{group}/{name}",)), name

@@ -10,10 +10,10 @@ from studio.base.errors import Refused
 from studio.base.language import t, tn
 from studio.base.progress import Progress
 from studio.base.retell import retell
-from studio.ladder.finding import Finding, errors_in
+from studio.ladder.finding import errors_in
 from studio.prove.proof import CriterionState, Proof
 from studio.tui.editing.desk import Desk
-from studio.tui.editing.notes import note_of
+from studio.tui.editing.notes import note_of, proof_findings
 from studio.tui.editing.places import EditorPlace, Tab, next_step
 from studio.tui.home.welcome import show_fingerprint
 from studio.tui.shell.dialogs import choose, confirm, tell
@@ -45,25 +45,27 @@ async def prove(desk: Desk) -> None:
     proof = await run_job(desk.app, t("Proving the ladder"), job)
     draft.proof, draft.proved = proof, ladder
     desk.after_proof()
-    await tell(desk.app, t("The proof"), _summary(proof))
+    await tell(desk.app, t("The proof"), _summary(proof, desk))
     if proof.findings or proof.unproved:
         desk.show_problems()
 
 
-def _summary(proof: Proof) -> Content:
-    lines = []
+def _summary(proof: Proof, desk: Desk) -> Content:
+    lines, found = [], errors_in(proof_findings(desk.draft))
     for level in proof.levels:
         proved = sum(each.state is CriterionState.PROVED for each in level.criteria)
-        errors = [each for each in errors_in(proof.findings) if each.level == level.number]
+        errors = [each for each in found if each.level == level.number]
         mark = Mark.BAD if errors else Mark.GOOD if 0 < proved == len(level.criteria) else Mark.UNKNOWN
         words = t(
             "Level {n}: {proved} of {all} criteria proved", n=level.number, proved=proved, all=len(level.criteria)
         )
         unguarded = tn(len(level.unguarded), "{n} part unguarded", "{n} parts unguarded") if level.unguarded else ""
         lines.append(mark.before(words) + "  " + plain(unguarded, MUTED))
-    if errors := errors_in(proof.findings):
-        verdict = Mark.BAD(tn(len(errors), "{n} error must be mended.", "{n} errors must be mended."))
-        lines = [*(plain(each.message) for each in errors[:3]), *and_more(len(errors) - 3), Content(), *lines]
+    if found:
+        verdict = Mark.BAD(_to_mend(desk))
+        lines = [*(plain(each.message) for each in found[:3]), *and_more(len(found) - 3), Content(), *lines]
+    elif proof.blocked:
+        verdict = Mark.WAITING(t("Nothing failed in the levels that have a checklist."))
     elif proof.unproved:
         verdict = Mark.UNKNOWN(t("Nothing failed, but some of it could not be tested here. You can still send it."))
     else:
@@ -109,7 +111,7 @@ async def send(desk: Desk) -> None:
             desk.go(EditorPlace(Tab.READY))
         else:
             desk.show_problems()
-        _say_not_sent(desk, draft.findings)
+        _say_not_sent(desk)
     elif await _rubric_agrees(desk) and (note := await _ask_for_note(desk)) is not None:
         team.refused, team.note_to_reviewers = [], note
         await desk.proving.hand_over()
@@ -130,7 +132,7 @@ async def send(desk: Desk) -> None:
             team.refused = [each for each in refusal.findings if (each.rule, each.level, each.criterion) not in live]
             desk.redraw()
             desk.show_problems()
-            _say_not_sent(desk, refusal.findings)
+            _say_not_sent(desk)
 
 
 async def _rubric_agrees(desk: Desk) -> bool:
@@ -153,16 +155,28 @@ async def _rubric_agrees(desk: Desk) -> bool:
     return choice is True
 
 
-def _say_not_sent(desk: Desk, findings: list[Finding]) -> None:
-    words = tn(len(errors_in(findings)), "{n} error must be mended.", "{n} errors must be mended.")
-    desk.app.notify(words, title=t("Not sent"), severity="warning")
+def _to_mend(desk: Desk) -> str:
+    """The same count as under the page, whoever found each error."""
+    errors = sum(note.mark is Mark.BAD for note in desk.notes)
+    return tn(errors, "{n} error must be mended.", "{n} errors must be mended.")
+
+
+def _say_not_sent(desk: Desk) -> None:
+    desk.app.notify(_to_mend(desk), title=t("Not sent"), severity="warning")
 
 
 async def _ask_for_note(desk: Desk) -> str | None:
+    from studio.author.holding import unsettled
+
     text = t(
         "It is checked and proved first. Then a maintainer runs the first gate, and two colleagues read it. "
         "You can keep editing, and send it again."
     )
+    if unseen := sum(len(unsettled(level)) for level in desk.draft.ladder.levels):
+        words = t(
+            "Criteria that nobody has held against your answer: {n}. On the checklist, F4 goes through them.", n=unseen
+        )
+        text += f"\n\n{words}"
     kept, about = desk.team.note_to_reviewers, t("A note for the reviewers (optional)")
     return await ask(desk.app, t("Send for review"), text, value=kept, placeholder=about, required=False, yes=t("Send"))
 

@@ -167,7 +167,7 @@ class WelcomeScreen(StudioScreen[None]):
             if not root and not is_ladder:
                 raise BadInput(
                     t("{name} is neither a workspace nor a ladder.", name=folder.name),
-                    t("Pick the folder that holds 'ladders', or one that holds ladder.yaml."),
+                    t("Pick a team's folder, which holds review/policy.yaml, or a ladder's, which holds ladder.yaml."),
                 )
             self._open(root)
             if is_ladder:

@@ -256,8 +256,9 @@ async def import_rubric(app: App[Any], editor: Editor, level: int) -> None:
     task = await choose_task(app, tasks_of(sources, lambda source: source.guessed_roles))
     if task and (imported := await app.push_screen_wait(PreviewScreen(editor, level, name, sources, task))):
         count = len(imported.added) + len(imported.changed)
-        if {item.criterion.id for item in plan.incomplete(editor.ladder.level(level))} & set(imported.added):
-            await complete(app, editor, level)
+        new = [item for item in plan.incomplete(editor.ladder.level(level)) if item.criterion.id in imported.added]
+        if new:
+            await complete(app, editor, level, at=new[0].path)
         # Said afterwards, since it would cover the first criterion's choices.
         app.notify(tn(count, "Imported {n} criterion.", "Imported {n} criteria."))
 

@@ -9,6 +9,7 @@ from textual.widgets import Static
 
 from studio.author import holding
 from studio.author.exact.propose import ExactOffer, worded
+from studio.author.exhibit import Exhibit, exhibit_for, has_exhibit
 from studio.author.holding import HeldCriterion, hold
 from studio.author.picking.answer import AnswerFile, ReferenceAnswer, current_answer
 from studio.author.picking.fairness import cautions
@@ -20,6 +21,7 @@ from studio.base.settings import setting
 from studio.base.text import with_commas
 from studio.ladder.edit import Editor
 from studio.ladder.ladder import RubricItem
+from studio.ladder.model import Criterion
 from studio.tui.fields.help import check_summary
 from studio.tui.picking.screen import PickScreen
 from studio.tui.picking.template import offer_template
@@ -50,7 +52,8 @@ class HoldScreen(StudioScreen[None]):
         super().__init__()
         self.editor, self.number, self.start, self.alone = editor, number, start, alone
         self.item: RubricItem | None = None
-        self.held = HeldCriterion((), (), None)
+        self.held = HeldCriterion((), ())
+        self.exhibit = Exhibit()
         self.suggested: dict[str, ExactOffer] = {}
         """What a model proposed, by the sentence that it was asked about."""
         self.done: list[str] = []
@@ -67,7 +70,8 @@ class HoldScreen(StudioScreen[None]):
 
     def help_text(self) -> str:
         return t(
-            "Each criterion is shown beside the part of your answer that it is about. Enter takes the marked choice. "
+            "Each criterion is shown beside the rows, columns and charts of your answer that its words point to. "
+            "Enter takes the marked choice. "
             "An exact check is decided by code, and has been tried on your answer. A tick says that you have seen "
             "your answer meet the criterion: reviewers see your name, and it lapses if either changes. "
             "Tab goes into the file."
@@ -108,9 +112,10 @@ class HoldScreen(StudioScreen[None]):
         )
         at = next((at for at, item in enumerate(waiting) if item.path >= here), 0)
         item, self.item = waiting[(at + by) % len(waiting)], None
-        work = partial(hold, self.answer, item.criterion)
-        known = holding.is_held(self.answer, item.criterion)
-        self.held = work() if known else await run_job(self.app, t("Trying it on your answer"), lambda _: work())
+        work = partial(self._look_into, item.criterion)
+        known = holding.is_held(self.answer, item.criterion) and has_exhibit(self.answer, item.criterion)
+        found = work() if known else await run_job(self.app, t("Trying it on your answer"), lambda _: work())
+        self.held, self.exhibit = found
         self.item, criteria = item, level.criteria
         exact = sum(each.check.typed for each in criteria)
         state = t("{exact} exact · {left} to go", exact=exact, left=len(holding.unsettled(level)))
@@ -122,7 +127,10 @@ class HoldScreen(StudioScreen[None]):
         self.set_header(t("Hold against my answer"), position, state=state)
         self._draw(item)
         for following in waiting[at + by + 1 : at + by + 2]:
-            self.run_worker(quietly(self, partial(hold, self.answer, following.criterion)), exit_on_error=False)
+            self.run_worker(quietly(self, partial(self._look_into, following.criterion)), exit_on_error=False)
+
+    def _look_into(self, criterion: Criterion) -> tuple[HeldCriterion, Exhibit]:
+        return hold(self.answer, criterion), exhibit_for(self.answer, criterion)
 
     def _draw(self, item: RubricItem) -> None:
         held, criterion = self.held, item.criterion
@@ -132,11 +140,9 @@ class HoldScreen(StudioScreen[None]):
         self.sentence.update(Content("\n").join([plain(worded(criterion), "bold"), *said]))
         offers = [*filter(None, [self.suggested.get(criterion.target)]), *held.offers]
         exact = [self._offer_row(offer) for offer in offers]
-        ticking = t("The judge will decide it for other answers. Reviewers see that you ticked it.")
-        tick: _Choice = Row(self.tick, t("My answer meets it: tick it, and leave it to the judge"), t("Space"), ticking)
-        mend: list[_Choice] = [
-            Row(self.reword, t("Reword it…"), "e", t("If your answer is what is wrong, o opens it in its own program."))
-        ]
+        seen = Content("\n").join(line(each, "not dim $foreground") for each in self.exhibit.lines)
+        tick: _Choice = Row(self.tick, t("My answer meets it: tick it, and leave it to the judge"), t("Space"), seen)
+        mend: list[_Choice] = [Row(self.reword, t("Reword it… (or o, to mend your answer)"), "e", seen)]
         if held.offers and (mended := holding.with_answers_value(self.answer, criterion, held.offers[0])):
             mend.insert(0, Row(partial(self._reworded, mended), t("Take the value from my answer"), "", mended))
         pick: _Choice = Row(
@@ -150,9 +156,10 @@ class HoldScreen(StudioScreen[None]):
         self.rows.show(rows)
         self.rows.highlighted = 0
         self.on_option_list_option_highlighted()
-        if spot := offers[0].spot if offers else held.spot:
-            self.viewer.border_title = line(spot.file)
-            self.viewer.show(self.answer.document(AnswerFile(spot.file)), [spot])
+        is_offered_first = bool(offers) and (offers[0].fits or not offers[0].met or not self.exhibit.spots)
+        if spots := [offers[0].spot] if is_offered_first else self.exhibit.spots:
+            self.viewer.border_title = line(spots[0].file)
+            self.viewer.show(self.answer.document(AnswerFile(spots[0].file)), spots)
 
     def _offer_row(self, offer: ExactOffer) -> _Choice:
         first, count = offer.checks[0], len(offer.checks)
@@ -171,6 +178,9 @@ class HoldScreen(StudioScreen[None]):
 
     def on_option_list_option_highlighted(self) -> None:
         self.detail.update(plain(self.rows.current_detail, MUTED))
+
+    def on_descendant_focus(self) -> None:
+        self.detail.display = not self.viewer.has_focus_within
 
     def on_option_list_option_selected(self) -> None:
         self.choose()

@@ -183,8 +183,9 @@ async def ask_formula(app: App[Any], places: Places, table: Table, column: int) 
     """A formula that the reference's rows meet. The form starts from the author's own, if there is one."""
     own, decimals = rule_of(places, table, column), places.decimals(table, [column])
     headers = t("The columns are {headers}.", headers=with_commas(f"[{each}]" for each in table.headers.values()))
+    formula = f"[{table.headers[column]}] = {own.formula if own else ''}"
     questions = [
-        Question("formula", t("Formula"), f"[{table.headers[column]}] = {own.formula if own else ''}", required=True),
+        Question("formula", t("Formula"), formula, required=True, begun=not own),
         Question(
             "decimals",
             t("Decimals"),

@@ -93,6 +93,8 @@ class Question:
     required: bool = False
     secret: bool = False
     """Whether what is typed shows as dots."""
+    begun: bool = False
+    """Whether typing carries on after `value`, in place of replacing it."""
 
 
 class _QuestionList(VerticalScroll, can_focus=False, inherit_bindings=False):
@@ -124,7 +126,13 @@ class Form(Dialog[Answers]):
             return Chooser(question.label, question.choices, question.value)
         value, placeholder = printable(question.value), line(question.placeholder)
         if question.lines == 1:
-            return Input(value, placeholder=placeholder.plain, password=question.secret, compact=True)
+            return Input(
+                value,
+                placeholder=placeholder.plain,
+                password=question.secret,
+                compact=True,
+                select_on_focus=not question.begun,
+            )
         area = TextArea(value, placeholder=placeholder, compact=True, highlight_cursor_line=False)
         area.styles.height = question.lines
         return area

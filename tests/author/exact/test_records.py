@@ -2,6 +2,7 @@
 
 import pytest
 
+from studio.author.exhibit import exhibit_for
 from studio.author.holding import hold
 from studio.author.picking.answer import ReferenceAnswer
 from studio.evidence.folder import Folder
@@ -67,7 +68,7 @@ def test_a_pair_of_columns_is_not_taken_for_one(answer):
 
 
 def test_a_criterion_in_words_is_shown_beside_its_record_and_never_beside_a_script(answer):
-    spot = hold(answer, Criterion(target="Ticket T-12 has a sensible status, and every ticket is due.")).spot
+    spot = exhibit_for(answer, Criterion(target="Ticket T-12 has a sensible status, and every ticket is due.")).spots[0]
     assert (spot.file, spot.row) == ("bills.xlsx", 5)
 
 

@@ -51,7 +51,6 @@ def test_and_becomes_the_check_where_the_answer_meets_it(answer):
         'No merged cells are used in the header rows of "By brand" and "Data".',
         'On the "Data" sheet, the Units field is stored as numeric values rather than text.',
         'On both tabs, the first cell of the final total row is labeled "Grand Total".',
-        "Every brand from the Data sheet appears exactly once.",
     ],
 )
 def test_that_something_is_there_does_not_stand_for_a_demand_on_it(answer, sentence):

@@ -1,5 +1,6 @@
 """Sending a ladder, and working through what comes back."""
 
+import re
 import shutil
 
 import pytest
@@ -64,6 +65,16 @@ async def test_what_the_proof_finds_stops_the_sending_and_opens_its_criterion(cr
         assert "Level 5" in user.text.splitlines()[0]
         assert "[Checklist (2)]" in user.text
     assert stage(crew.maria) is Stage.DRAFT
+
+
+async def test_the_proof_counts_errors_as_the_page_does(crew):
+    wrong = "Item,Amount\nWeek total,1\nRunning total,2\n"
+    crew.write(files={"level-5/reference/week-5.csv": wrong, "level-1/brief.md": ""})
+    async with workbench(crew.ana) as user:
+        await user.press("enter", "f5")
+        (count,) = re.findall(r"(\d+) errors must be mended", user.text)
+        await user.press("escape")
+        assert f"✗ {count} errors" in user.text
 
 
 async def test_with_the_team_out_of_reach_it_waits_and_is_sent_later(crew):

@@ -2,9 +2,11 @@
 
 from studio.author.ticks import answer_digest, tick_on
 from studio.base.settings import save_setting
+from studio.ladder.model import Criterion
 from studio.tui.app import StudioApp
 from studio.tui.picking.holding import HoldScreen
 from studio.tui.picking.screen import PickScreen
+from studio.tui.shell.text import Mark
 from tests.support.desk import short_pauses  # noqa: F401
 from tests.support.model_server import MODEL, model_server, say  # noqa: F401
 from tests.support.rubrics import audit_editor
@@ -88,3 +90,32 @@ async def test_picking_a_whole_table_asks_whose_rows_they_are(tmp_path):
         assert "The whole table" not in user.text and "▸ Every row agrees with population.xlsx" in user.text
         await user.press("enter")
     assert checks(editor) == ["agrees"]
+
+
+async def test_a_criterion_for_the_judge_is_shown_with_what_the_answer_has_until_the_file_is_entered(tmp_path):
+    editor = audit_editor(tmp_path, "Every division is a sensible one.")
+    async with drive(show=HoldScreen(editor, 1)) as user:
+        assert "Division: 5 rows · Markets ×2, Retail Bank ×2, Corporate Bank" in user.text
+        await user.press("tab")
+        assert "Markets ×2" not in user.text
+
+
+async def test_a_failing_answer_shows_on_opening_and_once_however_many_have_found_it(tmp_path):
+    editor = audit_editor(tmp_path)
+    place = {"file": "sample.xlsx", "label": "Sample size"}
+    editor.add_criteria(
+        1, "Size", [Criterion(target="The sample size is 4", expected="4", evidence=place, check="number")]
+    )
+    assert editor.ladder.level(1).criteria[0].id == "sample-size"
+    async with drive(StudioApp(None), show=lambda app: app.open_editor(editor.folder)) as user:
+        desk = user.app.screen.desk
+
+        def failures():
+            return [note for note in desk.notes if note.mark is Mark.BAD and "Found '3'" in note.text + note.hint]
+
+        assert len(failures()) == 1
+        await user.press("f5", "escape")
+        assert desk.draft.proof.blocked and len(failures()) == 1
+        editor.set("level-1/rubric.yaml", ("sections", -1, "criteria", 0, "expected"), "3")
+        desk.autosave.take_in_outside_edits()
+        assert not failures()

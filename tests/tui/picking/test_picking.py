@@ -4,6 +4,7 @@ import pytest
 
 from studio.base.settings import save_setting
 from studio.ladder.model import Criterion
+from studio.tui.editing.places import Search
 from studio.tui.picking import entry
 from studio.tui.picking.samples import SamplesScreen
 from studio.tui.picking.screen import PickScreen
@@ -151,3 +152,21 @@ async def test_a_judged_criterion_is_made_exact_on_request(editor, model_server)
         await user.snapshot("improve")
         await user.press("down", "enter", "space", "enter")
     assert [(each.id, each.check, each.expected) for each in criteria(editor)] == [("mine", "number", "482,310.55")]
+
+
+async def test_a_typed_rule_carries_on_from_its_left_side_and_does_not_need_the_sheets_name(editor):
+    async with picking(editor) as user:
+        await user.press("s", "down", "end", "left", "enter", "end")
+        while "▸ A formula that every row" not in user.text:
+            await user.press("up")
+        await user.press("enter")
+        await user.type("ABS([Amount])")
+        await user.press("enter", "enter")
+    (rule,) = criteria(editor)
+    assert (rule.expected, rule.locator.sheet) == ("[Amount] = ABS([Amount])", None)
+
+
+def test_a_criterion_is_found_by_its_rows_header_and_value(editor):
+    place = {"file": "recon.xlsx", "row": {"Invoice": "INV-2304"}, "column": "Amount"}
+    editor.add_criteria(1, "Invoices", [Criterion.model_validate(BANK | {"evidence": place})])
+    assert [row.text.plain for row in Search(editor.ladder)("invoice inv-2304")] == ["Invoice: INV-2304"]

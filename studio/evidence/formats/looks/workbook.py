@@ -2,6 +2,7 @@
 
 import re
 import warnings
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
@@ -10,6 +11,7 @@ from xml.etree.ElementTree import Element
 from studio.evidence.colours import colour_name
 from studio.evidence.document import address, column_letters
 from studio.evidence.formats.looks.words import joined, length, look_lines, quoted, some, theme_colours
+from studio.evidence.formats.workbooks.features import FeatureKind, SheetFeature, read_features
 from studio.evidence.formats.xmltree import parse_xml
 
 _THEME_ORDER = ("lt1", "dk1", "lt2", "dk2", *(f"accent{n}" for n in range(1, 7)), "hlink", "folHlink")
@@ -28,7 +30,7 @@ def workbook_looks(path: Path) -> Iterator[str]:
 
     with warnings.catch_warnings(action="ignore"), path.open("rb") as stream:
         book = load_workbook(stream, keep_links=False)
-    styles = _CellLooks(book)
+    styles, features = _CellLooks(book), read_features(path)
     yield f"The usual font is {styles.usual.name} {styles.usual.sz or 11:g} pt. Cells not listed have no formatting."
     for sheet in (sheet for sheet in book.worksheets if sheet.sheet_state == "visible"):
         yield f"### Formatting of the sheet {sheet.title}"
@@ -36,7 +38,8 @@ def workbook_looks(path: Path) -> Iterator[str]:
         cells = [(place, styles.of(cell)) for place, cell in sorted(sheet._cells.items()) if cell.has_style]
         for aspect, most in enumerate(_AREAS_TOLD):
             yield from look_lines(_areas((place, looks[aspect]) for place, looks in cells if looks[aspect]), most)
-        yield from filter(None, _layout(sheet, styles))
+        own = [each for each in features if each.sheet == sheet.title]
+        yield from filter(None, _layout(sheet, styles, own))
         yield _printing(sheet)
 
 
@@ -124,7 +127,7 @@ def _areas(cells: Iterable[tuple[tuple[int, int], str]]) -> dict[str, list[str]]
     return areas
 
 
-def _layout(sheet: Any, styles: _CellLooks) -> Iterator[str]:
+def _layout(sheet: Any, styles: _CellLooks, features: list[SheetFeature]) -> Iterator[str]:
     pane = sheet.sheet_view.pane
     rows, columns = (pane.ySplit or 0, pane.xSplit or 0) if pane and "frozen" in (pane.state or "") else (0, 0)
     yield joined(
@@ -149,7 +152,7 @@ def _layout(sheet: Any, styles: _CellLooks) -> Iterator[str]:
         traits = [style and style.name, style and style.showRowStripes and "banded rows", table.autoFilter and "filter"]
         yield f"{table.ref} is the Excel table {table.displayName}: {joined(traits) or 'no style'}"
     rules = [(str(each.sqref), rule) for each in sheet.conditional_formatting for rule in each.rules]
-    yield "" if rules else "No conditional formatting"
+    yield from _unread_by_openpyxl(features)
     for cells, rule in rules[:_RULES]:
         fill = rule.dxf and rule.dxf.fill and styles.colour(getattr(rule.dxf.fill, "bgColor", None))
         scale = " to ".join(map(styles.colour, rule.colorScale.color)) if rule.colorScale else ""
@@ -161,6 +164,18 @@ def _layout(sheet: Any, styles: _CellLooks) -> Iterator[str]:
         yield f"Data validation on {str(rule.sqref)[:200]}: {condition[:200].replace('list', 'drop-down list', 1)}"
     if (count := max(len(rules), len(sheet.data_validations.dataValidation))) > _RULES:
         yield f"Only the first {_RULES} of {count:,} rules are described."
+
+
+def _unread_by_openpyxl(features: list[SheetFeature]) -> Iterator[str]:
+    """PivotTables, and the rules that stand in a sheet's extension, such as a list that is drawn from another sheet."""
+    for pivot in [each for each in features if each.kind is FeatureKind.PIVOT][:_RULES]:
+        yield f"{pivot.cells[:40]} is a PivotTable" + f" of {pivot.source[:200]}" * bool(pivot.source)
+    counts = Counter(each.kind for each in features if not each.cells)
+    for kind in (FeatureKind.CONDITIONAL, FeatureKind.VALIDATION):
+        if counts[kind]:
+            yield f"It has {kind} that is not described here"
+    if all(each.kind is not FeatureKind.CONDITIONAL for each in features):
+        yield "No conditional formatting"
 
 
 def _spaced(words: str) -> str:

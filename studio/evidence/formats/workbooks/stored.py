@@ -62,7 +62,7 @@ def read_stored(path: Path, name: str) -> StoredWorkbook:
         main, book = file.main_part("workbook")
         parts, allowed = file.related(main), Allowances()
         longest, looks = _longest_shared_text(file), _looks(file, parts)
-        sheets = {title: _Worksheet(file, title, part, looks, allowed) for title, part in _worksheets(book, parts)}
+        sheets = {title: _Worksheet(file, title, part, looks, allowed) for title, part in worksheets(book, parts)}
         asides = (
             *(Aside("defined name", each.text or "", each.get("name", "")) for each in book.findall("definedNames/*")),
             *(aside for sheet in sheets.values() for aside in sheet.asides),
@@ -150,7 +150,7 @@ class _Worksheet:
         )
 
 
-def _worksheets(book: Element, parts: dict[str, RelatedPart]) -> Iterator[tuple[str, str]]:
+def worksheets(book: Element, parts: dict[str, RelatedPart]) -> Iterator[tuple[str, str]]:
     """Each worksheet's title and the name of its part."""
     titles: set[str] = set()
     for entry in book.findall("sheets/sheet"):

@@ -273,6 +273,9 @@ def _row(
     path: FieldPath, number: int, criterion: Criterion, mark: Mark | None, standing: tuple[Mark, str]
 ) -> Row[FieldPath]:
     kind = t("exact") if criterion.check.typed else t("person") if criterion.check is Check.HUMAN else t("judged")
+    # That no judge has tried it takes nothing from a tick.
+    if mark is Mark.UNKNOWN and standing[0] is Mark.GOOD:
+        mark = None
     if lacking(criterion):
         mark, state = Mark.BAD, t("unfinished")
     else:

@@ -12,6 +12,7 @@ from studio.ladder.finding import errors_in
 from studio.ladder.ladder import Ladder, Level
 from studio.ladder.state import start_state
 from studio.tui.editing.desk import Desk
+from studio.tui.editing.notes import proof_findings
 from studio.tui.editing.pages.page import EditorPage
 from studio.tui.editing.places import EditorPlace, Tab, steps_of
 from studio.tui.editing.sending import prove, send
@@ -125,8 +126,10 @@ class ReadyPage(EditorPage):
         checks = (Mark.BAD, tn(errors, "{n} error", "{n} errors")) if errors else (Mark.GOOD, "")
         if proof is None:
             proved = (Mark.WAITING, t("changed since the proof") if self.draft.proof else "")
+        elif failed := errors_in(proof_findings(self.draft)):
+            proved = (Mark.BAD, tn(len(failed), "{n} error", "{n} errors"))
         elif proof.blocked:
-            proved = (Mark.BAD, tn(len(errors_in(proof.findings)), "{n} error", "{n} errors"))
+            proved = (Mark.WAITING, "")
         elif proof.unproved:
             proved = (Mark.UNKNOWN, t("partly: {n} not tested", n=len(proof.unproved)))
         else:

@@ -1,0 +1,130 @@
+"""The rows, paragraphs and text boxes of a file, and which of them a sentence is most likely about."""
+
+from collections import Counter
+from collections.abc import Collection, Iterator, Mapping
+from math import log
+from typing import NamedTuple
+
+from studio.author.matching.index import FileIndex
+from studio.author.matching.sentence import TALK, Sentence, Terms, terms_of
+from studio.evidence.document import Sheet, Spot
+from studio.evidence.layout.records import filled_row
+from studio.evidence.layout.tables import Table
+
+_MOST_ROWS = 1000
+"""Of each sheet. A later row is found only by a value that the sentence gives in full."""
+_MOST_LINES = 5000
+_CONTEXT_WEIGHT = 0.5
+_SLIGHT_WEIGHT = 0.2
+_GRAMMAR = ("denies", "filled", "blank", "only", "leeway")
+"""The cues whose words say how a thing is demanded, and not which."""
+
+
+class Passage(NamedTuple):
+    """A row or a paragraph."""
+
+    spot: Spot
+    own: Terms
+    context: Terms
+    """The words of what it stands under: its sheet's name, its headers or its heading."""
+    text: str = ""
+    """A paragraph's. A row is read from its sheet."""
+    sheet: Sheet | None = None
+    table: Table | None = None
+    """The table that it is a row of, or the header of."""
+
+    @property
+    def headers(self) -> Mapping[int, str]:
+        """Those that it stands under."""
+        return self.table.headers if self.table and not self.is_header else {}
+
+    @property
+    def is_header(self) -> bool:
+        """Whether it is a table's header."""
+        return self.table is not None and self.table.header_row == self.spot.row
+
+
+class Match(NamedTuple):
+    """A passage, and how well it fits a sentence."""
+
+    score: float
+    passage: Passage
+    is_named: bool
+    """Whether it is a record that the sentence names outright."""
+
+
+class Passages:
+    """Those of one file. A word counts the more, the fewer of them have it."""
+
+    def __init__(self, index: FileIndex) -> None:
+        self._index = index
+        self._all = [*self._rows(), *self._paragraphs()]
+        self._uses = Counter(term for passage in self._all for term in passage.own)
+
+    @staticmethod
+    def of(index: FileIndex) -> "Passages":
+        """A file's own."""
+        return index.document.once("passages", lambda: Passages(index))
+
+    def matches(self, sentence: Sentence, sheets: Collection[str] = ()) -> list[Match]:
+        """The best first. With `sheets`, only what is on those, whose names then count for nothing more."""
+        # A day or a month by itself is in many a date.
+        slight = TALK | terms_of(" ".join([*sheets, *sentence.dates])) | sentence.cue_terms(*_GRAMMAR)
+        weights = {term: self._rarity(term) * (_SLIGHT_WEIGHT if term in slight else 1) for term in sentence.terms}
+        by_value = [self._row(value.table.sheet, value.row) for _, value in self._index.values_in(sentence)]
+        records = {passage.spot: passage for passage in by_value if self._is_the_only_one(passage, sentence)}
+        found = []
+        for passage in (*(each for each in self._all if each.spot not in records), *records.values()):
+            own = _given(sentence, passage.own)
+            if own and (not sheets or passage.spot.sheet in sheets):
+                # A record that is named outright is more to the point than the headers over it.
+                share = 1 if passage.spot in records else _CONTEXT_WEIGHT
+                around = _given(sentence, passage.context) - own
+                score = sum(weights[each] for each in own) + share * sum(weights[each] for each in around)
+                found.append(Match(score, passage, passage.spot in records))
+        return sorted(found, key=lambda match: -match.score)
+
+    def _is_the_only_one(self, passage: Passage, sentence: Sentence) -> bool:
+        """Whether the sentence has a word of a row's that is in no other, or in one other table's row for it."""
+        return any(self._uses[term] <= 2 for term in (passage.own & sentence.terms) - TALK)
+
+    def _rarity(self, term: str) -> float:
+        return log(1 + len(self._all) / max(self._uses[term], 1))
+
+    def _rows(self) -> Iterator[Passage]:
+        for sheet in self._index.sheets:
+            totals = (row for table in self._index.tables if table.sheet is sheet for row in table.totals[-_MOST_ROWS:])
+            for row in dict.fromkeys([*range(min(len(sheet.rows), _MOST_ROWS)), *totals]):
+                if filled_row(sheet, row):
+                    yield self._row(sheet, row)
+
+    def _row(self, sheet: Sheet, row: int) -> Passage:
+        cells = filled_row(sheet, row)
+        tables = (each for each in self._index.tables if each.sheet is sheet and each.header_row <= row < each.end)
+        table = next((each for each in tables if not cells.keys().isdisjoint(each.headers)), None)
+        own = Terms().union(*(terms_of(cell.text) for cell in cells.values()))
+        context = self._over(table) if table else terms_of(sheet.name)
+        spot = sheet.spot(self._index.document.name, row, min(cells, default=0))
+        return Passage(spot, own, context, sheet=sheet, table=table)
+
+    def _over(self, table: Table) -> Terms:
+        def words() -> Terms:
+            return Terms().union(*map(terms_of, [*table.headers.values(), *self._index.titles_of(table)]))
+
+        return table.sheet.once(("words over", table.header_row, min(table.headers)), words)
+
+    def _paragraphs(self) -> Iterator[Passage]:
+        document = self._index.document
+        for at, section in enumerate(document.sections[:_MOST_LINES]):
+            for row, line in enumerate(section.text.split("\n")[:_MOST_LINES]):
+                if text := line.strip() or section.heading * (row == 0):
+                    spot = Spot(document.name, row=row, section=at)
+                    yield Passage(spot, terms_of(text), terms_of(section.heading), text)
+        for box in document.text_boxes:
+            for line in filter(str.strip, box.text.split("\n")):
+                yield Passage(Spot(document.name, box.sheet), terms_of(line), terms_of(box.sheet), line)
+
+
+def _given(sentence: Sentence, terms: Terms) -> Terms:
+    """The sentence's words that some others stand for, as they are or cut short."""
+    return Terms().union(*(sentence.aliases[each] for each in sentence.aliases.keys() & terms))

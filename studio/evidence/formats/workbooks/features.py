@@ -1,0 +1,98 @@
+"""What sheets have beside their cells: PivotTables, conditional formatting, drop-down lists and the like."""
+
+from collections.abc import Iterator
+from enum import StrEnum
+from pathlib import Path
+from typing import NamedTuple
+
+from studio.base.language import later, t
+from studio.evidence.document import Document
+from studio.evidence.errors import Corrupt
+from studio.evidence.formats.known import XLSX, format_of
+from studio.evidence.formats.office import OfficeFile, open_office
+from studio.evidence.formats.workbooks.stored import worksheets
+from studio.evidence.formats.xmltree import XML_ERRORS, guarded_parser, local_name
+
+
+class FeatureKind(StrEnum):
+    """Each value is the name that Excel's menus use. Show it through `t`."""
+
+    PIVOT = later("PivotTable")
+    CONDITIONAL = later("conditional formatting")
+    VALIDATION = later("data validation")
+    FILTER = later("filter")
+    FROZEN = later("frozen panes")
+    MERGED = later("merged cells")
+
+
+class SheetFeature(NamedTuple):
+    """One of them, and where it is."""
+
+    kind: FeatureKind
+    sheet: str
+    cells: str = ""
+    source: str = ""
+    """The cells or the table that a PivotTable sums up."""
+
+
+_TAGS = {
+    "conditionalFormatting": FeatureKind.CONDITIONAL,
+    "dataValidation": FeatureKind.VALIDATION,
+    "autoFilter": FeatureKind.FILTER,
+    "mergeCell": FeatureKind.MERGED,
+}
+
+
+def features_of(document: Document) -> list[SheetFeature] | None:
+    """None for a file that is no Excel workbook."""
+    path = document.path
+    if path is None or format_of(document.name) is not XLSX:
+        return None
+    return document.once("features", lambda: read_features(path))
+
+
+def read_features(path: Path) -> list[SheetFeature]:
+    """Those of every sheet, in order. Raises one of `evidence.errors`."""
+    found: list[SheetFeature] = []
+    with open_office(path) as file:
+        main, book = file.main_part("workbook")
+        for title, part in worksheets(book, file.related(main)):
+            found += [*_in_sheet(file, title, part), *_beside_sheet(file, title, part)]
+    return found
+
+
+def _in_sheet(file: OfficeFile, title: str, part: str) -> list[SheetFeature]:
+    """Newer kinds of rule stand in an extension under the same tags, with their cells given in another way."""
+    found = []
+
+    def start(tag: str, attributes: dict[str, str]) -> None:
+        if kind := _TAGS.get(local_name(tag)):
+            found.append(SheetFeature(kind, title, attributes.get("sqref") or attributes.get("ref", "")))
+        elif local_name(tag) == "pane" and "frozen" in attributes.get("state", ""):
+            found.append(SheetFeature(FeatureKind.FROZEN, title))
+
+    parser = guarded_parser(doctype=False)
+    parser.StartElementHandler = start
+    try:
+        with file.open(part) as stream:
+            parser.ParseFile(stream)
+    except XML_ERRORS as error:
+        raise Corrupt(t("its part {name} is damaged ({error})", name=part, error=error)) from None
+    return found
+
+
+def _beside_sheet(file: OfficeFile, title: str, part: str) -> Iterator[SheetFeature]:
+    for kind, name in file.related(part).values():
+        if kind == "table" and (buttons := file.xml(name).find("autoFilter")) is not None:
+            yield SheetFeature(FeatureKind.FILTER, title, buttons.get("ref", ""))
+        elif kind == "pivotTable":
+            place = file.xml(name).find("location")
+            cells = "" if place is None else place.get("ref", "")
+            yield SheetFeature(FeatureKind.PIVOT, title, cells, _source_of(file, name))
+
+
+def _source_of(file: OfficeFile, pivot: str) -> str:
+    for kind, name in file.related(pivot).values():
+        if kind == "pivotCacheDefinition" and (source := file.xml(name).find("*/worksheetSource")) is not None:
+            return "!".join(filter(None, [source.get("sheet"), source.get("ref") or source.get("name")]))
+    return ""
