@@ -159,7 +159,7 @@ class Checks:
         self.rehearsed: list[AuditFault] = []
         """What the author's own run of the audit found."""
         self._keyboard = screen.studio.keyboard
-        self._graded: Level | None = None
+        self._graded: dict[int, Level] = {}
         self._running = self._wanted = False
         self._closed = Event()
 
@@ -218,26 +218,30 @@ class Checks:
             self.recheck()
 
     async def hold_against_answer(self) -> None:
-        """Try the level in hand on the author's own answer. It opens the answer's files, so typing does not ask."""
-        if number := self._level_in_hand():
+        """Try the level in hand on the author's own answer, and any other that failed and has since changed.
+
+        It opens the answer's files, so typing does not ask.
+        """
+        failing = [number for number, held in self.held.items() if held and (held.failed or held.disagreements)]
+        for number in filter(None, [self._level_in_hand(), *failing]):
             await self._hold(number)
 
     async def hold_every_level(self) -> None:
         """The same for each level in turn, for as long as the author is in none. 'No problems' then means it."""
         for number in range(1, len(self.draft.ladder.levels) + 1):
-            if self._level_in_hand() or self._closed.is_set() or number > len(self.draft.ladder.levels):
+            if self._level_in_hand() or self._closed.is_set():
                 return
             await self._hold(number)
 
     async def _hold(self, number: int) -> None:
         ladder = self.draft.ladder
-        if (level := ladder.level(number)) is self._graded:
+        if number > len(ladder.levels) or (level := ladder.level(number)) is self._graded.get(number):
             return
-        self._graded = level
+        self._graded[number] = level
 
         def while_wanted(step: str, done: int, total: int) -> None:
             self.give_way(step, done, total)
-            if self._graded is not level:
+            if self._graded[number] is not level:
                 raise Cancelled
 
         def job() -> "HeldLevel | None":
@@ -250,6 +254,6 @@ class Checks:
             return None
 
         held = await quietly(self.screen, job) if level.criteria and level.reference else None
-        if self._graded is level and held != self.held.get(number):
+        if self._graded[number] is level and held != self.held.get(number):
             self.held[number] = held
             self._after_check()

@@ -12,6 +12,7 @@ from studio.prove import prove
 from studio.prove.apart import prove_apart
 from studio.review.sharing.sync import sync
 from studio.tui.editing import proving
+from studio.tui.shell.text import Mark
 from tests.support.desk import workbench
 from tests.support.ladders import small_ladder, write_files
 
@@ -58,12 +59,13 @@ async def test_an_error_that_only_a_proof_finds_comes_and_goes_by_itself(crew, p
     async with workbench(crew.ana) as user:
         await user.press("enter")
         desk = await edit_and_wait(user)
-        assert any(note.finding and note.finding.rule == "reference-fails" for note in desk.notes)
+        assert any(each.rule == "reference-fails" for each in desk.draft.proof.findings)
+        assert any(note.mark is Mark.BAD and note.place.level == 5 for note in desk.notes)
         write_files(folder, {"level-5/reference/week-5.csv": right})
         desk.autosave.take_in_outside_edits()
         await user.until(lambda: desk.draft.fresh_proof)
         await user.settle()
-        assert not any(note.finding and note.finding.rule == "reference-fails" for note in desk.notes)
+        assert not any(note.mark is Mark.BAD for note in desk.notes)
 
 
 def test_a_stopped_proof_leaves_no_process(tmp_path, monkeypatch):
