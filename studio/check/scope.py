@@ -2,11 +2,13 @@
 
 import re
 from bisect import bisect_left
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
-from typing import NamedTuple
+from functools import cached_property, wraps
+from typing import Any, TypeVar
 
 from studio.base.files import Tree
+from studio.base.language import language
 from studio.check.rule import FindingPlace
 from studio.check.words import fold, spaced
 from studio.ladder.finding import FieldPath
@@ -15,21 +17,24 @@ from studio.ladder.ladder import Ladder, Level
 from studio.ladder.model import Criterion, Locator, listed
 from studio.ladder.state import answered, start_state
 
+T = TypeVar("T")
 
-class PlacedCriterion(NamedTuple):
-    """A criterion with its place and the forms of it that the rules read."""
 
-    criterion: Criterion
-    path: FieldPath
-    level: int
-    locator: Locator | None
-    typed: bool
-    expected: list[str]
+class PlacedCriterion:
+    """A criterion with its place and the forms of it that the rules read.
 
-    @property
-    def traits(self) -> Traits:
-        """What is true of its kind of check."""
-        return self.criterion.check.traits
+    While one criterion is typed in, the others keep theirs, and with it whatever was worked out `once_each`.
+    """
+
+    __slots__ = ("criterion", "expected", "known", "level", "locator", "path", "traits", "typed")
+
+    def __init__(self, criterion: Criterion, path: FieldPath, level: int) -> None:
+        self.criterion, self.path, self.level = criterion, path, level
+        self.locator: Locator | None = criterion.locator
+        self.traits: Traits = criterion.check.traits
+        self.typed = criterion.check.typed
+        self.expected = listed(criterion.expected)
+        self.known: dict[object, Any] = {}
 
     def at(self, *field: str | int) -> FindingPlace:
         """The place of the criterion, or of one of its fields."""
@@ -43,6 +48,23 @@ class PlacedCriterion(NamedTuple):
         return self.criterion.id or self.criterion.target
 
 
+def once_each(work_out: Callable[[PlacedCriterion], T]) -> Callable[[PlacedCriterion], T]:
+    """For a function that reads nothing but the criterion that it is given."""
+
+    @wraps(work_out)
+    def remembered(entry: PlacedCriterion) -> T:
+        if work_out not in entry.known:
+            entry.known[work_out] = work_out(entry)
+        result: T = entry.known[work_out]
+        return result
+
+    return remembered
+
+
+_last_placed: dict[tuple[int, str], dict[FieldPath, PlacedCriterion]] = {}
+"""By level number and language, those of the last such level that was checked."""
+
+
 @dataclass(frozen=True)
 class LevelScope:
     """A level in its ladder."""
@@ -53,11 +75,13 @@ class LevelScope:
     @cached_property
     def entries(self) -> list[PlacedCriterion]:
         """Every criterion in order."""
-        number = self.level.number
-        return [
-            PlacedCriterion(each, path, number, each.locator, each.check.typed, listed(each.expected))
-            for each, _, path in self.level.items()
-        ]
+        number, placed = self.level.number, {}
+        last = _last_placed.get((number, language()), {})
+        for criterion, _, path in self.level.items():
+            entry = last.get(path)
+            placed[path] = entry if entry and entry.criterion is criterion else PlacedCriterion(criterion, path, number)
+        _last_placed[number, language()] = placed
+        return list(placed.values())
 
     @cached_property
     def start(self) -> Tree:

@@ -9,11 +9,11 @@ import json
 import os
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from pydantic import BaseModel
+from pydantic import BaseModel, ValidationError
 
 from studio.base.errors import BadInput
 from studio.base.files import remove, write_atomic
@@ -21,7 +21,7 @@ from studio.base.files import replace as rename
 from studio.base.language import t
 from studio.ladder.finding import FieldPath
 from studio.ladder.ladder import Ladder, Level
-from studio.ladder.model import LadderMeta, LevelSpec, Rubric
+from studio.ladder.model import Criterion, LadderMeta, LevelSpec, Rubric
 from studio.ladder.validation import salvage
 from studio.ladder.yamltext import value_at
 
@@ -66,12 +66,28 @@ def overlaid(ladder: Ladder, typed: Typed) -> Ladder:
     level, source = ladder.level_holding(typed.file), ladder.source_of(typed.file)
     if source is None:
         return ladder.with_level(_changed(level, brief=typed.value)) if level else ladder
+    was_sound = not source.flaws
     source = replace(source, data=_with(source.data, typed.path, typed.value), flaws=[])
     if level is None:
         return replace(ladder, meta=salvage(source, LadderMeta), source=source)
     name = typed.file.partition("/")[2]
-    model = {"spec": salvage(source, LevelSpec)} if name == "level.yaml" else {"rubric": salvage(source, Rubric)}
-    return ladder.with_level(_changed(level, sources={**level.sources, name: source}, **model))
+    sources = {**level.sources, name: source}
+    if name == "level.yaml":
+        return ladder.with_level(_changed(level, sources=sources, spec=salvage(source, LevelSpec)))
+    rubric = _with_one_criterion(level.rubric, source.data, typed.path) if was_sound else None
+    return ladder.with_level(_changed(level, sources=sources, rubric=rubric or salvage(source, Rubric)))
+
+
+def _with_one_criterion(rubric: Rubric, data: Any, path: FieldPath) -> Rubric | None:
+    """The others stay the very same, so that the rules know them again. None unless a criterion is soundly changed."""
+    match path:
+        case ("sections", int(s), "criteria", int(c), _, *_) if value_at(data, path[:4]) is not None:
+            sections, criteria = list(rubric.sections), list(rubric.sections[s].criteria)
+            with suppress(ValidationError):
+                criteria[c] = Criterion.model_validate(value_at(data, path[:4]))
+                sections[s] = sections[s].model_copy(update={"criteria": criteria})
+                return rubric.model_copy(update={"sections": sections})
+    return None
 
 
 def _changed(level: Level, **fields: Any) -> Level:
@@ -144,7 +160,7 @@ class RecoveryNote:
 
     def keep(self, typing: Iterable[Typed]) -> bool:
         """Note what is not saved yet, and say if it is safe. It runs on every key, so it seldom waits for the disk."""
-        entries = [asdict(each) for each in typing]
+        entries = [vars(each) for each in typing]
         # The real save follows within a second, and it is the one that reports a disk that cannot be written.
         with suppress(OSError):
             if entries:

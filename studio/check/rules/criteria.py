@@ -8,7 +8,7 @@ from functools import lru_cache
 from studio.base.language import later, t
 from studio.check.phrasing import without_negation
 from studio.check.rule import RULES, RuleHit, some
-from studio.check.scope import LevelScope, PlacedCriterion
+from studio.check.scope import LevelScope, PlacedCriterion, once_each
 from studio.check.words import fold, has_digit, tokens, word_set
 from studio.evidence.values.normal import squeezed
 from studio.evidence.values.numbers import parse_number
@@ -81,8 +81,13 @@ def check(scope: LevelScope) -> Iterator[RuleHit]:
             )
 
 
+@once_each
+def _lacks(entry: PlacedCriterion) -> list[str]:
+    return lacking(entry.criterion)
+
+
 def _incomplete(scope: LevelScope) -> Iterator[RuleHit]:
-    gaps = [(e, part) for e in scope.entries for part in lacking(e.criterion) if not scope.unread(e.at(part))]
+    gaps = [(e, part) for e in scope.entries for part in _lacks(e) if not scope.unread(e.at(part))]
     counts = Counter(part for _, part in gaps)
     if max(counts.values(), default=0) < 2:
         for entry, part in gaps:
@@ -117,7 +122,7 @@ def _clashes(scope: LevelScope) -> Iterator[RuleHit]:
         if not entry.typed:
             judged.append(entry)
         elif entry.locator and entry.expected:
-            by_place.setdefault(_place(entry.locator), []).append(entry)
+            by_place.setdefault(_place(entry), []).append(entry)
     for group in by_place.values():
         if len(group) > 1:
             yield from _at_one_place(group)
@@ -126,10 +131,12 @@ def _clashes(scope: LevelScope) -> Iterator[RuleHit]:
             yield hit
 
 
-def _place(locator: Locator) -> Hashable:
-    return fold(repr(list(vars(locator).values())))
+@once_each
+def _place(entry: PlacedCriterion) -> Hashable:
+    return fold(repr(list(vars(entry.locator).values())))
 
 
+@lru_cache(maxsize=1024)
 def _repeats(entry: PlacedCriterion, first: PlacedCriterion) -> RuleHit:
     return REPEATED_CRITERION.hit(entry.at(), t("This repeats '{name}'.", name=first.name))
 
@@ -157,6 +164,7 @@ def _at_one_place(group: list[PlacedCriterion]) -> Iterator[RuleHit]:
                 break
 
 
+@once_each
 def _test(entry: PlacedCriterion) -> Hashable:
     """All that decides a typed criterion, beside its place."""
     c = entry.criterion

@@ -15,7 +15,7 @@ from studio.check.rules.criteria import lacking
 from studio.check.rules.level import UNKNOWN_FILE, escaping
 from studio.check.rules.links import delivers
 from studio.check.rules.wording import is_placeholder
-from studio.check.scope import LevelScope, PlacedCriterion
+from studio.check.scope import LevelScope, PlacedCriterion, once_each
 from studio.check.words import spaced, vocabulary
 from studio.evidence.folder import Folder
 from studio.evidence.formats.known import listed_format
@@ -42,12 +42,10 @@ def check(scope: LevelScope) -> Iterator[RuleHit]:
     for entry in scope.entries:
         criterion = entry.criterion
         if entry.typed:
-            yield from _undecidable(scope, entry)
-        for field, locator in (
-            ("evidence", entry.locator),
-            ("expected_from", source_of(criterion) if entry.typed else None),
-        ):
-            if locator and locator.file and not looked_at.get((locator.file, locator.at)):
+            yield from () if scope.partly_read(entry) else _undecidable(entry)
+            yield from _unused_options(entry)
+        for field, locator in _locators(entry):
+            if locator.file and not looked_at.get((locator.file, locator.at)):
                 hit = _file(scope, entry, field, locator)
                 looked_at[locator.file, locator.at] = hit is None and not entry.traits.may_be_missing
                 if hit:
@@ -66,22 +64,34 @@ def doubts(scope: LevelScope) -> Iterator[DoubtedHit]:
         yield DoubtedHit(_not_there(scope.brief(offset), name, scope.end, sure=False), (), name)
 
 
-def _undecidable(scope: LevelScope, entry: PlacedCriterion) -> Iterator[RuleHit]:
-    criterion = entry.criterion
+@once_each
+def _locators(entry: PlacedCriterion) -> list[tuple[str, Locator]]:
+    source = source_of(entry.criterion) if entry.typed else None
+    return [(field, locator) for field, locator in (("evidence", entry.locator), ("expected_from", source)) if locator]
+
+
+@once_each
+def _undecidable(entry: PlacedCriterion) -> list[RuleHit]:
+    criterion, hits = entry.criterion, []
     for field, why in faults(criterion):
         # Other rules say it better where the field is empty, a placeholder or a path that leads out.
         value = getattr(criterion, field)
         file = entry.locator and entry.locator.file
         said = field in lacking(criterion) or (isinstance(value, str) and is_placeholder(value))
-        if not said and not scope.partly_read(entry) and (not file or stays_inside(file)):
-            yield BAD_CHECK.hit(entry.at(field), why)
+        if not said and (not file or stays_inside(file)):
+            hits.append(BAD_CHECK.hit(entry.at(field), why))
+    return hits
+
+
+@once_each
+def _unused_options(entry: PlacedCriterion) -> list[RuleHit]:
+    criterion, hits = entry.criterion, []
     # The others would change what the criterion means, and are among its faults.
     for option in sorted(criterion.options.keys() - {"expected_from", "min", "max", "bound"}):
         if option not in criterion.check.traits.options:
-            yield UNUSED_OPTION.hit(
-                entry.at(option),
-                t("The check '{check}' does not use '{option}'.", check=criterion.check, option=option),
-            )
+            message = t("The check '{check}' does not use '{option}'.", check=criterion.check, option=option)
+            hits.append(UNUSED_OPTION.hit(entry.at(option), message))
+    return hits
 
 
 def _not_there(place: FindingPlace, name: str, tree: Tree, *, sure: bool) -> RuleHit:

@@ -3,14 +3,13 @@
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import lru_cache
 
 from studio.base.language import t
 from studio.base.text import shorten
 from studio.check.batch import ScannedFile
 from studio.check.doubts import DoubtedHit, untold
 from studio.check.rule import RULES, FindingPlace
-from studio.check.scope import LevelScope, PlacedCriterion
+from studio.check.scope import LevelScope, PlacedCriterion, once_each
 from studio.check.words import fold, has_digit, quoted_parts, share, stem, terms, tokens, vocabulary, word_set
 from studio.ladder.kinds import Expects
 from studio.ladder.model import Criterion, alternatives, listed
@@ -44,17 +43,24 @@ def doubts(scope: LevelScope) -> Iterator[DoubtedHit]:
             continue
         if entry.typed and entry.locator and not criterion.else_:
             yield from _names(scope, entry, named)
-        said = fold(criterion.target if entry.typed else "\n".join([criterion.target, *entry.expected]))
-        cues = _cues_in(said)
+        said, cues = _said(entry)
         if not cues.isdisjoint(_FORMAT_CUES):
             yield from _format(scope, entry, said)
         if not cues.isdisjoint(_EXCLUSION_CUES):
             yield from _exclusion(scope, entry, said)
 
 
-@lru_cache(maxsize=2048)
-def _cues_in(said: str) -> frozenset[str]:
-    return _CUES.intersection(tokens(said))
+@once_each
+def _said(entry: PlacedCriterion) -> tuple[str, frozenset[str]]:
+    """Its words, and the cues among them."""
+    target = entry.criterion.target
+    said = fold(target if entry.typed else "\n".join([target, *entry.expected]))
+    return said, _CUES.intersection(tokens(said))
+
+
+@once_each
+def _looked_for(entry: PlacedCriterion) -> list[tuple[str, tuple[str, ...]]]:
+    return names_looked_for(entry.criterion)
 
 
 def _source(scope: LevelScope, entry: PlacedCriterion, source: str) -> Iterator[DoubtedHit]:
@@ -70,7 +76,7 @@ def _source(scope: LevelScope, entry: PlacedCriterion, source: str) -> Iterator[
 
 def _names(scope: LevelScope, entry: PlacedCriterion, named: set[tuple[str, ...]]) -> Iterator[DoubtedHit]:
     """Each name once a level, since one sentence in the brief mends every criterion that uses it."""
-    for key, names in names_looked_for(entry.criterion):
+    for key, names in _looked_for(entry):
         if names not in named:
             named.add(names)
             place = entry.at(key) if key in ("by", "columns", "expected") else entry.at("evidence", key)

@@ -2,13 +2,12 @@
 
 import re
 from collections.abc import Iterator
-from functools import lru_cache
 
 from studio.base.language import t
 from studio.base.text import shorten
 from studio.check.phrasing import demands, says_little, taste_word, withholds_value
 from studio.check.rule import RULES, FindingPlace, RuleHit, some
-from studio.check.scope import LevelScope, PlacedCriterion
+from studio.check.scope import LevelScope, PlacedCriterion, once_each
 from studio.check.words import unquoted, vocabulary
 from studio.ladder.finding import Severity
 from studio.ladder.ladder import Ladder
@@ -37,9 +36,12 @@ def check(scope: LevelScope) -> Iterator[RuleHit]:
     texts += [(link.what, scope.spec("reuses", at, "what")) for at, link in enumerate(level.spec.reuses)]
     texts += [(each.title, scope.rubric("sections", at, "title")) for at, each in enumerate(level.rubric.sections)]
     yield from filter(None, (_placeholder(text, place) for text, place in texts))
-    for entry in scope.entries:
-        if hit := _unfilled(entry) or _worded(entry):
-            yield hit
+    yield from filter(None, map(_worst_wording, scope.entries))
+
+
+@once_each
+def _worst_wording(entry: PlacedCriterion) -> RuleHit | None:
+    return _unfilled(entry) or _worded(entry)
 
 
 def is_placeholder(text: str) -> bool:
@@ -53,9 +55,6 @@ def _reminder_in(text: str) -> tuple[str, int | None] | None:
         return shorten(text, 40), None
     found = _MAY_HOLD_PLACEHOLDER.search(text) and re.search(_HOLDS_PLACEHOLDER, unquoted(text), re.M)
     return (found.group(), found.start()) if found else None
-
-
-_reminder_in_criterion = lru_cache(maxsize=2048)(_reminder_in)
 
 
 def _placeholder(text: str, place: FindingPlace, *, sure: bool = True) -> RuleHit | None:
@@ -74,7 +73,7 @@ def _unfilled(entry: PlacedCriterion) -> RuleHit | None:
     if isinstance(criterion.evidence, str):
         fields.append(("evidence", criterion.evidence))
     for field, text in fields:
-        if _reminder_in_criterion(text) and (not literal or is_placeholder(text)):
+        if _reminder_in(text) and (not literal or is_placeholder(text)):
             # A status column may really have to read 'TBD'.
             return _placeholder(text, entry.at(field), sure=field != "expected" or not entry.traits.demands_words)
     return None

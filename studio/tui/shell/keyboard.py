@@ -9,12 +9,14 @@ import re
 import time
 from collections import deque
 from collections.abc import Awaitable, Callable
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from typing import Any
 
 from textual import events
 from textual.app import App
 from textual.driver import Driver
+
+from studio.tui.shell.actions import is_text_field
 
 PATIENCE = 1.0
 """Seconds to wait for a widget that is busy, or that was removed with our marker still in its queue."""
@@ -59,12 +61,18 @@ class Keyboard:
 
     async def _hand_on(self, handle: _Handler) -> None:
         while self.waiting:
-            await handle(self.waiting[0])
-            # The first pass carries the key to the app, and the second whatever it set off.
-            await self._catch_up()
+            # Else the field would be drawn at once, and what follows from it only with the next frame.
+            with self.app.batch_update() if self._only_types(self.waiting[0]) else nullcontext():
+                await handle(self.waiting[0])
+                # The first pass carries the key to the app, and the second whatever it set off.
+                await self._catch_up()
             await self._catch_up()
             self._last = time.monotonic()
             self.waiting.popleft()
+
+    def _only_types(self, event: events.Event) -> bool:
+        edits = isinstance(event, events.Key) and (event.is_printable or event.key in ("backspace", "delete"))
+        return edits and is_text_field(self.app.focused)
 
     async def _catch_up(self) -> None:
         """Wait until the focused widget, and all that hold it, have read their messages so far."""

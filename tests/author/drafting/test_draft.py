@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from studio.author.drafting.draft import Draft
 from studio.author.drafting.unsaved import value_in
 from studio.base.errors import BadInput
+from studio.check.ladder import check_level
 from studio.ladder.policy import Policy
 from studio.ladder.read import read_ladder
 from tests.support.ladders import small_ladder, write_files
@@ -169,3 +170,29 @@ def test_no_windows_last_typing_is_lost_whichever_opens_saves_or_crashes(tmp_pat
     final = window(folder, home)
     offered = {final.get(*each) for each in FIELDS[:2]} | {clash.value for clash in final.clashes}
     assert typed <= written | offered
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_findings_while_typing_are_those_of_the_saved_files_read_afresh(folder, draft, seed):
+    chance = random.Random(seed)
+    values = {
+        "target": ["", "TODO", "It looks nice", "The total is right"],
+        "expected": ["", "12.345678", "twelve", "7"],
+        "check": ["number", "Judge", "exists", "guess"],
+        "decimals": [None, "2", "two"],
+        "evidence": ["", "nowhere.csv", {"file": "week-2.csv", "label": "Never named"}],
+    }
+
+    def said(findings):
+        return sorted((each.rule, each.field, each.message) for each in findings)
+
+    for _ in range(25):
+        field = chance.choice(list(values))
+        draft.type(RUBRIC, (*SECOND[:3], chance.randrange(2), field), chance.choice(values[field]))
+        draft.recheck(2)
+        typed, shown = draft.ladder.level(2).rubric, said(draft.findings)
+        draft.save()
+        afresh = read_ladder(folder)
+        assert typed == afresh.level(2).rubric
+        if not afresh.problems:
+            assert shown == said(check_level(afresh, 2, Policy()))
