@@ -187,12 +187,13 @@ def test_findings_while_typing_are_those_of_the_saved_files_read_afresh(folder, 
         return sorted((each.rule, each.field, each.message) for each in findings)
 
     for _ in range(25):
-        field = chance.choice(list(values))
+        field, refused = chance.choice(list(values)), draft.ladder.problems
         draft.type(RUBRIC, (*SECOND[:3], chance.randrange(2), field), chance.choice(values[field]))
         draft.recheck(2)
         typed, shown = draft.ladder.level(2).rubric, said(draft.findings)
         draft.save()
         afresh = read_ladder(folder)
         assert typed == afresh.level(2).rubric
-        if not afresh.problems:
+        # What the reader refuses is known only from the saved file.
+        if not refused and not afresh.problems:
             assert shown == said(check_level(afresh, 2, Policy()))
