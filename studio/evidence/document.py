@@ -129,6 +129,10 @@ class Remembering:
         result: T = self._memo[key]
         return result
 
+    def forget(self) -> None:
+        """Drop what was worked out. Some of it refers back here, and would else wait for a rare full collection."""
+        self._memo.clear()
+
 
 @dataclass(frozen=True)
 class Sheet(Remembering):

@@ -22,6 +22,8 @@ from studio.prove.sample_folder import working_files
 
 _BEYOND_A_NEAR_MISS = (Mistake.SLIGHT, Mistake.POINTS, Mistake.OFF)
 """What need not be tried on a number once a near miss was noticed."""
+_FINE = (Mistake.NEAR, Mistake.SLIGHT, Mistake.POINTS)
+"""These measure how closely a criterion holds its own value. In a large sheet, only such values are given them."""
 
 
 @dataclass
@@ -210,6 +212,8 @@ class _Prober:
             near_miss_noticed = Mistake.NEAR not in probe.missed and not probe.doubtful
             if not aimed and not others:
                 probe.missed[mistake] = wrong
+            elif piece.heavy and not aimed and mistake in _FINE:
+                continue
             elif not (near_miss_noticed and mistake in _BEYOND_A_NEAR_MISS):
                 self._try(probe, mistake, wrong, piece.put(self.document, wrong), rounds)
             # Values count as one column only if the same criteria read them, and notice their first damage.
@@ -220,8 +224,8 @@ class _Prober:
         if probe.guard is Guard.GUARDED and (swapped := piece.swap()):
             self._try(probe, Mistake.SWAP, BLANK, swapped, rounds)
         always_noticed = probe.noticed_by and not probe.missed
-        unread_words = not probe.noticed_by and not piece.figure
-        if always_noticed or unread_words:
+        unread = not probe.noticed_by and (piece.heavy or not piece.figure)
+        if always_noticed or unread:
             self.settled.add(column)
 
     def _try(self, probe: Probe, mistake: Mistake, wrong: Cell, damaged: Document, rounds: list[list[Tracker]]) -> None:

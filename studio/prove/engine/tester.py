@@ -207,6 +207,7 @@ class Tester:
                 grades[tracker] = self.grader.criterion(tracker.criterion, folder)
             if any_fails(grades):
                 break
+        _forget_copy(document, document_in(self.reference, document.name))
         return tally(grades, damage)
 
     def grade(
@@ -273,6 +274,14 @@ class Tester:
         """The reference, or another folder, with some real files laid over it."""
         base = base or self.reference
         return self.context.folder({**base.tree, **files}, base.apps)
+
+
+def _forget_copy(copy: Document, original: Document | None) -> None:
+    """What was worked out from a damaged sheet is as large as the sheet, and of no further use."""
+    shared = set(map(id, original.sheets if original else ()))
+    for sheet in copy.sheets:
+        if id(sheet) not in shared:
+            sheet.forget()
 
 
 def document_in(folder: Folder, name: str) -> Document | None:
