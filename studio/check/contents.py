@@ -172,7 +172,7 @@ def _require_json(text: str) -> None:
 
 
 def _parsed(path: Path, name: str) -> list[Content]:
-    whole = _attempt(lambda: read_document(path, name, calculate=False))
+    whole = _attempt(lambda: read_document(path, name, calculate=False, lay_out=False))
     return _Unpacking(name).opened(whole, path, depth=0)
 
 

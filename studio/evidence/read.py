@@ -16,16 +16,19 @@ _NOT_PLAIN = (b"{\\rtf", b"%PDF-", b"%!PS")
 """Formats that are made of ordinary characters, but whose words cannot be read off them."""
 
 
-def read_document(path: Path, name: str = "", *, calculate: bool = True, log: Path | None = None) -> Document:
+def read_document(
+    path: Path, name: str = "", *, calculate: bool = True, lay_out: bool = True, log: Path | None = None
+) -> Document:
     """Read a file, choosing the format by `name` (by default its own).
 
     Raises `Missing` or `Corrupt` for what is wrong with the file, and `Unsupported` for what we cannot do.
     With `calculate` off, a workbook's formulas keep whatever result is stored, which is often none.
+    With `lay_out` off, a PDF has only its text, and no `layouts`.
     `log` is a database's write-ahead log.
     """
     name = name or path.name
     try:
-        document = _read(path, name, {"calculate": calculate, "log": log})
+        document = _read(path, name, {"calculate": calculate, "lay_out": lay_out, "log": log})
     except FileNotFoundError:
         raise Missing(t("{name} is missing.", name=name)) from None
     except TooLarge as error:

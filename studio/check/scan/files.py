@@ -1,9 +1,12 @@
 """The one pass over a ladder's files, which serves every rule that has to open them."""
 
 import os
-from collections.abc import Iterator
+from collections import deque
+from collections.abc import Callable, Iterator
+from functools import partial
 
 from studio.base.files import Listing, list_folder
+from studio.base.pool import Pool
 from studio.base.progress import Progress
 from studio.check.answers import ExpectedValue
 from studio.check.batch import FileBatch, ScannedFile, batches
@@ -18,6 +21,7 @@ from studio.check.scope import LevelScope
 from studio.ladder.ladder import Ladder
 from studio.ladder.read import level_of
 
+_READ_AHEAD = 2
 _SEEN_BY_AGENT = ("inputs", "apps")
 
 
@@ -88,13 +92,22 @@ def _read(listing: Listing, cached: bool, progress: Progress) -> Iterator[Scanne
         part, _, name = inner.partition("/")
         folders.setdefault((top, part if name else ""), []).append((file, name or part))
     placed = [_placed(top, part, names) for (top, part), names in folders.items()]
-    root, done = os.path.join(listing.folder, ""), 0
-    for level, part, names in sorted(placed, key=lambda each: (each[1] in _SEEN_BY_AGENT, each[0] or 0)):
-        for file, name in names:
-            progress(file, done, len(listing.names))
-            path, done = root + listing.names[file], done + 1
-            for content in read_contents(path, name, cached=cached):
-                yield ScannedFile(file, path, level, part, name, content)
+    placed.sort(key=lambda each: (each[1] in _SEEN_BY_AGENT, each[0] or 0))
+    root = os.path.join(listing.folder, "")
+    queue = [
+        (file, root + listing.names[file], level, part, name) for level, part, names in placed for file, name in names
+    ]
+    pdfs = deque((file, path, name) for file, path, _, _, name in queue if name.lower().endswith(".pdf"))
+    # PDFs are read by other processes, which can work on the next ones meanwhile.
+    with Pool(_READ_AHEAD if len(pdfs) > _READ_AHEAD else 0) as pool:
+        begun: dict[str, Callable[[], list[Content]]] = {}
+        for done, (file, path, level, part, name) in enumerate(queue):
+            progress(file, done, len(queue))
+            while pdfs and len(begun) < 4 * _READ_AHEAD:
+                pdf, its_path, its_name = pdfs.popleft()
+                begun[pdf] = pool.start(partial(read_contents, its_path, its_name, cached=cached))
+            contents = begun.pop(file)() if file in begun else read_contents(path, name, cached=cached)
+            yield from (ScannedFile(file, path, level, part, name, content) for content in contents)
 
 
 def _placed(top: str, part: str, names: list[tuple[str, str]]) -> tuple[int | None, str, list[tuple[str, str]]]:

@@ -89,7 +89,7 @@ FORMATS = (
     FileFormat("odt", "document", "opendocument.read_odt", prose=True, laid_out=True),
     FileFormat("ott", "document", "opendocument.read_odt", laid_out=True),
     FileFormat("odp otp", "slides", "opendocument.read_odp", laid_out=True),
-    FileFormat("pdf", "document", "pdf.read_pdf", looks="looks.pdf.pdf_looks"),
+    FileFormat("pdf", "document", "pdf.read_pdf", options=("lay_out",), looks="looks.pdf.pdf_looks"),
     MARKDOWN,
     FileFormat("html htm xhtml", "document", "html.read_html", text=True),
     FileFormat("ipynb", "document", "markdown.read_notebook", text=True),

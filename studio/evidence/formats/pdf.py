@@ -32,9 +32,9 @@ class _Line(NamedTuple):
     in_cells: bool
 
 
-def read_pdf(path: Path, name: str) -> Document:
+def read_pdf(path: Path, name: str, lay_out: bool) -> Document:
     """Lines in a larger or a bold type are headings. A tab stands between cells, and filled fields are text."""
-    return in_worker(_extract, path, name)
+    return in_worker(_extract, path, name, lay_out)
 
 
 @contextmanager
@@ -49,7 +49,7 @@ def _opened(path: Path) -> Iterator[Any]:
         raise Corrupt(t("it is damaged or locked ({error})", error=error)) from None
 
 
-def _extract(path: Path, name: str) -> Document:
+def _extract(path: Path, name: str, lay_out: bool) -> Document:
     from studio.evidence.formats.pdf_words import words_of
     from studio.evidence.layout.page import page_grids
 
@@ -66,9 +66,10 @@ def _extract(path: Path, name: str) -> Document:
             outline.asides += [Aside(kind, text, place) for kind, text in unseen if text]
             characters.spend(length + sum(len(text) for _, text in unseen))
             lines += _lines(own.seen)
-            for grid in page_grids(own.seen, own.rules, place.title()):
-                cells.spend(sum(map(len, grid.rows)))
-                grids.append(grid)
+            if lay_out:
+                for grid in page_grids(own.seen, own.rules, place.title()):
+                    cells.spend(sum(map(len, grid.rows)))
+                    grids.append(grid)
             pictures.append(Picture(place, path, page=index, scanned=_is_scan(page, length)))
             page.close()
         metadata = pdf.get_metadata_dict(skip_empty=True)

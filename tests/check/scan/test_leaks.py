@@ -3,6 +3,7 @@
 import pytest
 
 from tests.support import hiding
+from tests.support.documents import pdf
 
 LEAKS = "answer-in-brief answer-in-inputs answer-too-early answer-given-later copied-answer revealing-title"
 
@@ -168,3 +169,9 @@ def test_a_common_value_is_given_away_only_beside_its_rows_name(found, remark, l
     rubric = f"sections: [{{title: A, criteria: [{criterion}]}}]"
     files = {"level-1/rubric.yaml": rubric, "level-1/inputs/a.xlsx": hiding.workbook(comment=remark)}
     assert len(found(LEAKS, files)) == leaks
+
+
+def test_among_many_pdfs_the_one_that_gives_the_answer_is_named(found):
+    files = {f"level-1/inputs/letter-{n:02}.pdf": pdf("Nothing to report this week") for n in range(12)}
+    files["level-1/inputs/letter-09.pdf"] = pdf("Bank total: 482,310.55")
+    assert [each.file for each in found(LEAKS, TOTAL | files)] == ["level-1/inputs/letter-09.pdf"]
