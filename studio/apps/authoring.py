@@ -3,15 +3,19 @@
 import tempfile
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 from studio.apps.define import calls_file, load_apps, table_name
+from studio.apps.errors import BadApp, CallRefused
 from studio.apps.model import Call
 from studio.apps.operations import Reply
+from studio.apps.seeds import rows_as_arguments
 from studio.apps.state import AppState, reference_databases
 from studio.base.errors import BadInput, Refused
 from studio.base.files import list_folder
 from studio.base.language import t
+from studio.base.retell import retell
+from studio.base.stopping import check_stop
 from studio.base.text import did_you_mean
 from studio.ladder.edit import Editor
 from studio.ladder.render import as_text
@@ -70,13 +74,40 @@ class AppRehearsal:
 
     def call(self, app: str, operation: str, arguments: object, *, record: bool) -> Reply:
         """Make a call and, if it changes the app and `record` is set, add it to the level's calls.yaml."""
+        reply, changes = self._perform(app, operation, arguments)
+        if record:
+            self._record(changes)
+        return reply
+
+    def call_for_each_row(self, app: str, operation: str, path: Path) -> int:
+        """Make and record a call for each row of a spreadsheet, and say how many changed something.
+
+        If one is turned down none is recorded, and this rehearsal is of no further use.
+        """
+        changes = []
+        for line, arguments in rows_as_arguments(path, self.state.operation(app, operation).schema["properties"]):
+            check_stop()
+            try:
+                changes += self._perform(app, operation, arguments)[1]
+            except CallRefused as error:
+                cause = t("The app refuses this call: {reason}", reason=retell(error.message))
+                raise BadApp(path.name, line, cause, t("Nothing was recorded.")) from None
+        self._record(changes)
+        return len(changes)
+
+    def _perform(self, app: str, operation: str, arguments: object) -> tuple[Reply, list[Call]]:
+        """The reply, and the call itself if it changed the app."""
         before = self.state.changes
         reply = self.state.perform(app, operation, arguments)
-        if record and self.state.changes > before and isinstance(arguments, Mapping):
-            given = {name: as_text(value) for name, value in arguments.items()}
-            with self.editor.step():
-                self.editor.set(calls_file(self.level), ("format",), 1)
-                self.editor.insert(
-                    calls_file(self.level), ("calls",), Call(app=app, operation=operation, arguments=given)
-                )
-        return reply
+        if self.state.changes == before or not isinstance(arguments, Mapping):
+            return reply, []
+        given = {name: as_text(value) for name, value in arguments.items()}
+        return reply, [Call(app=app, operation=operation, arguments=given)]
+
+    def _record(self, calls: list[Call]) -> None:
+        def add(data: dict[str, Any]) -> None:
+            data["format"] = 1
+            data["calls"] = [*(data.get("calls") or ()), *(call.to_data() for call in calls)]
+
+        if calls:
+            self.editor.update(calls_file(self.level), add)

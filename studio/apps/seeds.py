@@ -2,21 +2,21 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import date
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from studio.apps.errors import BadApp
 from studio.apps.model import App, AppTable, Column, Record, Stored, TableSpec, ValueType
 from studio.base.language import later, t
 from studio.base.retell import retell
-from studio.base.text import did_you_mean, shorten
+from studio.base.text import did_you_mean, shorten, with_commas
 from studio.evidence.document import Cell, Document, Spot
 from studio.evidence.errors import EvidenceError, TooLarge
 from studio.evidence.layout.tables import Table, tables_in
 from studio.evidence.layout.tables import Table as FoundTable
-from studio.evidence.limits import CELLS, Allowance
+from studio.evidence.limits import CELLS, Allowance, cell_allowance
 from studio.evidence.read import read_document
 from studio.evidence.values.normal import normal
 from studio.evidence.values.reading import Reading, Value
@@ -149,6 +149,23 @@ def seeded_table(app: App, name: str, files: dict[int, tuple[str, Path]], cells:
     for level, seed in seeds.items():
         _require_unique(table, table.rows[level], seed)
     return table
+
+
+def rows_as_arguments(path: Path, schemas: Mapping[str, Mapping[str, Any]]) -> list[tuple[int, dict[str, Stored]]]:
+    """A spreadsheet whose headers name some arguments, read as a seed is: each row's line, and its values."""
+    seed = _read(path.name, path, path.stem, cell_allowance())
+    columns = {}
+    for name, column in seed.columns.items():
+        if name not in schemas:
+            cause = t("The operation takes no '{name}'. It takes {names}.", name=name, names=with_commas(schemas))
+            raise BadApp(path.name, None, cause)
+        kind = schemas[name].get("format") or schemas[name]["type"]
+        columns[name] = column.stored(kind if kind in _NOT_OF_TYPE else "text")
+    given = ({name: values[at] for name, values in columns.items()} for at in range(len(seed.rows)))
+    return [
+        (row + 1, {name: value for name, value in arguments.items() if value is not None})
+        for row, arguments in zip(seed.rows, given, strict=True)
+    ]
 
 
 def _read(file: str, path: Path, name: str, cells: Allowance) -> _Seed:

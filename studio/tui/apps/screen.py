@@ -196,6 +196,21 @@ class AppsScreen(StudioScreen[None]):
             await add_rows(self.app, self.editor, self.level, part.app, part.name)
             await self.load()
 
+    @action(
+        "Calls from a file",
+        "ctrl+o",
+        "Make this call once for each row of a spreadsheet, whose headers name what it takes.",
+        footer=True,
+        when=lambda self: _is(self, "operation"),
+    )
+    async def calls_from_file(self) -> None:
+        part, rehearsal, title = self.parts.current, self.rehearsal, t("Calls from a file")
+        if part and rehearsal and (file := await pick_file(self.app, title, suffixes=_TABLES)):
+            try:
+                await run_job(self.app, title, lambda _: rehearsal.call_for_each_row(part.app, part.name, file))
+            finally:
+                await self.load()
+
     @action("Undo", "ctrl+z", "Take back the last change.", when=lambda self: self.editor.can_undo)
     async def undo(self) -> None:
         self.editor.undo()

@@ -1,3 +1,4 @@
+from studio.apps.authoring import add_starter
 from studio.apps.define import reference_calls
 from studio.ladder.edit import Editor
 from studio.tui.apps.screen import AppsScreen
@@ -65,3 +66,22 @@ async def test_an_app_from_a_spreadsheet_and_rows_for_a_level(tmp_path):
         assert "Bell" in user.text
         await user.snapshot("table-zh")
     assert list(editor.ladder.level(2).folder("apps")) == ["stock/parts.csv"]
+
+
+async def test_a_spreadsheet_of_calls_is_recorded_whole_or_not_at_all(tmp_path):
+    editor = Editor(small_ladder(tmp_path / "stall"))
+    add_starter(editor, "tickets")
+    files = {"good.csv": "Closings\n\nID;Resolution\n1;Mended\n", "bad.csv": "id,resolution\n1,Mended\n77,Lost\n"}
+    write_files(tmp_path, files)
+    async with drive(show=AppsScreen(editor, 2)) as user:
+        await go_to(user, "close_ticket")
+        await user.press("ctrl+o")
+        await user.paste(str(tmp_path / "bad.csv"))
+        await user.press("enter")
+        assert "bad.csv" in user.text and "3" in user.text and "no such ticket" in user.text
+        assert reference_calls(editor.ladder.level(2)) == []
+        await user.press("escape", "ctrl+o")
+        await user.paste(str(tmp_path / "good.csv"))
+        await user.press("enter")
+        assert "1 call recorded" in user.text
+    assert [call.arguments for call in reference_calls(editor.ladder.level(2))] == [{"id": "1", "resolution": "Mended"}]
