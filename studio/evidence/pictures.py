@@ -143,13 +143,15 @@ def _drawing(name: str) -> Iterator[None]:
 
 def _laid_out(document: Document, *, by_sheet: bool, trusted: bool) -> Path:
     from studio.evidence.formats.libreoffice import converted
+    from studio.evidence.formats.workbooks.extent import far_corners
 
     if document.path is None:
         raise Unsupported(t("it is not on disk"))
     recalculate = document.kind == "workbook" and _asks_to_be_calculated(document.path)
-    return converted(
-        document.path, document.name, "sheets" if by_sheet else "pdf", recalculate=recalculate, trusted=trusted
-    )
+    if not by_sheet:
+        return converted(document.path, document.name, "pdf", recalculate=recalculate, trusted=trusted)
+    corners = far_corners(document)
+    return converted(document.path, document.name, "sheets", recalculate=recalculate, trusted=trusted, corners=corners)
 
 
 def _asks_to_be_calculated(workbook: Path) -> bool:

@@ -6,11 +6,13 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 from xml.etree import ElementTree
 
 import pytest
+from openpyxl.styles import PatternFill
 from PIL import Image
 
 from studio.evidence.errors import NeedsOffice, Unsupported
 from studio.evidence.pictures import PageCount, _within, page_count, page_pictures, picture_png, sheet_png
 from studio.evidence.read import read_document
+from tests.support.answers import workbook
 from tests.support.documents import docx, pdf, png, repacked
 from tests.support.ladders import write_files
 from tests.support.office import no_office, office, sales_book  # noqa: F401
@@ -32,6 +34,17 @@ def test_a_sheet_is_drawn_with_its_fills_past_a_hidden_one_and_only_once(read, o
     assert whole and image.width > 600 and (0x1F, 0x4E, 0x78) in dict(map(reversed, image.getcolors(10**6)))
     monkeypatch.setattr("studio.evidence.formats.libreoffice._run", None)
     assert sheet_png(book, "Sales '26")[0] == drawn
+
+
+def test_a_merged_title_is_drawn_whole_where_it_outreaches_the_values(read, office):  # noqa: F811
+    def merge(book):
+        book.active.merge_cells("A1:J1")
+        for cell in ("A3", "A9"):
+            book.active[cell].fill = PatternFill("solid", fgColor="FF0000")
+
+    book = read("a.xlsx", workbook({"Lines": [["The title of the sheet, which goes on " * 2], ["Lead", 4]]}, merge))
+    image = Image.open(io.BytesIO(sheet_png(book, "Lines")[0])).convert("RGB")
+    assert image.width > 700 and (255, 0, 0) in dict(map(reversed, image.getcolors(10**6)))
 
 
 def test_pages_are_counted_and_drawn(read, office):  # noqa: F811

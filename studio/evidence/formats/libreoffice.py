@@ -7,6 +7,7 @@ import subprocess
 import sys
 import threading
 from collections import defaultdict
+from collections.abc import Mapping
 from pathlib import Path, PurePosixPath
 from typing import Literal
 from zipfile import ZipFile, is_zipfile
@@ -15,6 +16,7 @@ from studio.base.cache import in_cached_folder
 from studio.base.files import scratch_folder, sha256_of, write_atomic
 from studio.base.language import language, later, t
 from studio.evidence import limits
+from studio.evidence.document import address
 from studio.evidence.errors import NeedsOffice, Unsupported
 from studio.evidence.formats.archive import open_member, open_zip
 from studio.sandbox.find import find_sandbox
@@ -51,6 +53,7 @@ _INSTALL = {
     "fonts-liberation2 fonts-crosextra-carlito fonts-crosextra-caladea fonts-noto-cjk",
 }
 _ROOT_PREFIX = re.compile(rb"<(\w+):(?:Types|Relationships)\b")
+_END_OF_CELLS = re.compile(rb"</(\w+:)?sheetData>")
 _NOT_FOUND = 127
 _ABSENT = later("LibreOffice is not installed")
 
@@ -70,10 +73,19 @@ def install_hint() -> str:
     return t("Install LibreOffice: `{command}`.", command=_INSTALL.get(sys.platform, _INSTALL["linux"]))
 
 
-def converted(path: Path, name: str, to: Conversion, *, recalculate: bool = False, trusted: bool = False) -> Path:
+def converted(
+    path: Path,
+    name: str,
+    to: Conversion,
+    *,
+    recalculate: bool = False,
+    trusted: bool = False,
+    corners: Mapping[str, tuple[int, int]] | None = None,
+) -> Path:
     """A file as LibreOffice saves it in another form, kept in the cache by its content. `name` gives its format.
 
     It runs in the sandbox. Only a `trusted` file, which no agent made, is converted where there is none.
+    `corners` are a workbook's `far_corners`, as far as which its sheets are drawn.
     Raises `NeedsOffice` if it cannot be run, and `Unsupported` if it fails. Their messages are clauses.
     """
     program, suffix = office_program(), PurePosixPath(name).suffix.casefold()
@@ -86,7 +98,7 @@ def converted(path: Path, name: str, to: Conversion, *, recalculate: bool = Fals
                 raise Unsupported(_failed[result, language()])
             if not result.is_file():
                 with scratch_folder() as work:
-                    _copy_plainly(path, work / f"file{suffix}")
+                    _copy_plainly(path, work / f"file{suffix}", corners or {})
                     write_atomic(work / "profile/user/registrymodifications.xcu", settings, durable=False)
                     ending = _run(program, work, [_FILTERS[to], "--outdir", "out", f"file{suffix}"], trusted)
                     made = work / "out" / result.name
@@ -97,10 +109,10 @@ def converted(path: Path, name: str, to: Conversion, *, recalculate: bool = Fals
         return result
 
     version = program and [program, os.stat(program).st_mtime]
-    return in_cached_folder(["office", sha256_of(path), suffix, _FILTERS[to], settings, version], fill)
+    return in_cached_folder(["office", sha256_of(path), suffix, _FILTERS[to], settings, version, corners], fill)
 
 
-def _copy_plainly(path: Path, target: Path) -> None:
+def _copy_plainly(path: Path, target: Path, corners: Mapping[str, tuple[int, int]]) -> None:
     """Copy a file. LibreOffice refuses one whose lists of parts have prefixes, as Python's XML library saves them."""
     if not is_zipfile(path):
         shutil.copyfile(path, target)
@@ -113,8 +125,21 @@ def _copy_plainly(path: Path, target: Path) -> None:
                     if prefix := _ROOT_PREFIX.search(xml, 0, 500):
                         xml = re.sub(rb"(</?)%b:|(xmlns):%b(?==)" % (prefix[1], prefix[1]), rb"\1\2", xml)
                     sink.write(xml)
+                elif name in corners:
+                    sink.write(_with_space_at(part.read(), *corners[name]))
                 else:
                     shutil.copyfileobj(part, sink)
+
+
+def _with_space_at(xml: bytes, row: int, column: int) -> bytes:
+    """A sheet's XML, with one more cell that shows nothing."""
+
+    def added(end: re.Match[bytes]) -> bytes:
+        cell = f'<c r="{address(row, column)}" t="inlineStr"><is><t xml:space="preserve"> </t></is></c>'
+        tags = f'<row r="{row + 1}">{cell}</row>'.encode()
+        return re.sub(rb"</?", lambda opening: opening[0] + (end[1] or b""), tags) + end[0]
+
+    return _END_OF_CELLS.sub(added, xml, count=1)
 
 
 def _profile(settings: dict[str, dict[str, str]]) -> str:
