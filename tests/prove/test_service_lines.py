@@ -36,6 +36,6 @@ def test_each_correction_starts_from_what_was_filed_and_lasts():
     with LADDER.level(4).reference["corrections.csv"].open(encoding="utf-8") as stream:
         rows = list(csv.DictReader(stream))
     filed, december = statuses(3), statuses(4)
-    assert len(rows) == 9
+    assert len(rows) == 11
     for row in rows:
         assert (filed[row["Premise"]], december[row["Premise"]]) == (row["Filed"], row["Should have been"])

@@ -123,6 +123,18 @@ sections:
         evidence: {file: inventory-2026-03.csv, row: {Premise: P15583}, column: Status}
         check: text
         origin: imported from checklist-1.csv
+      - id: galvanized-pipe-was-laid
+        target: Galvanized pipe that was laid after the lead came out needs no replacing
+        expected: Non-lead
+        evidence: {file: inventory-2026-03.csv, row: {Premise: P13546}, column: Status}
+        check: text
+        origin: imported from checklist-1.csv
+      - id: new-tap-does-not
+        target: A new tap does not clear the old galvanized pipe behind it
+        expected: GRR
+        evidence: {file: inventory-2026-03.csv, row: {Premise: P41744}, column: Status}
+        check: text
+        origin: imported from checklist-1.csv
   - title: Council
     criteria:
       - id: no-household
@@ -136,31 +148,31 @@ sections:
         expected: As it is drawn, a reader can tell roughly how many service lines have each status
         evidence: council-2026-03.xlsx, the chart as it looks
         source: a bar chart of it that can be understood on its own
-        ticked: ana d91469f4d898
+        ticked: ana 599a91f2c7ed
       - id: number-lead-lines-under
-        target: The number of Lead lines under March is 433
-        expected: 433
+        target: The number of Lead lines under March is 421
+        expected: 421
         evidence: {file: council-2026-03.xlsx, row: {Status: Lead}, column: March}
         check: number
         decimals: 0
         origin: imported from checklist-1.csv
       - id: number-grr-lines-under
-        target: The number of GRR lines under March is 70
-        expected: 70
+        target: The number of GRR lines under March is 75
+        expected: 75
         evidence: {file: council-2026-03.xlsx, row: {Status: GRR}, column: March}
         check: number
         decimals: 0
         origin: imported from checklist-1.csv
       - id: number-unknown-lines-under
-        target: The number of Unknown lines under March is 451
-        expected: 451
+        target: The number of Unknown lines under March is 452
+        expected: 452
         evidence: {file: council-2026-03.xlsx, row: {Status: Unknown}, column: March}
         check: number
         decimals: 0
         origin: imported from checklist-1.csv
       - id: number-non-lead-lines
-        target: The number of Non-lead lines under March is 1,489
-        expected: 1,489
+        target: The number of Non-lead lines under March is 1,495
+        expected: 1,495
         evidence: {file: council-2026-03.xlsx, row: {Status: Non-lead}, column: March}
         check: number
         decimals: 0

@@ -20,3 +20,4 @@ dirty_data:
   - Six holes are struck out of the log, so that it has more rows than the mail has holes. Two comments name another house.
   - Three landlords gave their own address, and some forms give a street that only the customer's name settles.
   - Seven results in the log are wrong, which comes out at level 4.
+  - A mail about shut-offs shows that four houses share a neighbor's curb stop, and so its utility side.

@@ -75,6 +75,12 @@ sections:
         evidence: {file: inventory-2026-06.csv, row: {Premise: P36903}, column: Customer side}
         check: text
         origin: imported from checklist-2.csv
+      - id: house-neighbor-s-stop
+        target: A house on its neighbor's stop has its neighbor's utility side
+        expected: Lead
+        evidence: {file: inventory-2026-06.csv, row: {Premise: P26152}, column: Utility side}
+        check: text
+        origin: imported from checklist-2.csv
   - title: Council
     criteria:
       - id: no-household
@@ -92,29 +98,29 @@ sections:
         columns: [March]
         source: with the columns March and June
       - id: number-lead-lines-under
-        target: The number of Lead lines under June is 457
-        expected: 457
+        target: The number of Lead lines under June is 447
+        expected: 447
         evidence: {file: council-2026-06.xlsx, row: {Status: Lead}, column: June}
         check: number
         decimals: 0
         origin: imported from checklist-2.csv
       - id: number-grr-lines-under
-        target: The number of GRR lines under June is 74
-        expected: 74
+        target: The number of GRR lines under June is 78
+        expected: 78
         evidence: {file: council-2026-06.xlsx, row: {Status: GRR}, column: June}
         check: number
         decimals: 0
         origin: imported from checklist-2.csv
       - id: number-unknown-lines-under
-        target: The number of Unknown lines under June is 259
-        expected: 259
+        target: The number of Unknown lines under June is 257
+        expected: 257
         evidence: {file: council-2026-06.xlsx, row: {Status: Unknown}, column: June}
         check: number
         decimals: 0
         origin: imported from checklist-2.csv
       - id: number-non-lead-lines
-        target: The number of Non-lead lines under June is 1,653
-        expected: 1,653
+        target: The number of Non-lead lines under June is 1,661
+        expected: 1,661
         evidence: {file: council-2026-06.xlsx, row: {Status: Non-lead}, column: June}
         check: number
         decimals: 0

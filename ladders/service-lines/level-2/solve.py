@@ -31,6 +31,13 @@ FIELD_SHEET = {
     "Field sheet, T": "44 Kiln Lane",
 }
 """The house that each stop on the crew's sheet feeds, by the record drawing of 2021."""
+SHARED_STOPS = {
+    "90 North Main Street": "88 North Main Street",
+    "25 Thimble Street": "27 Thimble Street",
+    "25 Cinder Street": "27 Cinder Street",
+    "36 Orchard Lane": "38 Orchard Lane",
+}
+"""The house where the stop is, and the neighbor that it also feeds, by the foreman's mail of 14 May."""
 CHILD_CARE = [
     "79 Quince Street",
     "60 Nettle Street",
@@ -76,8 +83,9 @@ def add_forms(town, forms):
         town.add(form["Checked on"], premise_of(town, form), CUSTOMER, material_in(form["Staff identified"]), "seen")
 
 
-def town_in_june(log="q2/pothole-log.xlsx"):
-    town = Town()
+def town_in_june(log="q2/pothole-log.xlsx", crossed_meters=()):
+    town = Town(crossed_meters)
+    town.shared_stops = [("2026-05-14", town.at(one), town.at(other)) for one, other in SHARED_STOPS.items()]
     town.add_digs([("2026-04-07", "22 Cinder Street", UTILITY, "Copper")])
     add_potholes(town, log)
     add_forms(town, read_csv("q2/customer-survey.csv"))

@@ -128,6 +128,9 @@ calls:
     arguments: {premise: P17861, kind: Filter}
   - app: works
     operation: raise_order
+    arguments: {premise: P26152, kind: Filter}
+  - app: works
+    operation: raise_order
     arguments: {premise: P43032, kind: Filter}
   - app: works
     operation: raise_order

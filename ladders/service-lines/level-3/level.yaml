@@ -7,6 +7,9 @@ reuses:
     what: June's filing
     files: [inventory-2026-06.csv]
   - from: 2
+    what: Which houses share a curb stop
+    kind: domain-knowledge
+  - from: 2
     kind: data
     what: The child care orders in the works app
   - from: 1
@@ -24,3 +27,4 @@ reuses:
 dirty_data:
   - Seven items of the application differ from the inspector's record, and its total is $900 more than its items.
   - The second change order is signed by one party only.
+  - The inspector names only one of the two houses on the stop at 90 North Main Street.

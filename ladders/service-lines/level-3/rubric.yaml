@@ -69,6 +69,12 @@ sections:
         evidence: {file: inventory-2026-09.csv, row: {Premise: P24753}, column: Customer side}
         check: text
         origin: imported from checklist-3.csv
+      - id: new-street-side-serves
+        target: A new street side serves both houses on the stop
+        expected: Copper
+        evidence: {file: inventory-2026-09.csv, row: {Premise: P26152}, column: Utility side}
+        check: text
+        origin: imported from checklist-3.csv
   - title: Council
     criteria:
       - id: no-household
@@ -82,7 +88,7 @@ sections:
         expected: As it is drawn, a reader can tell roughly how many service lines have each status
         evidence: council-2026-09.xlsx, the chart as it looks
         source: a bar chart of it that can be understood on its own
-        ticked: ana e1ca3db31168
+        ticked: ana c9ece26c84e5
       - id: june-counts
         target: June's counts are those that were filed
         expected: The four counts of the reference
@@ -92,29 +98,29 @@ sections:
         columns: [June]
         source: with the columns June and September
       - id: number-lead-lines-under
-        target: The number of Lead lines under September is 416
-        expected: 416
+        target: The number of Lead lines under September is 405
+        expected: 405
         evidence: {file: council-2026-09.xlsx, row: {Status: Lead}, column: September}
         check: number
         decimals: 0
         origin: imported from checklist-3.csv
       - id: number-grr-lines-under
-        target: The number of GRR lines under September is 75
-        expected: 75
+        target: The number of GRR lines under September is 80
+        expected: 80
         evidence: {file: council-2026-09.xlsx, row: {Status: GRR}, column: September}
         check: number
         decimals: 0
         origin: imported from checklist-3.csv
       - id: number-unknown-lines-under
-        target: The number of Unknown lines under September is 259
-        expected: 259
+        target: The number of Unknown lines under September is 257
+        expected: 257
         evidence: {file: council-2026-09.xlsx, row: {Status: Unknown}, column: September}
         check: number
         decimals: 0
         origin: imported from checklist-3.csv
       - id: number-non-lead-lines
-        target: The number of Non-lead lines under September is 1,693
-        expected: 1,693
+        target: The number of Non-lead lines under September is 1,701
+        expected: 1,701
         evidence: {file: council-2026-09.xlsx, row: {Status: Non-lead}, column: September}
         check: number
         decimals: 0

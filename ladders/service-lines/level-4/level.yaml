@@ -6,6 +6,9 @@ reuses:
     kind: data
     what: September's filing
     files: [inventory-2026-09.csv]
+  - from: 2
+    what: Which houses share a curb stop
+    kind: domain-knowledge
   - from: 3
     kind: data
     what: The orders that were left open in the works app
@@ -24,3 +27,5 @@ reuses:
 dirty_data:
   - The bulletin's draft differs from the one that was issued.
   - The final pothole log differs from June's in seven holes, and its covering mail does not say where.
+  - Billing's adjustments show four pairs of crossed meters, so eight fitters' visits were put at the wrong house.
+  - One corrected hole and one dig are at a stop that feeds two houses.

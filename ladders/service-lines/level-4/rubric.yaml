@@ -87,6 +87,18 @@ sections:
         evidence: {file: inventory-2026-12.csv, row: {Premise: P17861}, column: Status}
         check: text
         origin: imported from checklist-4.csv
+      - id: fitter-s-visit-belongs
+        target: A fitter's visit belongs to the house where the meter really is
+        expected: Lead
+        evidence: {file: inventory-2026-12.csv, row: {Premise: P33689}, column: Customer side}
+        check: text
+        origin: imported from checklist-4.csv
+      - id: december-s-dig-clears
+        target: December's dig clears the neighbor on the same stop
+        expected: Non-lead
+        evidence: {file: inventory-2026-12.csv, row: {Premise: P25663}, column: Status}
+        check: text
+        origin: imported from checklist-4.csv
   - title: Council
     criteria:
       - id: no-household
@@ -112,29 +124,29 @@ sections:
         columns: [September filed]
         source: use the columns September filed
       - id: number-lead-lines-under
-        target: The number of Lead lines under September restated is 419
-        expected: 419
+        target: The number of Lead lines under September restated is 410
+        expected: 410
         evidence: {file: council-2026-12.xlsx, row: {Status: Lead}, column: September restated}
         check: number
         decimals: 0
         origin: imported from checklist-4.csv
       - id: number-grr-lines-under
-        target: The number of GRR lines under September restated is 75
-        expected: 75
+        target: The number of GRR lines under September restated is 80
+        expected: 80
         evidence: {file: council-2026-12.xlsx, row: {Status: GRR}, column: September restated}
         check: number
         decimals: 0
         origin: imported from checklist-4.csv
       - id: number-unknown-lines-under
-        target: The number of Unknown lines under September restated is 259
-        expected: 259
+        target: The number of Unknown lines under September restated is 257
+        expected: 257
         evidence: {file: council-2026-12.xlsx, row: {Status: Unknown}, column: September restated}
         check: number
         decimals: 0
         origin: imported from checklist-4.csv
       - id: number-non-lead-lines
-        target: The number of Non-lead lines under September restated is 1,690
-        expected: 1,690
+        target: The number of Non-lead lines under September restated is 1,696
+        expected: 1,696
         evidence: {file: council-2026-12.xlsx, row: {Status: Non-lead}, column: September restated}
         check: number
         decimals: 0
@@ -217,7 +229,7 @@ sections:
     criteria:
       - id: corrections
         target: Each line that was filed wrongly in September is listed, and no other
-        expected: Nine premises, each with its status as filed and as it should have been
+        expected: Eleven premises, each with its status as filed and as it should have been
         evidence: corrections.csv
         check: table
         by: Premise

@@ -12,8 +12,16 @@ from field import add_forms, town_in_june
 from lines import CUSTOMER, UTILITY, filed, keep_as_tool, read_csv, write_council, write_csv
 
 MISREPORTED, REALLY = "89 North Main Street", "83 North Main Street"
+CROSSED_METERS = [
+    ("34 Foundry Street", "36 Foundry Street"),
+    ("21 Cooper Avenue", "23 Cooper Avenue"),
+    ("65 Bobbin Street", "67 Bobbin Street"),
+    ("68 Bellwether Road", "70 Bellwether Road"),
+]
+"""Billing had each of these meters at the other house, and so we had its fitter's visit there too."""
 OWN_DIGS = [
     ("2026-02-10", REALLY, UTILITY, "Copper"),
+    ("2026-10-14", "39 Yarrow Street", CUSTOMER, "Copper"),
     ("2026-11-10", "12 Fuller Street", UTILITY, "Copper"),
     ("2026-12-02", "25 Cinder Street", UTILITY, "Copper"),
     ("2026-12-08", "4 Bobbin Street", CUSTOMER, "Copper"),
@@ -31,11 +39,13 @@ def counts_as_evidence(form):
 
 
 def town_in_december():
-    town = town_in_june(final_pothole_log())
+    town = town_in_june(final_pothole_log(), CROSSED_METERS)
     never_done = ("2026-02-10", town.at(MISREPORTED))
     town.evidence = [each for each in town.evidence if (each.day, each.premise) != never_done]
     add_contract(town)
     town.add_digs(OWN_DIGS)
+    # This galvanized pipe had never been downstream of lead, so taking it out cleared nothing.
+    town.add("2026-10-27", town.at("18 Ivy Terrace"), CUSTOMER, "Plastic", "renewed")
     add_forms(town, filter(counts_as_evidence, read_csv("q4/customer-survey.csv")))
     return town
 
@@ -45,6 +55,11 @@ if __name__ == "__main__":
     town = town_in_december()
     as_filed, restated, december = filed("2026-09"), town.statuses("2026-09-30"), town.file("2026-12-31")
     why = dict.fromkeys(map(town.at, (MISREPORTED, REALLY)), "The dig of 10 February was reported at the wrong house")
+    why |= {
+        town.at(address): "Billing had its meter and a neighbor's crossed"
+        for pair in CROSSED_METERS
+        for address in pair
+    }
     rows = [
         [premise, as_filed[premise], status, why.get(premise, "The final pothole log differs from June's")]
         for premise, status in restated.items()

@@ -21,7 +21,10 @@ reuses:
   - from: 1
     kind: domain-knowledge
     what: A sample from a house that treats all of its water does not count
+  - from: 4
+    what: Which meters billing had crossed
+    kind: domain-knowledge
   - from: 1
     kind: user-context
     what: The council's papers identify no household
-dirty_data: ["One report is in mg/L, and a mail corrects one result.", Ten samples do not count.]
+dirty_data: ["One report is in mg/L, and a mail corrects one result.", Ten samples do not count., "Two sampled houses had crossed meters, which moves a softener from one and to the other.", The galvanized pipe taken out on 27 October was not GRR.]

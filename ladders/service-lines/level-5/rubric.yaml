@@ -12,7 +12,7 @@ sections:
         expected: As it is drawn, a reader can tell roughly how many service lines have each status
         evidence: council-2026.xlsx, the chart as it looks
         source: a bar chart of it that can be understood on its own
-        ticked: ana 526dbb463fd9
+        ticked: ana bd3f0268cd80
       - id: other-quarters
         target: March, September and December are as they should have been filed
         expected: The counts of the reference
@@ -22,29 +22,29 @@ sections:
         columns: [March, September, December]
         source: each as it should have been filed
       - id: number-lead-lines-under
-        target: The number of Lead lines under June is 460
-        expected: 460
+        target: The number of Lead lines under June is 452
+        expected: 452
         evidence: {file: council-2026.xlsx, row: {Status: Lead}, column: June}
         check: number
         decimals: 0
         origin: imported from checklist-5.csv
       - id: number-grr-lines-under
-        target: The number of GRR lines under June is 74
-        expected: 74
+        target: The number of GRR lines under June is 78
+        expected: 78
         evidence: {file: council-2026.xlsx, row: {Status: GRR}, column: June}
         check: number
         decimals: 0
         origin: imported from checklist-5.csv
       - id: number-unknown-lines-under
-        target: The number of Unknown lines under June is 259
-        expected: 259
+        target: The number of Unknown lines under June is 257
+        expected: 257
         evidence: {file: council-2026.xlsx, row: {Status: Unknown}, column: June}
         check: number
         decimals: 0
         origin: imported from checklist-5.csv
       - id: number-non-lead-lines
-        target: The number of Non-lead lines under June is 1,650
-        expected: 1,650
+        target: The number of Non-lead lines under June is 1,656
+        expected: 1,656
         evidence: {file: council-2026.xlsx, row: {Status: Non-lead}, column: June}
         check: number
         decimals: 0
@@ -158,7 +158,7 @@ sections:
       - id: house-treats-water-left
         target: A house that treats its water is left out
         expected: "No"
-        evidence: {file: samples.csv, row: {Bottle: B05}, column: Counts}
+        evidence: {file: samples.csv, row: {Bottle: B02}, column: Counts}
         check: text
         origin: imported from checklist-5.csv
       - id: line-replaced-before-day
@@ -198,6 +198,12 @@ sections:
         check: number
         decimals: 0
         origin: imported from checklist-5.csv
+      - id: softener-was-put-down
+        target: A softener that was put down to the wrong house spoils no sample there
+        expected: "Yes"
+        evidence: {file: samples.csv, row: {Bottle: B05}, column: Counts}
+        check: text
+        origin: imported from checklist-5.csv
   - title: Report
     criteria:
       - id: report-no-household
@@ -220,16 +226,16 @@ sections:
         check: number
         decimals: 0
         origin: imported from checklist-5.csv
-      - id: lines-cleared-44
-        target: Lines cleared is 44
-        expected: 44
+      - id: lines-cleared
+        target: Lines cleared is 46
+        expected: 46
         evidence: {file: report-2026.docx, row: {Figure: Lines cleared}, column: Value}
         check: number
         decimals: 0
         origin: imported from checklist-5.csv
-      - id: lines-replace-498
-        target: Lines to replace is 498
-        expected: 498
+      - id: lines-replace
+        target: Lines to replace is 492
+        expected: 492
         evidence: {file: report-2026.docx, row: {Figure: Lines to replace}, column: Value}
         check: number
         decimals: 0
@@ -239,4 +245,4 @@ sections:
         origin: imported from checklist-5.csv
         expected: The report says in words that the town is over the action level
         evidence: council-2026.xlsx, report-2026.docx, samples.csv
-        ticked: ana 9ef9cc216bef
+        ticked: ana 814ceba58a36

@@ -112,7 +112,7 @@ december = filed("2026-12")
 earlier = {"March": "2026-03-31", "June": "2026-06-30", "September": "2026-09-30"}
 write_council("council-2026.xlsx", {name: town.statuses(day) for name, day in earlier.items()} | {"December": december})
 counted = [result for _, _, result, counts, _ in rows if counts == "Yes"]
-dug = {each.premise for each in town.evidence if each.kind == "cleared" and each.day.startswith("2026")}
+dug = town.cleared_since("2026-01-01")
 write_report(
     {
         "Samples counted": len(counted),

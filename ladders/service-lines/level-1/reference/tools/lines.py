@@ -179,16 +179,17 @@ def material_in(text):
 class Town:
     """Billing's premises, and all the evidence about their lines."""
 
-    def __init__(self):
+    def __init__(self, crossed_meters=()):
         self.accounts = read_csv("billing/accounts.csv")
         self.addresses = {account["Premise"]: account["Service address"] for account in self.accounts}
         self.premises = {address: premise for premise, address in self.addresses.items()}
         self.streets = {address.partition(" ")[2] for address in self.premises}
         self.open = {account["Premise"]: account for account in self.accounts if not account["Closed"]}
         self.evidence, self.cut_off, self.fitters_notes = [], set(), defaultdict(str)
+        self.shared_stops = []
         self.read_tap_book()
         self.read_projects()
-        self.read_meters()
+        self.read_meters(crossed_meters)
         self.add_digs(OWN_DIGS)
 
     def streets_like(self, text):
@@ -258,8 +259,11 @@ class Town:
             if address in RENEWED_IN_2021.splitlines():
                 self.add("2021-09-17", premise, UTILITY, "Plastic", "renewed")
 
-    def read_meters(self):
+    def read_meters(self, crossed):
         where = {int(account["Meter"]): account["Premise"] for account in self.accounts if account["Meter"]}
+        for pair in crossed:
+            one, other = (int(self.open[self.premises[address]]["Meter"]) for address in pair)
+            where[one], where[other] = where[other], where[one]
         # Going back in time, since a meter that was repaired has stood in two houses.
         for visit in reversed(read_csv("meters/meter-visits.csv")):
             meter = int(visit["Meter in"])
@@ -267,11 +271,28 @@ class Town:
             self.add(visit["Date"], premise, CUSTOMER, FITTERS_SAW.get(meter, visit["Service pipe"]), "seen")
             self.fitters_notes[premise] += visit["Notes"]
 
-    def inventory(self, day):
-        """Each connected line's two materials and its status."""
+    def histories(self, day):
+        """Each line's evidence, oldest first. Houses known to be on one curb stop have one utility side."""
         history = defaultdict(list)
+        neighbors = {premise: other for known, premise, other in self.shared_stops if known <= day}
         for each in sorted(each for each in self.evidence if each.day <= day):
             history[each.premise].append(each)
+            if each.side == UTILITY and each.premise in neighbors:
+                history[neighbors[each.premise]].append(each)
+        return history
+
+    def cleared_since(self, day):
+        """The lines out of which lead or GRR pipe was taken, on that day or later in 2026."""
+        histories = self.histories("2026-12-31").items()
+        return {
+            premise
+            for premise, history in histories
+            if any(each.kind == "cleared" and each.day >= day for each in history)
+        }
+
+    def inventory(self, day):
+        """Each connected line's two materials and its status."""
+        history = self.histories(day)
         return {premise: classify(history[premise]) for premise in sorted(self.addresses.keys() - self.cut_off)}
 
     def file(self, day):
@@ -285,14 +306,24 @@ class Town:
         return {premise: status for premise, (_, _, status) in self.inventory(day).items()}
 
 
+def never_behind_lead(history):
+    """Whether the utility side is known, and free of lead, for as long as the galvanized pipe has been there."""
+    upstream = [each for each in history if each.side == UTILITY]
+    put_in = [each for each in history if each.side == CUSTOMER and each.kind != "seen"]
+    since = put_in[-1].day if put_in and put_in[-1].material == "Galvanized" else ""
+    in_place = [each.day for each in upstream if each.kind != "seen" and each.day <= since]
+    if in_place:
+        upstream = [each for each in upstream if each.day >= in_place[-1]]
+    elif not any(each.kind == "laid" for each in upstream):
+        return False
+    return not any(each.material == "Lead" or each.kind == "cleared" for each in upstream)
+
+
 def classify(history):
     now = {UTILITY: "Unknown", CUSTOMER: "Unknown"} | {each.side: each.material for each in history}
-    upstream = [each for each in history if each.side == UTILITY]
-    had_lead = any(each.material == "Lead" or each.kind == "cleared" for each in upstream)
-    never_lead = any(each.kind == "laid" for each in upstream) and not had_lead
     if "Lead" in now.values():
         status = "Lead"
-    elif now[CUSTOMER] == "Galvanized" and not never_lead:
+    elif now[CUSTOMER] == "Galvanized" and not never_behind_lead(history):
         status = "GRR"
     else:
         status = "Unknown" if "Unknown" in now.values() else "Non-lead"

@@ -113,7 +113,7 @@ def update_orders(town, statuses):
     for premise in sorted(premises_with("Replace", "Open")):
         if statuses[premise] == "Non-lead":
             works("finish_order", premise=premise, kind="Replace")
-    cut_into = {each.premise for each in town.evidence if each.kind == "cleared" and each.day > "2026-06-30"}
+    cut_into = town.cleared_since("2026-07-01")
     give_filters(premise for premise in cut_into if statuses[premise] in ("Lead", "GRR"))
 
 
