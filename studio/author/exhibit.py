@@ -19,7 +19,8 @@ from studio.evidence.charts import Chart
 from studio.evidence.document import Cell, Spot, column_letters
 from studio.evidence.errors import EvidenceError
 from studio.evidence.formats.workbooks.features import FeatureKind, SheetFeature, features_of
-from studio.evidence.layout.records import filled_row
+from studio.evidence.layout.tables import tables_in
+from studio.evidence.layout.titles import title_of
 from studio.ladder.model import Criterion
 
 _PASSAGES, _COLUMNS, _CHARTS, _VALUES, _CELLS = 3, 4, 4, 4, 8
@@ -65,14 +66,14 @@ def _file_named(criterion: Criterion) -> str:
 def _exhibit(search: SentenceSearch) -> Exhibit:
     sentence, matches = search.sentence, _best_matches(search)
     view = _table_meant(search, matches)
+    records = [each for each in matches if not each.passage.is_header]
+    is_of_a_row = bool(records) and (matches[0].is_named or _is_a_line_of_a_statement(sentence, records[0].passage))
     is_of_every_row = view and sentence.says("every") and any(each.share == 1 for each in view.columns)
-    if matches and matches[0].is_named:
-        is_of_every_row = False
-    is_of_columns = is_of_every_row or (bool(matches) and matches[0].passage.is_header)
-    rows = [_quoted(sentence, each.passage) for each in matches if not each.passage.is_header][:_PASSAGES]
+    is_of_columns = not is_of_a_row and (is_of_every_row or (bool(matches) and matches[0].passage.is_header))
+    rows = [_quoted(sentence, each.passage) for each in records[:_PASSAGES]]
     headers = [_quoted(sentence, each.passage) for each in matches if each.passage.is_header][:1]
     columns = []
-    if view and (is_of_columns or sentence.says("every") or sentence.says("column")):
+    if view and not is_of_a_row and (is_of_columns or sentence.says("every") or sentence.says("column")):
         columns = [_profile(sentence, view, each.column) for each in view.columns[:_COLUMNS]]
     if columns and not sentence.says("column"):
         headers = []
@@ -80,8 +81,18 @@ def _exhibit(search: SentenceSearch) -> Exhibit:
     beside_the_words = [*_charts(search), *_features(search)]
     if not beside_the_words and sentence.says("looks"):
         beside_the_words = [t("Colours and fonts do not show here. o opens the file in its own program.")]
-    lines = [*(beside_the_words or _unsaid(search, matches)), *_placed(told)]
+    unsaid = [] if beside_the_words or is_of_a_row else _unsaid(search, matches)
+    lines = [*beside_the_words, *unsaid, *_placed(told)]
     return Exhibit([each.spot for each in told] or _beginning(search), lines)
+
+
+def _is_a_line_of_a_statement(sentence: Sentence, passage: Passage) -> bool:
+    """There a sentence names a row, and its 'every' is about the columns, of which it names none."""
+    if not passage.headers:
+        return False
+    name, *figures = passage.cells
+    names_a_column = any(sentence.fit(passage.headers.get(column, "")).share == 1 for column in figures)
+    return sentence.fit(passage.cells[name].text).share > 0.6 and not names_a_column
 
 
 def _placed(told: list[_Told]) -> Iterator[str]:
@@ -89,7 +100,7 @@ def _placed(told: list[_Told]) -> Iterator[str]:
     for before, each in zip([*told[:1], *told], told, strict=False):
         file = each.spot.file * (each.spot.file != before.spot.file)
         sheet = (each.spot.sheet or "") * (each.spot.sheet != before.spot.sheet)
-        yield "  ".join(filter(None, [_place(file, sheet, each.part), each.text]))
+        yield "  ".join(filter(None, [" › ".join(filter(None, [_place(file, sheet), each.part])), each.text]))
 
 
 def _best_matches(search: SentenceSearch) -> list[Match]:
@@ -109,7 +120,7 @@ def _beginning(search: SentenceSearch) -> list[Spot]:
     return [Spot(index.document.name, sheet) for index in having][:1]
 
 
-def _named_columns(sentence: Sentence, cells: dict[int, Cell], headers: Mapping[int, str]) -> list[int]:
+def _named_columns(sentence: Sentence, cells: Mapping[int, Cell], headers: Mapping[int, str]) -> list[int]:
     """Those of a row whose cell or header has the sentence's words, the fullest named first."""
 
     def rank(column: int) -> tuple[float, int]:
@@ -126,21 +137,28 @@ def _quoted(sentence: Sentence, passage: Passage) -> _Told:
     sheet, row, headers = passage.sheet, passage.spot.row or 0, passage.headers
     if sheet is None:
         return _Told(passage.spot, "", f"“{shorten(passage.text, 400)}”")
-    cells = filled_row(sheet, row)
+    cells = passage.cells
     named = _named_columns(sentence, cells, headers)
     shown = list(dict.fromkeys([min(cells), *named]))[:_CELLS]
     if passage.is_header:
         shown = list(cells)
-    elif not any(sentence.fit(headers.get(column, "")).share for column in named):
+    elif not any(sentence.fit(headers.get(column, "")).share for column in named if column != min(cells)):
         # No header says which figure is meant, so any after the row's name may be.
         shown = [column for column in cells if column >= min(named, default=0)][:_CELLS]
     parts = []
     for column in shown:
-        formula = cells[column].formula if sentence.says("calculated") and not passage.is_header else ""
+        is_explained = sentence.says("calculated") or isinstance(cells[column].value, bool)
+        formula = cells[column].formula if is_explained and not passage.is_header else ""
         value = " ".join(filter(None, [_value(cells[column]), _brief(formula, 60)]))
         parts.append(": ".join(filter(None, [_brief(headers.get(column, ""), 40), value])))
     spot = sheet.spot(passage.spot.file, row, next(iter(named), min(cells)))
-    return _Told(spot, t("row {number}", number=row + 1), " · ".join(parts))
+    return _Told(spot, _place(_block(passage), t("row {number}", number=row + 1)), " · ".join(parts))
+
+
+def _block(passage: Passage) -> str:
+    """The title of a row's table, where its sheet has several."""
+    has_several = passage.table is not None and len(tables_in(passage.table.sheet)) > 1
+    return title_of(passage.table) if passage.table and has_several else ""
 
 
 def _place(*parts: str) -> str:

@@ -10,6 +10,9 @@ from studio.evidence.document import Cell
 
 _LITERALS = re.compile(r'"[^"]*"|\[[^\]]*\]|[\\_*].')
 _DIGITS = re.compile(r"[#0?][#0?,]*(?:\.([0#?]*))?")
+_CURRENCY = re.compile("[$€£¥₹₩]")
+_LOCALE = re.compile(r"\[\$([^\]-]*)[^\]]*\]")
+"""In [$€-407], the first $ only opens the tag."""
 _EXACT = Context(prec=400)
 
 
@@ -41,4 +44,8 @@ def shown_text(cell: Cell) -> str:
     """A cell's text, with a stored number in its own format."""
     number = isinstance(cell.value, int | float) and not isinstance(cell.value, bool) and isfinite(cell.value)
     form = number_format(cell.format) if number else None
-    return form.text(Decimal(cell.text)) if form else cell.text or ("?" if cell.problem else "")
+    if not form:
+        return cell.text or ("?" if cell.problem else "")
+    currency = _CURRENCY.search(_LOCALE.sub(r"\1", cell.format))
+    _, sign, digits = form.text(Decimal(cell.text)).rpartition("-")
+    return f"{sign}{currency[0] if currency else ''}{digits}"

@@ -45,7 +45,7 @@ class PlacedCriterion:
     @property
     def name(self) -> str:
         """What to call it in a message."""
-        return self.criterion.id or self.criterion.target
+        return self.criterion.name
 
 
 def once_each(work_out: Callable[[PlacedCriterion], T]) -> Callable[[PlacedCriterion], T]:

@@ -3,11 +3,13 @@
 Every field has a default so that an unfinished draft opens; `check` says what is still missing.
 """
 
+import re
 from enum import StrEnum
 from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints, WithJsonSchema
 
+from studio.base.text import shorten
 from studio.ladder.kinds import OPTIONS, Expects
 from studio.ladder.kinds import Check as Check
 
@@ -315,6 +317,12 @@ class Criterion(Model):
     ticked: Text | None = about(
         "Who found the reference meeting it, with a stamp of both. The workbench writes it, and any edit voids it."
     )
+
+    @property
+    def name(self) -> str:
+        """What to call it for a person. An imported id may be only a long code."""
+        is_a_code = re.fullmatch(r"[0-9a-f-]{24,}", self.id) is not None
+        return shorten(self.target, 60) if self.target and (is_a_code or not self.id) else self.id
 
     @property
     def locator(self) -> Locator | None:

@@ -2,22 +2,32 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
+from math import isfinite
 from typing import Any, NamedTuple
 
-from studio.author.exact.search import Guess, SentenceSearch, check_at
+from studio.author.exact.search import MOST_OFFERS, Guess, SentenceSearch, check_at
 from studio.author.matching.index import LONG_TABLE, FileIndex, Surroundings, number_in
 from studio.author.matching.sentence import TALK, Sentence, StatedNumber, Terms, terms_of
-from studio.author.picking.places import Places, split_label
+from studio.author.picking.places import Places, header_in_full, split_label
 from studio.evidence.document import Cell, Sheet, Spot, address
 from studio.evidence.errors import EvidenceError
 from studio.evidence.layout.records import filled_row, is_quantity
 from studio.evidence.locators.locate import locate
+from studio.evidence.values.dates import MONTH, parse_dated
 from studio.ladder.model import Check, Criterion, Locator
 
 _MOST_CELLS = 3000
+_AS_WELL_NAMED = 0.3
+"""Seats whose scores differ by less are not told apart by the sentence."""
+_LEADING, _NAMED_BEFORE_IT, _ON_THE_NAMED_SHEET = 0.4, 1.5, 2
 _TOTAL = terms_of("total")
 _EQUALS = re.compile(r"\b(?:equals?|matches|ties to|agrees with)\b|等于")
 _ALL_ROWS = re.compile(r"\b(?:all|every|each) (?:data )?rows?\b|每一?行")
+_FOR_EACH = re.compile(r"\b(?:each|every)\b|每个?|各")
+_EVERY_PERIOD = re.compile(r"\b(?:each|every|any|all(?: \w+)?) (?:month|quarter|week|year|period)s?\b|每个?[月季周年]")
+_PERIOD = re.compile(rf"(?:{MONTH})|(?:q|fy|wk?|week|year|month) ?\d+|20\d\d|\d+月", re.IGNORECASE)
+_MOST_PERIODS = 12
 _SUM_OF = re.compile(r"\bsum of\b|之和|的合计")
 _IN_THOUSANDS = re.compile(r"(?i)\b000s?\b|thousands|\$k\b")
 
@@ -38,49 +48,95 @@ class Seat(NamedTuple):
     """In the place's own unit."""
 
 
+class _Reading(NamedTuple):
+    seat: Seat
+    check: Criterion
+    is_unsure: bool
+    """Whether the sentence, or the check, may as well mean another place that has another figure."""
+
+
 def figure_guesses(search: SentenceSearch) -> Iterator[Guess]:
     """A number check for each figure that has a place. A rule about every row is not read here."""
     sentence = search.sentence
     figures = [each for each in sentence.figures if each.low and each.high]
     figures = figures or [each for each in sentence.figures if not each.strict and not sentence.says("every")]
     figures = [each for each in figures if not _is_a_proviso(sentence, each)]
-    seated = [(figure, *found) for figure in figures[:12] if (found := _seated(search, figure))]
+    seated = [(figure, found) for figure in figures[:12] if (found := _seated(search, figure))]
     if seated:
-        seats = [seat for _, seat, _ in seated]
-        yield Guess(
-            [[check] for _, _, check in seated],
-            Terms().union(*(seat.covered for seat in seats)),
-            next((seat for seat in seats if not seat.agrees), seats[0]).spot,
-            [figure for figure, _, _ in seated],
-            sure=not sentence.says("denies"),
-            names=[_name(search, seat) for seat in seats],
-        )
+        yield _guess(search, [(figure, found[0]) for figure, found in seated])
+    if len(seated) == 1:
+        yield from (_guess(search, [(figure, rival)]) for figure, found in seated for rival in found[1:])
+    if len(sentence.figures) == 1 and _EVERY_PERIOD.search(sentence.main[: sentence.figures[0].start]):
+        yield from _along_a_row(search, sentence.figures[0])
     if len(figures) == 1:
         yield from _over_a_column(search, figures[0])
     yield from _total_of_a_column(search)
 
 
+def _guess(search: SentenceSearch, seated: list[tuple[StatedNumber, _Reading]]) -> Guess:
+    sentence, seats = search.sentence, [reading.seat for _, reading in seated]
+    is_one_of_many = _FOR_EACH.search(sentence.main[: seated[0][0].start]) is not None
+    is_unsure = is_one_of_many or any(reading.is_unsure for _, reading in seated)
+    return Guess(
+        [[reading.check] for _, reading in seated],
+        Terms().union(*(seat.covered for seat in seats)),
+        next((seat for seat in seats if not seat.agrees), seats[0]).spot,
+        [figure for figure, _ in seated],
+        sure=not sentence.says("denies") and not is_unsure,
+        names=[_name(search, seat) for seat in seats],
+        one_of_several=is_unsure,
+    )
+
+
 def _is_a_proviso(sentence: Sentence, figure: StatedNumber) -> bool:
-    """Whether a figure belongs to a rule for all rows, or to a special case of one, and so to no single cell."""
+    """Whether a figure belongs to a rule for all rows, a special case of one or a question, and so to no one cell."""
     is_an_afterthought = ";" in sentence.main[: figure.start] and sentence.says("every") is not None
-    return is_an_afterthought or _ALL_ROWS.search(sentence.main) is not None
+    is_a_question = re.search(r"\bwhether\b|是否", sentence.main[: figure.start]) is not None
+    return is_an_afterthought or is_a_question or _ALL_ROWS.search(sentence.main) is not None
 
 
-def _seated(search: SentenceSearch, figure: StatedNumber) -> tuple[Seat, Criterion] | None:
+def _seated(search: SentenceSearch, figure: StatedNumber) -> list[_Reading]:
+    """The reading of a figure or, where the sentence's words fit several places alike, one for each."""
     seats = sorted(_seats(search, figure), key=lambda seat: seat[:3], reverse=True)
+    if _is_a_limit(figure):
+        return _seated_by_name(search, seats)
     agreeing = [seat for seat in seats if seat.agrees and _is_borne_out(search, seat)]
     chosen = [seat for seat in agreeing[:3] if seat.score > agreeing[0].score - 1.5]
     # A cell that the sentence names far better than any which holds the figure is the one that is meant.
     if seats and not seats[0].agrees and _is_plainly_meant(search, figure, seats, agreeing):
         chosen = seats[:1]
-    by_name = [(seat, locator) for seat in chosen for locator in _by_names(search, seat)]
-    by_address = [(seat, locator) for seat in chosen[:1] for locator in _by_address(seat)]
+    reading = _reading(search, chosen)
+    return [reading] if reading else []
+
+
+def _seated_by_name(search: SentenceSearch, seats: list[Seat]) -> list[_Reading]:
+    """Many a cell is within a limit, so that it is says nothing of which is meant."""
+    if not seats or not _is_borne_out(search, seats[0]):
+        return []
+    alike = list({seat.number: seat for seat in seats[::-1] if seat.score > seats[0].score - _AS_WELL_NAMED}.values())
+    alike.sort(key=lambda seat: (-seat.score, not seat.agrees))
+    if len(alike) == 1 and not alike[0].agrees and not _is_plainly_meant(search, alike[0].figure, seats, []):
+        return []
+    readings = filter(None, (_reading(search, [seat]) for seat in alike[:MOST_OFFERS]))
+    return [reading._replace(is_unsure=reading.is_unsure or len(alike) > 1) for reading in readings]
+
+
+def _reading(search: SentenceSearch, seats: list[Seat]) -> _Reading | None:
+    """By names that lead to a seat alone; else by names that fit other figures too; else by its address."""
+    by_name = [(seat, locator) for seat in seats for locator in _by_names(search, seat)]
+    by_address = [(seat, locator) for seat in seats[:1] for locator in _by_address(seat)]
+    fallback = None
     for seat, locator in [*by_name, *by_address]:
+        if fallback and locator.cell:
+            break
         other_sign = seat.agrees and not seat.figure.allows(seat.number)
         check = check_at(locator, check=Check.NUMBER, absolute=other_sign or None, **seat.figure.fields())
-        if search.answer.passes(check) if seat.agrees else _leads_to(search, locator, seat.spot):
-            return seat, check
-    return None
+        if _leads_to(search, locator, seat):
+            if not seat.agrees or search.answer.passes(check):
+                return _Reading(seat, check, False)
+        elif not fallback and seat.agrees and not _is_a_limit(seat.figure) and search.answer.passes(check):
+            fallback = _Reading(seat, check, True)
+    return fallback
 
 
 def _is_borne_out(search: SentenceSearch, seat: Seat) -> bool:
@@ -89,6 +145,12 @@ def _is_borne_out(search: SentenceSearch, seat: Seat) -> bool:
         return seat.score >= 0.6
     is_all_that_it_says = seat.share == 1 and len(seat.covered) > 1 and search.sentence.content <= seat.covered
     return is_all_that_it_says or (seat.score >= 2.5 and seat.share > 0.3)
+
+
+def _is_a_limit(figure: StatedNumber) -> bool:
+    """As against a figure, or a range that only allows for its rounding."""
+    low, high = figure.reach
+    return not figure.single and (not isfinite(high - low) or high - low > max(abs(low), abs(high)) / 2)
 
 
 def _is_telling(figure: StatedNumber) -> bool:
@@ -101,20 +163,22 @@ def _is_plainly_meant(search: SentenceSearch, figure: StatedNumber, seats: list[
     if agreeing and agreeing[0].score > best.score - (4 if _is_telling(figure) else 2):
         return False
     asked = sentence.content & sentence.clause_of(figure)
-    rivalled = any(seat.score > best.score - 0.3 and seat.number != best.number for seat in seats[1:])
+    rivalled = any(seat.score > best.score - _AS_WELL_NAMED and seat.number != best.number for seat in seats[1:])
     # What only a title accounts for may belong to any line under it.
     own = search.covered_by([*best.names.beside, *best.names.above])
     named = len(asked - best.covered) * 4 <= len(asked) <= 2 * len(asked & own)
     return best.share > 0.6 and bool(asked) and named and not rivalled and not (agreeing and asked - own)
 
 
-def _leads_to(search: SentenceSearch, locator: Locator, spot: Spot) -> bool:
+def _leads_to(search: SentenceSearch, locator: Locator, seat: Seat) -> bool:
+    """Whether a locator finds a seat, and nothing else but the same figure again."""
     try:
         found = locate(locator, search.answer.grader.reference, want="number")
     except EvidenceError:
         return False
-    read = [value.spot for each in (found, *found.rivals) for value in each.values]
-    return read == [spot] or (spot.sheet is None and len(read) == 1)
+    values = [value for each in (found, *found.rivals) for value in each.values]
+    is_among_them = seat.spot.sheet is None or seat.spot in [value.spot for value in values]
+    return is_among_them and len({number_in(value.cell) for value in values}) == 1
 
 
 def _best(search: SentenceSearch, names: list[str]) -> list[str]:
@@ -149,17 +213,21 @@ def _by_names(search: SentenceSearch, seat: Seat) -> Iterator[Locator]:
         row = {
             header: text for header, text in cells.items() if text in labels and search.sentence.fit(text).share > 0.5
         }
-        forms += [{"row": row, "column": table.headers[spot.column or 0]}] if row else []
+        forms += [{"row": row, "column": header_in_full(table, spot.column or 0)}] if row else []
     both = [{"label": label, "column": header} for label in labels[:2] for header in headers[:1]]
     alone = [{"label": label} for label in labels[:2]]
     names_header = any(search.sentence.fit(header).covered for header in headers)
     forms += [*both, *alone] if names_header else [*alone, *both]
     forms += [{"label": header} for header in headers[:1] if not labels or names_header]
-    titles = [title for title in names.titles[:-1] if search.sentence.fit(title).covered][:1]
+    titles = [title for title in names.titles[:-1] if search.sentence.fit(title).covered]
+    titles.sort(key=lambda title: -search.sentence.fit(title).share)
     for form in forms:
         for scope in places.portable(places.scopes(sheet)):
             yield places.locator(**scope, **form)
-        yield from (places.locator(**{**places.scopes(sheet)[0], "section": title}, **form) for title in titles)
+        yield from (places.locator(**{**places.scopes(sheet)[0], "section": title}, **form) for title in titles[:2])
+    # Last, as if the author had pointed at it, under whatever names tell it from its like.
+    if (picked := places.place(spot)) and not picked.locator.cell:
+        yield picked.locator
 
 
 def _by_address(seat: Seat) -> Iterator[Locator]:
@@ -223,8 +291,12 @@ def _seat(
     covered = own.union(*(fit.covered for fit in titles), search.covered_by(names.row_headers))
     shares = [max((fit.share for fit in group), default=0) for group in (beside, above)]
     score = sum(1 if each in own else 0.6 for each in covered - TALK) + 0.3 * len(own & TALK) + sum(shares)
-    if len(sentence.figures) > 1:
-        score += len((own & clause) - TALK)
+    # What leads up to a figure says what it is. What follows it is more often a remark.
+    score += len((own & clause) - TALK) * (1 if len(sentence.figures) > 1 else _LEADING)
+    if any(terms_of(name) and terms_of(name) <= clause for name in names.beside):
+        score += _NAMED_BEFORE_IT
+    if spot.sheet in search.sheets_meant:
+        score += _ON_THE_NAMED_SHEET
     if not figure.allows(number) and any(map(_IN_THOUSANDS.search, [*names.beside, *names.above])):
         figure = figure.in_thousands() if abs(figure.reach[0]) > 100 * abs(number) else figure
     agrees = figure.allows(number) or (figure.single and figure.allows(-number))
@@ -233,6 +305,35 @@ def _seat(
     in_a_grid = bool(beside and above) and sum(number_in(cell) is not None for cell in cells) > 1
     share = min(shares) if in_a_grid and not agrees else max(shares)
     return Seat(round(score, 2), agrees, share, covered, places, spot, names, number, figure)
+
+
+def _along_a_row(search: SentenceSearch, figure: StatedNumber) -> Iterator[Guess]:
+    """As in 'in every month, receipts are at least $10,000', where each month is a column of a statement."""
+    sentence, lines = search.sentence, dict[tuple[Spot, int], list[Seat]]()
+    if figure.strict or sentence.says("denies") or sentence.further_demands:
+        return
+    for seat in _seats(search, figure):
+        sheet, row = seat.spot.sheet, seat.spot.row or 0
+        table = sheet and FileIndex.of(seat.places.document).table_at(
+            seat.places.sheet(sheet), row, seat.spot.column or 0
+        )
+        is_named = any(sentence.fit(name).share >= 0.5 for name in seat.names.beside[:1])
+        if table and is_named and any(map(_is_a_period, seat.names.above)):
+            lines.setdefault((seat.spot._replace(column=None), min(table.headers)), []).append(seat)
+    ranked = [seats for seats in lines.values() if 1 < len(seats) <= _MOST_PERIODS]
+    ranked.sort(key=lambda seats: (-seats[0].score, not all(seat.agrees for seat in seats)))
+    alike = [seats for seats in ranked if seats[0].score > ranked[0][0].score - _AS_WELL_NAMED]
+    for seats in alike[:MOST_OFFERS]:
+        readings = [_reading(search, [seat]) for seat in seats]
+        if all(readings):
+            guess = _guess(search, [(figure, reading) for reading in readings if reading])
+            periods = terms_of(" ".join(_EVERY_PERIOD.findall(sentence.main))) | sentence.spanned
+            is_unsure = len(alike) > 1 or any(reading and reading.is_unsure for reading in readings)
+            yield replace(guess, covered=guess.covered | periods, sure=not is_unsure, one_of_several=is_unsure)
+
+
+def _is_a_period(header: str) -> bool:
+    return _PERIOD.fullmatch(header.strip()) is not None or parse_dated(header) is not None
 
 
 def _over_a_column(search: SentenceSearch, figure: StatedNumber) -> Iterator[Guess]:
@@ -273,7 +374,7 @@ def _total_of_a_column(search: SentenceSearch) -> Iterator[Guess]:
             seats = _seats(search, StatedNumber("", 0, 0, total, total))
             if seat := next((each for each in seats if each.agrees and of_total and of_total <= each.covered), None):
                 sums = view.checks({"column": view.header(column), "take": "sum"})
-                places = [each for each in _by_names(search, seat) if _leads_to(search, each, seat.spot)][:2]
+                places = [each for each in _by_names(search, seat) if _leads_to(search, each, seat)][:2]
                 checks = [check_at(place, expected_from=each.evidence, **fields) for place in places for each in sums]
                 covered = view.covered | of_rows.fit(view.header(column)).covered | of_rows.fit(first).covered
                 covered |= of_total | _TOTAL | terms_of("across per") | sentence.cue_terms("calculated", "matches")

@@ -29,7 +29,9 @@ def _briefs_name(answer: ReferenceAnswer, sentence: Sentence, name: str) -> str:
     """A brief's phrase that has all the words of a name, and none that the sentence does not use of it too."""
     own = terms_of(name)
     phrases = answer.once("phrases", lambda: _phrases(answer.briefs))
-    fitting = [each for each in phrases if own - TALK and own <= terms_of(each) <= own | sentence.terms]
+    fitting = [
+        each for each in phrases if own - TALK and own <= terms_of(each) <= own | (sentence.terms - sentence.spanned)
+    ]
     best = min(fitting, key=len, default="")
     return "" if name_key(best) == name_key(name) else best
 

@@ -10,7 +10,7 @@ from studio.author.exact.figures import figure_guesses
 from studio.author.exact.files import file_guesses
 from studio.author.exact.naming import with_briefs_names
 from studio.author.exact.records import record_guesses
-from studio.author.exact.search import Guess, SentenceSearch
+from studio.author.exact.search import MOST_OFFERS, Guess, SentenceSearch
 from studio.author.exact.stated import stated_guesses
 from studio.author.exact.summaries import summary_guesses
 from studio.author.exact.tables import table_guesses
@@ -24,7 +24,6 @@ from studio.grade.verdict import CriterionGrade, Verdict
 from studio.ladder.kinds import Expects
 from studio.ladder.model import Criterion, listed
 
-MOST_OFFERS = 3
 _MOST_TRIED = 8
 _MET_ANYWHERE = (Expects.PHRASES, Expects.CHART)
 """Such a check is met by some words, or by some chart, anywhere in the file."""
@@ -58,6 +57,8 @@ class ExactOffer:
     """Words of the sentence, and the answer's own that were probably meant."""
     contradicts: bool = False
     """Whether the answer fails what the sentence itself spells out."""
+    one_of_several: bool = False
+    """Whether the sentence's words fit other places as well as this one."""
 
     @property
     def by_address(self) -> bool:
@@ -156,7 +157,7 @@ def _of_each_row(search: SentenceSearch, guess: Guess) -> Terms:
 
 def _is_whole(sentence: Sentence, guess: Guess, left_out: list[str]) -> bool:
     """Whether a reading can stand for the sentence. A word that it leaves out may be the very demand."""
-    if not _is_close(sentence, guess, left_out):
+    if guess.one_of_several or not _is_close(sentence, guess, left_out):
         return False
     if not terms_of(sentence.further_demands).isdisjoint(terms_of(" ".join(left_out))):
         return False
@@ -214,6 +215,7 @@ def _tried(search: SentenceSearch, guess: Guess, left_out: list[str]) -> ExactOf
         whole,
         guess.mend,
         contradicts=guess.spelt_out and failed is not None,
+        one_of_several=guess.one_of_several,
     )
 
 

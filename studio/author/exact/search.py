@@ -20,6 +20,7 @@ from studio.evidence.values.normal import name_key
 from studio.ladder.model import Criterion, Locator
 
 _LETTERS = re.compile(r"\b[Cc]olumns? ([A-Z]{1,2})\b(?:( ?- ?| and | to )([A-Z]{1,2})\b)?|\b([A-Z]{1,2}) ?列")
+MOST_OFFERS = 3
 _PLACES = ("first", "second", "third", "fourth")
 
 
@@ -40,6 +41,8 @@ class Guess:
     """What each part is about, where there are several."""
     spelt_out: bool = False
     """Whether the sentence gives all of the check itself. That is worth offering whatever else it says."""
+    one_of_several: bool = False
+    """Whether the sentence may as well mean another place, or means others too. The author has to look."""
     about_a_name: bool = False
     """Whether the name itself is the demand, so that no judge may excuse another."""
     doubt: str = ""

@@ -12,7 +12,7 @@ from studio.author.matching.sentence import Sentence, StatedNumber, Terms, terms
 from studio.evidence.data import grids
 from studio.evidence.document import Cell, Document, Sheet, Spot
 from studio.evidence.errors import Unsupported
-from studio.evidence.layout.headings import merged_area
+from studio.evidence.layout.headings import could_head, merged_area
 from studio.evidence.layout.records import filled_row
 from studio.evidence.layout.tables import Table, tables_in, tables_with
 from studio.evidence.values.dates import parse_dated
@@ -208,7 +208,7 @@ class FileIndex:
         first = min(table.headers) if table else 0
         # A statement's column of names often has no header, and so stands outside its table.
         if table and number_in(sheet.cell(row, first)) is not None and not self.table_at(sheet, row, first - 1):
-            first = next((c for c, cell in filled_row(sheet, row).items() if c < first and cell.value is None), first)
+            first = next((c for c, cell in filled_row(sheet, row).items() if c < first and could_head(cell)), first)
         left = [(c, table.cell(row, c) if table else sheet.cell(row, c)) for c in range(column - 1, first - 1, -1)]
         beside = [cell.text for c, cell in left if _may_name(cell) and (number_in(cell) is None or c == first)]
         above, titles = [], []

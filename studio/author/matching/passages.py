@@ -7,15 +7,17 @@ from typing import NamedTuple
 
 from studio.author.matching.index import FileIndex
 from studio.author.matching.sentence import TALK, Sentence, Terms, terms_of
-from studio.evidence.document import Sheet, Spot
+from studio.evidence.document import Cell, Sheet, Spot
 from studio.evidence.layout.records import filled_row
 from studio.evidence.layout.tables import Table
+from studio.evidence.layout.titles import title_of
 
 _MOST_ROWS = 1000
 """Of each sheet. A later row is found only by a value that the sentence gives in full."""
 _MOST_LINES = 5000
 _CONTEXT_WEIGHT = 0.5
 _SLIGHT_WEIGHT = 0.2
+_SUBJECT_WEIGHT = 2
 _GRAMMAR = ("denies", "filled", "blank", "only", "leeway")
 """The cues whose words say how a thing is demanded, and not which."""
 
@@ -28,10 +30,11 @@ class Passage(NamedTuple):
     context: Terms
     """The words of what it stands under: its sheet's name, its headers or its heading."""
     text: str = ""
-    """A paragraph's. A row is read from its sheet."""
+    """A paragraph's."""
     sheet: Sheet | None = None
     table: Table | None = None
     """The table that it is a row of, or the header of."""
+    cells: Mapping[int, Cell] = {}
 
     @property
     def headers(self) -> Mapping[int, str]:
@@ -71,7 +74,9 @@ class Passages:
         # A day or a month by itself is in many a date.
         slight = TALK | terms_of(" ".join([*sheets, *sentence.dates])) | sentence.cue_terms(*_GRAMMAR)
         weights = {term: self._rarity(term) * (_SLIGHT_WEIGHT if term in slight else 1) for term in sentence.terms}
-        by_value = [self._row(value.table.sheet, value.row) for _, value in self._index.values_in(sentence)]
+        weights |= {term: weights[term] * _SUBJECT_WEIGHT for term in sentence.subject - slight}
+        rows = ((value.table.sheet, value.row) for _, value in self._index.values_in(sentence))
+        by_value = [passage for sheet, row in rows for passage in self._parts_of(sheet, row)]
         records = {passage.spot: passage for passage in by_value if self._is_the_only_one(passage, sentence)}
         found = []
         for passage in (*(each for each in self._all if each.spot not in records), *records.values()):
@@ -95,21 +100,29 @@ class Passages:
         for sheet in self._index.sheets:
             totals = (row for table in self._index.tables if table.sheet is sheet for row in table.totals[-_MOST_ROWS:])
             for row in dict.fromkeys([*range(min(len(sheet.rows), _MOST_ROWS)), *totals]):
-                if filled_row(sheet, row):
-                    yield self._row(sheet, row)
+                yield from self._parts_of(sheet, row)
 
-    def _row(self, sheet: Sheet, row: int) -> Passage:
+    def _parts_of(self, sheet: Sheet, row: int) -> Iterator[Passage]:
+        """A row, or each of its parts where tables stand side by side."""
         cells = filled_row(sheet, row)
-        tables = (each for each in self._index.tables if each.sheet is sheet and each.header_row <= row < each.end)
-        table = next((each for each in tables if not cells.keys().isdisjoint(each.headers)), None)
-        own = Terms().union(*(terms_of(cell.text) for cell in cells.values()))
-        context = self._over(table) if table else terms_of(sheet.name)
-        spot = sheet.spot(self._index.document.name, row, min(cells, default=0))
-        return Passage(spot, own, context, sheet=sheet, table=table)
+        tables = [each for each in self._index.tables if each.sheet is sheet and each.header_row <= row < each.end]
+        parts: dict[int | None, dict[int, Cell]] = {}
+        starts = sorted(min(table.headers) for table in tables)
+        for column, cell in cells.items():
+            start = max((each for each in starts if each <= column), default=min(starts, default=None))
+            parts.setdefault(start, {})[column] = cell
+        for start, part in parts.items():
+            table = next((each for each in tables if min(each.headers) == start), None)
+            own = Terms().union(*(terms_of(cell.text) for cell in part.values()))
+            context = self._over(table) if table else terms_of(sheet.name)
+            spot = sheet.spot(self._index.document.name, row, min(part))
+            yield Passage(spot, own, context, sheet=sheet, table=table, cells=part)
 
     def _over(self, table: Table) -> Terms:
         def words() -> Terms:
-            return Terms().union(*map(terms_of, [*table.headers.values(), *self._index.titles_of(table)]))
+            return Terms().union(
+                *map(terms_of, [*table.headers.values(), title_of(table), *self._index.titles_of(table)])
+            )
 
         return table.sheet.once(("words over", table.header_row, min(table.headers)), words)
 

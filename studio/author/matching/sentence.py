@@ -9,7 +9,7 @@ from functools import cache, cached_property, lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from studio.evidence.values.dates import dates_in
+from studio.evidence.values.dates import MONTH, dates_in
 from studio.evidence.values.normal import CJK, narrow
 from studio.evidence.values.numbers import parse_number
 
@@ -26,6 +26,7 @@ _QUOTED = re.compile(
 )
 _ASIDE = re.compile(r"\((?:[^()]|\([^()]*\))*\)")
 _FURTHER_DEMAND = re.compile(r"(?:\band\b|;)(?:(?!\band\b)[^;])*\b(?:is|are|equals?|ha(?:s|ve))\b[^;]*")
+_MONTHS = re.compile(rf"\b(?:{MONTH})(?: ?- ?| to | through )(?:{MONTH})\b")
 _VERB = re.compile(r"\b(?:is|are|equals?|ha(?:s|ve)|includes?|contains?|shows?|reports?|states?)\b")
 _NO_FIGURE = re.compile(r"\b\d{1,2}:\d\d\b|\S+\.(?:xlsx?|docx?|pdf|csv|pptx)\b|#div/0|\b\d{1,2}/\d{1,2}\b")
 _NUMBER = r"-?[$€£¥]?-?\d+(?:,\d{3})*(?:\.\d+)?(?: ?%|[km]\b| (?:million|billion)\b|[万亿])?"
@@ -184,6 +185,17 @@ class Sentence:
         return frozenset(each for each in terms_of("".join(text)) - TALK if not self._is_margin(each))
 
     @cached_property
+    def spanned(self) -> Terms:
+        """The ends of a run of months, as in 'Aug–Jan'. They name neither month by itself."""
+        return terms_of(" ".join(found[0] for found in _MONTHS.finditer(self.lower)))
+
+    @cached_property
+    def subject(self) -> Terms:
+        """The words before its first verb."""
+        verb = _VERB.search(self._unquoted)
+        return terms_of(self.lower[: verb.start()]) & self.terms if verb else Terms()
+
+    @cached_property
     def further_demands(self) -> str:
         """The clauses after its first that have a verb of their own, as in '…, and the counts are whole numbers'."""
         first = _VERB.search(self._unquoted)
@@ -205,6 +217,8 @@ class Sentence:
             for size in (3, 4):
                 for run in zip(*(words[at:] for at in range(size)), strict=False):
                     aliases["".join(word[0] for word in run)] = terms_of(" ".join(run))
+        for joined in re.findall(r"\b[a-z]+-[a-z]+\b", self.lower):
+            aliases[term(joined.replace("-", ""))] = terms_of(joined)
         for word in self.words:
             if len(word) > 6 and word.isalpha():
                 aliases |= dict.fromkeys((word[:3], word[:4]), frozenset([term(word)]))
@@ -218,6 +232,8 @@ class Sentence:
 
     def _fit(self, name: str) -> NameShare:
         own = terms_of(name)
+        if len(own) == 1 and own <= self.spanned:
+            return NameShare(0, Terms())
         covered = Terms().union(*(self.aliases.get(each, ()) for each in own))
         needed = terms_of(_ASIDE.sub(" ", name)) or own
         share = sum(each in self.aliases for each in needed) / len(needed) if needed else 0

@@ -16,8 +16,10 @@ from studio.evidence.data import grids
 from studio.evidence.document import Cell, Document, KeyPath, Sheet, Spot, address, cell_of
 from studio.evidence.errors import EvidenceError
 from studio.evidence.folder import APP
+from studio.evidence.layout.headings import could_head, headings_at, headings_over
 from studio.evidence.layout.records import filled, is_quantity
 from studio.evidence.layout.tables import Table, tables_in
+from studio.evidence.layout.titles import title_of
 from studio.evidence.locators.keys import follow
 from studio.evidence.locators.labels import Want
 from studio.evidence.locators.locate import locate
@@ -196,7 +198,8 @@ class Places:
         """As `scopes`; where a sheet has several tables with these headers, only its title tells this one."""
         scopes = self.scopes(table.sheet)
         twins = sum(set(each.headers.values()) == set(table.headers.values()) for each in tables_in(table.sheet)) > 1
-        titled = [scope | {"section": table.title} for scope in scopes if table.title]
+        titled = [scope | {"section": title} for scope in scopes if (title := title_of(table))]
+        twins = twins or (bool(titled) and _has_a_twin_beside(table))
         return titled if twins else [*scopes, *titled]
 
     def decimals(self, table: Table, columns: list[int]) -> int | None:
@@ -295,14 +298,17 @@ class Places:
     def _in_sheet(self, sheet: Sheet, table: Table | None, row: int, column: int) -> Iterator[tuple[Locator, str]]:
         scopes = self.scopes(sheet)
         if table and row != table.header_row:
-            header, keys = table.headers[column], self.keys(table)
-            if (named := keys.of_row(row)) and column not in named and not keys.is_serial(column):
+            header, keys = header_in_full(table, column), self.keys(table)
+            # A name that another row repeats may still be the only one that has a value in this column.
+            named = keys.of_row(row) or _first_words(table, row)
+            if named and column not in named and not keys.is_serial(column):
                 parts = {"row": {table.headers[c]: text for c, text in named.items()}, "column": header}
                 name = self.say(later("{column} for {row}"), column=header, row=self.row_name(table, named))
                 yield from ((self.locator(**scope, **parts), name) for scope in self.table_scopes(table))
         # In a real table a neighbour is no label, and an address depends on the order of the rows.
         if table and row not in table.totals and (sheet.headed or not _may_be_labels(table, row, column)):
-            if not sheet.headed and min(filled(sheet, row, range(column + 1))) < min(table.headers):
+            is_named_outside = min(filled(sheet, row, range(column + 1))) < min(table.headers)
+            if not sheet.headed and (is_named_outside or row in table.workings):
                 yield from self._by_label_and_header(sheet, row, column)
             return
         left = [cell for cell in filled(sheet, row, range(column)).values() if not is_quantity(cell)]
@@ -318,13 +324,16 @@ class Places:
 
     def _by_label_and_header(self, sheet: Sheet, row: int, column: int) -> Iterator[tuple[Locator, str]]:
         """As in a statement, whose column of names has no header."""
-        left = [cell for cell in filled(sheet, row, range(column)).values() if not is_quantity(cell)]
+        beside = list(filled(sheet, row, range(column)).values())
+        # With no words to its left, a row may be named by its year.
+        left = [cell for cell in beside if not is_quantity(cell)] or list(filter(could_head, beside[:1]))
         above = (sheet.cell(r, column) for r in range(row - 1, max(row - _PROFILE_ROWS, -1), -1))
         header = next((cell.text.strip() for cell in above if not cell.blank and not is_quantity(cell)), "")
-        if left and header:
+        in_full = " ".join(headings_over(sheet, row, column)[-2:])
+        for over in filter(None, dict.fromkeys([header, in_full] if left else [])):
             label = left[-1].text.strip().rstrip(":：")
-            name = self.say(later("{column} for {row}"), column=header, row=label)
-            yield from ((self.locator(**scope, label=label, column=header), name) for scope in self.scopes(sheet))
+            name = self.say(later("{column} for {row}"), column=over, row=label)
+            yield from ((self.locator(**scope, label=label, column=over), name) for scope in self.scopes(sheet))
 
     def row_name(self, table: Table, named: dict[int, str]) -> str:
         """What a row is called in a sentence. A bare number says little without its header."""
@@ -339,6 +348,26 @@ class Places:
         if self.file.name.startswith(APP):
             given = len(self.answer.document(AnswerFile(self.file.name, at_start=True)).sheet(sheet.name).rows)
         return sheet.once(("keys", table.header_row, *table.headers), lambda: Keys(self.document, table, given))
+
+
+def header_in_full(table: Table, column: int) -> str:
+    """A column's header and, where others have the same, the one over it too: 'Feb End Balance'."""
+    header = table.headers[column]
+    if list(table.headers.values()).count(header) == 1:
+        return header
+    return " ".join(headings_at(table.sheet, table.header_row, column)[-2:])
+
+
+def _first_words(table: Table, row: int) -> dict[int, str]:
+    cells = ((column, table.cell(row, column)) for column in list(table.headers)[:2])
+    return dict([(column, cell.text.strip()) for column, cell in cells if not cell.blank and not is_quantity(cell)][:1])
+
+
+def _has_a_twin_beside(table: Table) -> bool:
+    """Whether another table on its rows has all its headers, but for a year or a name in the corner."""
+    beside = (each for each in tables_in(table.sheet) if each.header_row == table.header_row and each is not table)
+    own = list(table.headers.values())
+    return any(list(each.headers.values())[1:] == own[1:] and each.headers != table.headers for each in beside)
 
 
 def _may_be_labels(table: Table, row: int, column: int) -> bool:

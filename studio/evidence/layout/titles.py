@@ -8,7 +8,7 @@ from typing import NamedTuple
 from studio.evidence.document import Sheet
 from studio.evidence.layout.headings import header_cells
 from studio.evidence.layout.records import filled, filled_row, first_of, is_quantity
-from studio.evidence.layout.tables import Names, rows_naming, tables_in
+from studio.evidence.layout.tables import Names, Table, rows_naming, tables_in
 
 _MOST_TITLES = 100
 _ONE_OF_A_SERIES = re.compile(r"[^\W\d]\D*?(?=\d| [A-Z]\b)")
@@ -61,13 +61,39 @@ def rows_under(title: BlockTitle) -> range:
     height = len(sheet.rows)
     first = next((r for r in range(row + 1, height) if filled(sheet, r, columns)), row)
     gap = next((r for r in range(first, height) if not filled(sheet, r, columns)), height)
-    tables = (table for table in tables_in(sheet) if first <= table.header_row < gap and min(table.headers) in columns)
+    tables = [table for table in tables_in(sheet) if first <= table.header_row < gap and min(table.headers) in columns]
+    if alone:
+        tables += [like for table in tables for like in _stacked_under(table)]
     end = max([gap, *(table.end for table in tables)])
     # 'Tier 1' ends where 'Tier 2' begins, though nothing else may part them.
     if series := _ONE_OF_A_SERIES.match(first_of(filled(sheet, row, columns)).text):
         later = ((r, filled(sheet, r, columns)) for r in rows_naming(sheet, [series[0]]) if r > row)
         end = min([end, *(r for r, cells in later if len(cells) == 1 and first_of(cells).text.startswith(series[0]))])
     return range(row + 1 if alone else row, end)
+
+
+def _stacked_under(table: Table) -> Iterator[Table]:
+    """The tables that follow one with no title of their own and with its headers, but for a name in the corner."""
+    for below in tables_in(table.sheet):
+        if below.header_row >= table.end and min(below.headers) in table.headers:
+            differing = [c for c in {*below.headers, *table.headers} if below.headers.get(c) != table.headers.get(c)]
+            is_alike = len(differing) == 1 and differing[0] <= min(table.headers) + 1 and len(table.headers) > 3
+            if below.title or below.header_row > table.end + 1 or not is_alike:
+                return
+            yield below
+            table = below
+
+
+def title_of(table: Table) -> str:
+    """A table's own title, or that of the stack of like tables that it is in."""
+    if table.title:
+        return table.title
+    titled = (each for each in tables_in(table.sheet) if each.header_row < table.header_row and each.title)
+    place = (table.header_row, min(table.headers))
+    return next(
+        (each.title for each in titled if place in [(it.header_row, min(it.headers)) for it in _stacked_under(each)]),
+        "",
+    )
 
 
 def page_of(layout: Sheet) -> str:

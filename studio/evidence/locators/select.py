@@ -20,6 +20,7 @@ from studio.evidence.values.normal import best_closeness, squeezed, without_sepa
 from studio.evidence.values.reading import Doubt, Reading, Value
 from studio.ladder.model import Condition, Locator, listed
 
+_MOST_STUBS = 10
 _CLAUSE = re.compile(r"\d+\.[1-9]0?")
 _LETTERED = re.compile(r"\d+[a-z]\d*")
 
@@ -180,8 +181,10 @@ def with_header_like_its_column(scope: SearchScope, locator: Locator, reading: R
 def _in_table(scope: SearchScope, table: Table, locator: Locator, reading: Reading) -> Found:
     document, sheet, names = scope.document, table.sheet, listed(locator.column)
     rows, totals, tested = selected(document, table, locator, reading)
-    read = LazySpots(lambda: (sheet.spot(document.name, r, c) for r in rows for c in tested))
     column = table.column(names) if names else None
+    if locator.row and 1 < len(rows) <= _MOST_STUBS:
+        rows = [r for r in rows if not _is_a_stub(table, r, below=rows[0])]
+    read = LazySpots(lambda: (sheet.spot(document.name, r, c) for r in rows for c in tested))
     if column is None:
         return Found(Spot(document.name, sheet.name), _as_lines(document, table, rows), "list", read)
     return Found(
@@ -192,6 +195,13 @@ def _in_table(scope: SearchScope, table: Table, locator: Locator, reading: Readi
         totals=tuple(values_at(document, table, totals, column)),
         strays=() if tested else _strays(document, table, column),
     )
+
+
+def _is_a_stub(table: Table, row: int, *, below: int) -> bool:
+    """Whether a mostly empty row, set off from a record above it, only repeats its name, as a target or a note does."""
+    span = range(min(table.headers), max(table.headers) + 1)
+    is_sparse = 2 * len(filled(table.sheet, row, span)) < len(table.headers)
+    return is_sparse and any(not filled(table.sheet, r, span) for r in range(below, row))
 
 
 def _as_lines(document: Document, table: Table, rows: list[int]) -> tuple[Value, ...]:

@@ -14,6 +14,7 @@ from studio.evidence.errors import Ambiguous, BadCriterion, Faulty, Undecided
 from studio.evidence.layout.tables import Names, Table
 from studio.evidence.locators.found import Found
 from studio.evidence.values.mentions import Prose
+from studio.evidence.values.names import best_fit
 from studio.evidence.values.normal import narrow, squeezed
 from studio.evidence.values.reading import Reading, Value
 from studio.grade.checks.amounts import Precision, meanings, stands_so
@@ -26,6 +27,8 @@ from studio.ladder.row_rule import RowRule, RuleColumn, Term, parse_rule
 
 _ERROR = re.compile(r"#[A-Z/0]+[!?]?")
 _SHOWN = 3
+_MOST_LINES = 100
+"""A table with more rows is a list of records, whose names are data."""
 
 _RowFault = Callable[[int], str]
 """Says what is wrong with a row, or nothing. Raises `Undecided` if code cannot tell."""
@@ -111,9 +114,20 @@ class _Lookup:
         return self._by_key.get(self._key(rows, row), [])
 
     def lacks(self, rows: ComparedRows, row: int) -> str:
-        """The sentence for a row that has no like."""
+        """The sentence for a row that has no like. Raises `Ambiguous` if one may be it under another name."""
         key = with_commas(rows.value(row, at) for at in range(self._keyed))
+        if like := self._named_nearly(rows.value(row, 0).text):
+            raise Ambiguous(
+                t("{value} may or may not be '{name}' in {file}.", value=key, name=like, file=self.first.document.name)
+            )
         return t("{value} is not in {name}.", value=key, name=self.first.document.name)
+
+    def _named_nearly(self, name: str) -> str:
+        """A line of a statement, such as 'Receipts $', may be the input's 'Gross Receipts'. A code is no other code."""
+        if self._keyed > 1 or len(self._by_key) > _MOST_LINES or any(map(str.isdigit, name)):
+            return ""
+        names = (each[0].value(0).text for each in self._by_key.values())
+        return next((each for each in names if best_fit([each], name) or best_fit([name], each)), "")
 
 
 def agrees(context: CheckContext) -> CheckResult:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import Enum
-from itertools import islice
+from itertools import chain, islice
 from typing import Any
 
 from studio.author.drafting.unsaved import value_in
@@ -140,7 +140,8 @@ class Search:
             if all(word in (name := place.words(self.ladder)).lower() for word in words or [""])
         ]
         found = (each for each in self.texts if words and all(word in each[2] for word in words))
-        for place, text, lowered in islice(found, MAX_FOUND):
+        as_typed = (each for each in self.texts if words and " ".join(words) in each[2])
+        for place, text, lowered in islice(dict.fromkeys(chain(as_typed, found)), MAX_FOUND):
             start = max(lowered.index(words[0]) - _BEFORE, 0)
             shown = line("…" * bool(start) + text[start:])
             at = max(shown.plain.lower().find(words[0]), 0)

@@ -1,6 +1,6 @@
 """Going through a rubric beside the author's answer: each criterion is made exact, ticked or mended."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 
 from textual.app import ComposeResult
@@ -19,6 +19,7 @@ from studio.base.language import t, tn
 from studio.base.progress import Progress
 from studio.base.settings import setting
 from studio.base.text import with_commas
+from studio.evidence.document import Spot
 from studio.ladder.edit import Editor
 from studio.ladder.ladder import RubricItem
 from studio.ladder.model import Criterion
@@ -54,6 +55,8 @@ class HoldScreen(StudioScreen[None]):
         self.item: RubricItem | None = None
         self.held = HeldCriterion((), ())
         self.exhibit = Exhibit()
+        self.spots: dict[object, Sequence[Spot]] = {}
+        """What the viewer shows for each choice that is a check."""
         self.suggested: dict[str, ExactOffer] = {}
         """What a model proposed, by the sentence that it was asked about."""
         self.done: list[str] = []
@@ -103,6 +106,10 @@ class HoldScreen(StudioScreen[None]):
     async def _go(self, id: str = "", by: int = 0) -> None:
         """Show the criterion of an id, or one so many further on. If it is settled, the next that is not."""
         level, waiting = self.editor.ladder.level(self.number), self._waiting()
+        if by < 0:
+            waiting = [item for item in level.items() if item.criterion.target and not item.criterion.check.typed]
+        elif by > 0 and self.item and self.item.path not in [item.path for item in waiting]:
+            by -= 1
         if not waiting:
             self.app.notify(t("Every criterion is exact or ticked."))
             self.dismiss(None)
@@ -140,6 +147,7 @@ class HoldScreen(StudioScreen[None]):
         self.sentence.update(Content("\n").join([plain(worded(criterion), "bold"), *said]))
         offers = [*filter(None, [self.suggested.get(criterion.target)]), *held.offers]
         exact = [self._offer_row(offer) for offer in offers]
+        self.spots = {row.value: [offer.spot] for row, offer in zip(exact, offers, strict=True)}
         seen = Content("\n").join(line(each, "not dim $foreground") for each in self.exhibit.lines)
         tick: _Choice = Row(self.tick, t("My answer meets it: tick it, and leave it to the judge"), t("Space"), seen)
         mend: list[_Choice] = [Row(self.reword, t("Reword it… (or o, to mend your answer)"), "e", seen)]
@@ -156,21 +164,22 @@ class HoldScreen(StudioScreen[None]):
         self.rows.show(rows)
         self.rows.highlighted = 0
         self.on_option_list_option_highlighted()
-        is_offered_first = bool(offers) and (offers[0].fits or not offers[0].met or not self.exhibit.spots)
-        if spots := [offers[0].spot] if is_offered_first else self.exhibit.spots:
-            self.viewer.border_title = line(spots[0].file)
-            self.viewer.show(self.answer.document(AnswerFile(spots[0].file)), spots)
 
     def _offer_row(self, offer: ExactOffer) -> _Choice:
         first, count = offer.checks[0], len(offer.checks)
         words = t("Exact: {check}", check=t(first.check.traits.label)) + (f" × {count}" if count > 1 else "")
+        if offer.one_of_several:
+            words += f"  {offer.spot._replace(file='')}".replace(" › ", "", 1)
         if not offer.met:
             note = Mark.BAD(t("your answer fails it"))
+        elif offer.one_of_several:
+            note = Mark.WARNING(t("is this the place?"))
         elif not offer.whole:
             note = Mark.WARNING(t("checks only a part"))
         else:
             note = Mark.WARNING(t("needs a template")) if offer.by_address else Mark.GOOD(t("your answer meets it"))
-        lines = [*map(check_summary, offer.checks[:_SHOWN_CHECKS]), *and_more(count - _SHOWN_CHECKS)]
+        lines = [line(offer.reason)] * (offer.met and count == 1)
+        lines += [*map(check_summary, offer.checks[:_SHOWN_CHECKS]), *and_more(count - _SHOWN_CHECKS)]
         if offer.left_out:
             lines.append(Mark.WARNING.before(t("It says nothing of: {words}", words=with_commas(offer.left_out[:12]))))
         lines += [Mark.WARNING.before(each) for each in dict.fromkeys(cautions(self.answer, first))]
@@ -178,6 +187,9 @@ class HoldScreen(StudioScreen[None]):
 
     def on_option_list_option_highlighted(self) -> None:
         self.detail.update(plain(self.rows.current_detail, MUTED))
+        if spots := self.spots.get(self.rows.current, self.exhibit.spots):
+            self.viewer.border_title = line(spots[0].file)
+            self.viewer.show(self.answer.document(AnswerFile(spots[0].file)), spots)
 
     def on_descendant_focus(self) -> None:
         self.detail.display = not self.viewer.has_focus_within
@@ -220,7 +232,7 @@ class HoldScreen(StudioScreen[None]):
         await self._go(by=1)
 
     @action(
-        "Previous", "p", "Go back to the one before that is still open.", when=lambda self: self.item and not self.alone
+        "Previous", "p", "Go back to the one before, ticked or not.", when=lambda self: self.item and not self.alone
     )
     async def previous(self) -> None:
         await self._go(by=-1)

@@ -119,3 +119,12 @@ async def test_a_failing_answer_shows_on_opening_and_once_however_many_have_foun
         editor.set("level-1/rubric.yaml", ("sections", -1, "criteria", 0, "expected"), "3")
         desk.autosave.take_in_outside_edits()
         assert not failures()
+
+
+async def test_going_back_reaches_a_criterion_that_was_just_ticked(tmp_path):
+    editor = audit_editor(tmp_path, "It reads well.", "It is tidy.", "It is short.")
+    async with drive(show=HoldScreen(editor, 1)) as user:
+        await user.press("space", "p")
+        assert "Criterion 1 of 3" in user.text
+        await user.press("n")
+        assert "Criterion 2 of 3" in user.text

@@ -25,7 +25,7 @@ from studio.evidence.folder import Folder
 from studio.grade.level import Grader
 from studio.grade.verdict import LevelGrade, Outcome, Verdict, Waits
 from studio.ladder.ladder import Ladder
-from studio.ladder.model import Check
+from studio.ladder.model import Check, Criterion
 from studio.ladder.read import read_ladder
 from studio.ladder.workspace import locate_ladder
 
@@ -74,7 +74,7 @@ def run(args: argparse.Namespace) -> Reply:
     spent = "\n" + t("Judging took {usage}.", usage=judge.budget.usage) if judge and judge.budget.usage.calls else ""
     if not submission.apps and any(each.locator and each.locator.app for each in grader.level.criteria):
         notice(t("A plain folder does not show what was done in the apps. Give that with --calls FILE."))
-    return Reply(data, _describe(grade) + spent, _STATUS[grade.outcome])
+    return Reply(data, _describe(grade, grader.level.criteria) + spent, _STATUS[grade.outcome])
 
 
 def _after_calls(grader: Grader, path: Path, stack: ExitStack) -> dict[str, Path]:
@@ -139,15 +139,16 @@ def _sandbox(args: argparse.Namespace, ladder: Ladder) -> "Sandbox | None":
     return find_sandbox(ladder.meta.image, hide=[ladder.path, args.folder])
 
 
-def _describe(grade: LevelGrade) -> str:
+def _describe(grade: LevelGrade, criteria: list[Criterion]) -> str:
     lines, section = [], None
-    width = min(30, max(len(each.id) for each in grade.criteria))
+    names = {each.id: printable(each.name) for each in criteria}
+    width = min(30, max(map(len, names.values())))
     for each in grade.criteria:
         lines += [section := each.section] if each.section != section else []
         notes = [str(each.by)] * (each.by.kind != "check") + [t("advisory")] * each.advisory
         reason = " ".join(printable(retell(each.reason)).split()) + (f" ({', '.join(notes)})" if notes else "")
         verdict = verdict_text(each.verdict)
-        lines.append(f"  {verdict}{' ' * (9 - screen_width(verdict))}  {each.id:{width}}  {reason}")
+        lines.append(f"  {verdict}{' ' * (9 - screen_width(verdict))}  {names.get(each.id, each.id):{width}}  {reason}")
     gating = [each for each in grade.criteria if not each.advisory]
     met = sum(each.verdict is Verdict.MET for each in gating)
     tally = tn(len(gating), "{met} of {n} criterion met.", "{met} of {n} criteria met.", met=met)
