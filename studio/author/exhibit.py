@@ -156,9 +156,12 @@ def _quoted(sentence: Sentence, passage: Passage) -> _Told:
 
 
 def _block(passage: Passage) -> str:
-    """The title of a row's table, where its sheet has several."""
-    has_several = passage.table is not None and len(tables_in(passage.table.sheet)) > 1
-    return title_of(passage.table) if passage.table and has_several else ""
+    """The title of a row's table, where its sheet has another with the same headers."""
+    if (table := passage.table) is None:
+        return ""
+    own = list(table.headers.values())[-2:]
+    twins = sum(list(each.headers.values())[-2:] == own for each in tables_in(table.sheet))
+    return title_of(table) if twins > 1 else ""
 
 
 def _place(*parts: str) -> str:
@@ -210,7 +213,7 @@ def _making(sentence: Sentence, cells: list[Cell]) -> Iterator[str]:
 
 def _charts(search: SentenceSearch) -> Iterator[str]:
     sentence = search.sentence
-    if not sentence.says("chart"):
+    if not sentence.hints("chart"):
         return
     charts = [chart for _, index in search.files for chart in index.document.charts if not chart.hidden]
     if not charts:

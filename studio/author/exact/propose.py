@@ -155,15 +155,26 @@ def _of_each_row(search: SentenceSearch, guess: Guess) -> Terms:
     return terms_of(said[1]) & search.covered_by(map(view.header, keys))
 
 
-def _is_whole(sentence: Sentence, guess: Guess, left_out: list[str]) -> bool:
+def _is_whole(search: SentenceSearch, guess: Guess, left_out: list[str]) -> bool:
     """Whether a reading can stand for the sentence. A word that it leaves out may be the very demand."""
-    if guess.one_of_several or not _is_close(sentence, guess, left_out):
+    sentence = search.sentence
+    if guess.one_of_several or not _is_close(sentence, guess, left_out) or _is_elsewhere(search, guess, left_out):
         return False
     if not terms_of(sentence.further_demands).isdisjoint(terms_of(" ".join(left_out))):
         return False
     if any(_reads_values(ways[0]) and ways[0].check.traits.expects not in _MET_ANYWHERE for ways in guess.parts):
         return bool(guess.figures) or len(left_out) < 2
     return not left_out
+
+
+def _is_elsewhere(search: SentenceSearch, guess: Guess, left_out: list[str]) -> bool:
+    """Whether the sentence names another sheet than the reading's, or another column of its table."""
+    sheet, is_a_comparison = guess.spot.sheet, any(ways[0].expected_from for ways in guess.parts)
+    if sheet and search.sheets_meant and sheet not in search.sheets_meant and not is_a_comparison:
+        return search.sentence.says("sheet") is not None
+    unread = terms_of(" ".join(left_out))
+    views = (view for view in search.tables if view.holds(guess.spot))
+    return any(column.share == 1 and column.covered & unread for view in views for column in view.columns)
 
 
 def _is_close(sentence: Sentence, guess: Guess, left_out: list[str]) -> bool:
@@ -195,7 +206,7 @@ def _is_telling(word: str) -> bool:
 def _tried(search: SentenceSearch, guess: Guess, left_out: list[str]) -> ExactOffer | None:
     answer = search.answer
     tried = [_best_way(answer, ways) for ways in guess.parts]
-    whole = _is_whole(search.sentence, guess, left_out)
+    whole = _is_whole(search, guess, left_out)
     failed = next((grade for _, grade in tried if grade.verdict is not Verdict.MET), None)
     is_meant = _is_close(search.sentence, guess, left_out) and (bool(guess.figures) or len(left_out) < 2)
     sure = guess.sure and (guess.spelt_out or is_meant)

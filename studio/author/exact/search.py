@@ -20,6 +20,7 @@ from studio.evidence.values.normal import name_key
 from studio.ladder.model import Criterion, Locator
 
 _LETTERS = re.compile(r"\b[Cc]olumns? ([A-Z]{1,2})\b(?:( ?- ?| and | to )([A-Z]{1,2})\b)?|\b([A-Z]{1,2}) ?列")
+_BESIDE_SHEET = re.compile(r"(\w+) (?:work)?(?:sheet|tab)\b(?: for (\w+))?")
 MOST_OFFERS = 3
 _PLACES = ("first", "second", "third", "fourth")
 
@@ -186,7 +187,14 @@ class SentenceSearch:
         fits = {sheet.name: self.sentence.fit(sheet.name) for sheet in sheets}
         enough = 1 if self.sentence.says("sheet") else 2
         given = {name: len(fit.covered) for name, fit in fits.items() if fit.share > 0.7 and len(fit.covered) >= enough}
-        return [name for name, words in given.items() if words == max(given.values())]
+        if given:
+            return [name for name, words in given.items() if words == max(given.values())]
+        # As in 'the Alder sheet', where one sheet has that word in its name.
+        beside = (
+            terms_of(" ".join(word for found in _BESIDE_SHEET.findall(self.sentence.main) for word in found)) - TALK
+        )
+        having = [name for name in fits if terms_of(name) & beside]
+        return having if len(having) == 1 else []
 
     @cached_property
     def _sheet_number(self) -> int | None:

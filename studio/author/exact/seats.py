@@ -13,7 +13,7 @@ from studio.evidence.document import Cell, Sheet, Spot, address
 from studio.evidence.errors import EvidenceError
 from studio.evidence.layout.records import filled_row, is_quantity
 from studio.evidence.locators.locate import locate
-from studio.ladder.model import Check, Criterion, Locator
+from studio.ladder.model import Check, Criterion, Locator, listed
 
 _MOST_CELLS = 3000
 AS_WELL_NAMED = 0.3
@@ -113,7 +113,11 @@ def _is_telling(figure: StatedNumber) -> bool:
 
 def _is_plainly_meant(search: SentenceSearch, figure: StatedNumber, seats: list[Seat], agreeing: list[Seat]) -> bool:
     best, sentence = seats[0], search.sentence
-    if agreeing and agreeing[0].score > best.score - (4 if _is_telling(figure) else 2):
+    # Among several figures, another's words may name a cell better than this one's own do.
+    if agreeing and len(sentence.figures) > 1:
+        return False
+    is_named_in_part = bool(agreeing) and _is_under_a_lesser_header(search, agreeing[0], best)
+    if agreeing and not is_named_in_part and agreeing[0].score > best.score - (4 if _is_telling(figure) else 2):
         return False
     asked = sentence.content & sentence.clause_of(figure)
     rivalled = any(seat.score > best.score - AS_WELL_NAMED and seat.number != best.number for seat in seats[1:])
@@ -121,6 +125,16 @@ def _is_plainly_meant(search: SentenceSearch, figure: StatedNumber, seats: list[
     own = search.covered_by([*best.names.beside, *best.names.above])
     named = len(asked - best.covered) * 4 <= len(asked) <= 2 * len(asked & own)
     return best.share > 0.6 and bool(asked) and named and not rivalled and not (agreeing and asked - own)
+
+
+def _is_under_a_lesser_header(search: SentenceSearch, seat: Seat, other: Seat) -> bool:
+    """Whether two are in one row, and the sentence gives the other's header whole, and this one's only within that."""
+    if seat.spot._replace(column=None) != other.spot._replace(column=None) or not (
+        seat.names.above and other.names.above
+    ):
+        return False
+    own, theirs = (search.sentence.fit(each.names.above[0]) for each in (seat, other))
+    return theirs.share == 1 and own.share < 1 and own.covered < theirs.covered
 
 
 def leads_to(search: SentenceSearch, locator: Locator, seat: Seat) -> bool:
@@ -181,7 +195,9 @@ def locators_by_name(search: SentenceSearch, seat: Seat) -> Iterator[Locator]:
         yield from (places.locator(**{**places.scopes(sheet)[0], "section": title}, **form) for title in titles[:2])
     # Last, as if the author had pointed at it, under whatever names tell it from its like.
     if (picked := places.place(spot)) and not picked.locator.cell:
-        yield picked.locator
+        keys = [name for names in (picked.locator.row or {}).values() for name in listed(names)]
+        if all(search.sentence.fit(name).share > 0.5 or search.answer.given(name) for name in keys):
+            yield picked.locator
 
 
 def _by_address(seat: Seat) -> Iterator[Locator]:

@@ -14,6 +14,7 @@ from studio.ladder.model import Check
 
 _NO_ROW = r"^(?:no|none)\b|\b(?:not|never) (?:contain|include|appear|list|listed|present)\b|excluded|不[包得]|没有"
 _SOME_ROW = r"at least one|there is an? |an? (?:row|line|entry|record) |至少"
+_ONE_ROW = r"\b(?:exactly|only|just) (?:one|once)\b|恰好一|只有一"
 _MOST_COMPARED = 5000
 _MARKS = terms_of("flag mark select sample chosen 标 记 选 抽")
 
@@ -124,13 +125,21 @@ def _rows(search: SentenceSearch, view: TableInView, demands: RowDemands) -> Ite
         return
     if either and demands.values:
         covered |= terms_of(" ".join(sentence.demanded))
+    if sentence.says("filled") and not denied:
+        filled = [each for each in view.columns if each.share == 1 and view.header(each.column) not in where]
+        where |= {view.header(each.column): {"blank": False} for each in filled}
+        covered = covered.union(sentence.cue_terms("filled"), *(each.covered for each in filled)) if filled else covered
     marked, marks = _marked(search, view)
     apart = [{view.header(column): value.text} for column in several for value in demands.values[column]]
     picks = [marked | where | one for one in apart] if apart and not either and not denied else [marked | where]
-    fields = {"check": Check.ABSENT if denied else Check.EXISTS}
+    fields: dict[str, Any] = {"check": Check.ABSENT if denied else Check.EXISTS}
+    take = None
+    if (just_one := re.search(_ONE_ROW, sentence.main)) and not denied:
+        fields, take = {"check": Check.NUMBER, "expected": "1"}, "count"
+        covered |= terms_of(just_one[0])
     first = next((values[0] for values in demands.values.values()), None)
     yield Guess(
-        [view.checks({"where": pick}, **fields) for pick in picks],
+        [view.checks({"where": pick, "take": take}, **fields) for pick in picks],
         covered | marks | sentence.cue_terms("denies", "matches", "calculated"),
         view.spot(first.column, first.row) if first else view.spot(view.columns[-1].column),
         list(demands.limits.values()),

@@ -46,7 +46,7 @@ class Guards:
         """Take in more criteria."""
         for spot, criterion in answer.read_by(criteria):
             for form in {_plain(spot), _plain(spot._replace(sheet=None)) if spot.key else _plain(spot)}:
-                self.read.setdefault(form, []).append(criterion.id)
+                self.read.setdefault(form, []).append(criterion.name)
                 self.gaps.pop(form, None)
 
     def marks(self, file: str) -> dict[Spot, Mark]:

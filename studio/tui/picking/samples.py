@@ -47,8 +47,11 @@ class SamplesScreen(StudioScreen[None]):
 
     async def try_all(self, more: Sample | None = None, judge: Judge | None = None) -> None:
         """Grade every answer."""
+        names = {each.id: each.name for each in self.ladder.level(self.number).criteria if each.id}
         self.set_header(
-            t("Try on samples"), t("Level {n}", n=self.number), state=self.criterion or t("every criterion")
+            t("Try on samples"),
+            t("Level {n}", n=self.number),
+            state=names.get(self.criterion or "", t("every criterion")),
         )
         private = self.studio.private_folders
 

@@ -38,6 +38,8 @@ CASES = [
     ("Days values are whole numbers.", book(Days=31.5)),
     ("All Fees values are multiples of $50.", book([*BY_ROUTE, ["East", 1, 20, 0]])),
     ("For every row, the Status cell is non-empty.", book(Status=None)),
+    ("For parcel P-1, includes a non-empty value in the Status column.", book(Status=None)),
+    ("Exactly one row has parcel P-2.", book(Parcel="P-2")),
     ("For every row, the Remark cell is left blank.", book(Remark="Torn")),
     ("Rows with Days greater than 30 are flagged as late.", book(Status="On time")),
     ("Rows classified as late have Days > 30.", book(Days=30)),
@@ -73,3 +75,28 @@ def test_the_check_fails_a_wrong_answer_and_an_author_who_gave_that_one_is_told(
 def test_a_check_that_leaves_a_demand_out_is_never_accepted_unread(answer, sentence):
     held = hold(answer, Criterion(target=sentence))
     assert not held.ready and not held.disagreements
+
+
+MOVES = [["Item", "Qty received", "Qty moved"], ["Rail", 500, 250], ["Grommet", 25, 25]]
+QUOTE = [["Part price", 7286], ["Tooling costs", 40000000], ["Part price after tooling cost", 7486]]
+
+
+@pytest.fixture(scope="module")
+def quoted(tmp_path_factory):
+    sheets = {"Moves": MOVES, "Summary": [["Vendor", "NPV"], ["Alder", 5], ["Birch", 6]], "NPV Alder": QUOTE}
+    return answer_in(tmp_path_factory.mktemp("quoted"), workbook(sheets))
+
+
+def test_a_figure_in_the_next_column_does_not_hide_that_the_named_one_has_another(quoted):
+    held = hold(quoted, Criterion(target="For item Rail, includes 500 in the Qty moved column."))
+    assert "250" in held.disagreements[0]
+
+
+def test_a_row_on_one_sheet_does_not_stand_for_another_sheet(quoted):
+    held = hold(quoted, Criterion(target="There is a dedicated NPV calculation sheet for Alder."))
+    assert not (held.ready and held.ready.checks[0].locator.where)
+
+
+def test_one_figures_words_do_not_move_another_to_the_wrong_cell(quoted):
+    sentence = "On the Alder sheet, the part price is 7,286 and tooling costs are 40,000,000."
+    assert not hold(quoted, Criterion(target=sentence)).disagreements

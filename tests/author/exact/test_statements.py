@@ -128,3 +128,10 @@ def test_a_line_that_may_be_the_inputs_under_another_name_is_not_failed(answer, 
 )
 def test_an_amount_is_shown_with_its_currency(code, shown):
     assert shown_text(Cell("-1250", -1250, format=code)) == shown
+
+
+def test_a_criterion_whose_id_is_a_long_code_is_called_by_its_words():
+    named = [
+        Criterion(id=id, target="The total is right").name for id in ("total", "e22ac5c4-71d0-4c3e-9a55-0d1b2f6c7e88")
+    ]
+    assert named == ["total", "The total is right"]
