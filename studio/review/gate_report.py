@@ -1,6 +1,6 @@
 """The first gate's report: making it, reading it back, and telling how the gate went."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Literal
 
@@ -81,18 +81,26 @@ def _retold(items: Sequence[Model], *fields: str) -> list[Model]:
 
 def read_report(session: Session, gate: Gate) -> GateReport:
     """The report that a gate signed, as it is stored. A person is shown it `retold`."""
-    reports = session.ledger().reports(gate.ladder)
-    if gate.report not in reports:
-        raise Refused(
-            t("The first gate's report on {ladder} is missing or was changed.", ladder=gate.ladder), t(RESTORE)
-        )
-    (data,) = session.repository.read([reports[gate.report].entry.id]).values()
-    try:
-        return GateReport.model_validate_json(data)
-    except ValidationError as error:
-        raise Refused(
-            t("The report on {ladder} is damaged or in a newer format.", ladder=gate.ladder), "Update Ladder Studio."
-        ) from error
+    [(_, report)] = read_reports(session, [gate])
+    return report
+
+
+def read_reports(session: Session, gates: Sequence[Gate]) -> Iterator[tuple[Gate, GateReport]]:
+    """`read_report` for many gates, in no set order, at the cost of one look at the branches."""
+    intact = session.ledger().reports(*(gate.ladder for gate in gates))
+    by_blob: dict[str, list[Gate]] = {}
+    for gate in gates:
+        if gate.report not in intact:
+            message = t("The first gate's report on {ladder} is missing or was changed.", ladder=gate.ladder)
+            raise Refused(message, t(RESTORE))
+        by_blob.setdefault(intact[gate.report].entry.id, []).append(gate)
+    for blob, data in session.repository.read_each(by_blob):
+        try:
+            report = GateReport.model_validate_json(data)
+        except ValidationError as error:
+            message = t("The report on {ladder} is damaged or in a newer format.", ladder=by_blob[blob][0].ladder)
+            raise Refused(message, t("Update Ladder Studio.")) from error
+        yield from ((gate, report) for gate in by_blob[blob])
 
 
 def sandbox_for(session: Session, ladder: Ladder) -> Sandbox | None:

@@ -102,15 +102,14 @@ def suites_after(ledger: Ledger, holds: Holds) -> dict[str, Suite]:
 def unproved_in(session: Session, ladders: Sequence[Frozen]) -> list[UnprovedLadder]:
     """The ladders with a criterion that the first gate did not see both pass the reference and fail a wrong answer."""
     from studio.prove.proof import CriterionState
-    from studio.review.gate_report import read_report
+    from studio.review.gate_report import read_reports
 
-    found = []
-    for entry, round in ladders:
-        proof = read_report(session, round.gate).proof if round.gate else None
-        states = [each.state for level in proof.levels for each in level.criteria] if proof else []
+    found = {}
+    for gate, report in read_reports(session, [round.gate for _, round in ladders if round.gate]):
+        states = [each.state for level in report.proof.levels for each in level.criteria] if report.proof else []
         if unproved := len(states) - states.count(CriterionState.PROVED):
-            found.append(UnprovedLadder(ladder=entry.id, unproved=unproved, criteria=len(states)))
-    return found
+            found[gate.ladder] = UnprovedLadder(ladder=gate.ladder, unproved=unproved, criteria=len(states))
+    return [found[entry.id] for entry, _ in ladders if entry.id in found]
 
 
 def card_path(name: str) -> str:

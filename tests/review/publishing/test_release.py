@@ -9,11 +9,13 @@ from studio.base.files import list_folder
 from studio.ladder.digest import digest_of_folder
 from studio.ladder.edit import Editor
 from studio.review.diff import RoundChange
+from studio.review.gate_report import read_reports
 from studio.review.publishing.changes import effect_of
 from studio.review.publishing.promote import promote
 from studio.review.publishing.release import release, release_folders
 from studio.review.reviewing.verdict import give_verdict
 from studio.review.sharing.sync import sync
+from studio.review.store.branches import Tips
 from studio.review.store.records import LadderPlace
 from studio.review.verifying.verify import verify
 from tests.support.team import git
@@ -176,3 +178,13 @@ def test_a_rejection_that_arrives_after_the_release_is_seen_by_verify_and_the_bu
     command(crew.maria, "retire", "stall", "-m", "Bo is right", "--yes")
     assert "Release v1 holds a version that bo rejected" in command(crew.cy, "verify", "v1", status=1).out
     assert verify(crew.cy).problems == []
+
+
+def test_the_reports_of_all_ladders_cost_one_look_at_the_branches(crew, monkeypatch):
+    crew.publish()
+    crew.publish("shop", files=OTHER_INPUTS)
+    gates = [crew.case(id).round.gate for id in ("shop", "stall")]
+    looks, look = [], Tips.of
+    monkeypatch.setattr(Tips, "of", lambda repository: looks.append(repository) or look(repository))
+    assert {gate.ladder for gate, report in read_reports(crew.maria, gates) if report.proof} == {"shop", "stall"}
+    assert len(looks) == 1
