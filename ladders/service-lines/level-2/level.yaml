@@ -21,3 +21,4 @@ dirty_data:
   - Three landlords gave their own address, and some forms give a street that only the customer's name settles.
   - Seven results in the log are wrong, which comes out at level 4.
   - A mail about shut-offs shows that four houses share a neighbor's curb stop, and so its utility side.
+  - A hole finds galvanized pipe at 50 Quince Street, where the copper tap marked New was not the first service.

@@ -15,7 +15,7 @@ import openpyxl
 from openpyxl.chart import BarChart, Reference
 
 Evidence = namedtuple("Evidence", "day premise side material kind")
-"""`kind` is laid, seen, renewed or cleared. The last is a renewal that took lead or GRR pipe out."""
+"""`kind` is laid (a house's first service), seen, renewed or cleared (a renewal that took lead or GRR pipe out)."""
 UTILITY, CUSTOMER = "Utility side", "Customer side"
 STATUSES = ["Lead", "GRR", "Unknown", "Non-lead"]
 SPELLINGS = {
@@ -223,7 +223,11 @@ class Town:
         for day, address, *materials in (line.split(" | ") for line in LOOSE_LEAVES.splitlines()):
             for side, text in zip((UTILITY, CUSTOMER), materials, strict=True):
                 self.add(day, self.premises[address], side, material_in(text), "laid")
-        above, latest = None, ""
+        above, latest, has_new_depot_street = None, "", False
+        tapped_on = {}
+        served_since = {each.premise: each.day for each in self.evidence}
+        for account in sorted(self.accounts, key=lambda account: account["Opened"]):
+            served_since.setdefault(account["Premise"], account["Opened"])
         for cells in openpyxl.load_workbook("records/tap-book.xlsx").active.iter_rows(min_row=4, values_only=True):
             above = row = [above[i] if cell in ('"', "do.") else cell for i, cell in enumerate(cells)]
             _, written, number, street, work, utility, customer, remark = row
@@ -235,17 +239,25 @@ class Town:
             (street,) = self.streets_like(street)
             if corrected := re.search(r"should be No\. (\d+)", remark):
                 number = corrected[1]
-            if day < "1968-07-01" and street == "Depot Street":
+            # Until the first tap in today's Depot Street, that name can only mean the old one.
+            has_new_depot_street |= street == "Depot Street" and work == "New" and day >= "1968-07-01"
+            if street == "Depot Street" and not has_new_depot_street:
                 street = "Lantern Street"
             if day < "1968-07-01" and street == "Ridge Road":
                 number += 100
             premise = self.premises[f"{number} {street}"]
+            # A new tap is not the first service of a house that already has an entry or an account.
+            served_since[premise] = min(day, served_since.get(premise, day))
+            kind = "laid" if work == "New" and served_since[premise] == day else "renewed"
             if work == "Cut off":
-                self.cut_off.add(premise)
+                # On the day of a new tap, it is the old one that is cut off.
+                if tapped_on.get(premise) != day:
+                    self.cut_off.add(premise)
                 continue
+            tapped_on[premise] = day
             self.cut_off.discard(premise)
             for side, text in ((UTILITY, utility), (CUSTOMER, customer)):
-                self.add(day, premise, side, material_in(text), "laid" if work == "New" else "renewed")
+                self.add(day, premise, side, material_in(text), kind)
 
     def read_projects(self):
         for address, premise in self.premises.items():
@@ -264,8 +276,14 @@ class Town:
         for pair in crossed:
             one, other = (int(self.open[self.premises[address]]["Meter"]) for address in pair)
             where[one], where[other] = where[other], where[one]
+        closed = [account for account in self.accounts if account["Closed"] and account["Meter"]]
+        closed.sort(key=lambda account: account["Closed"])
         # Going back in time, since a meter that was repaired has stood in two houses.
         for visit in reversed(read_csv("meters/meter-visits.csv")):
+            # Until an account closed, its meter was in its house, wherever it went afterwards.
+            while closed and closed[-1]["Closed"] >= visit["Date"]:
+                account = closed.pop()
+                where[int(account["Meter"])] = account["Premise"]
             meter = int(visit["Meter in"])
             premise = where[int(visit["Meter out"])] = where[meter]
             self.add(visit["Date"], premise, CUSTOMER, FITTERS_SAW.get(meter, visit["Service pipe"]), "seen")
