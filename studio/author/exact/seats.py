@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import chain
 from math import isfinite
 from typing import Any, NamedTuple
 
@@ -76,10 +77,10 @@ def _seated_by_name(search: SentenceSearch, seats: list[Seat]) -> list[SeatReadi
 
 def reading_of(search: SentenceSearch, seats: list[Seat]) -> SeatReading | None:
     """By names that lead to a seat alone; else by names that fit other figures too; else by its address."""
-    by_name = [(seat, locator) for seat in seats for locator in locators_by_name(search, seat)]
+    by_name = ((seat, locator) for seat in seats for locator in locators_by_name(search, seat))
     by_address = [(seat, locator) for seat in seats[:1] for locator in _by_address(seat)]
     fallback = None
-    for seat, locator in [*by_name, *by_address]:
+    for seat, locator in chain(by_name, by_address):
         if fallback and locator.cell:
             break
         other_sign = seat.agrees and not seat.figure.allows(seat.number)
