@@ -79,8 +79,8 @@ class AppRehearsal:
             self._record(changes)
         return reply
 
-    def call_for_each_row(self, app: str, operation: str, path: Path) -> int:
-        """Make and record a call for each row of a spreadsheet, and say how many changed something.
+    def call_for_each_row(self, app: str, operation: str, path: Path) -> None:
+        """Make and record a call for each row of a spreadsheet.
 
         If one is turned down none is recorded, and this rehearsal is of no further use.
         """
@@ -93,7 +93,6 @@ class AppRehearsal:
                 cause = t("The app refuses this call: {reason}", reason=retell(error.message))
                 raise BadApp(path.name, line, cause, t("Nothing was recorded.")) from None
         self._record(changes)
-        return len(changes)
 
     def _perform(self, app: str, operation: str, arguments: object) -> tuple[Reply, list[Call]]:
         """The reply, and the call itself if it changed the app."""

@@ -178,7 +178,7 @@ class SentenceSearch:
 
     @cached_property
     def sheets_meant(self) -> list[str]:
-        """The sheets that the sentence is likeliest about, quoted or not. Too loose a reading for a check."""
+        """The sheets that the sentence is likeliest about, quoted or not."""
         sheets = [sheet for _, index in self.files if index.document.kind == "workbook" for sheet in index.sheets]
         if self.sheet:
             return [sheet.name for sheet in sheets if name_key(sheet.name) == self.sheet]

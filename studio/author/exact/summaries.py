@@ -62,10 +62,13 @@ def _total_row(search: SentenceSearch, view: TableInView) -> Iterator[Guess]:
 
 def _one_row_each(search: SentenceSearch, view: TableInView) -> Iterator[Guess]:
     """As in 'there is exactly one row for each brand in the Data sheet'."""
-    sentence, keys = search.sentence, view.places.keys(view.table).columns
+    sentence = search.sentence
+    if not sentence.says("one-row-each") or sentence.figures:
+        return
+    keys = view.places.keys(view.table).columns
     column = keys[0] if len(keys) == 1 else min(view.table.headers)
     header = view.header(column)
-    if not sentence.says("one-row-each") or sentence.figures or sentence.fit(header).share < 1:
+    if sentence.fit(header).share < 1:
         return
     for source, words in _sources(search, view, column):
         listed = view.checks({"column": header}, check=Check.SET, expected_from=source)

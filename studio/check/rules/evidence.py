@@ -42,7 +42,8 @@ def check(scope: LevelScope) -> Iterator[RuleHit]:
     for entry in scope.entries:
         criterion = entry.criterion
         if entry.typed:
-            yield from () if scope.partly_read(entry) else _undecidable(entry)
+            if not scope.partly_read(entry):
+                yield from _undecidable(entry)
             yield from _unused_options(entry)
         for field, locator in _locators(entry):
             if locator.file and not looked_at.get((locator.file, locator.at)):

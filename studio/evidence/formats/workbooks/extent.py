@@ -11,8 +11,10 @@ _MOST_ROWS, _MOST_COLUMNS = 2000, 100
 
 def far_corners(document: Document) -> dict[str, tuple[int, int]]:
     """By the name of a sheet's part, an empty place beyond its merged cells, where those outreach its values."""
+    if not document.path or format_of(document.name) is not XLSX:
+        return {}
     corners = {sheet.name: corner for sheet in document.sheets if (corner := _far_corner(sheet))}
-    if not corners or not document.path or format_of(document.name) is not XLSX:
+    if not corners:
         return {}
     with open_office(document.path) as file:
         main, book = file.main_part("workbook")
@@ -24,7 +26,9 @@ def _far_corner(sheet: Sheet) -> tuple[int, int] | None:
     ends = [(bottom, right) for _, _, bottom, right in worded if bottom < _MOST_ROWS and right < _MOST_COLUMNS]
     if not ends:
         return None
-    last_row, last_column = (max(each) for each in zip(*((r, c) for r, c, _ in sheet.cells()), strict=True))
+    last_row = last_column = 0
+    for row, column, _ in sheet.cells():
+        last_row, last_column = max(last_row, row), max(last_column, column)
     bottom, right = (max(each) for each in zip(*ends, strict=True))
     if bottom <= last_row and right <= last_column:
         return None
