@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
-from studio.check.scope import LevelScope, PlacedCriterion, once_each
+from studio.check.scope import LevelScope, PlacedCriterion
 from studio.check.sieve import is_record, sieve
 from studio.check.words import fold, share, spaced, terms, vocabulary
 from studio.evidence.values.dates import dates_in, parse_dated
@@ -157,10 +157,9 @@ def calls_it_the_answer(folded: str) -> bool:
 
 def answers_of(scope: LevelScope) -> list[ExpectedValue]:
     """Every value that a level's criteria expect."""
-    return [answer for entry in scope.entries for answer in _stated_answers(entry)]
+    return list(scope.checklist.gather(_stated_answers))
 
 
-@once_each
 def _stated_answers(entry: PlacedCriterion) -> list[ExpectedValue]:
     criterion = entry.criterion
     is_stated = entry.traits.states_answer and not (criterion.expected_from or criterion.min or criterion.max)

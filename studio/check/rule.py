@@ -90,5 +90,10 @@ RULES = READER_RULES | CHECK_RULES
 
 def some(names: Iterable[object], most: int = 4) -> str:
     """A few names in a row, with an ellipsis for the rest."""
-    shown = [shorten(str(name), 50) for name in dict.fromkeys(names)]
+    distinct: dict[object, None] = {}
+    for name in names:
+        distinct[name] = None
+        if len(distinct) > most:
+            break
+    shown = [shorten(str(name), 50) for name in distinct]
     return ", ".join(shown[:most]) + (" …" if len(shown) > most else "")

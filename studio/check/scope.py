@@ -2,9 +2,10 @@
 
 import re
 from bisect import bisect_left
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property, wraps
+from itertools import chain, compress
 from typing import Any, TypeVar
 
 from studio.base.files import Tree
@@ -23,7 +24,7 @@ T = TypeVar("T")
 class PlacedCriterion:
     """A criterion with its place and the forms of it that the rules read.
 
-    While one criterion is typed in, the others keep theirs, and with it whatever was worked out `once_each`.
+    While one criterion is typed in, the others keep theirs, and with it whatever was worked out from them.
     """
 
     __slots__ = ("criterion", "expected", "known", "level", "locator", "path", "traits", "typed")
@@ -61,8 +62,53 @@ def once_each(work_out: Callable[[PlacedCriterion], T]) -> Callable[[PlacedCrite
     return remembered
 
 
-_last_placed: dict[tuple[int, str], dict[FieldPath, PlacedCriterion]] = {}
-"""By level number and language, those of the last such level that was checked."""
+class Checklist:
+    """A level's criteria, of which the rules ask questions. After a key, only the edited criterion is asked again.
+
+    So a question must read nothing but the criterion that it is given, and must be the same function each time.
+    """
+
+    def __init__(self, level: Level, before: "Checklist | None") -> None:
+        self.rubric = level.rubric
+        self._sizes = [len(section.criteria) for section in level.rubric.sections]
+        self._replies: dict[object, list[Any]] = {}
+        """By question, what each criterion replied. A list is never changed, since other threads may be reading it."""
+        self._replies_before: dict[object, list[Any]] = {}
+        self._edited: list[int] = []
+        self.entries: list[PlacedCriterion]
+        if before is None or before._sizes != self._sizes:
+            self.entries = [PlacedCriterion(criterion, path, level.number) for criterion, _, path in level.items()]
+            return
+        self.entries, self._replies_before = list(before.entries), before._replies
+        for at, criterion in enumerate(level.criteria):
+            if criterion is not self.entries[at].criterion:
+                self.entries[at] = PlacedCriterion(criterion, self.entries[at].path, level.number)
+                self._edited.append(at)
+
+    def each(self, question: Callable[[PlacedCriterion], T]) -> list[T]:
+        """What each criterion replies, in order."""
+        if question in self._replies:
+            return self._replies[question]
+        if question in self._replies_before:
+            replies = list(self._replies_before[question])
+            for at in self._edited:
+                replies[at] = question(self.entries[at])
+        else:
+            replies = [question(entry) for entry in self.entries]
+        self._replies[question] = replies
+        return replies
+
+    def those(self, holds: Callable[[PlacedCriterion], object]) -> list[PlacedCriterion]:
+        """The criteria of which something holds."""
+        return list(compress(self.entries, self.each(holds)))
+
+    def gather(self, find: Callable[[PlacedCriterion], list[T]]) -> Iterable[T]:
+        """All that is found in the criteria, in order."""
+        return chain.from_iterable(filter(None, self.each(find)))
+
+
+_last_checklists: dict[tuple[int, str], Checklist] = {}
+"""By level number and language, that of the last such level that was checked."""
 
 
 @dataclass(frozen=True)
@@ -73,15 +119,18 @@ class LevelScope:
     level: Level
 
     @cached_property
+    def checklist(self) -> Checklist:
+        """The criteria, with what the last check learnt of those that have not changed since."""
+        key = (self.level.number, language())
+        checklist = _last_checklists.get(key)
+        if checklist is None or checklist.rubric is not self.level.rubric:
+            checklist = _last_checklists[key] = Checklist(self.level, checklist)
+        return checklist
+
+    @property
     def entries(self) -> list[PlacedCriterion]:
         """Every criterion in order."""
-        number, placed = self.level.number, {}
-        last = _last_placed.get((number, language()), {})
-        for criterion, _, path in self.level.items():
-            entry = last.get(path)
-            placed[path] = entry if entry and entry.criterion is criterion else PlacedCriterion(criterion, path, number)
-        _last_placed[number, language()] = placed
-        return list(placed.values())
+        return self.checklist.entries
 
     @cached_property
     def start(self) -> Tree:

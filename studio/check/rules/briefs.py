@@ -9,10 +9,10 @@ from itertools import islice
 from studio.base.language import t
 from studio.base.text import shorten
 from studio.check.doubts import DoubtedHit, untold
-from studio.check.rule import RULES, RuleHit
+from studio.check.rule import RULES, FindingPlace, RuleHit
 from studio.check.rules.files import NOT_SEARCHED
 from studio.check.rules.links import delivers
-from studio.check.scope import LevelScope
+from studio.check.scope import LevelScope, PlacedCriterion
 from studio.check.words import (
     fold,
     has_digit,
@@ -117,16 +117,18 @@ def check(scope: LevelScope) -> Iterator[RuleHit]:
             yield hit
 
 
+def _source_file(entry: PlacedCriterion) -> list[tuple[str | None, FindingPlace]]:
+    """The file from which a criterion takes its expected answer, if any, and the field that says so."""
+    source = entry.criterion.expected_from
+    return [(source if isinstance(source, str) else source.file, entry.at("expected_from"))] if source else []
+
+
 def _undeclared_links(scope: LevelScope) -> Iterator[RuleHit]:
     level = scope.level
     if scope.unread(scope.spec("reuses")):
         return
     declared = [name for link in level.spec.reuses for name in link.files]
-    sources = {
-        source if isinstance(source, str) else source.file: entry.at("expected_from")
-        for entry in scope.entries
-        if (source := entry.criterion.expected_from)
-    }
+    sources = dict(scope.checklist.gather(_source_file))
     makers = {name: below.number for below in scope.so_far[:-1] for name in below.spec.deliverables}
     for name, number in makers.items():
         if name in declared or name in level.inputs or name in level.spec.removes:
@@ -200,10 +202,7 @@ def changed_limits(scopes: list[LevelScope]) -> Iterator[DoubtedHit]:
     before: dict[tuple[str, ...], tuple[int, set[str]]] = {}
     for scope in scopes:
         now: dict[tuple[str, ...], tuple[int, set[str]]] = {}
-        for entry in scope.entries:
-            shape, limit = _limit_in(entry.criterion.target)
-            if not limit:
-                continue
+        for entry, shape, limit in scope.checklist.gather(_limit_in):
             now.setdefault(shape, (entry.level, set()))[1].add(limit)
             number, old = before.get(shape, (0, {limit}))
             spellings = (limit, limit.replace(",", ""))
@@ -221,9 +220,9 @@ def changed_limits(scopes: list[LevelScope]) -> Iterator[DoubtedHit]:
         before |= now
 
 
-@lru_cache(maxsize=2048)
-def _limit_in(target: str) -> tuple[tuple[str, ...], str]:
-    """A target's words without its numbers, and the limit or rate that it gives, if any."""
+def _limit_in(entry: PlacedCriterion) -> list[tuple[PlacedCriterion, tuple[str, ...], str]]:
+    """If a criterion's target gives a limit or a rate: its words without its numbers, and that figure."""
+    target = entry.criterion.target
     if has_digit(target) and (found := _LIMIT.search(target.lower())):
-        return tuple(token for token in tokens(target) if not has_digit(token)), found[1] or found[2]
-    return (), ""
+        return [(entry, tuple(token for token in tokens(target) if not has_digit(token)), found[1] or found[2])]
+    return []

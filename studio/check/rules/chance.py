@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from studio.base.language import later, t
 from studio.check.rule import RULES, FindingPlace, Rule, RuleHit
-from studio.check.scope import LevelScope
+from studio.check.scope import LevelScope, PlacedCriterion
 from studio.check.words import fold, vocabulary
 
 DEPENDS_ON_TODAY = RULES["depends-on-today"]
@@ -50,14 +50,23 @@ def check(scope: LevelScope) -> Iterator[RuleHit]:
             found = next((each for each in re.finditer(pattern, brief) if not _denied(brief, each.start())), None)
             if found and not _pinned(rule, scope):
                 yield _unsteady(rule, scope.brief(found.start()), found.group())
-    for entry in scope.entries:
-        if entry.locator and entry.locator.query:
-            yield from in_formula(entry.locator.query, entry.at("evidence", "query"))
-        elif not entry.typed:
-            said = " ".join(entry.expected).lower()
-            found = re.search(_TODAY, said) if "today" in said or "今" in said else None
-            if found and not _pinned(DEPENDS_ON_TODAY, scope):
-                yield _unsteady(DEPENDS_ON_TODAY, entry.at("expected"), found.group())
+    yield from scope.checklist.gather(_in_query)
+    of_today = list(scope.checklist.gather(_expects_today))
+    if of_today and not _pinned(DEPENDS_ON_TODAY, scope):
+        yield from of_today
+
+
+def _in_query(entry: PlacedCriterion) -> list[RuleHit]:
+    query = entry.locator and entry.locator.query
+    return list(in_formula(query, entry.at("evidence", "query"))) if query else []
+
+
+def _expects_today(entry: PlacedCriterion) -> list[RuleHit]:
+    if entry.typed or (entry.locator and entry.locator.query):
+        return []
+    said = " ".join(entry.expected).lower()
+    found = re.search(_TODAY, said) if "today" in said or "今" in said else None
+    return [_unsteady(DEPENDS_ON_TODAY, entry.at("expected"), found.group())] if found else []
 
 
 def in_script(text: str, place: FindingPlace) -> Iterator[RuleHit]:

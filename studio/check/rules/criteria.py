@@ -1,7 +1,7 @@
 """Rules about a checklist as a whole: that it is complete, and neither repeats nor contradicts itself."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator
 from functools import lru_cache
 
@@ -69,25 +69,36 @@ def check(scope: LevelScope) -> Iterator[RuleHit]:
         yield NO_CRITERIA.hit(scope.rubric("sections"), t("Every criterion is advisory."))
     yield from _incomplete(scope)
     yield from _overlaps(scope)
+    yield from _duplicate_ids(scope)
+    for entry in scope.checklist.those(_is_penalty):
+        yield NEEDS_REWORDING.hit(entry.at("target"), t("This came in as a penalty: it says what a bad answer does."))
+
+
+def _is_penalty(entry: PlacedCriterion) -> bool:
+    return bool(entry.criterion.reword)
+
+
+def _id(entry: PlacedCriterion) -> str:
+    return entry.criterion.id.strip()
+
+
+def _duplicate_ids(scope: LevelScope) -> Iterator[RuleHit]:
+    ids = scope.checklist.each(_id)
+    if len(set(ids)) == len(ids):
+        return
     seen: dict[str, PlacedCriterion] = {}
-    for entry in scope.entries:
-        id = entry.criterion.id.strip()
+    for id, entry in zip(ids, scope.entries, strict=True):
         if id and (first := seen.setdefault(id, entry)) is not entry:
             line = scope.ladder.line(f"{scope.level.name}/rubric.yaml", first.path)
             yield DUPLICATE_ID.hit(entry.at("id"), t("The id '{id}' is already used on line {line}.", id=id, line=line))
-        if entry.criterion.reword:
-            yield NEEDS_REWORDING.hit(
-                entry.at("target"), t("This came in as a penalty: it says what a bad answer does.")
-            )
 
 
-@once_each
-def _lacks(entry: PlacedCriterion) -> list[str]:
-    return lacking(entry.criterion)
+def _gaps(entry: PlacedCriterion) -> list[tuple[PlacedCriterion, str]]:
+    return [(entry, part) for part in lacking(entry.criterion)]
 
 
 def _incomplete(scope: LevelScope) -> Iterator[RuleHit]:
-    gaps = [(e, part) for e in scope.entries for part in _lacks(e) if not scope.unread(e.at(part))]
+    gaps = [(entry, part) for entry, part in scope.checklist.gather(_gaps) if not scope.unread(entry.at(part))]
     counts = Counter(part for _, part in gaps)
     if max(counts.values(), default=0) < 2:
         for entry, part in gaps:
@@ -105,7 +116,7 @@ def _incomplete(scope: LevelScope) -> Iterator[RuleHit]:
 
 def _overlaps(scope: LevelScope) -> list[RuleHit]:
     """Each criterion that repeats or contradicts an earlier one. Many repeats, as after an import, are one finding."""
-    hits = list(_clashes(scope))
+    hits = _clashes(scope)
     repeats = [hit for hit in hits if hit.rule is REPEATED_CRITERION]
     if len(repeats) <= _MOST_REPEATS_APART:
         return hits
@@ -114,26 +125,30 @@ def _overlaps(scope: LevelScope) -> list[RuleHit]:
     return [REPEATED_CRITERION.hit(repeats[0].place, message), *(h for h in hits if h.rule is not REPEATED_CRITERION)]
 
 
-def _clashes(scope: LevelScope) -> Iterator[RuleHit]:
-    first_of: dict[Hashable, PlacedCriterion] = {}
-    by_place: dict[Hashable, list[PlacedCriterion]] = {}
-    judged: list[PlacedCriterion] = []
-    for entry in scope.entries:
-        if not entry.typed:
-            judged.append(entry)
-        elif entry.locator and entry.expected:
-            by_place.setdefault(_place(entry), []).append(entry)
+def _clashes(scope: LevelScope) -> list[RuleHit]:
+    by_place: defaultdict[str, list[PlacedCriterion]] = defaultdict(list)
+    for place, entry in scope.checklist.gather(_typed_place):
+        by_place[place].append(entry)
+    hits: list[RuleHit] = []
     for group in by_place.values():
         if len(group) > 1:
-            yield from _at_one_place(group)
-    for entry in judged:
+            hits += _at_one_place(tuple(group))
+    first_of: dict[Hashable, PlacedCriterion] = {}
+    for entry in scope.checklist.those(_is_judged):
         if hit := _judged(entry, first_of):
-            yield hit
+            hits.append(hit)
+    return hits
 
 
-@once_each
-def _place(entry: PlacedCriterion) -> Hashable:
-    return fold(repr(list(vars(entry.locator).values())))
+def _is_judged(entry: PlacedCriterion) -> bool:
+    return not entry.typed
+
+
+def _typed_place(entry: PlacedCriterion) -> list[tuple[str, PlacedCriterion]]:
+    """Where a typed criterion looks, if it says so and says what it expects there."""
+    if not (entry.typed and entry.locator and entry.expected):
+        return []
+    return [(fold(repr(list(vars(entry.locator).values()))), entry)]
 
 
 @lru_cache(maxsize=1024)
@@ -149,19 +164,22 @@ def _contradicts(entry: PlacedCriterion, first: PlacedCriterion, *, sure: bool) 
     )
 
 
-def _at_one_place(group: list[PlacedCriterion]) -> Iterator[RuleHit]:
+@lru_cache(maxsize=256)
+def _at_one_place(group: tuple[PlacedCriterion, ...]) -> list[RuleHit]:
     """Typed criteria with one locator. Each makes claims; a claim met before, or its opposite, is a finding."""
     tests: dict[Hashable, PlacedCriterion] = {}
     claims: dict[Hashable, tuple[Hashable, PlacedCriterion]] = {}
+    hits = []
     for entry in group:
         if (first := tests.setdefault(_test(entry), entry)) is not entry:
-            yield _repeats(entry, first)
+            hits.append(_repeats(entry, first))
             continue
         for subject, claim in _claims(entry):
             earlier, first = claims.setdefault(subject, (claim, entry))
             if earlier != claim and not _may_agree(entry, first):
-                yield _contradicts(entry, first, sure=True)
+                hits.append(_contradicts(entry, first, sure=True))
                 break
+    return hits
 
 
 @once_each

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Mapping
 from functools import lru_cache
 from pathlib import Path
+from typing import NamedTuple
 
 from studio.base.files import Tree, stays_inside
 from studio.base.language import language, t
@@ -37,25 +38,13 @@ _TO_BE_MADE = re.compile(r"\b(?:add|create|make|new|write|put)\b|新增|新建|�
 
 def check(scope: LevelScope) -> Iterator[RuleHit]:
     """Criteria that look where nothing is, or that code cannot decide."""
-    looked_at: dict[tuple[str, str], bool] = {}
-    unknown: dict[str, list[str]] = {}
-    for entry in scope.entries:
-        criterion = entry.criterion
-        if entry.typed:
-            if not scope.partly_read(entry):
-                yield from _undecidable(entry)
-            yield from _unused_options(entry)
-        for field, locator in _locators(entry):
-            if locator.file and not looked_at.get((locator.file, locator.at)):
-                hit = _file(scope, entry, field, locator)
-                looked_at[locator.file, locator.at] = hit is None and not entry.traits.may_be_missing
-                if hit:
-                    yield hit
-        if isinstance(criterion.evidence, str) and not entry.typed and scope.level.spec.deliverables:
-            if criterion.evidence not in unknown:
-                unknown[criterion.evidence] = [name for _, name in unknown_names(scope, criterion.evidence)]
-            for name in unknown[criterion.evidence]:
-                yield _not_there(entry.at("evidence"), name, scope.end, sure=False)
+    for entry in scope.checklist.those(_undecidable):
+        if not scope.partly_read(entry):
+            yield from _undecidable(entry)
+    yield from scope.checklist.gather(_unused_options)
+    yield from _files(scope)
+    if scope.level.spec.deliverables:
+        yield from _files_in_directions(scope)
 
 
 def doubts(scope: LevelScope) -> Iterator[DoubtedHit]:
@@ -65,14 +54,54 @@ def doubts(scope: LevelScope) -> Iterator[DoubtedHit]:
         yield DoubtedHit(_not_there(scope.brief(offset), name, scope.end, sure=False), (), name)
 
 
-@once_each
-def _locators(entry: PlacedCriterion) -> list[tuple[str, Locator]]:
+class _FileRead(NamedTuple):
+    """A field in which a criterion names a file."""
+
+    file_and_time: tuple[str, str]
+    entry: PlacedCriterion
+    field: str
+    locator: Locator
+
+
+def _files_read(entry: PlacedCriterion) -> list[_FileRead]:
     source = source_of(entry.criterion) if entry.typed else None
-    return [(field, locator) for field, locator in (("evidence", entry.locator), ("expected_from", source)) if locator]
+    return [
+        _FileRead((locator.file, locator.at), entry, field, locator)
+        for field, locator in (("evidence", entry.locator), ("expected_from", source))
+        if locator and locator.file
+    ]
+
+
+def _files(scope: LevelScope) -> Iterator[RuleHit]:
+    sound: set[tuple[str, str]] = set()
+    for read in scope.checklist.gather(_files_read):
+        if read.file_and_time in sound:
+            continue
+        if hit := _file(scope, read.entry, read.field, read.locator):
+            yield hit
+        elif not read.entry.traits.may_be_missing:
+            sound.add(read.file_and_time)
+
+
+def _directions(entry: PlacedCriterion) -> list[tuple[PlacedCriterion, str]]:
+    """Where a judge is told in words to look."""
+    evidence = entry.criterion.evidence
+    return [(entry, evidence)] if isinstance(evidence, str) and not entry.typed else []
+
+
+def _files_in_directions(scope: LevelScope) -> Iterator[RuleHit]:
+    unknown: dict[str, list[str]] = {}
+    for entry, directions in scope.checklist.gather(_directions):
+        if directions not in unknown:
+            unknown[directions] = [name for _, name in unknown_names(scope, directions)]
+        for name in unknown[directions]:
+            yield _not_there(entry.at("evidence"), name, scope.end, sure=False)
 
 
 @once_each
 def _undecidable(entry: PlacedCriterion) -> list[RuleHit]:
+    if not entry.typed:
+        return []
     criterion, hits = entry.criterion, []
     for field, why in faults(criterion):
         # Other rules say it better where the field is empty, a placeholder or a path that leads out.
@@ -84,8 +113,9 @@ def _undecidable(entry: PlacedCriterion) -> list[RuleHit]:
     return hits
 
 
-@once_each
 def _unused_options(entry: PlacedCriterion) -> list[RuleHit]:
+    if not entry.typed:
+        return []
     criterion, hits = entry.criterion, []
     # The others would change what the criterion means, and are among its faults.
     for option in sorted(criterion.options.keys() - {"expected_from", "min", "max", "bound"}):

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from studio.base.language import later, t
-from studio.check.answers import CALLS_IT_THE_ANSWER, MOST_VALUES, ExpectedValue, has_too_many_values
+from studio.check.answers import CALLS_IT_THE_ANSWER, MOST_VALUES, ExpectedValue, answers_of, has_too_many_values
 from studio.check.rule import RULES, FindingPlace, Rule, RuleHit, some
 from studio.check.rules.files import NOT_SEARCHED
 from studio.check.scope import LevelScope
@@ -65,17 +65,19 @@ def rule_for(place: FindingPlace, level: int, *, in_brief: bool = False) -> Rule
 
 def check(scope: LevelScope, answers: list[ExpectedValue]) -> Iterator[RuleHit]:
     """Any level's answers in this level's brief, and its own in its section titles."""
-    yield from _in_brief(scope, answers)
-    for entry in filter(has_too_many_values, scope.entries):
+    own = answers_of(scope)
+    worded = [answer for answer in own if not answer.spellings]
+    yield from _in_brief(scope, answers, worded)
+    for entry in scope.checklist.those(has_too_many_values):
         yield NOT_SEARCHED.hit(
             entry.at("expected"),
             t("Only the first {most} numbers of this answer were looked for in what the agent sees.", most=MOST_VALUES),
             t("Split the criterion, or check a table against your answer."),
         )
-    own = [answer for answer in answers if answer.entry.level == scope.level.number]
     for index, section in enumerate(scope.level.rubric.sections):
         numbers = sieve(_ORDINAL.sub(" ", fold(section.title)))
-        if told := [answer for answer in own if _in_title(scope, answer, section.title, numbers)]:
+        candidates = own if numbers else worded
+        if told := [answer for answer in candidates if _in_title(scope, answer, section.title, numbers)]:
             values = some((answer.text for answer in told), 3)
             yield REVEALING_TITLE.hit(
                 scope.rubric("sections", index, "title")._replace(criterion=told[0].entry.criterion.id or None),
@@ -98,14 +100,14 @@ def _in_title(scope: LevelScope, answer: ExpectedValue, title: str, numbers: lis
     return is_a_choice and len(tokens(title)) > len(tokens(answer.text)) + 1
 
 
-def _in_brief(scope: LevelScope, answers: list[ExpectedValue]) -> Iterator[RuleHit]:
+def _in_brief(scope: LevelScope, answers: list[ExpectedValue], worded: list[ExpectedValue]) -> Iterator[RuleHit]:
+    """`worded` are this level's answers that are not numbers."""
     brief = fold(scope.level.brief)
     numbers, cued = set(sieve(brief)), CALLS_IT_THE_ANSWER.search(brief)
     by_spelling: dict[str, list[ExpectedValue]] = {}
     for answer in [each for each in answers if not numbers.isdisjoint(each.spellings)]:
         for spelling in answer.spellings:
             by_spelling.setdefault(spelling, []).append(answer)
-    worded = [each for each in answers if not each.spellings and each.entry.level == scope.level.number]
     quoted = [each for each in worded if each.is_date or (each.entry.typed and fold(each.text) in brief)]
     if not (by_spelling or quoted or cued):
         return

@@ -6,7 +6,7 @@ from studio.base.files import stays_inside
 from studio.base.language import t
 from studio.base.text import did_you_mean
 from studio.check.rule import RULES, FindingPlace, RuleHit, some
-from studio.check.scope import LevelScope
+from studio.check.scope import LevelScope, PlacedCriterion
 from studio.check.words import spaced
 from studio.ladder.model import Stakeholder
 from studio.ladder.state import matching, removed_by
@@ -107,7 +107,7 @@ def _stakeholder(scope: LevelScope) -> Iterator[RuleHit]:
     turns = {fact.id: fact.turn for fact in sorted(facts, key=lambda fact: -fact.turn)}
     if scope.unread(scope.spec("stakeholder", "facts")):
         return
-    for entry in scope.entries:
+    for entry in scope.checklist.those(_needs_facts):
         for index, id in enumerate(entry.criterion.needs):
             if id not in turns:
                 yield UNRELEASED_FACT.hit(
@@ -126,6 +126,10 @@ def _stakeholder(scope: LevelScope) -> Iterator[RuleHit]:
                     t("Release the fact in an earlier turn."),
                     sure=False,
                 )
+
+
+def _needs_facts(entry: PlacedCriterion) -> bool:
+    return bool(entry.criterion.needs)
 
 
 def _pool(scope: LevelScope, person: Stakeholder) -> Iterator[RuleHit]:

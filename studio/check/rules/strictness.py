@@ -25,33 +25,51 @@ _PRECISION = vocabulary("precision").split("|")
 
 def check(scope: LevelScope) -> Iterator[RuleHit]:
     """Strictness that no input could excuse."""
-    for entry in scope.entries:
-        if entry.traits.reads_as == "number" and entry.expected and (hit := _too_precise(scope, entry)):
+    for entry in scope.checklist.those(_demands_many_digits):
+        if hit := _too_precise(scope, entry):
             yield hit
-        if entry.typed and entry.locator and entry.locator.cell and (hit := _fixed_cell(scope, entry, entry.locator)):
+    for entry in scope.checklist.those(_names_a_cell):
+        if entry.locator and (hit := _fixed_cell(scope, entry, entry.locator)):
             yield hit
 
 
 def doubts(scope: LevelScope) -> Iterator[DoubtedHit]:
     """Sentences that criteria demand word for word, and that no brief gives. An input still may."""
-    for entry in scope.entries:
-        criterion = entry.criterion
-        worded = entry.traits.demands_words and entry.traits.expects is not Expects.ITEMS
-        if worded and not (criterion.expected_from or criterion.advisory):
-            yield from _sentences(scope, entry)
+    for entry in scope.checklist.those(_demands_wording):
+        yield from _sentences(scope, entry)
+
+
+def _demands_wording(entry: PlacedCriterion) -> bool:
+    worded = entry.traits.demands_words and entry.traits.expects is not Expects.ITEMS
+    return worded and not (entry.criterion.expected_from or entry.criterion.advisory)
+
+
+def _names_a_cell(entry: PlacedCriterion) -> bool:
+    return bool(entry.typed and entry.locator and entry.locator.cell)
+
+
+def _fraction(entry: PlacedCriterion, found: re.Match[str]) -> str:
+    """The decimals of the expected number that an answer has to match."""
+    fraction, decimals = found[2].rstrip("0"), entry.criterion.decimals
+    return fraction if decimals is None else fraction[: max(0, decimals - (2 if found[3] else 0))]
+
+
+def _demands_many_digits(entry: PlacedCriterion) -> bool:
+    criterion = entry.criterion
+    found = _DECIMALS.search(entry.expected[0]) if entry.traits.reads_as == "number" and entry.expected else None
+    if not found or criterion.tolerance or criterion.min or criterion.max or criterion.expected_from:
+        return False
+    fraction = _fraction(entry, found)
+    digits = ((found[1] or "").replace(",", "") + fraction).lstrip("0")
+    return len(fraction) > 2 and len(digits) >= 5
 
 
 def _too_precise(scope: LevelScope, entry: PlacedCriterion) -> RuleHit | None:
-    criterion, written = entry.criterion, entry.expected[0]
+    written = entry.expected[0]
     found = _DECIMALS.search(written)
-    if not found or criterion.tolerance or criterion.min or criterion.max or criterion.expected_from:
+    if not found or (entry.criterion.decimals is not None and not untold(scope, _PRECISION)):
         return None
-    fraction = found[2].rstrip("0")
-    if criterion.decimals is not None:
-        fraction = fraction[: max(0, criterion.decimals - (2 if found[3] else 0))]
-    digits = ((found[1] or "").replace(",", "") + fraction).lstrip("0")
-    if len(fraction) <= 2 or len(digits) < 5 or (criterion.decimals is not None and not untold(scope, _PRECISION)):
-        return None
+    fraction = _fraction(entry, found)
     counts = (str(len(fraction)), _COUNTS[min(len(fraction), 6)])
     if not untold(scope, [f"{count} {unit}" for count in counts for unit in ("decimal", "位小数")]):
         return None

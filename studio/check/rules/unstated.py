@@ -3,13 +3,14 @@
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import lru_cache
 
 from studio.base.language import t
 from studio.base.text import shorten
 from studio.check.batch import ScannedFile
 from studio.check.doubts import DoubtedHit, untold
-from studio.check.rule import RULES, FindingPlace
-from studio.check.scope import LevelScope, PlacedCriterion, once_each
+from studio.check.rule import RULES
+from studio.check.scope import LevelScope, PlacedCriterion
 from studio.check.words import fold, has_digit, quoted_parts, share, stem, terms, tokens, vocabulary, word_set
 from studio.ladder.kinds import Expects
 from studio.ladder.model import Criterion, alternatives, listed
@@ -34,33 +35,33 @@ _SELF_EVIDENT = terms(vocabulary("self-evident"))
 
 def doubts(scope: LevelScope) -> Iterator[DoubtedHit]:
     """What criteria demand and no brief gives. An input still may."""
-    named: set[tuple[str, ...]] = set()
-    for entry in scope.entries:
-        criterion = entry.criterion
-        if criterion.source:
-            yield from _source(scope, entry, criterion.source)
-        if criterion.advisory:
-            continue
-        if entry.typed and entry.locator and not criterion.else_:
-            yield from _names(scope, entry, named)
-        said, cues = _said(entry)
+    for entry, source in scope.checklist.gather(_cited):
+        yield from _source(scope, entry, source)
+    yield from _names(scope)
+    for entry, said, cues in scope.checklist.gather(_cued):
         if not cues.isdisjoint(_FORMAT_CUES):
             yield from _format(scope, entry, said)
         if not cues.isdisjoint(_EXCLUSION_CUES):
             yield from _exclusion(scope, entry, said)
 
 
-@once_each
-def _said(entry: PlacedCriterion) -> tuple[str, frozenset[str]]:
-    """Its words, and the cues among them."""
+def _cited(entry: PlacedCriterion) -> list[tuple[PlacedCriterion, str]]:
+    return [(entry, entry.criterion.source)] if entry.criterion.source else []
+
+
+def _cued(entry: PlacedCriterion) -> list[tuple[PlacedCriterion, str, frozenset[str]]]:
+    """A criterion that counts and has a cue among its words: with those words, and the cues."""
     target = entry.criterion.target
     said = fold(target if entry.typed else "\n".join([target, *entry.expected]))
-    return said, _CUES.intersection(tokens(said))
+    cues = _CUES.intersection(tokens(said))
+    return [(entry, said, cues)] if cues and not entry.criterion.advisory else []
 
 
-@once_each
-def _looked_for(entry: PlacedCriterion) -> list[tuple[str, tuple[str, ...]]]:
-    return names_looked_for(entry.criterion)
+def _looked_for(entry: PlacedCriterion) -> list[tuple[PlacedCriterion, str, tuple[str, ...]]]:
+    criterion = entry.criterion
+    if not entry.typed or criterion.advisory or criterion.else_:
+        return []
+    return [(entry, key, names) for key, names in names_looked_for(criterion)]
 
 
 def _source(scope: LevelScope, entry: PlacedCriterion, source: str) -> Iterator[DoubtedHit]:
@@ -74,13 +75,14 @@ def _source(scope: LevelScope, entry: PlacedCriterion, source: str) -> Iterator[
             return
 
 
-def _names(scope: LevelScope, entry: PlacedCriterion, named: set[tuple[str, ...]]) -> Iterator[DoubtedHit]:
+def _names(scope: LevelScope) -> Iterator[DoubtedHit]:
     """Each name once a level, since one sentence in the brief mends every criterion that uses it."""
-    for key, names in _looked_for(entry):
+    named: set[tuple[str, ...]] = set()
+    for entry, key, names in scope.checklist.gather(_looked_for):
         if names not in named:
             named.add(names)
-            place = entry.at(key) if key in ("by", "columns", "expected") else entry.at("evidence", key)
-            yield from _name(scope, place, names)
+            if untold(scope, names):
+                yield _unstated_name(entry, key, names)
 
 
 def names_looked_for(criterion: Criterion) -> list[tuple[str, tuple[str, ...]]]:
@@ -107,12 +109,11 @@ def names_looked_for(criterion: Criterion) -> list[tuple[str, tuple[str, ...]]]:
     return [(key, tuple(spellings)) for key, spellings in uses if any(spellings)]
 
 
-def _name(scope: LevelScope, place: FindingPlace, names: tuple[str, ...]) -> Iterator[DoubtedHit]:
-    if untold(scope, names):
-        hit = UNSTATED_NAME.hit(
-            place, t("This looks for '{name}', a name that no brief or input gives.", name=names[0])
-        )
-        yield DoubtedHit(hit, names)
+@lru_cache(maxsize=1024)
+def _unstated_name(entry: PlacedCriterion, key: str, names: tuple[str, ...]) -> DoubtedHit:
+    place = entry.at(key) if key in ("by", "columns", "expected", "check") else entry.at("evidence", key)
+    hit = UNSTATED_NAME.hit(place, t("This looks for '{name}', a name that no brief or input gives.", name=names[0]))
+    return DoubtedHit(hit, names)
 
 
 def header_doubts(scope: LevelScope, references: list[ScannedFile]) -> Iterator[DoubtedHit]:
@@ -134,7 +135,9 @@ def header_doubts(scope: LevelScope, references: list[ScannedFile]) -> Iterator[
             if keys <= headers.keys():
                 for header in (name for folded, name in headers.items() if folded not in keys):
                     # The grader finds a column whatever unit follows its name.
-                    yield from _name(scope, entry.at("check"), (re.split(r"(?<=.)[(（]", header)[0].strip(),))
+                    names = (re.split(r"(?<=.)[(（]", header)[0].strip(),)
+                    if untold(scope, names):
+                        yield _unstated_name(entry, "check", names)
                 break
 
 

@@ -7,7 +7,7 @@ from studio.base.language import t
 from studio.base.text import shorten
 from studio.check.phrasing import demands, says_little, taste_word, withholds_value
 from studio.check.rule import RULES, FindingPlace, RuleHit, some
-from studio.check.scope import LevelScope, PlacedCriterion, once_each
+from studio.check.scope import LevelScope, PlacedCriterion
 from studio.check.words import unquoted, vocabulary
 from studio.ladder.finding import Severity
 from studio.ladder.ladder import Ladder
@@ -36,10 +36,9 @@ def check(scope: LevelScope) -> Iterator[RuleHit]:
     texts += [(link.what, scope.spec("reuses", at, "what")) for at, link in enumerate(level.spec.reuses)]
     texts += [(each.title, scope.rubric("sections", at, "title")) for at, each in enumerate(level.rubric.sections)]
     yield from filter(None, (_placeholder(text, place) for text, place in texts))
-    yield from filter(None, map(_worst_wording, scope.entries))
+    yield from filter(None, scope.checklist.each(_worst_wording))
 
 
-@once_each
 def _worst_wording(entry: PlacedCriterion) -> RuleHit | None:
     return _unfilled(entry) or _worded(entry)
 
