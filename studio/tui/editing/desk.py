@@ -134,7 +134,8 @@ class Desk:
 
     def _after_save(self) -> None:
         self._ask_about_clashes()
-        self.redraw()
+        # The saved level is read afresh, and the rules know none of its criteria. Else the next key would pay for that.
+        self.checks.recheck()
 
     def _ask_about_clashes(self) -> None:
         if self.draft.clashes and self._screen.is_active:

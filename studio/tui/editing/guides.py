@@ -14,6 +14,7 @@ from studio.tui.editing.notes import counted, next_up
 from studio.tui.editing.pages.page import EditorPage
 from studio.tui.editing.places import LEVEL_TABS, EditorPlace, Tab, steps_of
 from studio.tui.shell.actions import action
+from studio.tui.shell.lines import KeepsLines
 from studio.tui.shell.rows import Row, Rows
 from studio.tui.shell.screen import spread
 from studio.tui.shell.text import MUTED, Mark, line, plain
@@ -69,7 +70,7 @@ class OutlinePane(Rows[Tab | int]):
         self.desk.go(self._place())
 
 
-class TabLine(Widget):
+class TabLine(KeepsLines, Widget):
     """A level's tabs, each of which can be clicked."""
 
     ALLOW_SELECT = False
@@ -118,14 +119,14 @@ def _tab_name(tab: Tab, level: Level) -> str:
     return f"{t(tab.value)} ({count})" if count else t(tab.value)
 
 
-class Hint(Widget):
+class Hint(KeepsLines, Widget):
     """Its top edge counts the problems."""
 
     ALLOW_SELECT = False
 
     def __init__(self, desk: Desk) -> None:
         super().__init__()
-        self.desk = desk
+        self.desk, self.auto_links = desk, False
         self._text = self._tally = Content()
 
     def show(self, page: EditorPage | None) -> None:
@@ -140,6 +141,8 @@ class Hint(Widget):
             self.border_title = self._tally = tally
 
     def render(self) -> Content:
+        if self._text.cell_length <= self.size.width and "\n" not in self._text.plain:
+            return self._text
         first, *rest = self._text.wrap(self.size.width) or [self._text]
         if len(rest) < 2:
             return self._text

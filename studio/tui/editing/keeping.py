@@ -47,6 +47,9 @@ class Autosave:
         self._after_save, self._after_outside_edit = after_save, after_outside_edit
         self._saved_at = self._trouble = ""
         self._pause: Worker[None] | None = None
+        self._due: float | None = None
+        """When the pause will have lasted long enough, while a save waits for that."""
+        self._after_quiet: tuple[Callable[[], None], int] = (lambda: None, 0)
         self._watching = False
 
     @property
@@ -75,18 +78,24 @@ class Autosave:
 
     def save_at_pause(self, then: Callable[[], None], pauses_later: int) -> None:
         """Save once no key has been typed for a moment, and call `then` if the quiet lasts so many pauses more."""
+        is_waiting = self._due is not None
+        self._due, self._after_quiet = time.monotonic() + PAUSE, (then, pauses_later)
+        # Most keys only move the time, since starting a worker for each would hold up its frame.
+        if not is_waiting:
+            if self._pause:
+                self._pause.cancel()
+            self._pause = self.screen.run_worker(self._wait_and_save, group="autosave")
 
-        async def wait_and_save() -> None:
-            await asyncio.sleep(PAUSE)
-            while self.screen.studio.keyboard.waiting:
-                await asyncio.sleep(PAUSE)
-            self.save()
-            await asyncio.sleep(pauses_later * PAUSE)
-            then()
-
-        if self._pause:
-            self._pause.cancel()
-        self._pause = self.screen.run_worker(wait_and_save, group="autosave")
+    async def _wait_and_save(self) -> None:
+        while self._due and (left := self._due - time.monotonic()) > 0:
+            await asyncio.sleep(left)
+            if self.screen.studio.keyboard.waiting:
+                self._due = time.monotonic() + PAUSE
+        self._due = None
+        self.save()
+        then, pauses_later = self._after_quiet
+        await asyncio.sleep(pauses_later * PAUSE)
+        then()
 
     def save(self) -> None:
         """Save what was typed. A failure is said once, and shows in the header until a save works."""

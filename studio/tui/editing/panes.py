@@ -15,6 +15,7 @@ from studio.tui.editing.pages.reuse import GridPage, ReusePage
 from studio.tui.editing.pages.stakeholder import StakeholderPage
 from studio.tui.editing.places import EditorPlace, Tab
 from studio.tui.editing.problems import NoteList
+from studio.tui.fields.form import TextBox
 from studio.tui.fields.marks import stage_name
 from studio.tui.shell.screen import StudioScreen
 from studio.tui.shell.text import Mark, line
@@ -123,7 +124,9 @@ class EditorPanes(StudioScreen[None]):
 
     def _show_hint(self) -> None:
         self.hint.show(self.page if self.has_class("-in-work") else None)
-        self.refresh_keys()
+        # Text that is typed changes no action in the footer, and the save that follows it draws everything again.
+        if not (self.desk.draft.unsaved and isinstance(self.focused, TextBox)):
+            self.refresh_keys()
 
     def unsaved_work(self) -> str:
         self.desk.autosave.save()

@@ -3,9 +3,8 @@
 import asyncio
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from threading import Event
-
-from textual.timer import Timer
 
 from studio.author.drafting.draft import Draft
 from studio.base.errors import Cancelled
@@ -24,20 +23,22 @@ class BackgroundProof:
 
     def __init__(self, draft: Draft, screen: Framed[None], *, after_proof: Callable[[], None]) -> None:
         self.draft, self.screen, self._after_proof = draft, screen, after_proof
-        self._timer: Timer | None = None
+        self._timer: asyncio.TimerHandle | None = None
         self._stopping = Event()
         self._turn = asyncio.Lock()
 
     def edited(self) -> None:
         """Give up the proof of the ladder as it was, and begin again after a rest."""
         self.stop()
-        self._timer = self.screen.set_timer(REST, lambda: self.screen.studio.attempt(self._prove))
+        # One of Textual's timers is a task of its own, which every key would start and cancel.
+        begin = partial(self.screen.call_later, self.screen.studio.attempt, self._prove)
+        self._timer = asyncio.get_running_loop().call_later(REST, begin)
 
     def stop(self) -> None:
         """Ask the proof to stop. What it has worked out is kept for the next."""
         self._stopping.set()
         if self._timer:
-            self._timer.stop()
+            self._timer.cancel()
 
     async def hand_over(self) -> None:
         """Stop, and wait until another proof can carry on from this one."""

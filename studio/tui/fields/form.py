@@ -18,6 +18,8 @@ from studio.tui.fields.help import example_of, label_of, meaning_of
 from studio.tui.fields.specs import Record, Spec
 from studio.tui.shell.dialogs import choose
 from studio.tui.shell.forms import Chooser
+from studio.tui.shell.keyboard import DirectField
+from studio.tui.shell.lines import KeepsLines
 from studio.tui.shell.rows import Row
 from studio.tui.shell.text import Mark, line
 
@@ -32,14 +34,24 @@ def _step(field: Widget, by: int) -> None:
         (field.screen.focus_next if by > 0 else field.screen.focus_previous)()
 
 
-class TextBox(TextArea):
+class _FieldLabel(KeepsLines, Static):
+    """A field's name, with the mark of what is said about it."""
+
+    def __init__(self) -> None:
+        super().__init__(classes="label")
+        self.auto_links = False
+
+
+class TextBox(KeepsLines, DirectField, TextArea):
     """Text that wraps and grows. Enter, ↑ and ↓ leave it where a spreadsheet's cell would be left."""
 
     def __init__(self, typed: Callable[[str], None], placeholder: str = "") -> None:
         super().__init__(compact=True, highlight_cursor_line=False, placeholder=line(placeholder))
         self.typed = typed
         self.shape = specs.TEXT
-        self.cursor_blink = False
+        self.cursor_blink = self.auto_links = False
+        # `typed` tells of every change, and these would each climb through every widget that holds the field.
+        self.disable_messages(TextArea.Changed, TextArea.SelectionChanged)
 
     def hold(self, value: Any, shape: specs.Shape) -> None:
         """Show a stored value, unless what is typed already means it: the cursor and a half-typed line stay."""
@@ -50,6 +62,14 @@ class TextBox(TextArea):
             # Text that scrolls shows from its start. In the rest, typing carries on at the end.
             long = shape is specs.DOCUMENT or len(text) > 300 or text.count("\n") >= 8
             self.selection = self.selection.cursor((0, 0) if long else self.document.end)
+
+    def type_key(self, key: events.Key) -> None:
+        if key.key == "backspace":
+            self.action_delete_left()
+        elif key.key == "delete":
+            self.action_delete_right()
+        elif key.character:
+            self.replace(key.character, *self.selection, maintain_selection_offset=False)
 
     def edit(self, edit: Edit) -> EditResult:
         result = super().edit(edit)
@@ -127,15 +147,16 @@ class RecordForm(VerticalScroll, can_focus=False, inherit_bindings=False):
             label.update((mark() if mark else line(" ")) + " " + line(label_of(spec)), layout=False)
         if isinstance(field, TextBox):
             field.hold(value, spec.shape_in(self.record))
-            good = example_of(spec.as_described(self.record), "good")
-            field.placeholder = line(good and t("e.g. {example}", example=good))
+            if not field.text.strip():
+                good = example_of(spec.as_described(self.record), "good")
+                field.placeholder = line(good and t("e.g. {example}", example=good))
         else:
             field.show(self.choices(spec), as_text(spec.info.default if value is None else value))
 
     def _make(self, spec: Spec) -> tuple[Static, TextBox | Chooser]:
         field = TextBox(lambda text: self._report(spec, text)) if spec.shape else Chooser(label_of(spec), ())
         following = (self._made[each][0] for each in self.specs[self.specs.index(spec) :] if each in self._made)
-        made = (Static(classes="label"), field)
+        made = (_FieldLabel(), field)
         self.mount(*made, before=next(following, None))
         self._made[spec] = made
         return made

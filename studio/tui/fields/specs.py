@@ -4,6 +4,7 @@ import re
 import tomllib
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -111,7 +112,7 @@ _LOCATORS = ("evidence", "expected_from")
 FORMS = tomllib.loads(Path(__file__).with_name("forms.toml").read_text("utf-8"))
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Spec:
     """One field. It is shown when it is `usual` for the record, has a value, or was asked for."""
 
@@ -124,12 +125,12 @@ class Spec:
     within: str = ""
     """The locator that this is a part of: 'evidence' or 'expected_from'."""
 
-    @property
+    @cached_property
     def path(self) -> tuple[str, ...]:
         """Where it is in the record."""
         return (self.within, self.key) if self.within else (self.key,)
 
-    @property
+    @cached_property
     def info(self) -> FieldInfo:
         """The model's description of it."""
         return next(info for name, info in self.model.model_fields.items() if (info.alias or name) == self.key)

@@ -18,6 +18,7 @@ from studio.base.text import printable
 from studio.tui.shell.actions import action
 from studio.tui.shell.dialogs import choose
 from studio.tui.shell.jobs import run_job
+from studio.tui.shell.lines import KeepsLines
 from studio.tui.shell.rows import Row
 from studio.tui.shell.screen import Dialog, spread
 from studio.tui.shell.text import MUTED, Mark, line, plain
@@ -27,7 +28,7 @@ T = TypeVar("T")
 Answers = dict[str, str]
 
 
-class Chooser(Widget, can_focus=True):
+class Chooser(KeepsLines, Widget, can_focus=True):
     """One value out of several, on one line. Space lists them with what each means; ← and → step through them."""
 
     ALLOW_SELECT = False

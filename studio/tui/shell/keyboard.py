@@ -16,7 +16,7 @@ from textual import events
 from textual.app import App
 from textual.driver import Driver
 
-from studio.tui.shell.actions import is_text_field
+from studio.tui.shell.actions import is_text_field, offer_for
 
 PATIENCE = 1.0
 """Seconds to wait for a widget that is busy, or that was removed with our marker still in its queue."""
@@ -40,6 +40,14 @@ def with_plain_keys(driver: type[Driver]) -> type[Driver]:
     return type(driver.__name__, (driver,), {"write": write})
 
 
+class DirectField:
+    """A text field whose typing has its whole effect at once, so that it need not be passed along and waited for."""
+
+    def type_key(self, key: events.Key) -> None:
+        """Take a character, Backspace or Delete."""
+        raise NotImplementedError
+
+
 class Keyboard:
     """A queue of keys and pastes, each handled once the one before it has had its effect."""
 
@@ -54,10 +62,21 @@ class Keyboard:
         return 0 if self.waiting else time.monotonic() - self._last
 
     def take(self, event: events.Event, handle: _Handler) -> None:
-        """Queue a key or a paste."""
+        """Queue a key or a paste, unless it can be typed at once."""
+        if isinstance(event, events.Key) and (field := self._ready_for(event)):
+            self._last = time.monotonic()
+            field.type_key(event)
+            return
         self.waiting.append(event)
         if len(self.waiting) == 1:
             self.app.run_worker(self._hand_on(handle), group="keyboard")
+
+    def _ready_for(self, key: events.Key) -> DirectField | None:
+        """The field that a key only types in, if it would overtake nothing there, such as a click."""
+        field = self.app.focused
+        if self.waiting or not isinstance(field, DirectField) or field.message_queue_size or not field.is_mounted:
+            return None
+        return field if self._only_types(key) and not offer_for(self.app, key) else None
 
     async def _hand_on(self, handle: _Handler) -> None:
         while self.waiting:

@@ -13,6 +13,7 @@ from textual.widget import Widget
 from textual.widgets import OptionList
 
 from studio.tui.shell.actions import ActionOffer, action, by_key, offers
+from studio.tui.shell.lines import KeepsLines
 from studio.tui.shell.text import DISABLED, line
 from studio.tui.shell.workbench import Acted, Workbench, studio_of
 
@@ -33,7 +34,7 @@ def spread(left: Content, right: Content, width: int) -> Content:
     return Content.assemble(left, " " * (width - left.cell_length - right.cell_length), right)
 
 
-class HeaderLine(Widget):
+class HeaderLine(KeepsLines, Widget):
     """Where the user is, and how things stand."""
 
     ALLOW_SELECT = False
@@ -49,7 +50,7 @@ class HeaderLine(Widget):
         return spread(Content(" › ").join([*head, *tail]), self.state, width)
 
 
-class KeyLine(Widget):
+class KeyLine(KeepsLines, Widget):
     """The main actions with their keys. Each can be clicked."""
 
     ALLOW_SELECT = False

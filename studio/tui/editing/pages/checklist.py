@@ -8,12 +8,13 @@ from textual.content import Content
 
 from studio.author.restating import restated
 from studio.author.ticks import tick_on
-from studio.base.language import later, speaking, t, tn
+from studio.base.language import language, later, speaking, t, tn
 from studio.check.rules.criteria import lacking
 from studio.ladder.edit import fresh_id
 from studio.ladder.finding import FieldPath
 from studio.ladder.model import Check, Criterion
 from studio.prove.proof import CriterionState
+from studio.tui.editing.desk import Desk
 from studio.tui.editing.pages.lists import ListPage
 from studio.tui.editing.places import Tab
 from studio.tui.fields import specs
@@ -52,6 +53,14 @@ class _Typing(NamedTuple):
     before: dict[str, Any]
 
 
+class _Listed(NamedTuple):
+    """A criterion's row, and what it was made from."""
+
+    criterion: Criterion
+    mark: Mark | None
+    row: Row[FieldPath]
+
+
 class ChecklistPage(ListPage):
     """Sections, each followed by its criteria."""
 
@@ -63,6 +72,13 @@ class ChecklistPage(ListPage):
         "The agent never sees the checklist, and passes only if it meets every criterion. Make each test one thing."
     )
     _typing: _Typing | None = None
+
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(desk)
+        self._listed: dict[int, _Listed] = {}
+        """The criteria's rows by number, so that a key makes only one anew."""
+        self._listed_by: object = None
+        """What all of those rows depend on."""
 
     @property
     def criterion(self) -> Criterion | None:
@@ -94,23 +110,27 @@ class ChecklistPage(ListPage):
         return f"{ways}\n{t('F6 carries over an earlier checklist, with new values.')}" if _can_carry(self) else ways
 
     def list_rows(self) -> list[Row[FieldPath]]:
-        marks, proof = self.marks(4), self.draft.fresh_proof
-        proved = proof and proof.level(self.level.number)
+        level, marks, proof = self.level, self.marks(4), self.draft.fresh_proof
+        proved = proof and proof.level(level.number)
         states = {each.id: each.state for each in proved.criteria} if proved else {}
-        held = self.desk.checks.held.get(self.level.number)
+        held = self.desk.checks.held.get(level.number)
+        basis = (states, held, [len(section.criteria) for section in level.rubric.sections])
+        known = self._listed if basis == self._listed_by else {}
+        self._listed, self._listed_by = known, basis
         rows: list[Row[FieldPath]] = []
         number = 0
-        for s, section in enumerate(self.level.rubric.sections):
-            title = line(section.title or t("(untitled section)"), "bold $text-primary")
-            mark = marks.get(("sections", s, "title"))
-            count = tn(len(section.criteria), "{n} criterion", "{n} criteria")
-            rows.append(Row(("sections", s), mark.before(title) if mark else title, count))
+        for s, section in enumerate(level.rubric.sections):
+            rows.append(
+                _section_row(s, section.title, len(section.criteria), marks.get(("sections", s, "title")), language())
+            )
             for c, criterion in enumerate(section.criteria):
                 number += 1
                 path = ("sections", s, "criteria", c)
-                rows.append(
-                    _row(path, number, criterion, marks.get(path), _standing(criterion, states.get(criterion.id), held))
-                )
+                mark, listed = marks.get(path), known.get(number)
+                if listed is None or listed.criterion is not criterion or listed.mark is not mark:
+                    row = _row(path, number, criterion, mark, _standing(criterion, states.get(criterion.id), held))
+                    listed = known[number] = _Listed(criterion, mark, row)
+                rows.append(listed.row)
         return rows
 
     def copy_of(self, record: dict[str, Any], taken: set[str]) -> dict[str, Any]:
@@ -267,6 +287,13 @@ def _standing(criterion: Criterion, proof: CriterionState | None, held: "HeldLev
     return Mark.WAITING, t(_PROOF_WORDS[proof]) if proof else t("not tried") if criterion.check.typed else t(
         "not ticked"
     )
+
+
+@lru_cache(maxsize=256)
+def _section_row(index: int, title: str, size: int, mark: Mark | None, spoken: str) -> Row[FieldPath]:
+    """The language is an argument only so that it is part of the key."""
+    text = line(title or t("(untitled section)"), "bold $text-primary")
+    return Row(("sections", index), mark.before(text) if mark else text, tn(size, "{n} criterion", "{n} criteria"))
 
 
 def _row(
