@@ -70,12 +70,7 @@ def check(scope: LevelScope) -> Iterator[RuleHit]:
     yield from _incomplete(scope)
     yield from _overlaps(scope)
     yield from _duplicate_ids(scope)
-    for entry in scope.checklist.those(_is_penalty):
-        yield NEEDS_REWORDING.hit(entry.at("target"), t("This came in as a penalty: it says what a bad answer does."))
-
-
-def _is_penalty(entry: PlacedCriterion) -> bool:
-    return bool(entry.criterion.reword)
+    yield from scope.checklist.gather(_penalty)
 
 
 def _id(entry: PlacedCriterion) -> str:
@@ -91,6 +86,12 @@ def _duplicate_ids(scope: LevelScope) -> Iterator[RuleHit]:
         if id and (first := seen.setdefault(id, entry)) is not entry:
             line = scope.ladder.line(f"{scope.level.name}/rubric.yaml", first.path)
             yield DUPLICATE_ID.hit(entry.at("id"), t("The id '{id}' is already used on line {line}.", id=id, line=line))
+
+
+def _penalty(entry: PlacedCriterion) -> list[RuleHit]:
+    if not entry.criterion.reword:
+        return []
+    return [NEEDS_REWORDING.hit(entry.at("target"), t("This came in as a penalty: it says what a bad answer does."))]
 
 
 def _gaps(entry: PlacedCriterion) -> list[tuple[PlacedCriterion, str]]:

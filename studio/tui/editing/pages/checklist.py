@@ -8,7 +8,7 @@ from textual.content import Content
 
 from studio.author.restating import restated
 from studio.author.ticks import tick_on
-from studio.base.language import language, later, speaking, t, tn
+from studio.base.language import later, speaking, t, tn
 from studio.check.rules.criteria import lacking
 from studio.ladder.edit import fresh_id
 from studio.ladder.finding import FieldPath
@@ -120,9 +120,10 @@ class ChecklistPage(ListPage):
         rows: list[Row[FieldPath]] = []
         number = 0
         for s, section in enumerate(level.rubric.sections):
-            rows.append(
-                _section_row(s, section.title, len(section.criteria), marks.get(("sections", s, "title")), language())
-            )
+            title = line(section.title or t("(untitled section)"), "bold $text-primary")
+            mark = marks.get(("sections", s, "title"))
+            count = tn(len(section.criteria), "{n} criterion", "{n} criteria")
+            rows.append(Row(("sections", s), mark.before(title) if mark else title, count))
             for c, criterion in enumerate(section.criteria):
                 number += 1
                 path = ("sections", s, "criteria", c)
@@ -287,13 +288,6 @@ def _standing(criterion: Criterion, proof: CriterionState | None, held: "HeldLev
     return Mark.WAITING, t(_PROOF_WORDS[proof]) if proof else t("not tried") if criterion.check.typed else t(
         "not ticked"
     )
-
-
-@lru_cache(maxsize=256)
-def _section_row(index: int, title: str, size: int, mark: Mark | None, spoken: str) -> Row[FieldPath]:
-    """The language is an argument only so that it is part of the key."""
-    text = line(title or t("(untitled section)"), "bold $text-primary")
-    return Row(("sections", index), mark.before(text) if mark else text, tn(size, "{n} criterion", "{n} criteria"))
 
 
 def _row(
