@@ -1,10 +1,12 @@
 """A file as plain, immutable values. `dataclasses.replace` makes a changed copy that shares the rest."""
 
 import re
-from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date, datetime, time
 from decimal import Decimal
+from itertools import accumulate, chain
+from math import isqrt
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, Self, TypeVar
 
@@ -13,6 +15,7 @@ from studio.evidence.charts import Chart
 
 BYTE_ORDER_MARK = "\ufeff"
 SAMPLE_LENGTH = 64_000
+_SHORTEST_BATCH = 64
 
 
 class SavedForm(NamedTuple):
@@ -135,6 +138,35 @@ class Remembering:
 
 
 @dataclass(frozen=True)
+class RowBatch(Remembering):
+    """Neighbouring rows, which a sheet shares with each copy that leaves them as they are.
+
+    So it may remember only what follows from its rows alone, wherever they stand and whatever else the file holds.
+    """
+
+    rows: tuple[Row, ...]
+
+    @property
+    def width(self) -> int:
+        """The length of its longest row."""
+        return self.once("width", lambda: max(map(len, self.rows)))
+
+
+def batch_length(rows: int) -> int:
+    """A copy reads one batch again and looks the others up, so both their length and their number are kept small."""
+    return max(isqrt(rows), _SHORTEST_BATCH)
+
+
+def _in_batches(rows: tuple[Row, ...], length: int) -> list[RowBatch]:
+    return [RowBatch(rows[first : first + length]) for first in range(0, len(rows), length)]
+
+
+def _by_first_row(batches: Sequence[RowBatch]) -> dict[int, RowBatch]:
+    firsts = accumulate((len(batch.rows) for batch in batches), initial=0)
+    return dict(zip(firsts, batches, strict=False))
+
+
+@dataclass(frozen=True)
 class Sheet(Remembering):
     """A grid from A1: a worksheet, a CSV, a database's table or a table in a document. Indexes start at 0."""
 
@@ -160,7 +192,12 @@ class Sheet(Remembering):
     @property
     def width(self) -> int:
         """The number of columns."""
-        return self.once("width", lambda: max(map(len, self.rows), default=0))
+        return self.once("width", lambda: max((batch.width for batch in self.batches.values()), default=0))
+
+    @property
+    def batches(self) -> Mapping[int, RowBatch]:
+        """All its rows in order, by the index of each batch's first."""
+        return self.once("batches", lambda: _by_first_row(_in_batches(self.rows, batch_length(len(self.rows)))))
 
     def cell(self, row: int, column: int) -> Cell:
         """The cell there, or a blank."""
@@ -180,7 +217,23 @@ class Sheet(Remembering):
         """A copy with one cell of an existing row replaced."""
         old = self.rows[row] + (BLANK,) * (column - len(self.rows[row]))
         changed = (*old[:column], cell, *old[column + 1 :])
-        return replace(self, rows=(*self.rows[:row], changed, *self.rows[row + 1 :]))
+        return self.spliced(row, row + 1, [changed])
+
+    def spliced(self, start: int, stop: int, rows: Sequence[Row], **fields: Any) -> Self:
+        """A copy with other rows in the place of those from `start` up to `stop`. It shares the batches around them."""
+        copy = replace(self, rows=self.rows[:start] + tuple(rows) + self.rows[stop:], **fields)
+        above = [batch for first, batch in self.batches.items() if first + len(batch.rows) <= start]
+        below = [batch for first, batch in self.batches.items() if first >= stop]
+        rows_above, rows_below = (sum(len(batch.rows) for batch in shared) for shared in (above, below))
+        between = _in_batches(copy.rows[rows_above : len(copy.rows) - rows_below], batch_length(len(copy.rows)))
+        copy.once("batches", lambda: _by_first_row([*above, *between, *below]))
+        return copy
+
+    def of_batches(self, batches: Sequence[RowBatch]) -> Self:
+        """A copy whose rows are those of some batches."""
+        copy = replace(self, rows=tuple(chain.from_iterable(batch.rows for batch in batches)))
+        copy.once("batches", lambda: _by_first_row(batches))
+        return copy
 
 
 def sheet_of(name: str, rows: Iterable[Iterable[object]], **fields: Any) -> Sheet:

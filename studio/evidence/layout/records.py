@@ -7,7 +7,7 @@ from decimal import Decimal
 from importlib import import_module
 from typing import NamedTuple
 
-from studio.evidence.document import Cell, Sheet, column_letters
+from studio.evidence.document import Cell, Row, RowBatch, Sheet, column_letters
 from studio.evidence.values.dates import MONTH, parse_dated
 from studio.evidence.values.names import are_workings
 from studio.evidence.values.normal import bare_name, name_key, normal, without_separators
@@ -84,7 +84,11 @@ class SortedRows(NamedTuple):
 
 def filled(sheet: Sheet, row: int, span: range) -> Cells:
     """The cells of a row that are not blank, by column."""
-    cells = sheet.rows[row][span.start : span.stop] if 0 <= row < len(sheet.rows) else ()
+    return _filled(sheet.rows[row], span) if 0 <= row < len(sheet.rows) else {}
+
+
+def _filled(row: Row, span: range) -> Cells:
+    cells = row[span.start : span.stop]
     return {c: cell for c, cell in enumerate(cells, span.start) if cell.text.strip() or cell.problem}
 
 
@@ -126,13 +130,45 @@ def is_note(text: str) -> bool:
     return _NOTE.match(normal(text[:300])) is not None
 
 
+class _PlainRecord(NamedTuple):
+    """A quick test that most rows pass: as full as the records above, and named like no total, header or rule."""
+
+    span: range
+    fewest_cells: int
+    header_keys: frozenset[str]
+
+    def fits(self, cells: Cells) -> bool:
+        if len(cells) < self.fewest_cells:
+            return False
+        key = without_separators(first_of(cells).text)
+        may_be_a_rule = not key or key[0] == "="
+        if may_be_a_rule or key in self.header_keys or _SUMMING_WORD.search(key):
+            return False
+        return ":" not in "".join([cell.formula for cell in cells.values()])
+
+    def first_exception(self, sheet: Sheet, start: int) -> int:
+        """The first row from `start` on that does not fit, or else the end of the sheet."""
+        for first, batch in sheet.batches.items():
+            if first + len(batch.rows) > start:
+                for r in self._exceptions(batch):
+                    if first + r >= start:
+                        return first + r
+        return len(sheet.rows)
+
+    def _exceptions(self, batch: RowBatch) -> list[int]:
+        def find() -> list[int]:
+            return [r for r, row in enumerate(batch.rows) if not self.fits(_filled(row, self.span))]
+
+        return batch.once(("no plain records", self), find)
+
+
 class RowSorter:
     """One pass down the rows under a header, which learns from the first records what a record looks like."""
 
     def __init__(self, sheet: Sheet, headers: dict[int, str], span: range) -> None:
         self.sheet, self.span, self.headers = sheet, span, headers
         self.first_column = min(headers, default=0)
-        self.header_keys = set(map(name_key, headers.values()))
+        self.plain = _PlainRecord(span, 2, frozenset(map(name_key, headers.values())))
         self.records: list[int] = []
         self.totals: list[int] = []
         self.doubtful: list[int] = []
@@ -155,7 +191,9 @@ class RowSorter:
         """Go down from the first row under the header until something else begins."""
         gap = False  # Whether there has been a blank row since the last record.
         title = None  # The first row since then that could be the next table's title.
-        for r in range(first, len(self.sheet.rows)):
+        sorted_up_to = first
+        while sorted_up_to < len(self.sheet.rows):
+            r, sorted_up_to = sorted_up_to, sorted_up_to + 1
             cells = filled(self.sheet, r, self.span)
             if not cells:
                 gap = True
@@ -163,8 +201,9 @@ class RowSorter:
             set_off = gap or title is not None
             if self.totals[-1:] == [r - 1] and self._heads_a_like_table(r, cells):
                 return self._ending_at(r)
-            if not set_off and not self.closed and self._is_plain_record(cells):
+            if not set_off and not self.closed and self.records and self.plain.fits(cells):
                 self._record(r, cells)
+                sorted_up_to = self._record_plain_rows(r + 1)
             elif self._repeats_header(cells):
                 # With no title of its own, it is the top of the next page.
                 if title is not None and self.records:
@@ -212,15 +251,13 @@ class RowSorter:
         coded = _is_code(self.sheet.cell(self.records[0], self.first_column).text)
         return self._is_sparse(cells) or not (coded and _is_code(first_of(cells).text))
 
-    def _is_plain_record(self, cells: Cells) -> bool:
-        """A quick test that most rows pass: as full as the records above, and named like no total, header or rule."""
-        if not self.records or len(cells) < 2 or len(cells) < len(self.uses):
-            return False
-        key = without_separators(first_of(cells).text)
-        may_be_a_rule = not key or key[0] == "="
-        if may_be_a_rule or key in self.header_keys or _SUMMING_WORD.search(key):
-            return False
-        return not any(":" in cell.formula for cell in cells.values())
+    def _record_plain_rows(self, start: int) -> int:
+        """Take the plain records that follow one all at once, if they can teach nothing more. Gives the next row."""
+        if self.profiled < _PROFILE_ROWS:
+            return start
+        end = self.plain.first_exception(self.sheet, start)
+        self.records += range(start, end)
+        return end
 
     def _record(self, row: int, cells: Cells) -> None:
         self.records.append(row)
@@ -228,6 +265,8 @@ class RowSorter:
             self.profiled += 1
             self.uses.update(cells.keys())
             self.quantities.update(c for c, cell in cells.items() if is_quantity(cell))
+            if len(self.uses) > self.plain.fewest_cells:
+                self.plain = self.plain._replace(fewest_cells=len(self.uses))
 
     def _holds_quantities(self, column: int) -> bool:
         """Whether more than two thirds of a column's values are numbers or dates."""

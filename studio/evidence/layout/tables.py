@@ -1,12 +1,12 @@
 """Finding tables in a grid as people lay them out: under titles, beside one another, with gaps, totals and notes."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 from studio.base.language import later, t
-from studio.evidence.document import BLANK, Cell, Row, Sheet, address
+from studio.evidence.document import BLANK, Cell, CellArea, Row, RowBatch, Sheet, address
 from studio.evidence.errors import Ambiguous, Unsupported
 from studio.evidence.layout.headings import header_cells, headings_at, is_lower_header, merged_area
 from studio.evidence.layout.records import Cells, RowSorter, are_words, filled, filled_row, first_of, is_quantity
@@ -96,10 +96,19 @@ class Table:
                 return top
         return cell
 
+    def is_as_stored(self, rows: RowBatch | Sheet, column: int) -> bool:
+        """Whether, in a column of these rows, `cell` always gives what the sheet holds in that very place."""
+        return column not in self._merged_down and rows.width <= len(self.sheet.rows[self.header_row])
+
+    @cached_property
+    def _merged_down(self) -> set[int]:
+        areas = (area for area in map(CellArea._make, self.sheet.merged) if self.header_row < area.top < area.bottom)
+        return {c for area in areas for c in range(area.left, min(area.right + 1, self.sheet.width))}
+
     def cells(self, rows: Sequence[int], column: int) -> list[Cell]:
         """`cell` for each of some rows."""
         grid = self.sheet.rows
-        if self.sheet.merged or self.sheet.width > len(grid[self.header_row]):
+        if not self.is_as_stored(self.sheet, column):
             return [self.cell(r, column) for r in rows]
         return [grid[r][column] if column < len(grid[r]) else BLANK for r in rows]
 
@@ -112,9 +121,24 @@ def is_cut_short(cells: Row, column: int) -> bool:
 
 def rows_naming(sheet: Sheet, names: Sequence[str], *, nearly: bool = False) -> list[int]:
     """The rows that may hold one of these names: a quick search that leaves the exact test to the caller."""
-    text = sheet.once("lines", lambda: _as_one_text(sheet))
+    near_keys = (key for name in names if nearly for key in search_keys(name))
+    return rows_holding(sheet, [*map(_sure_part, names), *near_keys])
+
+
+def rows_holding(sheet: Sheet, keys: Iterable[str]) -> list[int]:
+    """The rows whose text, `without_separators`, holds one of some keys."""
+    needles = frozenset(key.replace(_ROW_END, "") for key in keys)
+    return [
+        first + r
+        for first, batch in sheet.batches.items()
+        for r in batch.once(("rows holding", needles), partial(_search, batch, needles))
+    ]
+
+
+def _search(batch: RowBatch, needles: frozenset[str]) -> tuple[int, ...]:
+    text = batch.once("lines", lambda: _as_one_text(batch))
     found: set[int] = set()
-    for needle in {*map(_sure_part, names), *(key for name in names if nearly for key in search_keys(name))}:
+    for needle in needles:
         row = row_start = 0
         while (hit := text.find(needle, row_start)) >= 0:
             row += text.count(_ROW_END, row_start, hit)
@@ -123,11 +147,11 @@ def rows_naming(sheet: Sheet, names: Sequence[str], *, nearly: bool = False) -> 
             if row_end < 0:
                 break
             row, row_start = row + 1, row_end + 1
-    return sorted(found)
+    return tuple(sorted(found))
 
 
-def _as_one_text(sheet: Sheet) -> str:
-    lines = (_CELL_END.join([cell.text for cell in row]).replace(_ROW_END, "") for row in sheet.rows)
+def _as_one_text(batch: RowBatch) -> str:
+    lines = (_CELL_END.join([cell.text for cell in row]).replace(_ROW_END, "") for row in batch.rows)
     return without_separators(_ROW_END.join(lines))
 
 

@@ -11,7 +11,7 @@ from studio.base.language import t
 from studio.base.retell import retell
 from studio.base.text import shorten
 from studio.evidence.data import grids
-from studio.evidence.document import BLANK, Cell, Document, Sheet, Spot
+from studio.evidence.document import BLANK, Cell, Document, RowBatch, Sheet, Spot
 from studio.evidence.errors import Ambiguous, NeedsEyes, NotFound, Unsupported
 from studio.evidence.formats.outline import INFORMAL
 from studio.evidence.layout.tables import Names
@@ -120,10 +120,14 @@ class SearchScope:
 
 def _in_view(sheet: Sheet) -> Sheet:
     def blanked() -> Sheet:
-        rows = (tuple(BLANK if c in sheet.hidden_columns else cell for c, cell in enumerate(row)) for row in sheet.rows)
-        return replace(sheet, rows=tuple(rows))
+        return sheet.of_batches([_without_columns(batch, sheet.hidden_columns) for batch in sheet.batches.values()])
 
     return sheet.once("in view", blanked) if sheet.hidden_columns else sheet
+
+
+def _without_columns(batch: RowBatch, columns: frozenset[int]) -> RowBatch:
+    rows = (tuple(BLANK if c in columns else cell for c, cell in enumerate(row)) for row in batch.rows)
+    return batch.once(("without columns", columns), lambda: RowBatch(tuple(rows)))
 
 
 def unseen(document: Document) -> NeedsEyes | None:

@@ -10,7 +10,7 @@ from studio.base.text import all_of, shorten
 from studio.evidence.document import Cell, Document, Sheet, Spot
 from studio.evidence.errors import Faulty, NotFound
 from studio.evidence.layout.records import filled, filled_row
-from studio.evidence.layout.tables import Names, Table, tables_in, tables_with
+from studio.evidence.layout.tables import Names, Table, rows_holding, tables_in, tables_with
 from studio.evidence.locators.conditions import Demand, rows_meeting
 from studio.evidence.locators.found import Found, LazySpots
 from studio.evidence.locators.labels import line_keys
@@ -252,8 +252,10 @@ def selected(document: Document, table: Table, locator: Locator, reading: Readin
 
 def _nearly_named(table: Table, rows: Sequence[int], column: int, names: Names) -> list[int]:
     """'Cash (as reconciled)' is the row 'Cash', where none has just that name."""
-    texts = [cell.text for cell in table.cells(rows, column)]
     keys = line_keys(names)
+    if rows is table.rows and table.is_as_stored(table.sheet, column):
+        rows = sorted(set(rows_holding(table.sheet, keys)).intersection(rows))
+    texts = [cell.text for cell in table.cells(rows, column)]
     likely = (text for text in set(texts) if any(key in without_separators(text) for key in keys))
     near = {text for text in likely if best_fit(names, text) >= NameFit.NEAR}
     return [r for r, text in zip(rows, texts, strict=True) if text in near]

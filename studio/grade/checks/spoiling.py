@@ -28,7 +28,7 @@ def with_rows_added(sheet: Sheet, at: int, rows: Sequence[Row], dropping: int = 
         (top + step if top > at else top, left, bottom + step if bottom >= at else bottom, right)
         for top, left, bottom, right in sheet.merged
     )
-    return replace(with_rows(sheet, [*sheet.rows[:at], *rows, *sheet.rows[at + dropping :]]), merged=merged)
+    return sheet.spliced(at, at + dropping, rows, merged=merged, hidden_rows=frozenset())
 
 
 def with_text(document: Document, index: int, text: str) -> Document:
