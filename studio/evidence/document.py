@@ -16,6 +16,7 @@ from studio.evidence.charts import Chart
 BYTE_ORDER_MARK = "\ufeff"
 SAMPLE_LENGTH = 64_000
 _SHORTEST_BATCH = 64
+_NOT_YET = object()
 
 
 class SavedForm(NamedTuple):
@@ -127,9 +128,10 @@ class Remembering:
 
     def once(self, key: Hashable, work_out: Callable[[], T]) -> T:
         """The result of `work_out`, which is called only the first time that this key is asked for."""
-        if key not in self._memo:
-            self._memo[key] = work_out()
-        result: T = self._memo[key]
+        # One look-up, since another thread may have it forgotten before a second.
+        result: T = self._memo.get(key, _NOT_YET)
+        if result is _NOT_YET:
+            result = self._memo[key] = work_out()
         return result
 
     def forget(self) -> None:

@@ -9,6 +9,7 @@ from collections.abc import Iterable, Mapping
 from copy import copy
 from pathlib import Path
 from typing import TYPE_CHECKING
+from weakref import WeakValueDictionary
 
 from studio.base.files import Tree, list_folder
 from studio.base.language import language, later, t
@@ -32,6 +33,8 @@ class Parses:
 
     def __init__(self) -> None:
         self._read: dict[tuple[object, ...], Document] = {}
+        self._alive: WeakValueDictionary[tuple[object, ...], Document] = WeakValueDictionary()
+        """Forgetting a document that someone still holds frees nothing, and reading it again would make two."""
         self._failed: dict[tuple[object, ...], EvidenceError] = {}
         """By language too. A document holds no message, and serves both."""
         self._weight = 0
@@ -46,9 +49,10 @@ class Parses:
                 self._read[key] = self._read.pop(key)
                 return self._read[key]
             if (key, language()) not in self._failed:
+                still_held = self._alive.get(key)
                 self._make_room()
                 try:
-                    self._read[key] = self._parse(path, name, member, log)
+                    self._read[key] = self._alive[key] = still_held or self._parse(path, name, member, log)
                 except EvidenceError as error:
                     # A new one, because the first holds on to everything that the reader had loaded.
                     self._failed[key, language()] = type(error)(error.message, error.hint)
@@ -56,6 +60,15 @@ class Parses:
                     self._weight += weight(self._read[key])
                     return self._read[key]
             raise self._failed[key, language()].with_traceback(None)
+
+    def forget(self, path: Path) -> None:
+        """Let go of a file that is not likely to be read again."""
+        with self._lock:
+            for key in [key for key in self._read if key[0] == path]:
+                document = self._read.pop(key)
+                self._weight -= weight(document)
+                for sheet in document.sheets:
+                    sheet.forget()
 
     def _make_room(self) -> None:
         """Forget the least lately used, to leave room for a file at the limits and for the work of checking it.

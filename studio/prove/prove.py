@@ -17,7 +17,6 @@ from studio.check.ladder import findings_from
 from studio.check.rule import FindingPlace, RuleHit
 from studio.check.rules.level import EMPTY_LEVEL
 from studio.check.scope import LevelScope
-from studio.evidence.folder import Parses
 from studio.grade.judge.make import make_judge
 from studio.grade.verdict import Judge
 from studio.ladder.finding import errors_in
@@ -42,6 +41,7 @@ from studio.prove.claims.shortcuts import prove_shortcuts
 from studio.prove.engine.context import ClimbedLevel, ProofContext, runs_code
 from studio.prove.engine.costly import JUDGED_ANSWERS
 from studio.prove.engine.memory import ProofMemory
+from studio.prove.engine.parses import LadderParses
 from studio.prove.engine.tester import Tester
 from studio.prove.proof import LevelProof, Part, Proof, Unproved
 from studio.sandbox.find import require_sandbox
@@ -132,7 +132,7 @@ def _context(
 ) -> Iterator[ProofContext]:
     # With a judge the proofs take turns, so that its budget always goes to the same answers.
     side_by_side = sandbox and runs_code(ladder) and not judge
-    parses, finished = Parses(), False
+    parses, finished = LadderParses(ladder.path), False
     memory = ProofMemory(ladder, sandbox, parses) if remembering else None
     try:
         with scratch_folder() as scratch, Pool(_THREADS if side_by_side else 0) as jobs:

@@ -3,6 +3,7 @@
 import io
 import json
 import sqlite3
+import weakref
 from contextlib import closing, suppress
 from datetime import date
 from email.message import EmailMessage
@@ -283,3 +284,14 @@ def test_two_files_that_are_each_too_large_to_keep_are_not_read_again_at_every_t
     parses = Parses()
     first = [parses.read(tmp_path / name, name) for name in ("a.csv", "b.csv")]
     assert all(parses.read(tmp_path / each.name, each.name) is each for each in first * 2)
+
+
+def test_a_document_that_is_still_in_use_is_not_read_again_and_others_are_let_go(tmp_path, monkeypatch):
+    monkeypatch.setattr("studio.evidence.limits.CELLS", 100)
+    write_files(tmp_path, dict.fromkeys("abc", "1,2\n" * 45))
+    parses = Parses()
+    held = parses.read(tmp_path / "a", "a.csv")
+    let_go = [weakref.ref(parses.read(tmp_path / name, "a.csv")) for name in "bc"]
+    assert parses.read(tmp_path / "a", "a.csv") is held
+    parses.forget(tmp_path / "c")
+    assert [each() for each in let_go] == [None, None]

@@ -8,7 +8,7 @@ from studio.evidence.errors import EvidenceError
 from studio.evidence.formats.known import format_of
 from studio.prove import rules
 from studio.prove.engine.context import ProofContext
-from studio.prove.engine.tester import Tester
+from studio.prove.engine.tester import Tester, document_in
 from studio.prove.engine.tracker import Tracker, needs_of
 from studio.prove.proof import Needs
 
@@ -71,7 +71,12 @@ def prove_formulas(tester: Tester) -> None:
         if format_of(name).formulas != "calculable":
             continue
         from studio.evidence.formats.workbooks.formulas import stale_results
+        from studio.evidence.formats.workbooks.xlsx import has_unchecked_results
 
+        # A deliverable is read anyway, and tells whether there is a reason to read it again.
+        document = document_in(tester.reference, name) if name in tester.deliverables else None
+        if document and not has_unchecked_results(document):
+            continue
         try:
             stale = stale_results(path, name)
         except EvidenceError as error:

@@ -17,6 +17,7 @@ Change = Callable[[Cell], Cell]
 
 _AMOUNT = re.compile(r"\D*(?:\d+[.,]\d.*|(?!(?:19|20)\d\d\D*$)\d{3,}\D*)|.*[$€£¥%万亿].*")
 _IN_A_NAME = re.compile(r"[A-Za-z#][-/_]?$")
+_MOST_REPEATS = 50_000
 
 
 @lru_cache(maxsize=256)
@@ -57,6 +58,22 @@ def with_amounts(document: Document, change: Change, within: str = "") -> Docume
     )
 
 
+def once_for_repeats(change: Change) -> Change:
+    """The same change, for a sheet's cells. Its reader gave repeated values one cell, and they get one changed cell."""
+    # By identity, since the cells of 1 and 1.0 are equal. Holding a cell keeps its id from being used again.
+    known: dict[int, tuple[Cell, Cell]] = {}
+
+    def change_once(cell: Cell) -> Cell:
+        if pair := known.get(id(cell)):
+            return pair[1]
+        changed = change(cell)
+        if len(known) < _MOST_REPEATS:
+            known[id(cell)] = cell, changed
+        return changed
+
+    return change_once
+
+
 def with_leaves(data: Any, change: Change) -> Any:
     """Nested data in which every value has been through `change`."""
     if isinstance(data, dict):
@@ -90,8 +107,9 @@ def _with_values(document: Document, change: Change) -> Document:
         names = {min(table.headers) for table in tables if len(table.headers) > 1}
         if not tables and sheet.width > 1:
             names.add(0)
+        change_once = once_for_repeats(change)
         rows = (
-            row if r in headers else tuple(cell if c in names else change(cell) for c, cell in enumerate(row))
+            row if r in headers else tuple([cell if c in names else change_once(cell) for c, cell in enumerate(row)])
             for r, row in enumerate(sheet.rows)
         )
         return replace(sheet, rows=tuple(rows))

@@ -100,8 +100,10 @@ def far_apart(one: Cell, other: Cell) -> bool:
 
 def regrouped(cell: Cell, *, pad: bool) -> Cell:
     """A number written as text, with its thousands separators put in or taken out. `pad` adds zero cents."""
+    if cell.value is not None:
+        return cell
     amount, digits = parse_amount(cell.text), _DIGITS.search(cell.text)
-    if cell.value is not None or not amount or amount.point is None or not digits or _CODE.fullmatch(cell.text):
+    if not amount or amount.point is None or not digits or _CODE.fullmatch(cell.text):
         return cell
     if not re.fullmatch(r"\d+(\.\d+)?|[\d,]+\.\d+", digits[0]) or re.fullmatch(r"\d{1,3}\.\d{3}", digits[0]):
         return cell

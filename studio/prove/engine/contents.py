@@ -2,11 +2,10 @@
 
 import hashlib
 import os
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import fields, is_dataclass
 from functools import cached_property
-from itertools import compress, count
-from operator import is_not
+from itertools import chain
 from pathlib import Path
 from weakref import WeakKeyDictionary
 
@@ -157,9 +156,23 @@ def _changes(sheet: Sheet, original: Sheet | None) -> object:
     if sheet is original:
         return sheet.name
     rest = [getattr(sheet, each.name) for each in fields(sheet) if each.compare and each.name != "rows"]
-    if original is None:
-        return rest, sheet.rows
-    if len(sheet.rows) == len(original.rows):
-        return rest, {r: sheet.rows[r] for r in compress(count(), map(is_not, sheet.rows, original.rows))}
-    places = original.once("places of rows", lambda: {id(row): r for r, row in enumerate(original.rows)})
-    return rest, list(map(places.get, map(id, sheet.rows), sheet.rows))
+    digest = hashlib.blake2b(digest_size=12)
+    # Piece by piece, since the text of all the rows would be several times as large as the sheet.
+    for piece in _rows_beside(sheet, original or Sheet("")):
+        digest.update(repr(piece).encode(errors="backslashreplace"))
+    return rest, len(sheet.rows), digest.hexdigest()
+
+
+def _rows_beside(sheet: Sheet, original: Sheet) -> Iterator[tuple[object, ...]]:
+    """Each row that does not stand where it does in the original, with where it comes from or else what it holds."""
+    batch_places = {id(batch): first for first, batch in original.batches.items()}
+    row_places = original.once("places of rows", lambda: {id(row): r for r, row in enumerate(original.rows)})
+    for first, batch in sheet.batches.items():
+        if id(batch) in batch_places:
+            yield "batch", first, batch_places[id(batch)]
+            continue
+        for r, row in enumerate(batch.rows, first):
+            if id(row) not in row_places:
+                yield "new", r, *chain.from_iterable(row)
+            elif r >= len(original.rows) or row is not original.rows[r]:
+                yield "moved", r, row_places[id(row)]

@@ -207,8 +207,19 @@ class Tester:
                 grades[tracker] = self.grader.criterion(tracker.criterion, folder)
             if any_fails(grades):
                 break
-        _forget_copy(document, document_in(self.reference, document.name))
+        self._forget_copy(folder, document.name)
         return tally(grades, damage)
+
+    def _forget_copy(self, answer: Folder, name: str) -> None:
+        """What was worked out from a changed copy of a file is as large as the file, and of no further use."""
+        if name in answer.replaced and answer.replaced[name].path is None:
+            original = document_in(self.reference, name)
+            shared = set(map(id, original.sheets if original else ()))
+            for sheet in answer.replaced[name].sheets:
+                if id(sheet) not in shared:
+                    sheet.forget()
+        elif (path := answer.path(name)) and path.parent == self.context.scratch:
+            self.context.parses.forget(path)
 
     def grade(
         self,
@@ -246,6 +257,8 @@ class Tester:
             fails_as_it_should = should is Outcome.FAIL and any_fails(grades)
             provable = {tracker: grade for tracker, grade in grades.items() if tracker.met}
             grades |= self._ask_judge(provable, folder, None if fails_as_it_should else should)
+        for name in changed or ():
+            self._forget_copy(folder, name)
         return tally(grades, damage)
 
     def _run_commands(self, grades: Grades, folder: Folder, *, untried: bool) -> Grades:
@@ -274,14 +287,6 @@ class Tester:
         """The reference, or another folder, with some real files laid over it."""
         base = base or self.reference
         return self.context.folder({**base.tree, **files}, base.apps)
-
-
-def _forget_copy(copy: Document, original: Document | None) -> None:
-    """What was worked out from a damaged sheet is as large as the sheet, and of no further use."""
-    shared = set(map(id, original.sheets if original else ()))
-    for sheet in copy.sheets:
-        if id(sheet) not in shared:
-            sheet.forget()
 
 
 def document_in(folder: Folder, name: str) -> Document | None:
