@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_left
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Hashable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property, wraps
 from itertools import chain, compress
@@ -19,6 +19,7 @@ from studio.ladder.model import Criterion, Locator, listed
 from studio.ladder.state import answered, start_state
 
 T = TypeVar("T")
+K = TypeVar("K", bound=Hashable)
 
 
 class PlacedCriterion:
@@ -74,12 +75,14 @@ class Checklist:
         self._replies: dict[object, list[Any]] = {}
         """By question, what each criterion replied. A list is never changed, since other threads may be reading it."""
         self._replies_before: dict[object, list[Any]] = {}
+        self._groups: dict[object, dict[Any, list[int]]] = {}
+        self._groups_before: dict[object, dict[Any, list[int]]] = {}
         self._edited: list[int] = []
         self.entries: list[PlacedCriterion]
         if before is None or before._sizes != self._sizes:
             self.entries = [PlacedCriterion(criterion, path, level.number) for criterion, _, path in level.items()]
             return
-        self.entries, self._replies_before = list(before.entries), before._replies
+        self.entries, self._replies_before, self._groups_before = list(before.entries), before._replies, before._groups
         for at, criterion in enumerate(level.criteria):
             if criterion is not self.entries[at].criterion:
                 self.entries[at] = PlacedCriterion(criterion, self.entries[at].path, level.number)
@@ -106,9 +109,39 @@ class Checklist:
         """All that is found in the criteria, in order."""
         return chain.from_iterable(filter(None, self.each(find)))
 
+    def grouped(self, keys_of: Callable[[PlacedCriterion], Iterable[K]]) -> Mapping[K, list[int]]:
+        """For each key that criteria give, their positions in `entries`. Most edits change no key, and so no group."""
+        if keys_of in self._groups:
+            return self._groups[keys_of]
+        keys = self.each(keys_of)
+        groups = self._groups_before.get(keys_of)
+        if groups is None or keys != self._replies_before[keys_of]:
+            groups = {}
+            for at, its_keys in enumerate(keys):
+                for key in dict.fromkeys(its_keys):
+                    groups.setdefault(key, []).append(at)
+        self._groups[keys_of] = groups
+        return groups
+
 
 _last_checklists: dict[tuple[int, str], Checklist] = {}
 """By level number and language, that of the last such level that was checked."""
+
+_last_surroundings: dict[tuple[int, str], tuple[object, dict[object, Any]]] = {}
+"""By the same key, all of that level and those below it but their checklists, and what was worked out from it."""
+
+
+def once_per_surroundings(work_out: Callable[["LevelScope"], T]) -> Callable[["LevelScope"], T]:
+    """For a function that reads only the briefs, level.yaml and files' names of a level and of those below it."""
+
+    @wraps(work_out)
+    def remembered(scope: "LevelScope") -> T:
+        if work_out not in scope.known:
+            scope.known[work_out] = work_out(scope)
+        result: T = scope.known[work_out]
+        return result
+
+    return remembered
 
 
 @dataclass(frozen=True)
@@ -133,11 +166,23 @@ class LevelScope:
         return self.checklist.entries
 
     @cached_property
+    def known(self) -> dict[object, Any]:
+        """What was worked out `once_per_surroundings`. It lasts for as long as only checklists change."""
+        key = (self.level.number, language())
+        surroundings = [(level.brief, level.spec, level.inputs, level.reference) for level in self.so_far]
+        last, last_known = _last_surroundings.get(key, (None, {}))
+        known = last_known if surroundings == last else {}
+        _last_surroundings[key] = (surroundings, known)
+        return known
+
+    @cached_property
+    @once_per_surroundings
     def start(self) -> Tree:
         """The agent's folder as the level begins."""
         return start_state(self.ladder, self.level.number)
 
     @cached_property
+    @once_per_surroundings
     def end(self) -> Tree:
         """The agent's folder once the reference has done the level."""
         return answered(self.start, self.level, self.level.reference)
@@ -148,28 +193,33 @@ class LevelScope:
         return self.ladder.levels[: self.level.number]
 
     @cached_property
+    @once_per_surroundings
     def told(self) -> str:
         """The briefs up to here, as `words.spaced` gives them."""
         return "".join(spaced(level.prompt) for level in self.so_far)
 
     @cached_property
+    @once_per_surroundings
     def knowable(self) -> str:
         """`told`, and what the agent can learn by asking."""
         people = [level.spec.stakeholder for level in self.so_far if level.spec.stakeholder]
         return self.told + "".join(spaced(text) for p in people for text in (p.about, *(f.text for f in p.facts)))
 
     @cached_property
+    @once_per_surroundings
     def names(self) -> set[str]:
         """Every path that the agent has, has had, or is asked for, folded."""
         groups = (names for each in self.so_far for names in (each.inputs, each.reference, each.spec.deliverables))
         return {fold(name) for names in groups for name in names}
 
     @cached_property
+    @once_per_surroundings
     def base_names(self) -> set[str]:
         """The last part of each of those paths."""
         return {name.rpartition("/")[2] for name in self.names}
 
     @cached_property
+    @once_per_surroundings
     def suffixes(self) -> set[str]:
         """The endings of those names, which show what a file's name looks like in this field."""
         return {name.rpartition(".")[2] for name in self.base_names if "." in name[1:-2]}

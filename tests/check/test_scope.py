@@ -29,9 +29,12 @@ def edited(level, faulty, chance):
     """The level after one change. Whatever that leaves alone is the very same object."""
     other = chance.choice(faulty)
     sections, new = list(level.rubric.sections), chance.choice([*other.criteria, chance.choice(level.criteria)])
-    deed = chance.choice(["field", "field", "field", "whole", "whole", "move", "title", "brief", "spec"])
+    deed = chance.choice(["field", "field", "field", "whole", "whole", "move", "title", "brief", "spec", "files"])
     if deed in ("brief", "spec"):
         return replace(level, **{deed: getattr(other, deed)})
+    if deed == "files":
+        # Its folders are listed anew, and are another level's.
+        return replace(level, path=level.path.with_name(f"level-{chance.randint(1, 3)}"))
     index = chance.randrange(len(sections))
     title, criteria = sections[index].title, list(sections[index].criteria)
     at = chance.randrange(len(criteria))
@@ -63,6 +66,7 @@ def test_findings_after_any_edits_are_those_of_a_first_check(tmp_path, faulty, m
             findings = check_level(ladder, number, Policy(levels=3), earlier=earlier)
             with monkeypatch.context() as patch:
                 patch.setattr(scope, "_last_checklists", {})
+                patch.setattr(scope, "_last_surroundings", {})
                 assert findings == check_level(ladder, number, Policy(levels=3), earlier=earlier)
         shown |= {each.rule for each in findings}
     assert len(shown) > 15

@@ -12,7 +12,7 @@ from studio.check.doubts import DoubtedHit, untold
 from studio.check.rule import RULES, FindingPlace, RuleHit
 from studio.check.rules.files import NOT_SEARCHED
 from studio.check.rules.links import delivers
-from studio.check.scope import LevelScope, PlacedCriterion
+from studio.check.scope import LevelScope, PlacedCriterion, once_per_surroundings
 from studio.check.words import (
     fold,
     has_digit,
@@ -95,15 +95,7 @@ def _may_mean(written: str, known: str, text: str) -> bool:
 
 def check(scope: LevelScope) -> Iterator[RuleHit]:
     """What a level takes from those below it without saying so, or says again."""
-    for offset, _ in islice(sentences(scope.level.brief), _MOST_SENTENCES, _MOST_SENTENCES + 1):
-        yield NOT_SEARCHED.hit(
-            scope.brief(offset),
-            t(
-                "Only the first {most} sentences of this brief were compared with other briefs for a repeated rule.",
-                most=_MOST_SENTENCES,
-            ),
-            t("Move what is only reference matter into an input."),
-        )
+    yield from _too_long(scope)
     if scope.level.number == 1:
         return
     yield from _undeclared_links(scope)
@@ -115,6 +107,21 @@ def check(scope: LevelScope) -> Iterator[RuleHit]:
         if (hit := _repeated_rule(scope, link)) and hit.place not in lines:
             lines.add(hit.place)
             yield hit
+
+
+@once_per_surroundings
+def _too_long(scope: LevelScope) -> list[RuleHit]:
+    return [
+        NOT_SEARCHED.hit(
+            scope.brief(offset),
+            t(
+                "Only the first {most} sentences of this brief were compared with other briefs for a repeated rule.",
+                most=_MOST_SENTENCES,
+            ),
+            t("Move what is only reference matter into an input."),
+        )
+        for offset, _ in islice(sentences(scope.level.brief), _MOST_SENTENCES, _MOST_SENTENCES + 1)
+    ]
 
 
 def _source_file(entry: PlacedCriterion) -> list[tuple[str | None, FindingPlace]]:

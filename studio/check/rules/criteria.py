@@ -1,7 +1,7 @@
 """Rules about a checklist as a whole: that it is complete, and neither repeats nor contradicts itself."""
 
 import re
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Hashable, Iterator
 from functools import lru_cache
 
@@ -127,13 +127,11 @@ def _overlaps(scope: LevelScope) -> list[RuleHit]:
 
 
 def _clashes(scope: LevelScope) -> list[RuleHit]:
-    by_place: defaultdict[str, list[PlacedCriterion]] = defaultdict(list)
-    for place, entry in scope.checklist.gather(_typed_place):
-        by_place[place].append(entry)
     hits: list[RuleHit] = []
-    for group in by_place.values():
+    entries = scope.entries
+    for group in scope.checklist.grouped(_typed_place).values():
         if len(group) > 1:
-            hits += _at_one_place(tuple(group))
+            hits += _at_one_place(tuple([entries[at] for at in group]))
     first_of: dict[Hashable, PlacedCriterion] = {}
     for entry in scope.checklist.those(_is_judged):
         if hit := _judged(entry, first_of):
@@ -145,11 +143,11 @@ def _is_judged(entry: PlacedCriterion) -> bool:
     return not entry.typed
 
 
-def _typed_place(entry: PlacedCriterion) -> list[tuple[str, PlacedCriterion]]:
+def _typed_place(entry: PlacedCriterion) -> list[str]:
     """Where a typed criterion looks, if it says so and says what it expects there."""
     if not (entry.typed and entry.locator and entry.expected):
         return []
-    return [(fold(repr(list(vars(entry.locator).values()))), entry)]
+    return [fold(repr(list(vars(entry.locator).values())))]
 
 
 @lru_cache(maxsize=1024)

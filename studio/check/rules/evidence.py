@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator, Mapping
 from functools import lru_cache
 from pathlib import Path
-from typing import NamedTuple
 
 from studio.base.files import Tree, stays_inside
 from studio.base.language import language, t
@@ -16,7 +15,7 @@ from studio.check.rules.criteria import lacking
 from studio.check.rules.level import UNKNOWN_FILE, escaping
 from studio.check.rules.links import delivers
 from studio.check.rules.wording import is_placeholder
-from studio.check.scope import LevelScope, PlacedCriterion, once_each
+from studio.check.scope import LevelScope, PlacedCriterion, once_each, once_per_surroundings
 from studio.check.words import spaced, vocabulary
 from studio.evidence.folder import Folder
 from studio.evidence.formats.known import listed_format
@@ -42,45 +41,46 @@ def check(scope: LevelScope) -> Iterator[RuleHit]:
         if not scope.partly_read(entry):
             yield from _undecidable(entry)
     yield from scope.checklist.gather(_unused_options)
-    yield from _files(scope)
+    misread = [
+        hit for read, group in scope.checklist.grouped(_files_read).items() for hit in _readers(scope, read, group)
+    ]
+    yield from sorted(misread, key=lambda hit: hit.place.field)
     if scope.level.spec.deliverables:
         yield from _files_in_directions(scope)
 
 
-def doubts(scope: LevelScope) -> Iterator[DoubtedHit]:
+@once_per_surroundings
+def doubts(scope: LevelScope) -> list[DoubtedHit]:
     """The files that the brief names and nobody supplies. One may yet be in an archive."""
     named = {name: offset for offset, name in reversed(list(unknown_names(scope, scope.level.brief)))}
-    for name, offset in named.items():
-        yield DoubtedHit(_not_there(scope.brief(offset), name, scope.end, sure=False), (), name)
-
-
-class _FileRead(NamedTuple):
-    """A field in which a criterion names a file."""
-
-    file_and_time: tuple[str, str]
-    entry: PlacedCriterion
-    field: str
-    locator: Locator
-
-
-def _files_read(entry: PlacedCriterion) -> list[_FileRead]:
-    source = source_of(entry.criterion) if entry.typed else None
     return [
-        _FileRead((locator.file, locator.at), entry, field, locator)
-        for field, locator in (("evidence", entry.locator), ("expected_from", source))
-        if locator and locator.file
+        DoubtedHit(_not_there(scope.brief(offset), name, scope.end, sure=False), (), name)
+        for name, offset in named.items()
     ]
 
 
-def _files(scope: LevelScope) -> Iterator[RuleHit]:
-    sound: set[tuple[str, str]] = set()
-    for read in scope.checklist.gather(_files_read):
-        if read.file_and_time in sound:
-            continue
-        if hit := _file(scope, read.entry, read.field, read.locator):
-            yield hit
-        elif not read.entry.traits.may_be_missing:
-            sound.add(read.file_and_time)
+@once_each
+def _locators(entry: PlacedCriterion) -> list[tuple[str, Locator]]:
+    source = source_of(entry.criterion) if entry.typed else None
+    return [(field, locator) for field, locator in (("evidence", entry.locator), ("expected_from", source)) if locator]
+
+
+def _files_read(entry: PlacedCriterion) -> list[tuple[str, str]]:
+    """Each file that a criterion reads, and as of when."""
+    return [(locator.file, locator.at) for _, locator in _locators(entry) if locator.file]
+
+
+def _readers(scope: LevelScope, read: tuple[str, str], group: list[int]) -> Iterator[RuleHit]:
+    """What is wrong with the criteria that read one file. Once one that needs it has found it, all will."""
+    for at in group:
+        entry = scope.entries[at]
+        for field, locator in _locators(entry):
+            if (locator.file, locator.at) != read:
+                continue
+            if hit := _file(scope, entry, field, locator):
+                yield hit
+            elif not entry.traits.may_be_missing:
+                return
 
 
 def _directions(entry: PlacedCriterion) -> list[tuple[PlacedCriterion, str]]:

@@ -8,7 +8,7 @@ from studio.base.language import later, t
 from studio.check.answers import CALLS_IT_THE_ANSWER, MOST_VALUES, ExpectedValue, answers_of, has_too_many_values
 from studio.check.rule import RULES, FindingPlace, Rule, RuleHit, some
 from studio.check.rules.files import NOT_SEARCHED
-from studio.check.scope import LevelScope
+from studio.check.scope import LevelScope, once_per_surroundings
 from studio.check.sieve import sieve
 from studio.check.words import fold, sentences, spaced, tokens
 from studio.ladder.kinds import Expects
@@ -100,10 +100,16 @@ def _in_title(scope: LevelScope, answer: ExpectedValue, title: str, numbers: lis
     return is_a_choice and len(tokens(title)) > len(tokens(answer.text)) + 1
 
 
+@once_per_surroundings
+def _read_brief(scope: LevelScope) -> tuple[str, set[str], bool]:
+    """The brief folded, its numbers, and whether it calls anything the answer."""
+    brief = fold(scope.level.brief)
+    return brief, set(sieve(brief)), CALLS_IT_THE_ANSWER.search(brief) is not None
+
+
 def _in_brief(scope: LevelScope, answers: list[ExpectedValue], worded: list[ExpectedValue]) -> Iterator[RuleHit]:
     """`worded` are this level's answers that are not numbers."""
-    brief = fold(scope.level.brief)
-    numbers, cued = set(sieve(brief)), CALLS_IT_THE_ANSWER.search(brief)
+    brief, numbers, cued = _read_brief(scope)
     by_spelling: dict[str, list[ExpectedValue]] = {}
     for answer in [each for each in answers if not numbers.isdisjoint(each.spellings)]:
         for spelling in answer.spellings:

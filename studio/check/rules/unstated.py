@@ -10,7 +10,7 @@ from studio.base.text import shorten
 from studio.check.batch import ScannedFile
 from studio.check.doubts import DoubtedHit, untold
 from studio.check.rule import RULES
-from studio.check.scope import LevelScope, PlacedCriterion
+from studio.check.scope import LevelScope, PlacedCriterion, once_each
 from studio.check.words import fold, has_digit, quoted_parts, share, stem, terms, tokens, vocabulary, word_set
 from studio.ladder.kinds import Expects
 from studio.ladder.model import Criterion, alternatives, listed
@@ -57,11 +57,15 @@ def _cued(entry: PlacedCriterion) -> list[tuple[PlacedCriterion, str, frozenset[
     return [(entry, said, cues)] if cues and not entry.criterion.advisory else []
 
 
-def _looked_for(entry: PlacedCriterion) -> list[tuple[PlacedCriterion, str, tuple[str, ...]]]:
+@once_each
+def _looked_for(entry: PlacedCriterion) -> dict[tuple[str, ...], str]:
+    """The names that an answer must have, each with the first field that needs it."""
+    keys: dict[tuple[str, ...], str] = {}
     criterion = entry.criterion
-    if not entry.typed or criterion.advisory or criterion.else_:
-        return []
-    return [(entry, key, names) for key, names in names_looked_for(criterion)]
+    if entry.typed and not (criterion.advisory or criterion.else_):
+        for key, names in names_looked_for(criterion):
+            keys.setdefault(names, key)
+    return keys
 
 
 def _source(scope: LevelScope, entry: PlacedCriterion, source: str) -> Iterator[DoubtedHit]:
@@ -77,12 +81,10 @@ def _source(scope: LevelScope, entry: PlacedCriterion, source: str) -> Iterator[
 
 def _names(scope: LevelScope) -> Iterator[DoubtedHit]:
     """Each name once a level, since one sentence in the brief mends every criterion that uses it."""
-    named: set[tuple[str, ...]] = set()
-    for entry, key, names in scope.checklist.gather(_looked_for):
-        if names not in named:
-            named.add(names)
-            if untold(scope, names):
-                yield _unstated_name(entry, key, names)
+    for names, group in scope.checklist.grouped(_looked_for).items():
+        if untold(scope, names):
+            first = scope.entries[group[0]]
+            yield _unstated_name(first, _looked_for(first)[names], names)
 
 
 def names_looked_for(criterion: Criterion) -> list[tuple[str, tuple[str, ...]]]:
