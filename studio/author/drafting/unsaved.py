@@ -2,6 +2,8 @@
 
 Each window writes only its own note. One that opens takes over every note that is there, without asking whether its
 writer still runs: if it does, it holds the typing too, and writes its note again at its next key.
+
+Each line of a note holds all that was unsaved at one moment, and the last whole line counts.
 """
 
 import copy
@@ -125,6 +127,8 @@ def _items(data: Any, like: FieldPath, above: FieldPath = ()) -> Iterator[tuple[
 
 
 FORMAT = 1
+_MOST_BYTES = 2**20
+"""A note that would grow past this is begun again."""
 
 
 class _StoredNote(BaseModel, defer_build=True):
@@ -141,12 +145,12 @@ class RecoveryNote:
         self._taken_over: list[Path] = []
 
     def _fresh_name(self) -> Path:
-        return self._folder / f"unsaved-{os.urandom(8).hex()}.json"
+        return self._folder / f"unsaved-{os.urandom(8).hex()}.jsonl"
 
     def take_over(self) -> list[Typed]:
         """What other windows left unsaved, the latest first. Their notes stay until `keep` has written ours."""
         typing: list[Typed] = []
-        for path in sorted(self._folder.glob("unsaved*.json"), key=_written_at, reverse=True):
+        for path in sorted(self._folder.glob("unsaved*.json*"), key=_written_at, reverse=True):
             # A note that another window took first is safe with it, and one that cannot be opened is left alone.
             with suppress(OSError):
                 found = _read(path)
@@ -164,14 +168,28 @@ class RecoveryNote:
         # The real save follows within a second, and it is the one that reports a disk that cannot be written.
         with suppress(OSError):
             if entries:
-                note = json.dumps({"format": FORMAT, "typed": entries})
-                write_atomic(self._path, note, mode=0o600, durable=bool(self._taken_over))
+                line = json.dumps({"format": FORMAT, "typed": entries}).encode()
+                if self._taken_over or not self._append(line):
+                    write_atomic(self._path, line, mode=0o600, durable=bool(self._taken_over))
             else:
                 self._path.unlink(missing_ok=True)
             while self._taken_over:
                 remove(self._taken_over.pop())
             return True
         return not entries
+
+    def _append(self, line: bytes) -> bool:
+        """Add a line to the note if there is one, which takes a fraction of the time of replacing the file."""
+        try:
+            with self._path.open("r+b") as note:
+                if note.seek(0, os.SEEK_END) + len(line) > _MOST_BYTES:
+                    return False
+                # The line before may have been cut short by a full disk.
+                note.write(b"\n" + line)
+        except OSError:
+            return False
+        # Another window may have taken the note over, and read it, while we had it open.
+        return self._path.exists()
 
 
 def _written_at(path: Path) -> float:
@@ -183,14 +201,16 @@ def _written_at(path: Path) -> float:
 
 def _read(path: Path) -> list[Typed]:
     """A note's typing. One that a power cut left unreadable holds nothing."""
-    try:
-        note = _StoredNote.model_validate(json.loads(path.read_bytes()))
-    except (ValueError, RecursionError):
-        return []
-    if note.format > FORMAT:
-        hint = t("Update Ladder Studio.")
-        raise BadInput(t("{path} holds unsaved work from a newer Ladder Studio.", path=path), hint)
-    return list(filter(_could_be_typed, note.typed))
+    for line in reversed(path.read_bytes().splitlines()):
+        try:
+            note = _StoredNote.model_validate(json.loads(line))
+        except (ValueError, RecursionError):
+            continue
+        if note.format > FORMAT:
+            hint = t("Update Ladder Studio.")
+            raise BadInput(t("{path} holds unsaved work from a newer Ladder Studio.", path=path), hint)
+        return list(filter(_could_be_typed, note.typed))
+    return []
 
 
 def _could_be_typed(typed: Typed) -> bool:

@@ -2,6 +2,7 @@
 
 import json
 import random
+from pathlib import Path
 
 import pytest
 from hypothesis import given
@@ -145,6 +146,41 @@ def test_a_note_outlasts_a_window_that_cannot_write_its_own(folder, draft, home,
         patch.setattr("studio.author.drafting.unsaved.write_atomic", full_disk)
         window(folder, home)
     assert window(folder, home).ladder.meta.title == "Typed"
+
+
+def test_a_key_whose_noting_was_cut_short_costs_neither_the_keys_before_it_nor_those_after(folder, draft, home):
+    def type_and_cut_short(*texts):
+        for text in texts:
+            draft.type("ladder.yaml", ("title",), text)
+        (note,) = draft.own_folder.glob("unsaved*")
+        note.write_bytes(note.read_bytes()[:-5])
+
+    type_and_cut_short("T", "Ty")
+    type_and_cut_short("Typ", "Type")
+    assert window(folder, home).ladder.meta.title == "Typ"
+
+
+def test_a_key_is_noted_although_another_window_takes_the_note_while_it_is_open(folder, draft, home, monkeypatch):
+    def open_and_be_taken_over(path, *args, **options):
+        monkeypatch.setattr(Path, "open", plain_open)
+        stream = path.open(*args, **options)
+        window(folder, home)
+        return stream
+
+    plain_open = Path.open
+    draft.type("ladder.yaml", ("title",), "Typ")
+    monkeypatch.setattr(Path, "open", open_and_be_taken_over)
+    draft.type("ladder.yaml", ("title",), "Typed")
+    assert Path.open is plain_open
+    final = window(folder, home)
+    assert "Typed" in {final.ladder.meta.title, *(clash.value for clash in final.clashes)}
+
+
+def test_the_note_of_a_long_text_does_not_grow_with_every_key(folder, draft, home):
+    for keys in range(30):
+        draft.type("level-1/brief.md", (), "x" * (100_000 + keys))
+    assert sum(note.stat().st_size for note in draft.own_folder.glob("unsaved*")) < 1_100_000
+    assert len(window(folder, home).ladder.level(1).brief) == 100_029
 
 
 @pytest.mark.parametrize("seed", range(25))
