@@ -17,11 +17,20 @@ from studio.tui.editing.places import EditorPlace, Tab
 from studio.tui.editing.problems import NoteList
 from studio.tui.fields.form import TextBox
 from studio.tui.fields.marks import stage_name
+from studio.tui.shell.lines import KeepsLines
 from studio.tui.shell.screen import StudioScreen
 from studio.tui.shell.text import Mark, line
 
 _LEVEL_PAGES = (BriefPage, FilesPage, ReusePage, ChecklistPage, StakeholderPage, PreviewPage)
 _PAGES: dict[Tab, type[EditorPage]] = {page.TAB: page for page in (SettingPage, *_LEVEL_PAGES, GridPage, ReadyPage)}
+
+
+class _Across(KeepsLines, Horizontal):
+    """Holds the panes."""
+
+
+class _Work(KeepsLines, Vertical):
+    """Holds the tabs and the pages."""
 
 
 class EditorPanes(StudioScreen[None]):
@@ -36,10 +45,10 @@ class EditorPanes(StudioScreen[None]):
         self._pages: dict[Tab, EditorPage] = {}
         self.outline, self.tabs = OutlinePane(desk), TabLine(desk)
         self.note_list, self.hint = NoteList(desk), Hint(desk)
-        self._work = Vertical(self.tabs, id="work")
+        self._work = _Work(self.tabs, id="work")
 
     def body(self) -> ComposeResult:
-        yield Horizontal(self.outline, self._work, self.note_list, id="panes")
+        yield _Across(self.outline, self._work, self.note_list, id="panes")
         yield self.hint
 
     def on_mount(self) -> None:

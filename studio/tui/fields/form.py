@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
+from rich.style import Style
 from textual import events
 from textual.containers import VerticalScroll
 from textual.widget import Widget
@@ -46,6 +47,7 @@ class TextBox(KeepsLines, DirectField, TextArea):
     """Text that wraps and grows. Enter, ↑ and ↓ leave it where a spreadsheet's cell would be left."""
 
     def __init__(self, typed: Callable[[str], None], placeholder: str = "") -> None:
+        self._part_styles: dict[object, Style] = {}
         super().__init__(compact=True, highlight_cursor_line=False, placeholder=line(placeholder))
         self.typed = typed
         self.shape = specs.TEXT
@@ -62,6 +64,17 @@ class TextBox(KeepsLines, DirectField, TextArea):
             # Text that scrolls shows from its start. In the rest, typing carries on at the end.
             long = shape is specs.DOCUMENT or len(text) > 300 or text.count("\n") >= 8
             self.selection = self.selection.cursor((0, 0) if long else self.document.end)
+
+    def get_component_rich_style(self, *names: str, partial: bool = False, default: Style | None = None) -> Style:
+        # Textual forgets these at every key, and works out all six again to draw one line.
+        key = (names, partial, default)
+        if key not in self._part_styles:
+            self._part_styles[key] = super().get_component_rich_style(*names, partial=partial, default=default)
+        return self._part_styles[key]
+
+    def notify_style_update(self) -> None:
+        self._part_styles.clear()
+        super().notify_style_update()
 
     def type_key(self, key: events.Key) -> None:
         if key.key == "backspace":
@@ -106,7 +119,7 @@ class TextBox(KeepsLines, DirectField, TextArea):
             super().action_cursor_down(select)
 
 
-class RecordForm(VerticalScroll, can_focus=False, inherit_bindings=False):
+class RecordForm(KeepsLines, VerticalScroll, can_focus=False, inherit_bindings=False):
     """Labels beside fields. A field's widgets are made when it is first needed, since most records need few."""
 
     def __init__(

@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Sequence
+from functools import cache
 from typing import Any, get_args
 
 from textual.content import Content
 
-from studio.base.language import later, t
+from studio.base.language import language, later, t
 from studio.ladder.model import Check, Criterion, Locator, ReuseKind, listed
 from studio.tui.fields import specs
 from studio.tui.fields.specs import CRITERION, FORMS, Spec
@@ -120,13 +121,19 @@ def choices_for(spec: Spec, domains: Sequence[str], earlier_titles: Sequence[str
     if spec.key == "kind":
         return [Row(kind.value, t(name), "", t(meaning)) for kind, (name, meaning) in KINDS.items()]
     if spec.key == "check":
-        return [
-            Row(check.value, t(check.traits.label), t("exact") if check.typed else "", t(check.traits.help))
-            for check in Check
-        ]
+        return _checks(language())
     annotation: Any = spec.info.annotation
     if annotation is bool:
         return named(["false", "true"])
     if spec.info.default is None:
         return [Row("", t("(not set)")), *named(get_args(get_args(annotation)[0]))]
     return named(get_args(annotation))
+
+
+@cache
+def _checks(spoken: str) -> list[Row[str]]:
+    """A criterion's form asks for these at every key. The language is an argument only so that it is the key."""
+    return [
+        Row(check.value, t(check.traits.label), t("exact") if check.typed else "", t(check.traits.help))
+        for check in Check
+    ]

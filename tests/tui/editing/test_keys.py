@@ -3,6 +3,7 @@
 from textual import events
 
 from studio.ladder.read import read_ladder
+from studio.tui.fields.form import TextBox
 from studio.tui.shell.lines import KeepsLines
 
 
@@ -44,6 +45,10 @@ async def test_no_widget_keeps_lines_that_it_would_now_draw_otherwise(editing, m
             drawn = painted(user)
             with monkeypatch.context() as patch:
                 patch.delattr(KeepsLines, "render_lines")
+                patch.delattr(TextBox, "get_component_rich_style")
+                for field in user.editor.query(TextBox):
+                    field.notify_style_update()
+                    field.refresh()
                 assert drawn == painted(user), key
 
 

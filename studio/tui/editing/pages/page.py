@@ -21,11 +21,12 @@ from studio.tui.fields.help import choices_for, explained, help_for, label_of, m
 from studio.tui.fields.specs import Spec
 from studio.tui.shell.actions import action
 from studio.tui.shell.dialogs import choose
+from studio.tui.shell.lines import KeepsLines
 from studio.tui.shell.rows import Row
 from studio.tui.shell.text import plain
 
 
-class EditorPage(Vertical):
+class EditorPage(KeepsLines, Vertical):
     """A view of the draft. It keeps no data of its own, and `show` draws it anew."""
 
     TAB: ClassVar[Tab]
