@@ -53,3 +53,7 @@ class Ambiguous(Undecided):
 
 class BadCriterion(Undecided):
     """The criterion itself makes no sense as written."""
+
+
+class OnlyDetails(Faulty):
+    """Where one row is wanted there are very many. The one that sums them up may stand under other headers."""

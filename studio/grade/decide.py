@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 from studio.base.language import t
 from studio.evidence.document import Spot
-from studio.evidence.errors import Ambiguous, BadCriterion, Faulty, NotFound, QueryFailed, Undecided
+from studio.evidence.errors import Ambiguous, BadCriterion, Faulty, NotFound, OnlyDetails, QueryFailed, Undecided
 from studio.evidence.folder import Folder
 from studio.evidence.values.reading import Doubt, Reading
 from studio.grade.checks.context import CheckContext, CheckResult, LevelFolders
@@ -107,6 +107,8 @@ def _attempt(context: CheckContext) -> CheckResult | NotFound:
         return _with_command(check, context) if context.locator.command else check(context)
     except NotFound as error:
         return error
+    except OnlyDetails as error:
+        return NotFound(error.message)
     except QueryFailed as error:
         _require_queries_run_on_reference(context)
         return CheckResult(False, error.message)

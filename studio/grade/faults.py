@@ -10,7 +10,7 @@ from studio.base.text import one_of
 from studio.evidence.document import column_letters, parse_cells
 from studio.evidence.values.dates import parse_dated
 from studio.evidence.values.numbers import parse_amount
-from studio.ladder.kinds import CHART_NAMES, Expects, chart_kinds
+from studio.ladder.kinds import CHART_NAMES, Expects, chart_kinds, named_among
 from studio.ladder.model import Check, Condition, Criterion, Locator, listed
 from studio.ladder.row_rule import BadRule, RowRule, Term, parse_rule
 
@@ -171,6 +171,13 @@ def _chart_faults(criterion: Criterion) -> Iterator[CriterionFault]:
             yield CriterionFault("expected", message)
 
 
+def _choice_faults(criterion: Criterion) -> Iterator[CriterionFault]:
+    choices, text = criterion.check.traits.choices, ", ".join(listed(criterion.expected))
+    if not named_among(choices, text):
+        message = t("This check cannot look for '{text}'. Use {choices}.", text=text, choices=one_of(choices))
+        yield CriterionFault("expected", message)
+
+
 def _limit_faults(criterion: Criterion) -> Iterator[CriterionFault]:
     given = {name: text for name in ("tolerance", "min", "max") if (text := getattr(criterion, name)) is not None}
     numbers = {name: rubric_number(text.removeprefix("±")) for name, text in given.items()}
@@ -188,7 +195,12 @@ def _limit_faults(criterion: Criterion) -> Iterator[CriterionFault]:
 
 def _expected_faults(criterion: Criterion) -> Iterator[CriterionFault]:
     check = criterion.check
-    own = {Expects.RULE: _rule_faults, Expects.COUNT: _count_faults, Expects.CHART: _chart_faults}
+    own = {
+        Expects.RULE: _rule_faults,
+        Expects.COUNT: _count_faults,
+        Expects.CHART: _chart_faults,
+        Expects.CHOICE: _choice_faults,
+    }
     if check.traits.expects in own:
         yield from own[check.traits.expects](criterion)
     if not check.traits.is_literal:

@@ -3,7 +3,9 @@
 It names each kind's code and does not import it, so that reading or checking a ladder loads no grader.
 """
 
-from dataclasses import dataclass
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from enum import Enum, StrEnum, auto
 from typing import Literal, Self
 
@@ -30,6 +32,8 @@ class Expects(Enum):
     """A whole number that the brief itself may well give or, beside `min` or `max`, a remark."""
     CHART = auto()
     """A kind of chart, or several of which any will do."""
+    CHOICE = auto()
+    """One of the kind's own `choices`."""
 
 
 OPTIONS = (
@@ -72,6 +76,19 @@ CHART_NAMES = {
     "map": "地图",
 }
 """The kinds of chart that `expected` may name, each with its other names."""
+FORMAT_NAMES = {
+    "number": "numeric 数值 数字",
+    "date": "日期",
+    "currency": "money accounting 货币 会计专用",
+    "percent": "percentage 百分比",
+}
+FEATURE_NAMES = {
+    "pivot": "pivottable 数据透视表",
+    "conditional": "conditionalformatting 条件格式",
+    "validation": "datavalidation dropdown dropdownlist 数据验证 下拉列表",
+    "filter": "autofilter 筛选",
+    "frozen": "frozenpanes freezepanes 冻结窗格",
+}
 
 PickPlace = Literal["file", "sheet", "column", "formula", "heading", "input"]
 """'formula' is a cell that holds one, and 'input' is a file as the level began."""
@@ -124,6 +141,10 @@ class Traits:
     """Whether an author can write one that only an empty answer fails, so that only its own damage proves it."""
     reads_formulas: bool = False
     """Whether it tells a calculated value from one that is typed in."""
+    reads_form: bool = False
+    """Whether it is about how a file is made or its figures are shown, which a rewritten copy does not keep."""
+    choices: Mapping[str, str] = field(default_factory=dict)
+    """What `expected` may name, each with its other names."""
     reads_many_files: bool = False
     """Whether its evidence stands for every file that fits it, those that the agent adds included."""
     unit: str = ""
@@ -140,7 +161,7 @@ class Traits:
     @property
     def reads_expected(self) -> bool:
         """Whether `expected` can change what code decides."""
-        return self.is_literal or self.expects in (Expects.RULE, Expects.COUNT, Expects.CHART)
+        return self.is_literal or self.expects in (Expects.RULE, Expects.COUNT, Expects.CHART, Expects.CHOICE)
 
     @property
     def states_answer(self) -> bool:
@@ -246,6 +267,17 @@ class Check(StrEnum):
         options=("decimals", "tolerance", "by", "expected_from"),
         form_shows=("sheet", "where", "decimals"),
         cannot_follow=("command", "take", "label", "cell", "column"),
+        damaged_by="rows:with_a_wrong_value",
+        may_be_vacuous=True,
+    )
+    RELATION = "relation", Traits(
+        later("Rule between labelled values"),
+        later("Values or lines meet an Excel formula over their labels, such as [Profit] = [Sales] - [Costs]."),
+        decided_by="relation:relation",
+        expects=Expects.RULE,
+        options=("decimals", "tolerance", "columns"),
+        form_shows=("sheet", "columns", "decimals"),
+        cannot_follow=_WITHIN_A_TABLE,
         damaged_by="rows:with_a_wrong_value",
         may_be_vacuous=True,
     )
@@ -374,6 +406,29 @@ class Check(StrEnum):
             only_in_workbooks=True,
         ),
     )
+    FORMAT = "format", Traits(
+        later("Number format"),
+        later("The figures are of this kind: number, date, currency or percent. It says nothing of their values."),
+        decided_by="number_form:format_",
+        expects=Expects.CHOICE,
+        choices=FORMAT_NAMES,
+        options=("decimals",),
+        form_shows=("sheet", "column", "decimals"),
+        cannot_follow=("command", "take", "query"),
+        reads_form=True,
+        damaged_by="number_form:with_plain_figures",
+    )
+    FEATURE = "feature", Traits(
+        later("Workbook feature"),
+        later("There is one of these: PivotTable, conditional formatting, data validation, filter, frozen panes."),
+        decided_by="features:feature",
+        expects=Expects.CHOICE,
+        choices=FEATURE_NAMES,
+        form_shows=("sheet", "column"),
+        cannot_follow=("command", "take", "query", "key", "where", "app"),
+        reads_form=True,
+        damaged_by="features:with_cells_only",
+    )
     CHART = "chart", Traits(
         later("Has a chart"),
         later("There is a chart of this kind: any, bar, column, line, pie, area, scatter and so on."),
@@ -467,6 +522,12 @@ class Check(StrEnum):
 def traits_named(name: object) -> Traits:
     """The traits of a kind as a file names it. A name that is left out or mistyped stands for the judge."""
     return next((check for check in Check if check == name), Check.JUDGE).traits
+
+
+def named_among(choices: Mapping[str, str], name: str) -> str:
+    """The choice that a name such as 'Pivot table' stands for, or nothing."""
+    word = re.sub(r"[\s_-]+", "", name.casefold())
+    return next((choice for choice, others in choices.items() if word in (choice, *others.split())), "")
 
 
 def chart_kinds(name: str) -> tuple[str, ...]:

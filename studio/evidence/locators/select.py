@@ -8,7 +8,7 @@ from typing import NamedTuple
 from studio.base.language import later, t
 from studio.base.text import all_of, shorten
 from studio.evidence.document import Cell, Document, Sheet, Spot
-from studio.evidence.errors import Faulty, NotFound
+from studio.evidence.errors import Faulty, NotFound, OnlyDetails
 from studio.evidence.layout.records import filled, filled_row
 from studio.evidence.layout.tables import Names, Table, rows_holding, tables_in, tables_with
 from studio.evidence.locators.conditions import Demand, rows_meeting
@@ -20,6 +20,7 @@ from studio.evidence.values.normal import best_closeness, squeezed, without_sepa
 from studio.evidence.values.reading import Doubt, Reading, Value
 from studio.ladder.model import Condition, Locator, listed
 
+_MOST_HEDGES = 10
 _MOST_STUBS = 10
 _CLAUSE = re.compile(r"\d+\.[1-9]0?")
 _LETTERED = re.compile(r"\d+[a-z]\d*")
@@ -284,11 +285,15 @@ def _named(table: Table, rows: Sequence[int], columns: list[int]) -> Sequence[in
 def _one_row(scope: SearchScope, row: dict[str, str | list[str]], founds: list[Found]) -> list[Found]:
     firsts = {header: next(iter(listed(value)), "") for header, value in row.items()}
     described = all_of(t("{header} is '{value}'", header=header, value=value) for header, value in firsts.items())
+    # A table with very many such rows lists the details that another sums up. It offers no choice of answers.
+    summaries = [found for found in founds if 0 < len(found.values) <= _MOST_HEDGES]
+    founds = summaries or founds
     for found in founds:
         if len(found.values) > 1:
             numbers = ", ".join(str((value.spot.row or 0) + 1) for value in found.values[:8] if value.spot)
             message = later("{place} has {values} rows where {described} (rows {numbers}), not one.")
-            raise Faulty(t(message, place=scope.place, values=len(found.values), described=described, numbers=numbers))
+            fault = Faulty if summaries else OnlyDetails
+            raise fault(t(message, place=scope.place, values=len(found.values), described=described, numbers=numbers))
     if ones := [found for found in founds if found.values]:
         return [replace(found, shape="one", place=found.values[0].spot or found.place) for found in ones]
     raise NotFound(t("{place} has no row where {described}.", place=scope.place, described=described))

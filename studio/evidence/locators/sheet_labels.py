@@ -7,6 +7,7 @@ from itertools import takewhile
 from studio.base.language import later, t
 from studio.evidence.document import BLANK, Cell, Document, Sheet, Spot
 from studio.evidence.errors import Ambiguous
+from studio.evidence.layout.groups import subtotal_under
 from studio.evidence.layout.headings import could_head, header_cells, headings_over, merged_area
 from studio.evidence.layout.records import Cells, are_words, filled_row, is_quantity, says_no_value
 from studio.evidence.layout.tables import Names, ends_in_colon, is_cut_short, rows_naming
@@ -60,7 +61,11 @@ class _Label:
     def __init__(self, document: Document, sheet: Sheet, row: int, column: int, fit: NameFit, run: LabelRun) -> None:
         self.document, self.sheet, self.row, self.column, self.fit, self.run = document, sheet, row, column, fit, run
         self.cells = filled_row(sheet, row)
-        self.under = _row_under(sheet, row, column, self.cells)
+        # A group's heading names the subtotal that has no name of its own.
+        if (subtotal := subtotal_under(sheet, row, column)) is not None:
+            figures = {c: cell for c, cell in filled_row(sheet, subtotal).items() if is_quantity(cell)}
+            self.row, self.cells = subtotal, self.cells | figures
+        self.under = _row_under(sheet, self.row, column, self.cells)
         # On a page, a line of the block beside it may come between a label and its value.
         if document.layouts and min(filled_row(sheet, self.under), default=0) > max(self.cells):
             self.under += 1

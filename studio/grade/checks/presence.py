@@ -12,10 +12,11 @@ from studio.evidence.formats.known import format_of
 from studio.evidence.locators.found import Found
 from studio.evidence.locators.scope import scope_of
 from studio.evidence.render import plain_text
+from studio.evidence.values.names import terms_of
 from studio.evidence.values.reading import Value
 from studio.grade.checks.context import CheckContext, CheckResult, Damage, names_only_a_file, on_each
 from studio.grade.checks.spoiling import with_results_only
-from studio.ladder.model import Locator
+from studio.ladder.model import Condition, Locator, alternatives, listed
 
 _NO_ANSWER = re.compile(r"(?:nan|#(?:n/a|ref!|div/0!|value!|name\?|num!|null!|spill!|calc!))?", re.IGNORECASE)
 _REFERENCE = re.compile(r"\$?\d+:\$?\d+|(?<![\w.#/])(?!(?:TRUE|FALSE)\b)[^\W\d][\w.]*(?![\w.]|\s*\()", re.IGNORECASE)
@@ -38,9 +39,44 @@ def exists(context: CheckContext) -> CheckResult:
         return CheckResult(True, t("Found {value}.", value=there[0]))
     if found.unread:
         raise found.unread
+    if context.criterion.else_ and not found.values and (like := _worded_otherwise(context, locator)):
+        raise NotFound(t("{value} may be the row that is meant, in other words.", value=like))
     if found.values:
         return CheckResult(False, t("{place} is blank.", place=found.place))
     return CheckResult(False, t("{place} has nothing that fits the evidence.", place=found.place))
+
+
+def _worded_otherwise(context: CheckContext, locator: Locator) -> Value | None:
+    """A cell that has a condition's words in part, in a row that meets all the other conditions."""
+    for header, demand in (locator.where or {}).items():
+        names = (
+            []
+            if isinstance(demand, Condition)
+            else [each for each in listed(demand) if not any(map(str.isdigit, each))]
+        )
+        others = {name: each for name, each in (locator.where or {}).items() if name != header}
+        column = locator.model_copy(update={"where": others or None, "column": alternatives(header), "take": None})
+        found = context.find(column) if names else None
+        values = [value for each in (found, *found.rivals) for value in (*each.values, *each.totals)] if found else []
+        # What the author's own column has as well is another of its values.
+        own = _in_reference(context, column) if values else set()
+        for value in {value.text: value for value in values if value.text not in own}.values():
+            if any(_opens_alike(name, value.text) for name in names):
+                return value
+    return None
+
+
+def _in_reference(context: CheckContext, column: Locator) -> set[str]:
+    found = context.on_reference().find(column.model_copy(update={"where": None}))
+    return {value.text for value in (*found.values, *found.totals)}
+
+
+def _opens_alike(name: str, text: str) -> bool:
+    """As 'chew tablet' and 'Chewable tablet' do, or 'Total' and 'Total, top three'."""
+    fewer, more = sorted((terms_of([name]), terms_of([text])), key=len)
+    return bool(fewer) and all(
+        any(each.startswith(word) or word.startswith(each) for each in more if len(each) > 2) for word in fewer
+    )
 
 
 def dropped(context: CheckContext, read: Sequence[Spot]) -> Iterator[Damage]:

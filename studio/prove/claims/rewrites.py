@@ -48,7 +48,7 @@ def prove_rewrites(tester: Tester) -> None:
             result = tester.grade(rewrite.folder, [document.name], costly=None if rewrite.for_programs else False)
             tried += 1
             for tracker, grade in result.failed.items():
-                if tracker not in blamed and not rewrite.excuses(tracker):
+                if tracker not in blamed and not (tracker.entry.traits.reads_form or rewrite.excuses(tracker)):
                     blamed.add(tracker)
                     message = t(rewrite.message, reason=grade.reason, encoding=rewrite.encoding)
                     tester.notes.report(rules.TOO_STRICT, tracker.entry.at(), message)

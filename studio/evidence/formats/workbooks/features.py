@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from enum import StrEnum
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -44,11 +45,18 @@ _TAGS = {
 
 
 def features_of(document: Document) -> list[SheetFeature] | None:
-    """None for a file that is no Excel workbook."""
-    path = document.path
-    if path is None or format_of(document.name) is not XLSX:
+    """None for a file that is no Excel workbook. A changed copy has those of the file that it was made from."""
+    path = document.form.original
+    if path is None or format_of(document.name).reader != XLSX.reader:
         return None
-    return document.once("features", lambda: read_features(path))
+    status = path.stat()
+    return _features_in(path, (status.st_ino, status.st_size, status.st_ctime_ns))
+
+
+@lru_cache(maxsize=16)
+def _features_in(path: Path, version: tuple[int, ...]) -> list[SheetFeature]:
+    """A proof asks this of many changed copies of one file."""
+    return read_features(path)
 
 
 def read_features(path: Path) -> list[SheetFeature]:
