@@ -17,7 +17,7 @@ from studio.author.picking.answer import ReferenceAnswer, current_answer
 from studio.author.ticks import answer_digest, tick_on, ticked
 from studio.author.trying import StaleCriterion, fresh_expected, stale_criteria
 from studio.base.errors import BadInput
-from studio.base.language import t
+from studio.base.language import later, t
 from studio.base.progress import Progress, silent
 from studio.base.text import shorten, with_commas
 from studio.check.ladder import findings_from
@@ -231,6 +231,11 @@ def reword(editor: Editor, number: int, item: RubricItem, target: str) -> None:
     """Change a criterion's sentence, and its expected answer too where that only repeated it."""
     repeats = item.criterion.expected == item.criterion.target
     _set(editor, number, item, {"target": target, "reword": None, **({"expected": target} if repeats else {})})
+
+
+def turned_round(answer: ReferenceAnswer, criterion: Criterion) -> str:
+    """A sentence about a bad answer, as one that a good answer meets."""
+    return answer.say(later("This is not so of the answer: {fault}"), fault="") + criterion.target
 
 
 def with_answers_value(answer: ReferenceAnswer, criterion: Criterion, offer: ExactOffer) -> str | None:

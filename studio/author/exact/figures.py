@@ -1,9 +1,10 @@
-"""Reading a sentence that asserts figures: of one cell, of each month of a row, or of a column as a whole."""
+"""Reading a sentence that asserts figures: of one cell, of each month of a row, or of a total and its column."""
 
 import re
 from collections.abc import Iterator
 from dataclasses import replace
 
+from studio.author.exact.lines import is_a_period
 from studio.author.exact.search import MOST_OFFERS, Guess, SentenceSearch, check_at
 from studio.author.exact.seats import (
     AS_WELL_NAMED,
@@ -16,10 +17,10 @@ from studio.author.exact.seats import (
     seat_name,
     seats_for,
 )
+from studio.author.matching.arithmetic import margin_in
 from studio.author.matching.index import FileIndex
 from studio.author.matching.sentence import Sentence, StatedNumber, Terms, terms_of
 from studio.evidence.document import Spot
-from studio.evidence.values.dates import MONTH, parse_dated
 from studio.ladder.model import Check
 
 _TOTAL = terms_of("total")
@@ -27,7 +28,6 @@ _EQUALS = re.compile(r"\b(?:equals?|matches|ties to|agrees with)\b|等于")
 _ALL_ROWS = re.compile(r"\b(?:all|every|each) (?:data )?rows?\b|每一?行")
 _FOR_EACH = re.compile(r"\b(?:each|every)\b|每个?|各")
 _EVERY_PERIOD = re.compile(r"\b(?:each|every|any|all(?: \w+)?) (?:month|quarter|week|year|period)s?\b|每个?[月季周年]")
-_PERIOD = re.compile(rf"(?:{MONTH})|(?:q|fy|wk?|week|year|month) ?\d+|20\d\d|\d+月", re.IGNORECASE)
 _MOST_PERIODS = 12
 _SUM_OF = re.compile(r"\bsum of\b|之和|的合计")
 
@@ -45,8 +45,6 @@ def figure_guesses(search: SentenceSearch) -> Iterator[Guess]:
         yield from (_guess(search, [(figure, rival)]) for figure, found in seated for rival in found[1:])
     if len(sentence.figures) == 1 and _EVERY_PERIOD.search(sentence.main[: sentence.figures[0].start]):
         yield from _along_a_row(search, sentence.figures[0])
-    if len(figures) == 1:
-        yield from _over_a_column(search, figures[0])
     yield from _total_of_a_column(search)
 
 
@@ -83,7 +81,7 @@ def _along_a_row(search: SentenceSearch, figure: StatedNumber) -> Iterator[Guess
             seat.places.sheet(sheet), row, seat.spot.column or 0
         )
         is_named = any(sentence.fit(name).share >= 0.5 for name in seat.names.beside[:1])
-        if table and is_named and any(map(_is_a_period, seat.names.above)):
+        if table and is_named and any(map(is_a_period, seat.names.above)):
             lines.setdefault((seat.spot._replace(column=None), min(table.headers)), []).append(seat)
     ranked = [seats for seats in lines.values() if 1 < len(seats) <= _MOST_PERIODS]
     ranked.sort(key=lambda seats: (-seats[0].score, not all(seat.agrees for seat in seats)))
@@ -97,31 +95,6 @@ def _along_a_row(search: SentenceSearch, figure: StatedNumber) -> Iterator[Guess
             yield replace(guess, covered=guess.covered | periods, sure=not is_unsure, one_of_several=is_unsure)
 
 
-def _is_a_period(header: str) -> bool:
-    return _PERIOD.fullmatch(header.strip()) is not None or parse_dated(header) is not None
-
-
-def _over_a_column(search: SentenceSearch, figure: StatedNumber) -> Iterator[Guess]:
-    """A total or a number of rows that no cell gives."""
-    sentence = search.sentence
-    for view in search.tables[:6]:
-        table = view.table
-        if sentence.says("count") and figure.allows(len(table.rows)) and "%" not in figure.text:
-            column = view.columns[0].column if view.columns else min(table.headers)
-            covered = view.covered | sentence.cue_terms("count") | search.covered_by([view.header(column)])
-            checks = view.checks(
-                {"column": view.header(column), "take": "count"}, check=Check.NUMBER, **figure.fields()
-            )
-            yield Guess([checks], covered, view.spot(column), [figure])
-        for named in view.columns if sentence.says("sum") else []:
-            total = view.sum_of(named.column)
-            if total and figure.allows(float(total)):
-                checks = view.checks(
-                    {"column": view.header(named.column), "take": "sum"}, check=Check.NUMBER, **figure.fields()
-                )
-                yield Guess([checks], view.covered | named.covered | _TOTAL, view.spot(named.column), [figure])
-
-
 def _total_of_a_column(search: SentenceSearch) -> Iterator[Guess]:
     """As in 'total savings equals the sum of the Savings column': one of the answer's figures adds up its rows."""
     sentence = search.sentence
@@ -130,8 +103,9 @@ def _total_of_a_column(search: SentenceSearch) -> Iterator[Guess]:
     if len(sides) != 2 or len(summed) != 1 or sentence.says("denies"):
         return
     of_rows, of_total = Sentence(summed[0]), terms_of(sides[1 - sides.index(summed[0])]) & sentence.content
-    margins = [each for each in sentence.figures if each.single and sentence.lower[: each.start].endswith("within ")]
-    fields = {"check": Check.NUMBER, "tolerance": (margins[0].low or "").lstrip("$€£¥") if margins else "0.005"}
+    margin = margin_in(sentence)
+    of_total -= terms_of(margin.words)
+    fields = {"check": Check.NUMBER, "tolerance": margin.tolerance or "0.005"}
     for view in search.tables[:6]:
         first = view.header(min(view.table.headers))
         for column in (each for each, header in view.table.headers.items() if of_rows.fit(header).covered - _TOTAL):
@@ -142,6 +116,11 @@ def _total_of_a_column(search: SentenceSearch) -> Iterator[Guess]:
                 places = [each for each in locators_by_name(search, seat) if leads_to(search, each, seat)][:2]
                 checks = [check_at(place, expected_from=each.evidence, **fields) for place in places for each in sums]
                 covered = view.covered | of_rows.fit(view.header(column)).covered | of_rows.fit(first).covered
-                covered |= of_total | _TOTAL | terms_of("across per") | sentence.cue_terms("calculated", "matches")
+                covered |= (
+                    of_total
+                    | _TOTAL
+                    | terms_of(f"across per {margin.words}")
+                    | sentence.cue_terms("calculated", "matches")
+                )
                 if checks:
-                    yield Guess([checks], covered, seat.spot, margins)
+                    yield Guess([checks], covered, seat.spot, margin.figures)

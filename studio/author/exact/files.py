@@ -7,7 +7,7 @@ from pathlib import PurePosixPath
 
 from studio.author.exact.search import Guess, SentenceSearch, check_at
 from studio.author.matching.index import FileIndex
-from studio.author.matching.sentence import TALK, Sentence, terms_of
+from studio.author.matching.sentence import CUES, TALK, Sentence, in_digits, terms_of
 from studio.author.picking.places import Places
 from studio.evidence.document import Spot
 from studio.ladder.kinds import CHART_NAMES
@@ -21,7 +21,10 @@ _KINDS = {
     r"\.pptx?$": "powerpoint|pptx?|deck|slides|幻灯片",
 }
 _LENGTHS = [check for check in Check if check.traits.unit]
-_COUNTS = ("one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
+_OF_LENGTH = "single long longer length no not exceed most less fewer within maximum"
+_HAS_A_SHEET = re.compile(
+    r"\b(?:contains?|includes?|ha(?:s|ve)|there (?:is|are)) (?:[\w-]+ ){0,6}(?:work)?(?:sheet|tab)s?\b|工作表"
+)
 _PROPER_NAME = re.compile(r"(?<=[a-z,:] )[A-Z][\w&'-]*(?: (?:[A-Z0-9][\w&'-]*|&))*")
 
 
@@ -69,13 +72,16 @@ def _has_sheet(search: SentenceSearch, places: Places, index: FileIndex) -> Iter
             about_a_name=True,
             mend=(names[0], nearest[0]) if nearest else None,
         )
-    for sheet in index.sheets if sentence.says("has") and not sentence.demanded else []:
-        if (fit := sentence.fit(sheet.name)).share == 1:
-            yield Guess(
-                [[check_at(places.locator(sheet=sheet.name), check=Check.EXISTS)]],
-                fit.covered,
-                Spot(name, sheet.name, 0, 0),
-            )
+    if is_of_a_part or not _HAS_A_SHEET.search(sentence.main) or (sentence.demanded and sentence.says("named")):
+        return
+    given = [sheet.name for sheet in index.sheets if sentence.fit(sheet.name).share == 1]
+    # Of 'Costs' and 'Fixed costs', words that are there once mean the fuller.
+    sheets = [each for each in given if not any(terms_of(each) < terms_of(other) for other in given)]
+    if not sheets and re.search(r"\b(?:a|an|one) (?:[\w-]+ ){0,4}(?:work)?(?:sheet|tab)\b", sentence.main):
+        sheets = [each for each in search.sheets_meant if each in (sheet.name for sheet in index.sheets)]
+    if sheets:
+        parts = [[check_at(places.locator(sheet=sheet), check=Check.EXISTS)] for sheet in sheets]
+        yield Guess(parts, search.covered_by(sheets), Spot(name, sheets[0], 0, 0), names=sheets)
 
 
 def _has_chart(search: SentenceSearch, places: Places, index: FileIndex) -> Iterator[Guess]:
@@ -99,8 +105,7 @@ def _has_chart(search: SentenceSearch, places: Places, index: FileIndex) -> Iter
 
 def _count_of(sentence: Sentence, check: Check) -> re.Match[str] | None:
     """Where a sentence gives a number, or a range, of what a kind of check counts."""
-    text = re.sub(rf"\b({'|'.join(_COUNTS)})\b", lambda found: str(_COUNTS.index(found[1]) + 1), sentence.main)
-    text = re.sub(r"\bsingle\b", "1", text)
+    text = in_digits(sentence.main)
     number = r"(?:(\d+) ?(?:-|to|and|至|到) ?)?(\d[\d,]*)"
     return re.search(rf"{number}[ -]?(?:{check.traits.unit})(?![a-z])(?P<after> or \w+|以[内上])?", text)
 
@@ -121,9 +126,7 @@ def _length(search: SentenceSearch, places: Places, index: FileIndex) -> Iterato
         limits = {"min": None if at_most or re.search("less|fewer|内", after) else low}
         limits["max"] = None if at_least or re.search("more|上", after) else high
         checks = [check_at(places.locator(), check=check, expected=found[0], **limits)]
-        covered = terms_of(
-            f"{found[0]} {' '.join(_COUNTS)} single long longer length no not exceed most less fewer within maximum"
-        )
+        covered = terms_of(f"{found[0]} {CUES['words']['counts']} {_OF_LENGTH}")
         covered |= sentence.cue_terms("file") | search.covered_by([places.file.title])
         yield Guess([checks], covered, Spot(places.document.name), sentence.figures[:1], sure=len(search.files) == 1)
 

@@ -5,35 +5,48 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain
 
+from studio.author.exact.counts import count_guesses
 from studio.author.exact.demands import demand_guesses
+from studio.author.exact.equations import equation_guesses
 from studio.author.exact.figures import figure_guesses
 from studio.author.exact.files import file_guesses
+from studio.author.exact.form import form_guesses, format_asked
 from studio.author.exact.naming import with_briefs_names
 from studio.author.exact.records import record_guesses
 from studio.author.exact.search import MOST_OFFERS, Guess, SentenceSearch
 from studio.author.exact.stated import stated_guesses
 from studio.author.exact.summaries import summary_guesses
 from studio.author.exact.tables import table_guesses
-from studio.author.matching.sentence import Sentence, Terms, terms_of
+from studio.author.matching.arithmetic import equation_in
+from studio.author.matching.sentence import TALK, Sentence, Terms, terms_of
 from studio.author.picking.answer import ReferenceAnswer
-from studio.author.picking.fairness import made_fair
+from studio.author.picking.fairness import left_to_the_judge, made_fair
 from studio.base.language import later
 from studio.base.stopping import check_stop
 from studio.evidence.document import Spot, parse_address
 from studio.grade.verdict import CriterionGrade, Verdict
 from studio.ladder.kinds import Expects
-from studio.ladder.model import Criterion, listed
+from studio.ladder.model import Check, Criterion, listed
 
 _MOST_TRIED = 8
 _MET_ANYWHERE = (Expects.PHRASES, Expects.CHART)
 """Such a check is met by some words, or by some chart, anywhere in the file."""
 _FOR_EACH = re.compile(r"\b(?:for (?:each|every|all)|^each|^every) ((?:[\w-]+ ?){1,3})")
+_FURTHER_WORDS = {
+    Check.FORMAT: later("{name} is in the format asked for"),
+    Check.FORMULA: later("{name} is calculated, not typed in"),
+    Check.RULE: later("Every row of {name} meets {formula}"),
+    Check.RELATION: later("{name} meets {formula}"),
+}
 _READINGS = (
+    equation_guesses,
     stated_guesses,
     figure_guesses,
+    count_guesses,
     record_guesses,
     summary_guesses,
     demand_guesses,
+    form_guesses,
     table_guesses,
     file_guesses,
 )
@@ -105,9 +118,10 @@ def _offers_for_expected(answer: ReferenceAnswer, criterion: Criterion) -> list[
 
 def _offers(answer: ReferenceAnswer, sentence: Sentence) -> list[ExactOffer]:
     search = SentenceSearch(answer, sentence)
-    guesses = chain.from_iterable(read(search) for read in _READINGS)
+    alone = list(chain.from_iterable(read(search) for read in _READINGS))
+    guesses = [*alone, *_joined(search, alone)]
     # At a tie the order of the readings stands: a value says more than a row, and a row more than a mention.
-    ranked = [(guess, _left_out(search, guess)) for guess in guesses]
+    ranked = [(guess, _left_out(search, guess)) for guess in guesses if not _misses_the_point(sentence, guess)]
     ranked.sort(key=lambda pair: (not pair[0].spelt_out, len(pair[1])))
     offers: list[ExactOffer] = []
     for guess, left_out in ranked[:_MOST_TRIED]:
@@ -120,6 +134,36 @@ def _offers(answer: ReferenceAnswer, sentence: Sentence) -> list[ExactOffer]:
         if offer and not any(_alike(offer, each) for each in offers):
             offers.append(offer)
     return sorted(offers, key=_rank)
+
+
+def _misses_the_point(sentence: Sentence, guess: Guess) -> bool:
+    """That a column or a row is there is not worth offering for a sentence about what it holds."""
+    if guess.spelt_out or any(ways[0].check is not Check.EXISTS for ways in guess.parts):
+        return False
+    has_other_figures = any(figure not in guess.figures for figure in sentence.figures)
+    is_of_more = sentence.says("beyond-presence") or sentence.says("not-typed") or format_asked(sentence)
+    picks_a_record = any(ways[0].locator and len(ways[0].locator.where or ()) > 1 for ways in guess.parts)
+    return not picks_a_record and bool(has_other_figures or is_of_more or equation_in(sentence))
+
+
+def _joined(search: SentenceSearch, guesses: list[Guess]) -> Iterator[Guess]:
+    """The fullest readings, each with another on its sheet that checks a further demand of the sentence."""
+    sentence = search.sentence
+    further = terms_of(sentence.further_demands) | sentence.cue_terms("not-typed", "shown-as")
+    if not further:
+        return
+    fullest = sorted(guesses, key=lambda guess: (not guess.spelt_out, len(_left_out(search, guess))))
+    for first in [each for each in fullest if _reads_values(each.parts[0][0])][:2]:
+        for other in (each for each in fullest if each.adds and each.spot[:2] == first.spot[:2]):
+            is_of_another_kind = other.parts[0][0].check is not first.parts[0][0].check
+            adds_a_demand = (other.covered - first.covered) & further - TALK or other.parts[0][0].check is Check.FORMULA
+            if (
+                is_of_another_kind
+                and adds_a_demand
+                and all(any(map(search.answer.passes, ways)) for ways in other.parts)
+            ):
+                yield first.beside(other)
+                break
 
 
 def _rank(offer: ExactOffer) -> tuple[bool, bool, int, bool, bool]:
@@ -183,7 +227,7 @@ def _is_close(sentence: Sentence, guess: Guess, left_out: list[str]) -> bool:
         return False
     # Only a figure, or a check of that very kind, shows that something is calculated or matches.
     cues = ("judgement",) if guess.figures else ("judgement", "matches", "calculated")
-    unseen = " ".join(found[0] for cue in cues if (found := sentence.says(cue)))
+    unseen = " ".join(found for cue in cues for found in sentence.all_of(cue))
     named = not guess.figures and any(word[0].isupper() and not sentence.text.startswith(word) for word in left_out)
     if named or not terms_of(unseen) <= guess.covered or any(map(_is_telling, left_out)):
         return False
@@ -216,7 +260,7 @@ def _tried(search: SentenceSearch, guess: Guess, left_out: list[str]) -> ExactOf
     checks = [check for check, _ in tried]
     if loosely or not guess.about_a_name:
         widened = (with_briefs_names(answer, search.sentence, check) for check in checks)
-        checks = [made_fair(answer, check, loosely=loosely) for check in widened]
+        checks = [left_to_the_judge(each) if loosely else _made_fair(answer, each) for each in widened]
     return ExactOffer(
         list(_worded(answer, checks, guess.names)),
         (failed and guess.doubt) or (failed or tried[0][1]).reason,
@@ -228,6 +272,12 @@ def _tried(search: SentenceSearch, guess: Guess, left_out: list[str]) -> ExactOf
         contradicts=guess.spelt_out and failed is not None,
         one_of_several=guess.one_of_several,
     )
+
+
+def _made_fair(answer: ReferenceAnswer, check: Criterion) -> Criterion:
+    """A sentence that asks for a column is broken by another header than the brief's. One about its figures is not."""
+    asks_for_the_name = check.check is Check.EXISTS and not (check.locator and check.locator.where)
+    return made_fair(answer, check, briefs_ask=asks_for_the_name)
 
 
 def _faulted(spot: Spot, reason: str) -> Spot:
@@ -248,10 +298,12 @@ def _best_way(answer: ReferenceAnswer, ways: Sequence[Criterion]) -> tuple[Crite
 def _worded(answer: ReferenceAnswer, checks: list[Criterion], names: Sequence[str]) -> Iterator[Criterion]:
     yield checks[0]
     for check, name in zip(checks[1:], names[1:], strict=True):
-        if _reads_values(check):
+        if check.check in _FURTHER_WORDS:
+            words = _FURTHER_WORDS[check.check]
+        elif _reads_values(check):
             words = later("{name} is right")
         elif check.check.traits.forbids:
             words = later("{name} is filled in on every row")
         else:
             words = later("{name} is there")
-        yield check.model_copy(update={"target": answer.say(words, name=name)})
+        yield check.model_copy(update={"target": answer.say(words, name=name, formula=check.expected)})

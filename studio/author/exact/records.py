@@ -9,7 +9,6 @@ from studio.author.exact.search import Guess, NamedColumn, SentenceSearch, Table
 from studio.author.matching.index import TableValue, number_in
 from studio.author.matching.sentence import CUES, Sentence, terms_of
 from studio.author.picking.answer import day_text
-from studio.author.picking.rows import inputs_like
 from studio.evidence.values.dates import parse_dated
 from studio.ladder.model import Check
 
@@ -104,7 +103,7 @@ def _all_in_the_input(search: SentenceSearch, view: TableInView) -> Iterator[Gue
     # In 'every name that is present in the register is listed', it is the answer that must hold them.
     if re.search(rf"(?:that|which) (?:is |are )?(?:{CUES['cues']['within']})|^includes?\b", sentence.main):
         return
-    for given in inputs_like(view.places, view.table)[:2]:
+    for given in search.inputs_for(view):
         source = search.covered_by([given.places.file.title]) | sentence.cue_terms("input")
         if source and named.column in given.shared:
             theirs = given.locator(column=given.table.headers[given.shared[named.column]], take="distinct")

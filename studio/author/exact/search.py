@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from functools import cached_property
+from pathlib import PurePosixPath
 from statistics import median
 from typing import Any, NamedTuple
 
@@ -12,7 +13,7 @@ from studio.author.matching.index import FileIndex, number_in
 from studio.author.matching.sentence import TALK, Sentence, StatedNumber, Terms, terms_of
 from studio.author.picking.answer import ReferenceAnswer
 from studio.author.picking.places import Places
-from studio.author.picking.rows import SAMPLED_ROWS
+from studio.author.picking.rows import SAMPLED_ROWS, InputTable, inputs_like
 from studio.evidence.document import Spot, parse_address
 from studio.evidence.formats.known import format_of
 from studio.evidence.layout.tables import Table
@@ -44,12 +45,22 @@ class Guess:
     """Whether the sentence gives all of the check itself. That is worth offering whatever else it says."""
     one_of_several: bool = False
     """Whether the sentence may as well mean another place, or means others too. The author has to look."""
+    adds: bool = False
+    """Whether it can stand beside another reading, for a sentence that makes two demands."""
     about_a_name: bool = False
     """Whether the name itself is the demand, so that no judge may excuse another."""
     doubt: str = ""
     """Why it cannot be met, where that is plainer than what the check would say."""
     mend: tuple[str, str] | None = None
     """Words of the sentence, and the answer's own that were probably meant."""
+
+    def beside(self, other: "Guess") -> "Guess":
+        """This reading and another, as one."""
+        names = [name for each in (self, other) for name in each.names or [""] * len(each.parts)]
+        figures = [*self.figures, *other.figures]
+        return replace(
+            self, parts=[*self.parts, *other.parts], covered=self.covered | other.covered, figures=figures, names=names
+        )
 
 
 class NamedColumn(NamedTuple):
@@ -100,6 +111,11 @@ class TableInView:
         """The first figures of a column."""
         cells = self.table.cells(self.table.rows[:SAMPLED_ROWS], column)
         return [number for cell in cells if (number := number_in(cell)) is not None]
+
+    def has_values(self, column: int) -> bool:
+        """Whether a column has figures or dates."""
+        cells = self.table.cells(self.table.rows[:SAMPLED_ROWS], column)
+        return bool(self.numbers(column)) or any(cell.value is not None for cell in cells)
 
     def sum_of(self, column: int) -> Decimal:
         """What a column's records add up to."""
@@ -229,6 +245,15 @@ class SentenceSearch:
             and not repeated
             and (one.share >= other.share or len(other.covered) < len(one.covered) - 1)
         )
+
+    def inputs_for(self, view: TableInView) -> list[InputTable]:
+        """The inputs' tables that a table may draw on, those whose file and sheet the sentence names first."""
+
+        def naming(given: InputTable) -> tuple[bool, bool]:
+            file, sheet = PurePosixPath(given.places.file.title).stem, given.table.sheet.name
+            return self.sentence.fit(file).share == 1, sheet.strip().lower() in self.sentence.lower
+
+        return sorted(inputs_like(view.places, view.table), key=naming, reverse=True)[:2]
 
     def inputs(self) -> Iterator[FileIndex]:
         """What the level began with."""

@@ -6,9 +6,10 @@ from difflib import get_close_matches
 from typing import Any, NamedTuple
 
 from studio.author.exact.search import Guess, NamedColumn, SentenceSearch, TableInView
+from studio.author.matching.arithmetic import equation_in
 from studio.author.matching.index import TableValue
-from studio.author.matching.sentence import CUES, TALK, StatedNumber, Terms, terms_of
-from studio.author.picking.rows import SAMPLED_ROWS, agreeing, covering, flag_column, inputs_like, keys_into, rule_of
+from studio.author.matching.sentence import CUES, TALK, StatedNumber, Terms, terms_of, words_of
+from studio.author.picking.rows import SAMPLED_ROWS, agreeing, covering, flag_column, keys_into, rule_of
 from studio.base.language import t
 from studio.ladder.model import Check
 
@@ -16,6 +17,7 @@ _NO_ROW = r"^(?:no|none)\b|\b(?:not|never) (?:contain|include|appear|list|listed
 _SOME_ROW = r"at least one|there is an? |an? (?:row|line|entry|record) |至少"
 _ONE_ROW = r"\b(?:exactly|only|just) (?:one|once)\b|恰好一|只有一"
 _MOST_COMPARED = 5000
+_LINES = terms_of("category subtotal rollup")
 _MARKS = terms_of("flag mark select sample chosen 标 记 选 抽")
 
 
@@ -33,19 +35,25 @@ class RowDemands(NamedTuple):
 def table_guesses(search: SentenceSearch) -> Iterator[Guess]:
     """Each reading, for each table that the sentence has anything to do with."""
     for view in search.tables:
-        demands = _demands(search, view)
+        demands = demands_on(search, view)
         if view.columns or demands.values:
             for read in (_rows, _listed, _every_row, _covers, _agrees, _follows, _no_errors, _has_columns):
                 yield from read(search, view, demands)
 
 
-def _demands(search: SentenceSearch, view: TableInView) -> RowDemands:
+def demands_on(search: SentenceSearch, view: TableInView) -> RowDemands:
+    """The values and limits that a sentence gives for a table's columns."""
     sentence = search.sentence
     by_start: dict[int, list[TableValue]] = {}
     for start, value in view.index.values_in(sentence):
         if value.table is view.table and _is_telling(search, view, value, start):
             by_start.setdefault(start, []).append(value)
     values: dict[int, list[TableValue]] = {}
+    for span, choices in sentence.choices.items():
+        # Of names that will all do, the answer has only some. They are one demand, on the column that has most.
+        if held := [value for start in span for value in by_start.pop(start, ())]:
+            value = max(held, key=lambda value: sum(each.column == value.column for each in held))
+            values[value.column] = [value._replace(text=each) for each in choices]
     for start, rivals in by_start.items():
         # Of columns that have the same value, the one that the sentence names last before it.
         before = {each.column: each.position for each in view.columns if each.position <= start}
@@ -121,7 +129,12 @@ def _rows(search: SentenceSearch, view: TableInView, demands: RowDemands) -> Ite
         if (within := cell[1] if cell else named) is not None and view.header(within) not in where:
             where[view.header(within)] = {"contains": phrase}
             covered |= terms_of(f"{phrase} string") | search.covered_by([view.header(within)])
-    if not where or len(several) > 1:
+    asks_for_a_header = sentence.says("column") and not view.columns and not some and not denied
+    if not where or (len(several) > 1 and not sentence.choices) or asks_for_a_header:
+        return
+    if _are_labels(search, view, demands) and len(where) == 1 and not denied:
+        labels = [value.text for values in demands.values.values() for value in values]
+        yield Guess([view.checks({}, check=Check.CONTAINS, expected=labels)], covered | _LINES, view.spot())
         return
     if either and demands.values:
         covered |= terms_of(" ".join(sentence.demanded))
@@ -140,13 +153,25 @@ def _rows(search: SentenceSearch, view: TableInView, demands: RowDemands) -> Ite
     first = next((values[0] for values in demands.values.values()), None)
     yield Guess(
         [view.checks({"where": pick, "take": take}, **fields) for pick in picks],
-        covered | marks | sentence.cue_terms("denies", "matches", "calculated"),
+        covered | marks | sentence.cue_terms("denies", "matches", "calculated") | search.covered_by(where),
         view.spot(first.column, first.row) if first else view.spot(view.columns[-1].column),
-        list(demands.limits.values()),
+        [*demands.limits.values(), *(each for each in sentence.figures if _is_within(each, whole))],
         sure=bool(sentence.says("has") or marked) and not denied and not demands.limits and not sentence.figures,
         names=[next(iter(one.values())) for one in apart] if len(picks) > 1 else (),
         **_unknown_value(view, demands),
     )
+
+
+def _is_within(figure: StatedNumber, values: list[str]) -> bool:
+    """As the 10 is in '10 mg'."""
+    return any(figure.text in words_of(value) for value in values)
+
+
+def _are_labels(search: SentenceSearch, view: TableInView, demands: RowDemands) -> bool:
+    """Whether the values are the names of a statement's lines, over which stands no header that anyone would repeat."""
+    first = min(view.table.headers)
+    is_a_header = search.sentence.fit(view.header(first)).share > 0.5 or view.table.sheet.headed
+    return list(demands.values) == [first] and not is_a_header and search.sentence.says("labels") is not None
 
 
 def _unknown_value(view: TableInView, demands: RowDemands) -> dict[str, Any]:
@@ -165,7 +190,7 @@ def _unknown_value(view: TableInView, demands: RowDemands) -> dict[str, Any]:
 def _listed(search: SentenceSearch, view: TableInView, demands: RowDemands) -> Iterator[Guess]:
     """A column holds just these values, or none but these."""
     sentence = search.sentence
-    if not (sentence.says("exactly") or sentence.says("only")) or sentence.figures:
+    if not (sentence.says("exactly") or sentence.says("only")) or sentence.figures or sentence.hints("not-typed"):
         return
     for column, values in demands.values.items():
         if len(values) > 1:
@@ -173,7 +198,7 @@ def _listed(search: SentenceSearch, view: TableInView, demands: RowDemands) -> I
             checks = view.checks(
                 {"column": view.header(column), "take": "distinct"}, check=Check.SET, expected=texts, match=match
             )
-            counts = terms_of("two three four five six seven eight nine ten")
+            counts = terms_of(CUES["words"]["counts"])
             yield Guess([checks], demands.covered | sentence.cue_terms("only") | counts, view.spot(column), sure=True)
 
 
@@ -218,9 +243,14 @@ def _covers(search: SentenceSearch, view: TableInView, demands: RowDemands) -> I
     if re.search(r"members? of|\bonly\b|exists? in|found in", sentence.main):
         return
     marked, marks = _marked(search, view)
-    for given in inputs_like(view.places, view.table)[:2]:
+    for given in search.inputs_for(view):
         shared = [
-            each for each in view.columns if each.column in given.shared and view.header(each.column) not in marked
+            each
+            for each in view.columns
+            if each.column in given.shared
+            and view.header(each.column) not in marked
+            and each.share >= 0.5
+            and each.covered - TALK - terms_of("total")
         ]
         for named in sorted(shared, key=lambda each: -len(each.covered))[:1]:
             checks = view.checks(
@@ -235,14 +265,19 @@ def _covers(search: SentenceSearch, view: TableInView, demands: RowDemands) -> I
 def _agrees(search: SentenceSearch, view: TableInView, demands: RowDemands) -> Iterator[Guess]:
     """The rows have an input's values."""
     sentence = search.sentence
-    if not sentence.says("matches") or sentence.figures or demands.values:
+    if not (sentence.says("matches") or sentence.says("taken-from")) or sentence.figures or demands.values:
         return
-    for given in inputs_like(view.places, view.table)[:2]:
+    for given in search.inputs_for(view):
+        theirs = [given.table.headers[each] for each in given.shared.values()]
         source = search.covered_by([given.places.file.title]) | sentence.cue_terms("input")
-        named = [each for each in view.columns if each.column in given.shared]
+        named = [
+            each for each in view.columns if each.column in given.shared and each.covered & terms_of(sentence.main)
+        ]
         for by in list(keys_into(view.places, view.table, given))[:2] if source and named else []:
             checks = view.checks({}, **agreeing(view.table, given, by, [each.column for each in named]))
             covered = view.covered.union(source, sentence.cue_terms("matches"), *(each.covered for each in named))
+            covered |= search.covered_by([given.table.sheet.name, *theirs]) | sentence.cue_terms("taken-from")
+            covered |= terms_of("respective")
             yield Guess([checks], covered, view.spot(named[0].column), sure=len(by) == 1)
 
 
@@ -254,7 +289,9 @@ def _follows(search: SentenceSearch, view: TableInView, demands: RowDemands) -> 
     named = {each.column: each.covered for each in view.columns}
     operators = (re.findall(pattern, sentence.lower) for pattern in CUES["operators"].values())
     talk = sentence.cue_terms("calculated") | terms_of(" ".join(word for found in operators for word in found))
-    for column in list(named)[:4]:
+    said = sentence.says("calculated")
+    subjects = [each.column for each in view.columns if said and each.position < said.start()] or list(named)
+    for column in [] if equation_in(sentence) else subjects[:4]:
         rule = view.numbers(column) and rule_of(view.places, view.table, column, list(named) if len(named) > 2 else ())
         if rule and 2 * len(rule.columns & named.keys()) >= min(len(rule.columns), 4):
             fields = rule.fields(view.table, column, view.places.decimals(view.table, [column]))
@@ -279,7 +316,12 @@ def _no_errors(search: SentenceSearch, view: TableInView, demands: RowDemands) -
 def _has_columns(search: SentenceSearch, view: TableInView, demands: RowDemands) -> Iterator[Guess]:
     """The table has these columns. Names in quotation marks are taken for the same column's other names."""
     sentence = search.sentence
-    if not sentence.says("column") or sentence.says("denies") or sentence.figures or not view.columns:
+    if sentence.says("denies") or sentence.figures or not view.columns:
+        return
+    # With no word for a column, 'gives the unit price' asks for one only if it asks for nothing else.
+    named = view.covered.union(*(each.covered for each in view.columns if each.share > 0.6))
+    is_of_more = demands.values or sentence.content - named or sentence.says("named") or sentence.says("sum")
+    if not sentence.says("column") and (is_of_more or not sentence.says("has") or named <= view.covered | TALK):
         return
     if sentence.says("matches") and sentence.hints("input"):
         return

@@ -12,6 +12,7 @@ from studio.author.matching.sentence import Sentence, StatedNumber, Terms, terms
 from studio.evidence.data import grids
 from studio.evidence.document import Cell, Document, Sheet, Spot
 from studio.evidence.errors import Unsupported
+from studio.evidence.layout.groups import heading_of
 from studio.evidence.layout.headings import could_head, merged_area
 from studio.evidence.layout.records import filled_row
 from studio.evidence.layout.tables import Table, tables_in, tables_with
@@ -24,6 +25,7 @@ LONG_TABLE = 300
 _LONGEST_NAME = 90
 _MOST_WORDS = 12
 _ROWS_ABOVE = 60
+_MAY_HOLD_AN_AMOUNT = re.compile(r"[^!-~]|^[\d.,]+[a-z]{1,3}$")
 
 
 def number_in(cell: Cell) -> float | None:
@@ -107,7 +109,7 @@ class FileIndex:
     @cached_property
     def _in_prose(self) -> list[float]:
         # A long list of codes holds no amounts, and would take seconds to read.
-        prose = "\n".join(line for line in self._text.split("\n") if " " in line or not line.isascii())[:1_000_000]
+        prose = "\n".join(line for line in self._text.split("\n") if _MAY_HOLD_AN_AMOUNT.search(line))[:1_000_000]
         return sorted({abs(float(each.amount.usual)) for each in numbers_in(prose)})
 
     def has_figure(self, figure: StatedNumber) -> bool:
@@ -211,6 +213,7 @@ class FileIndex:
             first = next((c for c, cell in filled_row(sheet, row).items() if c < first and could_head(cell)), first)
         left = [(c, table.cell(row, c) if table else sheet.cell(row, c)) for c in range(column - 1, first - 1, -1)]
         beside = [cell.text for c, cell in left if _may_name(cell) and (number_in(cell) is None or c == first)]
+        beside += filter(None, [heading_of(sheet, row)])
         above, titles = [], []
         top = table.header_row if table else row - 1
         if table and row - table.header_row < _ROWS_ABOVE:

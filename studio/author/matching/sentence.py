@@ -21,6 +21,7 @@ Terms = frozenset[str]
 _WORD = re.compile(rf"\d+(?:[.,]\d+)*|[{CJK}]|[^\W\d_{CJK}]+\d*|[%#]")
 _SMALL = frozenset(CUES["words"]["small"].split()) | frozenset("、。「」《》【】")
 _SYNONYMS: dict[str, str] = {word: name for name, words in CUES["synonyms"].items() for word in words.split()}
+_COUNTS = CUES["words"]["counts"].split()
 _QUOTED = re.compile(
     r"""(?<![\w])'((?:[^']|(?<=\w)'(?=\w)){1,120})'(?!\w)|"([^"]{1,120})"|[「《]([^」》]{1,120})[」》]"""
 )
@@ -40,6 +41,12 @@ _FIGURE = re.compile(
 def words_of(text: str) -> list[str]:
     """The words and numbers of a text, in lower case. Each Chinese character is a word."""
     return _WORD.findall(narrow(text).lower())
+
+
+def in_digits(text: str) -> str:
+    """Lower-case text with its small numbers as figures: 'two pages' as '2 pages', and 'twice' as '2 times'."""
+    text = re.sub(r"\btwice\b", "two times", re.sub(r"\bsingle\b", "one", text))
+    return re.sub(rf"\b({'|'.join(_COUNTS)})\b", lambda found: str(_COUNTS.index(found[1]) + 1), text)
 
 
 @lru_cache(maxsize=2**15)
@@ -164,6 +171,10 @@ class Sentence:
         """Where it has one of a cue's words, outside brackets and quotation marks."""
         return _cue(group, cue).search(self._unquoted)
 
+    def all_of(self, cue: str) -> list[str]:
+        """Each of a cue's words that it `says`."""
+        return _cue("cues", cue).findall(self._unquoted)
+
     def hints(self, cue: str) -> bool:
         """Whether it has one of a cue's words anywhere."""
         return _cue("cues", cue).search(self.lower) is not None
@@ -222,7 +233,7 @@ class Sentence:
         for word in self.words:
             if len(word) > 6 and word.isalpha():
                 aliases |= dict.fromkeys((word[:3], word[:4]), frozenset([term(word)]))
-        return aliases | {each: frozenset([each]) for each in self.terms}
+        return aliases | {each: aliases.get(each, Terms()) | {each} for each in self.terms}
 
     def fit(self, name: str) -> NameShare:
         """How far it gives a header, a label or a title. A name's remark in brackets need not be given."""
@@ -263,6 +274,18 @@ class Sentence:
         return _quoted_in(re.split(r"(?i)\b(?:such as|e\.g|for example)|例如", main)[0])
 
     @cached_property
+    def choices(self) -> dict[range, list[str]]:
+        """By where it stands, each run of quoted names of which any will do, as in '"oval", "oblong" or "round"'."""
+        runs: list[list[re.Match[str]]] = []
+        for found in _QUOTED.finditer(self.text):
+            if runs and re.fullmatch(r",? ?(?:or|或)? ?", self.text[runs[-1][-1].end() : found.start()]):
+                runs[-1].append(found)
+            else:
+                runs.append([found])
+        texts = {range(run[0].start(), run[-1].end()): self.text[run[0].start() : run[-1].end()] for run in runs}
+        return {at: _quoted_in(text) for at, text in texts.items() if re.search(r"\bor\b|或", _blanked(text, _QUOTED))}
+
+    @cached_property
     def dates(self) -> list[str]:
         """The whole dates that it gives, as it writes them."""
         found = dates_in(self.main)
@@ -301,6 +324,9 @@ class Sentence:
         if re.match(r" ?(?:times|[×*]|x )", self.lower[figure.end :]) or (
             re.search(r"(?:[×*]|times|by) ?$", before) and figure.text.isdigit()
         ):
+            return False
+        is_a_year = re.fullmatch(r"20[0-4]\d", figure.text) and not re.search(r"(?:equals?|is|=) ?$", before)
+        if is_a_year:
             return False
         if _cue("figures", "asserts").search(before) or re.search(r"[$€£¥%万亿]", figure.text):
             return True

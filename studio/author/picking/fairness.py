@@ -26,7 +26,7 @@ def ungiven_names(answer: ReferenceAnswer, criterion: Criterion) -> list[str]:
     return _names_lacking(criterion, answer.given)
 
 
-def unasked_names(answer: ReferenceAnswer, criterion: Criterion) -> list[str]:
+def unasked_names(answer: ReferenceAnswer, criterion: Criterion, *, briefs_ask: bool = True) -> list[str]:
     """The names by which it finds its evidence, and for which a right answer may have its own.
 
     That a brief speaks of revenue, or an input has a column of it, does not ask for a header that says so.
@@ -39,7 +39,7 @@ def unasked_names(answer: ReferenceAnswer, criterion: Criterion) -> list[str]:
     def binds(name: str) -> bool:
         if name in row_names:
             return answer.given(name)
-        return answer.once(("asked for", name), lambda: _asked_for(answer, name))
+        return (briefs_ask and _is_in_a_brief(answer, name)) or _is_in_a_template(answer, name)
 
     return _names_lacking(criterion, binds)
 
@@ -60,13 +60,15 @@ def _naming_passages(briefs: str) -> list[str]:
     return [*quotations(briefs), *_BOLD.findall(briefs), *filter(_SETS_NAMES.search, sentences)]
 
 
-def _asked_for(answer: ReferenceAnswer, name: str) -> bool:
-    """Whether a brief quotes a name or has it where it speaks of headers, or a template has it."""
+def _is_in_a_brief(answer: ReferenceAnswer, name: str) -> bool:
+    """Whether one quotes a name, or has it where it speaks of headers."""
     passages = answer.once("naming passages", lambda: _naming_passages(answer.briefs))
-    if any(mentions(text, name) for text in passages):
-        return True
-    inputs = answer.readable(at_start=True)
-    return any(FileIndex.of(each).has_words(name) for file, each in inputs if TEMPLATE_NAME.search(file.name.lower()))
+    return answer.once(("in a brief", name), lambda: any(mentions(text, name) for text in passages))
+
+
+def _is_in_a_template(answer: ReferenceAnswer, name: str) -> bool:
+    templates = (each for file, each in answer.readable(at_start=True) if TEMPLATE_NAME.search(file.name.lower()))
+    return answer.once(("in a template", name), lambda: any(FileIndex.of(each).has_words(name) for each in templates))
 
 
 def ungiven_words(answer: ReferenceAnswer, criterion: Criterion) -> list[str]:
@@ -78,11 +80,17 @@ def ungiven_words(answer: ReferenceAnswer, criterion: Criterion) -> list[str]:
     return [word for word in dict.fromkeys(words[:200]) if not any(map(str.isdigit, word)) and not answer.given(word)]
 
 
-def made_fair(answer: ReferenceAnswer, criterion: Criterion, *, loosely: bool = False) -> Criterion:
-    """The same check, left to the judge where another answer has other names. `loosely` says that any names will do."""
-    named = any(names_looked_for(criterion))
-    falls_back = named and (loosely or unasked_names(answer, criterion))
-    return criterion.model_copy(update={"else_": "judge"}) if falls_back else criterion
+def made_fair(answer: ReferenceAnswer, criterion: Criterion, *, briefs_ask: bool = True) -> Criterion:
+    """The same check, left to the judge where another answer has other names.
+
+    Without `briefs_ask`, only a template fixes a name.
+    """
+    return left_to_the_judge(criterion) if unasked_names(answer, criterion, briefs_ask=briefs_ask) else criterion
+
+
+def left_to_the_judge(criterion: Criterion) -> Criterion:
+    """The same check, for which any names will do."""
+    return criterion.model_copy(update={"else_": "judge"}) if any(names_looked_for(criterion)) else criterion
 
 
 def cautions(answer: ReferenceAnswer, criterion: Criterion) -> Iterator[str]:

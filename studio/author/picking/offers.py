@@ -1,33 +1,38 @@
 """What can be checked at a place in an answer, as finished criteria that the reference passes."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from datetime import date
 from decimal import Decimal
 from enum import Enum
 from functools import cached_property, partial
 from itertools import islice
 from typing import Any
 
+from studio.author.number_formats import number_format, shown_text
 from studio.author.picking.answer import expectation, is_sentence, number_text
 from studio.author.picking.places import PickedPlace, Places, key_text
+from studio.author.picking.relations import relation_of
 from studio.author.picking.rows import InputTable, agreeing, covering, flag_column, inputs_like, keys_into, rule_of
 from studio.base.language import later, t
 from studio.base.text import shorten
 from studio.evidence.data import leaves
-from studio.evidence.document import Spot, cell_of
+from studio.evidence.document import Cell, Spot, cell_of
 from studio.evidence.errors import EvidenceError
+from studio.evidence.formats.workbooks.features import features_of
+from studio.evidence.layout.records import is_quantity
 from studio.evidence.layout.tables import Table
 from studio.evidence.locators.select import value_at
 from studio.evidence.render import plain_text
 from studio.evidence.values.dates import dates_in
 from studio.evidence.values.normal import narrow
-from studio.evidence.values.numbers import numbers_in
+from studio.evidence.values.numbers import currency_in, numbers_in
 from studio.evidence.values.reading import Reading
 from studio.grade.checks.lengths import page_range, word_range
 from studio.ladder.edit import fresh_id
-from studio.ladder.kinds import PickPlace
+from studio.ladder.kinds import FEATURE_NAMES, PickPlace
 from studio.ladder.model import Check, Criterion, Locator
 
 MOST_CRITERIA = 200
@@ -47,6 +52,7 @@ class OfferKind(Enum):
     COLUMN = later("The whole column or list, as one criterion")
     TABLE = later("The whole table, as one criterion")
     SUM = later("The sum of this column")
+    SUM_FOR = later("The sum of this column for {about}")
     COUNT = later("The number of rows")
     MENTIONS = later("It mentions {about}")
     SAYS = later("It makes this point, in any words")
@@ -54,6 +60,9 @@ class OfferKind(Enum):
     AGREES = later("Every row agrees with {about}")
     COVERS = later("Every value that {about} has is there")
     COVERS_MARKED = later("Every value that {about} has is among the marked rows")
+    TIES = later("It follows from other labelled values")
+    SHOWN = later("The column is in a format like {about}")
+    FEATURE = later("The sheet has {about}")
     LENGTH = later("It has at most {about}")
 
     @property
@@ -160,6 +169,7 @@ class _Offers:
             yield from self.in_prose(spot.section)
         if spot.sheet is not None and len(places.document.sheets) > 1:
             yield from self.plain("sheet", spot.sheet, places.locator(sheet=spot.sheet))
+        yield from self.features(spot.sheet)
         if whole.file:
             yield from self.plain("file", name, whole)
             yield from self.length(whole)
@@ -168,6 +178,34 @@ class _Offers:
         yield self.offer(OfferKind.VALUE, lambda: [self.value(place)])
         if place.value.cell.formula:
             yield from self.plain("formula", place.name, place.locator)
+            yield self.offer(OfferKind.TIES, lambda: [self.ties(place)])
+
+    def ties(self, place: PickedPlace) -> Criterion | None:
+        """The author's formula, over the labels of the values that it reads."""
+        if not (found := relation_of(self.places, place)):
+            return None
+        evidence, fields = found
+        target = self.say(later("{name} meets {formula}"), name=self.title, formula=fields["expected"])
+        return draft(f"{place.name} rule", target, evidence, **fields)
+
+    def shown(self, cell: Cell, name: str, evidence: Locator) -> Iterator[Offer]:
+        """That figures have the format which a cell of the author's has."""
+        form = number_format(cell.format)
+        kind = "date" if isinstance(cell.value, date) else ""
+        if form and isinstance(cell.value, int | float):
+            kind = "percent" if form.percent else "currency" if currency_in(cell.format) else "number"
+        if kind:
+            target = self.say(later("{name} is in the format asked for"), name=name)
+            fields = {"check": Check.FORMAT, "expected": kind, "decimals": form.decimals if form else None}
+            yield self.one(OfferKind.SHOWN, f"{name} format", target, evidence, shown_text(cell), **fields)
+
+    def features(self, sheet: str | None) -> Iterator[Offer]:
+        features = features_of(self.places.document) or ()
+        kinds = [each.kind for each in features if each.sheet == sheet and each.kind.name.lower() in FEATURE_NAMES]
+        for kind in dict.fromkeys(kinds):
+            target = self.say(later("{name} has {feature}"), name=self.title, feature=self.say(kind))
+            evidence = self.places.locator(**self.places.scopes(self.places.sheet(sheet or ""))[0])
+            yield self.one(OfferKind.FEATURE, kind, target, evidence, t(kind), check=Check.FEATURE, expected=kind.value)
 
     def value(self, place: PickedPlace | None, *, typed: bool = False) -> Criterion | None:
         if place is None:
@@ -208,12 +246,19 @@ class _Offers:
             target = self.say(later("Every row of {name} is right"), name=self.title)
             yield self.offer(OfferKind.TABLE, lambda: [self.rows(table, compared, target)])
         if column not in keys.columns and table.rows and isinstance(keys.meaning(table.rows[0], column), Decimal):
-            yield self.offer(OfferKind.SUM, lambda: [self.total(table, column)])
+            for other in self.groups_of(table, row, column)[:2]:
+                text = keys.text(row, other)
+                yield self.offer(OfferKind.SUM_FOR, partial(self.total_for, table, row, column, other), text)
+            yield self.offer(OfferKind.SUM, lambda: [self.total(table, column, table.rows, {}, self.title)])
         yield self.offer(OfferKind.COUNT, lambda: [self.count(table, keys.columns[0] if keys.columns else column)])
         yield from self.in_any_rows(table, column)
         if scopes := self.places.table_scopes(table):
             header = table.headers[column]
             yield from self.plain("column", header, self.places.locator(**scopes[0], column=header))
+            if table.rows:
+                yield from self.shown(
+                    table.cell(table.rows[0], column), header, self.places.locator(**scopes[0], column=header)
+                )
 
     def in_any_rows(self, table: Table, column: int) -> Iterator[Offer]:
         """What holds whichever rows an answer has."""
@@ -330,14 +375,35 @@ class _Offers:
         fields = {"by": by[0] if len(by) == 1 else by, "columns": compared, "tolerance": tolerance}
         return self.scoped(table, name, target, {}, check=Check.TABLE, expected=expected, **fields)
 
-    def total(self, table: Table, column: int) -> Criterion | None:
+    def groups_of(self, table: Table, row: int, column: int) -> list[int]:
+        """The columns of words in which a record has the same as some of the others."""
+        if row not in table.rows:
+            return []
+        own = {c: cell.text for c in table.headers if c != column and not is_quantity(cell := table.cell(row, c))}
+        like = {c: [cell.text for cell in table.cells(table.rows, c)].count(text) for c, text in own.items() if text}
+        return [c for c, count in like.items() if 1 < count < len(table.rows)]
+
+    def total_for(self, table: Table, row: int, column: int, other: int) -> Iterator[Criterion | None]:
+        keys = self.places.keys(table)
+        rows = [r for r in table.rows if keys.meaning(r, other) == keys.meaning(row, other)]
+        yield self.total(table, column, rows, {table.headers[other]: keys.text(row, other)}, keys.text(row, other))
+
+    def total(
+        self, table: Table, column: int, rows: Sequence[int], where: dict[str, str], name: str
+    ) -> Criterion | None:
         header, decimals = table.headers[column], self.places.decimals(table, [column])
-        values = [value_at(self.places.document, table, row, column) for row in table.rows]
+        values = [value_at(self.places.document, table, row, column) for row in rows]
         total = sum((Reading().number(value) or Decimal(0) for value in values if not value.cell.problem), Decimal(0))
         words = later("The {column} column of {name} adds up to the right total")
-        target = self.say(words, column=header, name=self.title)
+        target = self.say(words, column=header, name=name)
         fields = {"check": Check.NUMBER, "expected": number_text(values[0], total, decimals), "decimals": decimals}
-        return self.scoped(table, f"{header} sum", target, {"column": header, "take": "sum"}, **fields)
+        return self.scoped(
+            table,
+            " ".join([header, "sum", *where.values()]),
+            target,
+            {"column": header, "where": where or None, "take": "sum"},
+            **fields,
+        )
 
     def in_data(self) -> Iterator[Offer]:
         key = self.spot.key or ()

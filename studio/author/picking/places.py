@@ -16,6 +16,7 @@ from studio.evidence.data import grids
 from studio.evidence.document import Cell, Document, KeyPath, Sheet, Spot, address, cell_of
 from studio.evidence.errors import EvidenceError
 from studio.evidence.folder import APP
+from studio.evidence.layout.groups import heading_of
 from studio.evidence.layout.headings import could_head, headings_at, headings_over
 from studio.evidence.layout.records import filled, is_quantity
 from studio.evidence.layout.tables import Table, tables_in
@@ -297,6 +298,8 @@ class Places:
 
     def _in_sheet(self, sheet: Sheet, table: Table | None, row: int, column: int) -> Iterator[tuple[Locator, str]]:
         scopes = self.scopes(sheet)
+        if heading_of(sheet, row):
+            yield from self._by_label_and_header(sheet, row, column)
         if table and row != table.header_row:
             header, keys = header_in_full(table, column), self.keys(table)
             # A name that another row repeats may still be the only one that has a value in this column.
@@ -327,6 +330,7 @@ class Places:
         beside = list(filled(sheet, row, range(column)).values())
         # With no words to its left, a row may be named by its year.
         left = [cell for cell in beside if not is_quantity(cell)] or list(filter(could_head, beside[:1]))
+        left += [Cell(heading)] if (heading := heading_of(sheet, row)) else []
         above = (sheet.cell(r, column) for r in range(row - 1, max(row - _PROFILE_ROWS, -1), -1))
         header = next((cell.text.strip() for cell in above if not cell.blank and not is_quantity(cell)), "")
         in_full = " ".join(headings_over(sheet, row, column)[-2:])

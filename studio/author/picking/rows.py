@@ -4,19 +4,20 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from decimal import Decimal
-from itertools import permutations
+from itertools import permutations, product
 from typing import Any, NamedTuple
 
 from studio.author.picking.answer import AnswerFile
 from studio.author.picking.places import Places
 from studio.evidence.data import grids
-from studio.evidence.document import parse_address
+from studio.evidence.document import parse_range
 from studio.evidence.layout.tables import Table, tables_in
 from studio.evidence.values.normal import bare_name, name_key, squeezed
 from studio.ladder.model import Check, Locator
 
 SAMPLED_ROWS = 200
 """A formula or a likeness is guessed from so many rows. The check that comes of it is tried on all."""
+_MOST_COLUMNS, _NEARLY_ALL = 40, 0.8
 _CELL = r"\$?[A-Z]{1,3}\$?\d+"
 _PART = re.compile(rf'"[^"]*"|(?P<sheet>!|\[)|(?<![\w.])(?P<first>{_CELL})(?::(?P<last>{_CELL}))?(?![\w(])')
 _ARITHMETIC: dict[str, Callable[[Decimal, Decimal], Decimal]] = {
@@ -57,31 +58,45 @@ def rule_of(places: Places, table: Table, column: int, among: Sequence[int] = ()
     return _inferred(places, table, column, [each for each in among or table.headers if each != column][:12])
 
 
-def _over_headers(table: Table, row: int, column: int) -> ColumnRule | None:
-    """A cell's formula, if it reads only its own row and fixed cells, whose values are then written in."""
-    used: set[int] = set()
+def over_names(formula: str, name_of: Callable[[int, int, bool], str]) -> str | None:
+    """A formula with a name for each cell that it reads, or nothing if it reads another sheet.
+
+    `name_of` is given a row, a column and whether the row is fixed by a $. It raises `LookupError` to give up.
+    """
 
     def named(found: re.Match[str]) -> str:
         if found["sheet"]:
             raise LookupError
         if not found["first"]:
             return found[0]
-        (top, left), (bottom, right) = (
-            parse_address(each) or (0, 0) for each in (found["first"], found["last"] or found["first"])
-        )
-        if top == bottom == row:
-            used.update(range(left, right + 1))
-            return ", ".join(f"[{table.headers[each]}]" for each in range(left, right + 1))
-        fixed = table.sheet.cell(top, left)
-        if found["last"] or not re.search(r"\$\d", found["first"]) or not isinstance(fixed.value, int | float):
+        area = parse_range(found[0].replace("$", ""))
+        if area is None or (area.bottom - area.top + 1) * (area.right - area.left + 1) > _MOST_COLUMNS:
+            raise LookupError
+        is_fixed = not found["last"] and re.search(r"\$\d", found["first"]) is not None
+        cells = product(range(area.top, area.bottom + 1), range(area.left, area.right + 1))
+        return ", ".join(name_of(row, column, is_fixed) for row, column in cells)
+
+    try:
+        return _PART.sub(named, formula.lstrip("=+"))
+    except LookupError:
+        return None
+
+
+def _over_headers(table: Table, row: int, column: int) -> ColumnRule | None:
+    """A cell's formula, if it reads only its own row and fixed cells, whose values are then written in."""
+    used: set[int] = set()
+
+    def name_of(other_row: int, other: int, is_fixed: bool) -> str:
+        if other_row == row:
+            used.add(other)
+            return f"[{table.headers[other]}]"
+        fixed = table.sheet.cell(other_row, other)
+        if not is_fixed or not isinstance(fixed.value, int | float):
             raise LookupError
         return fixed.text
 
-    try:
-        formula = _PART.sub(named, table.cell(row, column).formula.lstrip("=+"))
-    except LookupError:
-        return None
-    return ColumnRule(formula, frozenset(used)) if used and column not in used else None
+    formula = over_names(table.cell(row, column).formula, name_of)
+    return ColumnRule(formula, frozenset(used)) if formula and used and column not in used else None
 
 
 def _inferred(places: Places, table: Table, column: int, others: list[int]) -> ColumnRule | None:
@@ -136,7 +151,7 @@ def distinct_values(table: Table, column: int) -> set[str]:
 
 
 def inputs_like(places: Places, table: Table) -> list[InputTable]:
-    """The tables that the level began with which have some of a table's headers, the likest first."""
+    """The tables that the level began with which have some of a table's columns, the likest first."""
     found = []
     for other in places.answer.readable(at_start=True):
         for given in (each for sheet in grids(other[1]) for each in tables_in(sheet) if each.rows):
@@ -144,9 +159,25 @@ def inputs_like(places: Places, table: Table) -> list[InputTable]:
             pairs = (
                 (c, theirs.get(name_key(header), theirs.get(bare_name(header)))) for c, header in table.headers.items()
             )
-            if shared := {own: their for own, their in pairs if their is not None}:
+            shared = {own: their for own, their in pairs if their is not None}
+            if shared := _with_like_values(table, given, shared):
                 found.append(InputTable(Places(places.answer, AnswerFile(other[0].name, True)), given, shared))
     return sorted(found, key=lambda each: -len(each.shared))
+
+
+def _with_like_values(table: Table, given: Table, shared: dict[int, int]) -> dict[int, int]:
+    """Pairs of columns with one header, and then of those that have another header and nearly all the same values."""
+    pairs = dict(shared)
+    for column in [each for each in table.headers if each not in shared][:_MOST_COLUMNS]:
+        own = {squeezed(cell.text) for cell in table.cells(table.rows[:SAMPLED_ROWS], column)} - {""}
+        # A few small numbers could be any column's.
+        if sum(len(text) > 2 for text in own) < 3:
+            continue
+        free = [each for each in given.headers if each not in pairs.values()][:_MOST_COLUMNS]
+        common = {each: len(own & distinct_values(given, each)) for each in free}
+        if common and max(common.values()) >= _NEARLY_ALL * len(own):
+            pairs[column] = max(common, key=common.__getitem__)
+    return pairs
 
 
 def keys_into(places: Places, table: Table, given: InputTable) -> Iterator[tuple[int, ...]]:
@@ -161,7 +192,13 @@ def keys_into(places: Places, table: Table, given: InputTable) -> Iterator[tuple
 
 def agreeing(table: Table, given: InputTable, by: tuple[int, ...], columns: Sequence[int]) -> dict[str, Any]:
     """The fields of a check that each row is in an input, with the same values in some columns."""
-    names, compared = [table.headers[c] for c in by], [table.headers[c] for c in columns if c not in by]
+
+    def both(column: int) -> list[str]:
+        own, theirs = table.headers[column], given.table.headers[given.shared[column]]
+        return [own] if bare_name(own) == bare_name(theirs) else [own, theirs]
+
+    names = [" | ".join(both(column)) for column in by]
+    compared = [each if len(each) > 1 else each[0] for each in (both(c) for c in columns if c not in by)]
     fields = {"by": names[0] if len(names) == 1 else names, "columns": compared or None}
     return {"check": Check.AGREES, "expected_from": given.locator(), **fields}
 

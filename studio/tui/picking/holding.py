@@ -153,6 +153,9 @@ class HoldScreen(StudioScreen[None]):
         mend: list[_Choice] = [Row(self.reword, t("Reword it… (or o, to mend your answer)"), "e", seen)]
         if held.offers and (mended := holding.with_answers_value(self.answer, criterion, held.offers[0])):
             mend.insert(0, Row(partial(self._reworded, mended), t("Take the value from my answer"), "", mended))
+        if criterion.reword:
+            turned = holding.turned_round(self.answer, criterion)
+            mend.insert(0, Row(partial(self._reworded, turned), t("Turn it round"), "", turned))
         pick: _Choice = Row(
             self.pick, t("Point at the place myself…"), "^K", t("The criterion keeps its wording and its id.")
         )

@@ -178,7 +178,7 @@ class PickScreen(StudioScreen[None]):
                 progress("", done, len(offers))
                 if len(good) == most or (chosen and isinstance(offer.kind, OfferKind) and offer.kind.fixes_rows):
                     continue
-                if offer.contradicted or (offer.criteria and (len(offer.criteria) == 1 or not self.replace)):
+                if offer.contradicted or offer.criteria:
                     good.append(offer)
                     # The inputs are searched here, behind the progress box.
                     list(cautions(self.answer, offer.made[0]))

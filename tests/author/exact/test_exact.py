@@ -51,7 +51,7 @@ def test_a_sentence_becomes_a_check_that_tells_right_from_wrong(answer, tmp_path
 
 def test_a_calculated_column_becomes_a_rule_from_the_authors_own_formula(answer, tmp_path):
     [check] = hold(answer, Criterion(target="Variance is calculated as (Q3 - Q2) / Q2 in every row.")).ready.checks
-    assert check.expected == "[Variance] = ([Q3]-[Q2])/[Q2]"
+    assert check.expected == "[Variance] = ([Q3] - [Q2]) / [Q2]"
     typed = [[*POPULATION[0], "Variance"], [9, "Markets", "Peru", 100, 150, 0.5]]
     assert verdicts(answer, [check], tmp_path / "right", workbook({"Mine": typed})) == {"met"}
     typed[1][5] = 0.333

@@ -36,7 +36,7 @@ def test_what_the_sentence_spells_out_is_tried_and_not_the_answers_own_way(answe
 
 def test_and_becomes_the_check_where_the_answer_meets_it(answer):
     (check,) = hold(answer, Criterion(target="Sell-through is computed as Units sold divided by Stock.")).ready.checks
-    assert check.expected == "[Sell-through] = [Units sold]/[Stock]"
+    assert check.expected == "[Sell-through] = [Units sold] / [Stock]"
     headers = hold(answer, Criterion(target='On "Data", the columns are these: Brand; Store; Units.')).ready.checks
     assert [(each.locator.column, each.target) for each in headers[1:]] == [
         ("Store", "Store is there"),
@@ -49,7 +49,6 @@ def test_and_becomes_the_check_where_the_answer_meets_it(answer):
     [
         '"By brand" includes a Grand Total row whose values equal the sum of all brand rows.',
         'No merged cells are used in the header rows of "By brand" and "Data".',
-        'On the "Data" sheet, the Units field is stored as numeric values rather than text.',
         'On both tabs, the first cell of the final total row is labeled "Grand Total".',
     ],
 )

@@ -1,0 +1,160 @@
+"""Arithmetic, formats, counts and choices in a sentence: the check passes other rows, and fails a wrong answer."""
+
+import random
+
+import pytest
+
+from studio.author.holding import hold
+from studio.author.matching.arithmetic import equation_in
+from studio.author.matching.sentence import Sentence
+from studio.author.picking.answer import AnswerFile, ReferenceAnswer
+from studio.author.picking.offers import OfferKind, offers_at
+from studio.author.picking.places import Places
+from studio.evidence.document import Spot
+from studio.evidence.folder import Folder
+from studio.ladder.model import Criterion
+from studio.ladder.row_rule import parse_rule
+from tests.support.answers import editor_with, workbook
+from tests.support.ladders import write_files
+
+ORDERS = [
+    ["Order", "Part", "Shape", "Units", "Price", "Freight", "Amount"],
+    ["A-101", "Bolt", "round", 10, 2.5, 4, 29],
+    ["A-102", "Washer", "flat ring", 20, 1.25, 0, 25],
+    ["A-103", "Bolt", "round", 30, 2.5, 6, 81],
+    ["A-104", "Hinge", "square", 4, 12.5, 2, 52],
+]
+RESULT = [
+    [None, "Shop", "Web"],
+    ["Sales", 900, 400],
+    ["Staff"],
+    ["Wages", 310, 105],
+    ["Pensions", 42, 14],
+    [None, 352, 119],
+    ["Rent", 100, 0],
+    ["Profit", "=B2-B6-B7", "=C2-C6-C7"],
+]
+LIST = "Order no.,Unit cost\nA-101,2.5\nA-102,1.25\nA-103,2.5\nA-104,12.5\nA-105,7\n"
+
+
+def book(orders=ORDERS, result=RESULT, money="$0.00", filtered=True):
+    def style(book):
+        for cell in book["Orders"]["G"][1:]:
+            cell.number_format = money
+        book["Orders"].auto_filter.ref = "A1:G5" if filtered else None
+
+    return workbook({"Orders": orders, "Result": result}, style)
+
+
+def changed(rows, row, column, value):
+    return [[value if (r, c) == (row, column) else each for c, each in enumerate(old)] for r, old in enumerate(rows)]
+
+
+@pytest.fixture(scope="module")
+def answer(tmp_path_factory):
+    editor = editor_with(
+        tmp_path_factory.mktemp("own") / "shop", {"a.xlsx": book()}, files={"level-1/inputs/list.csv": LIST}
+    )
+    return ReferenceAnswer(editor.ladder, 1)
+
+
+def verdicts(answer, checks, folder, content):
+    submission = Folder.at(write_files(folder, {"a.xlsx": content}))
+    return {answer.grader.criterion(check, submission).verdict.value for check in checks}
+
+
+@pytest.mark.parametrize(
+    ("sentence", "wrong"),
+    [
+        ("In every row, Amount equals (Units × Price) plus Freight, within $0.01.", book(changed(ORDERS, 2, 6, 26))),
+        ("Units × Price + Freight = Amount for each order.", book(changed(ORDERS, 2, 5, 1))),
+        ("Web profit equals Sales minus Staff minus Rent.", book(result=changed(RESULT, 7, 2, 280))),
+        ("Profit is calculated by formula, not hard-coded.", book(result=[*RESULT[:-1], ["Profit", 448, 281]])),
+        ("Staff for the Shop is 352.", book(result=changed(RESULT, 5, 1, 310))),
+        ("The Amount column is formatted as currency with two decimals.", book(money="0.00")),
+        ("The Orders sheet has an AutoFilter.", book(filtered=False)),
+        ("The Units for Bolt add up to 40.", book(changed(ORDERS, 3, 3, 31))),
+        ("There are exactly three different parts.", book(changed(ORDERS, 4, 1, "Bolt"))),
+        ("Bolt appears exactly twice.", book(changed(ORDERS, 4, 1, "Bolt"))),
+        ("There is a row for Washer that is 'flat ring' or 'annular'.", book(changed(ORDERS, 2, 2, "square"))),
+        ("For each order, Price matches the unit cost in list.csv.", book(changed(ORDERS, 1, 4, 2.4))),
+        ("The workbook contains the tabs Orders and Result.", workbook({"Orders": ORDERS, "Result": []})),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_a_sentence_becomes_checks_that_tell_a_right_answer_from_a_wrong_one(answer, tmp_path, sentence, wrong):
+    held = hold(answer, Criterion(target=sentence))
+    assert held.ready, held
+    reordered = book([ORDERS[0], *ORDERS[:0:-1]])
+    assert verdicts(answer, held.ready.checks, tmp_path, reordered) == {"met"}
+    assert "unmet" in verdicts(answer, held.ready.checks, tmp_path, wrong)
+
+
+@pytest.mark.parametrize(("shape", "verdict"), [("annular", "met"), ("flattened ring", "unknown"), ("oval", "unmet")])
+def test_any_of_a_sentences_choices_will_do_and_like_words_go_to_the_judge(answer, tmp_path, shape, verdict):
+    offer = hold(answer, Criterion(target="There is a row for Washer that is 'flat ring' or 'annular'.")).ready
+    assert verdicts(answer, offer.checks, tmp_path, book(changed(ORDERS, 2, 2, shape))) == {verdict}
+
+
+@pytest.mark.parametrize(
+    "sentence",
+    ["Amount equals Units × Price.", "Shop profit equals Sales minus Rent.", "Amount is formatted as a percentage."],
+)
+def test_an_answer_that_breaks_what_a_sentence_spells_out_is_flagged(answer, sentence):
+    assert hold(answer, Criterion(target=sentence)).disagreements[0].startswith("Your answer does not meet this.")
+
+
+def test_a_formula_is_not_offered_for_a_column_that_the_sentence_only_draws_on(answer):
+    assert not hold(answer, Criterion(target="Markup is calculated as Amount divided by Price.")).offers
+
+
+def test_a_sentence_about_a_figure_does_not_fail_an_answer_for_a_header_that_the_brief_lists(tmp_path):
+    editor = editor_with(tmp_path / "shop", {"a.xlsx": book()}, brief="Give the columns Order and Amount.\n")
+    answer = ReferenceAnswer(editor.ladder, 1)
+    offer = hold(answer, Criterion(target="For order A-103, the amount is $81.00.")).ready
+    assert verdicts(answer, offer.checks, tmp_path / "other", book(changed(ORDERS, 0, 6, "Cost"))) == {"unknown"}
+
+
+@pytest.mark.parametrize(
+    ("spot", "kind", "expected", "wrong"),
+    [
+        (("Orders", 1, 3), OfferKind.SUM_FOR, "40", book(changed(ORDERS, 3, 3, 31))),
+        (("Orders", 1, 6), OfferKind.SHOWN, "currency", book(money="0.00")),
+        (("Orders", 0, 0), OfferKind.FEATURE, "filter", book(filtered=False)),
+        (("Result", 7, 1), OfferKind.TIES, "[Profit] = [Sales]-[Staff]-[Rent]", book(result=changed(RESULT, 7, 1, 9))),
+        (("Result", 5, 2), OfferKind.VALUE, "119", book(result=changed(RESULT, 5, 2, 105))),
+    ],
+    ids=range(5),
+)
+def test_the_same_checks_can_be_had_by_pointing(answer, tmp_path, spot, kind, expected, wrong):
+    offers = offers_at(Places(answer, AnswerFile("a.xlsx")), Spot("a.xlsx", *spot))
+    [criterion] = next(offer for offer in offers if offer.kind is kind).criteria
+    assert (criterion.expected, criterion.locator.cell) == (expected, None)
+    assert verdicts(answer, [criterion], tmp_path, wrong) == {"unmet"}
+
+
+def test_whatever_is_read_as_arithmetic_is_a_rule_over_its_own_names():
+    words = [
+        "net",
+        "cost (USD)",
+        "12",
+        "plus",
+        "minus",
+        "×",
+        "divided by",
+        "(",
+        ")",
+        ",",
+        "max(",
+        "equals",
+        "=",
+        "sum of",
+    ]
+    chance, read = random.Random(7), 0
+    for _ in range(5000):
+        text = "profit equals " + " ".join(chance.choices([*words, *words[:7]], k=chance.randint(1, 7)))
+        if equation := equation_in(Sentence(text)):
+            names = [f"n{at}" for at in range(len(equation.names))]
+            assert [column.header for column in parse_rule(equation.rule(names)).columns] == names, text
+            read += 1
+    assert read > 50
