@@ -9,11 +9,13 @@ from collections import defaultdict
 from collections.abc import Callable
 from functools import cache
 from typing import IO, NamedTuple
+from xml.parsers.expat import XMLParserType
 
 from studio.base.language import later, t
 from studio.evidence import limits
 from studio.evidence.document import CellArea, parse_address, parse_range
 from studio.evidence.errors import TooLarge
+from studio.evidence.formats.workbooks.plain_rows import ROW_END, leading_plain_rows, values_in
 from studio.evidence.formats.workbooks.references import LONGEST_FORMULA, moved
 from studio.evidence.formats.workbooks.unseen import Struck, struck_runs
 from studio.evidence.formats.workbooks.values import Place
@@ -24,6 +26,7 @@ _MARGIN_CODE = r'&(?:"[^"&]*"|\d+|K[0-9A-Fa-f+-]{6}|.)'
 _PIECE_BYTES = 2**20
 _LONG_TAG = later("one of its XML tags is {size} MB, and the limit is {limit} MB")
 _TRUE = ("1", "true")
+_DEPTH_OF_A_ROW = 3
 
 
 class Allowances:
@@ -81,13 +84,12 @@ class SheetScan:
         self._use_text: Callable[[str], None] | None = None
         """What takes the text of the element that is open, once it closes."""
         parser = guarded_parser(doctype=False)
-        parser.StartElementHandler, parser.EndElementHandler = self._start, self._end
-        parser.CharacterDataHandler = self._text.append
+        self._listen_to(parser)
         fed = 0
         while piece := stream.read(_PIECE_BYTES):
             allowed.tags.spend(piece.count(b"<"))
             before = self.count
-            parser.Parse(piece)
+            self._feed(parser, piece, fed)
             allowed.cells.spend(self.count - before)
             fed += len(piece)
             limits.require_size(fed - parser.CurrentByteIndex, 2 * _PIECE_BYTES, _LONG_TAG)
@@ -97,6 +99,30 @@ class SheetScan:
         limits.require_within(
             (self._bottom + 1) * (self._right + 1), 3 * limits.CELLS, later("{n} cells, counting blank ones")
         )
+
+    def _listen_to(self, parser: XMLParserType) -> None:
+        parser.StartElementHandler, parser.EndElementHandler = self._start, self._end
+        parser.CharacterDataHandler = self._text.append
+
+    def _feed(self, parser: XMLParserType, piece: bytes, fed: int) -> None:
+        """Being told of each tag takes most of the time. Of plain rows, the parser only checks that they are XML."""
+        head, row_end, rest = piece.partition(ROW_END)
+        parser.Parse(head)
+        if not row_end:
+            return
+        was_in_a_row = self._depth == _DEPTH_OF_A_ROW and parser.CurrentByteIndex == fed + len(head)
+        parser.Parse(row_end)
+        # The same bytes in a comment, or in another encoding, close nothing.
+        is_between_rows = was_in_a_row and self._depth == _DEPTH_OF_A_ROW - 1
+        value_may_matter = self.formulas or self._looks.struck_texts or self._runs or self._striking
+        plain = leading_plain_rows(rest) if is_between_rows and not value_may_matter else b""
+        if plain:
+            parser.StartElementHandler = parser.EndElementHandler = parser.CharacterDataHandler = None
+            parser.Parse(plain)
+            self._listen_to(parser)
+            for letters, row, style in values_in(plain):
+                self._occupy_at(row, _column_of(letters), style)
+        parser.Parse(rest[len(plain) :])
 
     def _start(self, tag: str, attributes: dict[str, str]) -> None:
         self._depth += 1
@@ -156,17 +182,19 @@ class SheetScan:
         row, column = self._row, self._column
         if row < 0 or column < 0:
             raise ValueError(t("a value is in no cell"))
+        self._occupy_at(row, column, self._cell.get("s", "0"))
+        return row, column
+
+    def _occupy_at(self, row: int, column: int, style: str) -> None:
         self.count += 1
         if row > self._bottom:
             self._bottom = row
         if column > self._right:
             self._right = column
-        style = self._cell.get("s", "0")
         if code := self._looks.codes.get(style):
             self.formats[row][column] = code
         if style in self._looks.struck_styles:
             self.struck[row, column] = None
-        return row, column
 
     def _value(self, place: Place) -> None:
         if place not in self.formulas:
