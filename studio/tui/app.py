@@ -78,7 +78,7 @@ class StudioApp(Workbench):
 
     async def on_event(self, event: events.Event) -> None:
         if isinstance(event, events.Key | events.Paste) and not event.is_forwarded:
-            self.keyboard.take(event, self._handle_typed)
+            await self.keyboard.take(event, self._handle_typed)
         else:
             await super().on_event(event)
 

@@ -61,15 +61,23 @@ class Keyboard:
         """For how many seconds no key has been in hand. Any thread may ask."""
         return 0 if self.waiting else time.monotonic() - self._last
 
-    def take(self, event: events.Event, handle: _Handler) -> None:
+    async def take(self, event: events.Event, handle: _Handler) -> None:
         """Queue a key or a paste, unless it can be typed at once."""
         if isinstance(event, events.Key) and (field := self._ready_for(event)):
-            self._last = time.monotonic()
-            field.type_key(event)
+            await self._type_at_once(field, event)
             return
         self.waiting.append(event)
         if len(self.waiting) == 1:
             self.app.run_worker(self._hand_on(handle), group="keyboard")
+
+    async def _type_at_once(self, field: DirectField, key: events.Key) -> None:
+        self._last = time.monotonic()
+        with self.app.batch_update():
+            field.type_key(key)
+            # In this turn of the loop each widget that changed tells the screen, so that one frame holds them all.
+            await asyncio.sleep(0)
+        # A screen that was told while frames were held back does not look again by itself.
+        self.app.screen.check_idle()
 
     def _ready_for(self, key: events.Key) -> DirectField | None:
         """The field that a key only types in, if it would overtake nothing there, such as a click."""

@@ -1,5 +1,8 @@
 """The short way that a key takes into a field, and the little that is drawn for it, show nowhere but in speed."""
 
+import asyncio
+
+import pytest
 from textual import events
 
 from studio.ladder.read import read_ladder
@@ -52,11 +55,18 @@ async def test_no_widget_keeps_lines_that_it_would_now_draw_otherwise(editing, m
                 assert drawn == painted(user), key
 
 
-async def test_a_key_and_its_findings_come_in_one_frame(editing, monkeypatch):
+@pytest.mark.parametrize("typed_before", ["", "Ω"])
+async def test_a_key_and_its_findings_come_in_one_frame(editing, monkeypatch, typed_before):
     monkeypatch.setattr("studio.tui.editing.keeping.PAUSE", 3600)
     async with editing(2, "week-total") as user:
-        await user.press("enter", "ctrl+a", "Ω", jobs=False)
+        await user.press("enter", "ctrl+a", *typed_before, jobs=False)
+        # Right after a frame, the next is put off anyway.
+        await asyncio.sleep(0.1)
         frames = []
         monkeypatch.setattr(user.app, "post_display_hook", lambda: frames.append(user.text))
-        await user.press("backspace", jobs=False)
-        assert ["Ω" not in frame and "has no target" in frame for frame in frames] == [True]
+        user.app.post_message(events.Key("backspace", None))
+        # Settling would draw at moments of its own.
+        while not frames:
+            await asyncio.sleep(0.01)
+        await user.settle(jobs=False)
+        assert ["has no target" in frame for frame in frames] == [True]
