@@ -1,23 +1,26 @@
 """What the answer has that bears on a criterion in words, put briefly for its author to compare."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import NamedTuple
 
 from studio.author.exact.propose import sentence_of, worded
 from studio.author.exact.search import SentenceSearch, TableInView
 from studio.author.matching.index import number_in
 from studio.author.matching.passages import Match, Passage, Passages
-from studio.author.matching.sentence import TALK, Sentence, Terms
+from studio.author.matching.sentence import CUES, TALK, Sentence, Terms
 from studio.author.number_formats import shown_text
 from studio.author.picking.answer import ReferenceAnswer
 from studio.base.language import t, tn
 from studio.base.text import first_few, shorten, with_commas
 from studio.evidence.charts import Chart
-from studio.evidence.document import Cell, Spot, column_letters
+from studio.evidence.document import Cell, Document, Spot, column_letters
 from studio.evidence.errors import EvidenceError
+from studio.evidence.formats.looks.describe import looks_of
 from studio.evidence.formats.workbooks.features import FeatureKind, SheetFeature, features_of
 from studio.evidence.layout.tables import tables_in
 from studio.evidence.layout.titles import title_of
@@ -78,11 +81,9 @@ def _exhibit(search: SentenceSearch) -> Exhibit:
     if columns and not sentence.says("column"):
         headers = []
     told = [*columns, *headers, *rows] if is_of_columns else [*rows, *columns, *headers]
-    beside_the_words = [*_charts(search), *_features(search)]
-    if not beside_the_words and sentence.says("looks"):
-        beside_the_words = [t("Colours and fonts do not show here. o opens the file in its own program.")]
-    unsaid = [] if beside_the_words or is_of_a_row else _unsaid(search, matches)
-    lines = [*beside_the_words, *unsaid, *_placed(told)]
+    beside_the_words = [*_charts(search), *_features(search), *_looks(search, matches)]
+    unsaid = [] if beside_the_words else _unsaid(search, matches, is_of_a_row)
+    lines = [*beside_the_words, *_placed(told[:_PASSAGES]), *unsaid, *list(_placed(told))[_PASSAGES:]]
     return Exhibit([each.spot for each in told] or _beginning(search), lines)
 
 
@@ -258,13 +259,41 @@ def _features(search: SentenceSearch) -> Iterator[str]:
             yield t("Your answer has no {feature}.", feature=t(kind))
 
 
-def _unsaid(search: SentenceSearch, matches: list[Match]) -> Iterator[str]:
-    """Where no passage has much of a sentence, the words that the answer lacks say more than those that it has."""
+def _looks(search: SentenceSearch, matches: list[Match]) -> Iterator[str]:
+    """What the judge would be told of the colours, borders or page set-up that a sentence speaks of."""
+    sentence = search.sentence
+    said = {lines: found for lines in CUES["looks"] if (found := sentence.says(lines, "looks"))}
+    # In the middle of a sentence, 'Red' begins a name.
+    asked = {lines: found for lines, found in said.items() if not sentence.text[max(found.start(), 1)].isupper()}
+    meant = [each.passage.spot.file for each in matches[:1]]
+    documents = [index.document for _, index in search.files if not meant or index.document.name in meant]
+    for lines, found in asked.items():
+        told = [each for document in documents for each in _look_lines(document) if re.search(lines, each[1].lower())]
+        told.sort(key=lambda each: (each[0] not in search.sheets_meant, found[0] not in each[1].lower()))
+        for sheet, line in told[:_PASSAGES]:
+            yield "  ".join(filter(None, [_place(sheet), shorten(line, 300)]))
+        if not told and any(map(looks_of, documents)):
+            yield t("Nothing in your answer's formatting answers to '{words}'.", words=found[0])
+
+
+def _look_lines(document: Document) -> Iterator[tuple[str, str]]:
+    """Each line about a file's formatting, with the sheet that it is about."""
+    sheet = ""
+    for line in looks_of(document).splitlines():
+        if line.startswith("###"):
+            sheet = next((each.name for each in document.sheets if line.endswith(f" {each.name.strip()}")), "")
+        elif sheet or document.kind != "workbook":
+            yield sheet, line.strip()
+
+
+def _unsaid(search: SentenceSearch, matches: list[Match], is_of_a_row: bool) -> Iterator[str]:
+    """The sentence's words that the answer lacks, where they are many or stand together, as a term's words do."""
     sentence = search.sentence
     had = matches[0].passage.own | matches[0].passage.context if matches else Terms()
-    unmatched = sentence.content - had
+    unmatched = sentence.content - had - sentence.cue_terms("judgement", "says", "denies")
     lacking = sentence.as_written(
         Terms(term for term in unmatched if not any(index.has_words(term) for _, index in search.files))
     )
-    if 2 * len(lacking) > len(sentence.content):
+    are_many = not is_of_a_row and 2 * len(lacking) > len(sentence.content)
+    if are_many or any(f"{one} {other}" in sentence.text for one, other in pairwise(lacking)):
         yield t("Words that are nowhere in your answer: {words}", words=first_few(lacking, 2 * _VALUES))

@@ -7,10 +7,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from studio.author.exact.form import is_demanded
 from studio.author.exact.propose import ExactOffer, exact_offers, sentence_of
 from studio.author.exact.search import SentenceSearch
 from studio.author.exhibit import features_named
 from studio.author.matching.index import FileIndex
+from studio.author.matching.repeats import proper_names
 from studio.author.matching.sentence import TALK, Sentence, words_of
 from studio.author.picking.adding import put_checks
 from studio.author.picking.answer import ReferenceAnswer, current_answer
@@ -59,7 +61,7 @@ def hold(answer: ReferenceAnswer, criterion: Criterion) -> HeldCriterion:
             t("Your answer does not meet this. {reason}", reason=each.reason) for each in offers[:1] if not each.met
         ]
         borne_out = bool(offers) and offers[0].met and offers[0].whole
-        missing = [] if criterion.reword or failed else [*_not_found(search, borne_out)]
+        missing = [] if criterion.reword or failed or borne_out else [*_not_found(search)] or [*_not_named(search)]
         others = [] if criterion.reword else [*_misplaced_columns(search), *_lacking_features(search)]
         return HeldCriterion(offers, [*failed, *missing, *others])
 
@@ -80,10 +82,10 @@ def prepare(answer: ReferenceAnswer, progress: Progress) -> None:
             FileIndex.of(document).has_words("")
 
 
-def _not_found(search: SentenceSearch, borne_out: bool) -> Iterator[str]:
+def _not_found(search: SentenceSearch) -> Iterator[str]:
     """The figures and names that a sentence asks for, and that no file has. What it forbids may well be in none."""
     sentence, answer = search.sentence, search.answer
-    if borne_out or sentence.says("denies") or not search.files or not answer.all_read:
+    if sentence.says("denies") or not search.files or not answer.all_read:
         return
     indexes = [*(index for _, index in search.files), *search.inputs()]
     figures = [
@@ -100,6 +102,21 @@ def _not_found(search: SentenceSearch, borne_out: bool) -> Iterator[str]:
             "Neither your answer nor the inputs have {values}.",
             values=with_commas(shorten(each, 40) for each in absent[:4]),
         )
+
+
+def _not_named(search: SentenceSearch) -> Iterator[str]:
+    """A name from the inputs that the answer is said to give, and does not."""
+    sentence = search.sentence
+    said = re.search(r"\b(?:identifies|mentions|cites|credits)\b", sentence.main)
+    if not said or sentence.says("denies") or sentence.says("condition") or not search.answer.all_read:
+        return
+    names = [
+        name for name in proper_names(sentence.text[said.start() :]) if " " in name and name.lower() in sentence.main
+    ]
+    lacking = [name for name in names if not any(index.has_name(name) for _, index in search.files)]
+    is_given = any(index.has_words(name) for name in lacking for index in search.inputs())
+    if is_given and (len(lacking) == len(names) or not sentence.says("leeway")):
+        yield t("Your answer does not name {values}.", values=with_commas(f"'{name}'" for name in lacking[:4]))
 
 
 def _is_a_rule(sentence: Sentence, figure: str) -> bool:
@@ -136,11 +153,10 @@ def _misplaced_columns(search: SentenceSearch) -> Iterator[str]:
 def _lacking_features(search: SentenceSearch) -> Iterator[str]:
     """A PivotTable, a drop-down list or the like that is asked for with no way round it, and that is not there."""
     sentence = search.sentence
-    is_optional = sentence.says("condition") or sentence.hints("equivalent") or sentence.says("leeway")
-    if is_optional or sentence.says("denies"):
+    if sentence.says("condition") or sentence.hints("equivalent") or sentence.says("denies"):
         return
     for kind, found in features_named(search).items():
-        if not found:
+        if not found and is_demanded(sentence, kind.name.lower()):
             yield t("Your answer has no {feature}.", feature=t(kind))
 
 
@@ -205,15 +221,23 @@ def make_exact(editor: Editor, number: int, accepted: Iterable[tuple[RubricItem,
     put_checks(editor, number, {item.path: offer.checks for item, offer in accepted})
 
 
-def make_ready_ones_exact(editor: Editor, answer: ReferenceAnswer, progress: Progress = silent) -> int:
-    """Accept every check that is `ready`, and say how many there were. A criterion for a person stays one."""
-    level, accepted = editor.ladder.level(answer.level.number), []
+def ready_ones(
+    editor: Editor, answer: ReferenceAnswer, progress: Progress = silent
+) -> list[tuple[RubricItem, ExactOffer]]:
+    """Every check that is `ready`. A criterion for a person stays one."""
+    level, ready = editor.ladder.level(answer.level.number), []
     waiting = [item for item in unsettled(level) if item.criterion.check is Check.JUDGE]
     for done, item in enumerate(waiting):
         progress(item.criterion.id, done, len(waiting))
         if offer := hold(answer, item.criterion).ready:
-            accepted.append((item, offer))
-    make_exact(editor, level.number, accepted)
+            ready.append((item, offer))
+    return ready
+
+
+def make_ready_ones_exact(editor: Editor, answer: ReferenceAnswer, progress: Progress = silent) -> int:
+    """Accept them all, and say how many there were."""
+    accepted = ready_ones(editor, answer, progress)
+    make_exact(editor, answer.level.number, accepted)
     return len(accepted)
 
 

@@ -88,6 +88,10 @@ FEATURE_NAMES = {
     "validation": "datavalidation dropdown dropdownlist 数据验证 下拉列表",
     "filter": "autofilter 筛选",
     "frozen": "frozenpanes freezepanes 冻结窗格",
+    "landscape": "landscapeorientation 横向",
+    "fitted": "scalingtoonepagewide onepagewide 一页宽",
+    "area": "printarea 打印区域",
+    "protected": "sheetprotection protection 工作表保护",
 }
 
 PickPlace = Literal["file", "sheet", "column", "formula", "heading", "input"]
@@ -420,7 +424,7 @@ class Check(StrEnum):
     )
     FEATURE = "feature", Traits(
         later("Workbook feature"),
-        later("There is one of these: PivotTable, conditional formatting, data validation, filter, frozen panes."),
+        later("Such as: PivotTable, conditional formatting, data validation, filter, frozen panes, print area."),
         decided_by="features:feature",
         expects=Expects.CHOICE,
         choices=FEATURE_NAMES,

@@ -77,7 +77,7 @@ def answer(tmp_path_factory):
         ("The chart's axes have titles.", "", "“People by role” · no axis titles"),
         ("A drop-down limits what can be typed.", "", "data validation: Awards › E2:E9"),
         ("An email to the manager ends with a signature.", "", "nowhere in your answer: email, manager"),
-        ("Late awards are highlighted in yellow.", "", "Colours and fonts do not show here"),
+        ("Late awards are highlighted in yellow.", "", "Nothing in your answer's formatting answers to 'highlighted'"),
     ],
 )
 def test_what_bears_on_a_sentence_is_told_and_marked(answer, sentence, place, told):

@@ -5,6 +5,7 @@ from datetime import date
 import pytest
 from openpyxl.formatting.rule import ColorScaleRule
 from openpyxl.worksheet.datavalidation import DataValidation
+from openpyxl.worksheet.properties import PageSetupProperties
 
 from studio.ladder.policy import Policy
 from studio.ladder.read import read_ladder
@@ -66,12 +67,16 @@ def equip(sheet):
     sheet.conditional_formatting.add("B2:B4", ColorScaleRule("min", None, "FF0000", end_type="max", end_color="00FF00"))
     sheet.add_data_validation(DataValidation("list", '"Tea,Buns,Jam"', sqref="A2:A4"))
     sheet.auto_filter.ref, sheet.freeze_panes = "A1:B1", "A2"
+    sheet.page_setup.orientation, sheet.print_area, sheet.protection.sheet = "landscape", "A1:B4", True
+    sheet.sheet_properties.pageSetUpPr = PageSetupProperties(fitToPage=True)
 
 
 @pytest.mark.parametrize(
     ("verdict", "name", "place"),
     [
         *(("met", name, "") for name in ("conditional formatting", "Drop-down list", "filter", "冻结窗格")),
+        *(("met", name, "") for name in ("landscape", "one page wide", "print area", "sheet protection")),
+        ("unmet", "print area", "sheet: Notes"),
         ("unmet", "Pivot table", ""),
         ("unmet", "filter", "sheet: Notes"),
         ("met", "filter", "column: Cost"),

@@ -1,5 +1,8 @@
 """The check `no-errors`: graded, checked, proved and offered."""
 
+import io
+import zipfile
+
 import pytest
 
 from studio.author.picking.answer import AnswerFile, ReferenceAnswer
@@ -131,3 +134,11 @@ def test_the_form_offers_it_and_asks_for_a_sheet_and_a_column():
     shown = {spec.key: spec for spec in CRITERION if spec.usual(record)}
     assert list(shown) == ["target", "expected", "evidence", "check", "sheet", "column"]
     assert "no-errors" in [row.value for row in choices_for(shown["check"], [], [])]
+
+
+def test_a_picture_in_a_cell_is_no_error(expect):
+    stream = io.BytesIO()
+    with zipfile.ZipFile(io.BytesIO(book("#VALUE!", 1))) as old, zipfile.ZipFile(stream, "w") as new:
+        for name in old.namelist():
+            new.writestr(name, old.read(name).replace(b't="e"', b't="e" vm="1"'))
+    expect("met", "check: no-errors, expected: x, evidence: a.xlsx", {"a.xlsx": stream.getvalue()})

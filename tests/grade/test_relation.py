@@ -90,3 +90,12 @@ def test_a_sheet_of_details_does_not_fail_the_summary_beside_it(expect, verdict,
     content = xlsx([["Part", header], ["Bolt", stock]], Details=[["Part", "Stock"], *[["Bolt", 1]] * details])
     criterion = "check: number, expected: '30', else: judge, evidence: {file: a.xlsx, row: {Part: Bolt}, column: Stock}"
     expect(verdict, criterion, {"a.xlsx": content})
+
+
+@pytest.mark.parametrize(("totals", "verdict"), [((120, 90), "met"), ((90, 120), "person"), ((125, 90), "unmet")])
+def test_lines_that_only_their_order_tells_apart_do_not_fail_an_answer_with_another_order(expect, totals, verdict):
+    def quote(first, second):
+        return {"a.xlsx": xlsx([["Item", "Cost"], ["Air", 20], ["Total", first], [], ["Sea", 9], ["Total", second]])}
+
+    criterion = "check: number, expected: '120', evidence: {file: a.xlsx, label: Total, column: Cost}"
+    expect(verdict, criterion, quote(*totals), reference=quote(120, 90))

@@ -100,7 +100,7 @@ def _total_of_a_column(search: SentenceSearch) -> Iterator[Guess]:
     sentence = search.sentence
     sides = _EQUALS.split(sentence.main, maxsplit=1)
     summed = [side for side in sides if _SUM_OF.search(side)]
-    if len(sides) != 2 or len(summed) != 1 or sentence.says("denies"):
+    if len(sides) != 2 or len(summed) != 1 or sentence.says("denies") or sentence.further_demands:
         return
     of_rows, of_total = Sentence(summed[0]), terms_of(sides[1 - sides.index(summed[0])]) & sentence.content
     margin = margin_in(sentence)

@@ -7,7 +7,8 @@ from pathlib import PurePosixPath
 
 from studio.author.exact.search import Guess, SentenceSearch, check_at
 from studio.author.matching.index import FileIndex
-from studio.author.matching.sentence import CUES, TALK, Sentence, in_digits, terms_of
+from studio.author.matching.repeats import proper_names
+from studio.author.matching.sentence import CUES, Sentence, in_digits, terms_of
 from studio.author.picking.places import Places
 from studio.evidence.document import Spot
 from studio.ladder.kinds import CHART_NAMES
@@ -25,7 +26,6 @@ _OF_LENGTH = "single long longer length no not exceed most less fewer within max
 _HAS_A_SHEET = re.compile(
     r"\b(?:contains?|includes?|ha(?:s|ve)|there (?:is|are)) (?:[\w-]+ ){0,6}(?:work)?(?:sheet|tab)s?\b|工作表"
 )
-_PROPER_NAME = re.compile(r"(?<=[a-z,:] )[A-Z][\w&'-]*(?: (?:[A-Z0-9][\w&'-]*|&))*")
 
 
 def file_guesses(search: SentenceSearch) -> Iterator[Guess]:
@@ -52,7 +52,11 @@ def _handed_in(search: SentenceSearch, places: Places, index: FileIndex) -> Iter
         covered |= terms_of(" ".join(["downloadable filename", *(asked if other else ())]))
         mend = (asked[0], name if "." in asked[0] else PurePosixPath(name).stem) if other else None
         yield Guess(
-            [[check_at(evidence, check=Check.EXISTS)]], covered, Spot(name), sure=len(search.files) == 1, mend=mend
+            [[check_at(evidence, check=Check.EXISTS)]],
+            covered,
+            Spot(name),
+            sure=len(search.files) == 1 and not (other and sentence.says("leeway")),
+            mend=mend,
         )
 
 
@@ -138,11 +142,6 @@ def _shows_no_errors(search: SentenceSearch, places: Places, index: FileIndex) -
         yield Guess(
             [[check_at(places.locator(), check=Check.NO_ERRORS)]], covered, Spot(places.document.name), sure=True
         )
-
-
-def proper_names(text: str) -> list[str]:
-    """Runs of words with capitals, other than at a sentence's start."""
-    return [name for name in _PROPER_NAME.findall(text) if not terms_of(name) <= TALK]
 
 
 def _mentions(search: SentenceSearch, places: Places, index: FileIndex) -> Iterator[Guess]:

@@ -15,6 +15,8 @@ _COUNTS = {"no": 0, "zero": 0, "one": 1, "two": 2, "three": 3, "four": 4, "一":
 _DECIMALS = re.compile(rf"(\d|{'|'.join(_COUNTS)})[ -]?(?:decimals?(?: places?)?|位小数)|whole numbers")
 _EARLIER_CLAUSE = re.compile(r".*\b(?:is|are|uses?|ha(?:s|ve))\b.*(?:;|, and) |(?:in|on|for)\b[^,]*, ")
 _NEXT_CLAUSE = re.compile(r";|, and ")
+_OR_BEFORE = re.compile(r"(?:\bor|such as|e\.g\.|one of|either|或)(?:[ ,:]+[\w-]+){0,8}[ ,:]*$")
+_OR_AFTER = re.compile(r"(?:[ ,]+[\w-]+){0,2}[ ,]*(?:\bor\b|或)|(?:, [\w -]+)+,? or\b")
 _MOST_NAMED = 8
 
 
@@ -28,7 +30,7 @@ def form_guesses(search: SentenceSearch) -> Iterator[Guess]:
     if sentence.hints("not-typed"):
         words = sentence.cue_terms("not-typed", "calculated") | terms_of("no not only reference direct rather")
         yield from _of_named_figures(search, {"check": Check.FORMULA}, words, _subject(sentence, "calculated"))
-    if not sentence.says("denies") and not sentence.says("leeway"):
+    if not sentence.says("denies"):
         yield from _features(search)
 
 
@@ -90,12 +92,27 @@ def _of_named_figures(
                 yield Guess(parts, covered, first.spot(places.document.name), names=list(given), adds=True)
 
 
+def is_demanded(sentence: Sentence, feature: str) -> bool:
+    """As against a feature that is given as one way among others."""
+    said = sentence.says(feature, "features")
+    if not said:
+        return False
+    before, after = sentence.main[: said.start()], sentence.main[said.end() :]
+    return not (
+        _OR_BEFORE.search(before) or _OR_AFTER.match(after) or re.search(r"\boptional|\bmay be|可以", sentence.main)
+    )
+
+
 def _features(search: SentenceSearch) -> Iterator[Guess]:
     """As in 'the Summary sheet has a PivotTable', and 'the Amount column has conditional formatting'."""
     for name in FEATURE_NAMES:
-        if not (said := search.sentence.says(name, "features")):
+        said = search.sentence.says(name, "features")
+        if not said or not is_demanded(search.sentence, name):
             continue
-        fields, words = {"check": Check.FEATURE, "expected": name}, terms_of(f"{said[0]} applied enabled object entire")
+        fields, words = (
+            {"check": Check.FEATURE, "expected": name},
+            terms_of(f"{said[0]} applied enabled object entire set defined page print"),
+        )
         for view in search.tables[:2] if name in ("conditional", "validation", "filter") else []:
             for named in [each for each in view.columns if each.share == 1 and each.covered - TALK][:2]:
                 checks, covered = view.checks({"column": view.header(named.column)}, **fields), words | named.covered

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain
 
+from studio.author.exact.cells import cell_guesses
 from studio.author.exact.counts import count_guesses
 from studio.author.exact.demands import demand_guesses
 from studio.author.exact.equations import equation_guesses
@@ -48,6 +49,7 @@ _READINGS = (
     demand_guesses,
     form_guesses,
     table_guesses,
+    cell_guesses,
     file_guesses,
 )
 

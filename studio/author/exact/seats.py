@@ -54,7 +54,7 @@ def readings_of(search: SentenceSearch, figure: StatedNumber) -> list[SeatReadin
     seats = sorted(seats_for(search, figure), key=lambda seat: seat[:3], reverse=True)
     if _is_a_limit(figure):
         return _seated_by_name(search, seats)
-    agreeing = [seat for seat in seats if seat.agrees and _is_borne_out(search, seat)]
+    agreeing = [seat for seat in seats if seat.agrees and _is_borne_out(search, seat) and not _is_astray(search, seat)]
     chosen = [seat for seat in agreeing[:3] if seat.score > agreeing[0].score - 1.5]
     # A cell that the sentence names far better than any which holds the figure is the one that is meant.
     if seats and not seats[0].agrees and _is_plainly_meant(search, figure, seats, agreeing):
@@ -98,7 +98,22 @@ def _is_borne_out(search: SentenceSearch, seat: Seat) -> bool:
     if _is_telling(seat.figure):
         return seat.score >= 0.6
     is_all_that_it_says = seat.share == 1 and len(seat.covered) > 1 and search.sentence.content <= seat.covered
-    return is_all_that_it_says or (seat.score >= 2.5 and seat.share > 0.3)
+    own = search.covered_by([*seat.names.beside, *seat.names.above]) - TALK
+    is_rare = seat.agrees and seat.figure.single and len(re.sub(r"\D", "", f"{seat.number:.0f}")) > 2
+    return (
+        is_all_that_it_says
+        or (is_rare and bool(own & search.sentence.clause_of(seat.figure)))
+        or (seat.score >= 2.5 and seat.share > 0.3)
+    )
+
+
+def _is_astray(search: SentenceSearch, seat: Seat) -> bool:
+    """Whether a round figure only happens to be in a row, under another header than the one that the sentence gives."""
+    if _is_telling(seat.figure) or search.covered_by(seat.names.above) - TALK:
+        return False
+    asked = (search.sentence.clause_of(seat.figure) & search.sentence.content) - seat.covered
+    views = (view for view in search.tables if view.holds(seat.spot))
+    return any(column.share == 1 and column.covered & asked for view in views for column in view.columns)
 
 
 def _is_a_limit(figure: StatedNumber) -> bool:
@@ -180,7 +195,9 @@ def locators_by_name(search: SentenceSearch, seat: Seat) -> Iterator[Locator]:
     if table:
         cells = {header: " ".join(table.cell(spot.row or 0, c).text.split()) for c, header in table.headers.items()}
         row = {
-            header: text for header, text in cells.items() if text in labels and search.sentence.fit(text).share > 0.5
+            header: text
+            for header, text in cells.items()
+            if text in labels and search.sentence.fit(text).share > 0.5 and text != seat.figure.text
         }
         forms += [{"row": row, "column": header_in_full(table, spot.column or 0)}] if row else []
     both = [{"label": label, "column": header} for label in labels[:2] for header in headers[:1]]

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from difflib import get_close_matches
 from typing import Any, NamedTuple
 
+from studio.author.exact.cells import repeats_in
 from studio.author.exact.search import Guess, NamedColumn, SentenceSearch, TableInView
 from studio.author.matching.arithmetic import equation_in
 from studio.author.matching.index import TableValue
@@ -36,8 +37,9 @@ def table_guesses(search: SentenceSearch) -> Iterator[Guess]:
     """Each reading, for each table that the sentence has anything to do with."""
     for view in search.tables:
         demands = demands_on(search, view)
+        yield from _rows(search, view, demands)
         if view.columns or demands.values:
-            for read in (_rows, _listed, _every_row, _covers, _agrees, _follows, _no_errors, _has_columns):
+            for read in (_listed, _every_row, _covers, _agrees, _follows, _no_errors, _has_columns):
                 yield from read(search, view, demands)
 
 
@@ -123,12 +125,18 @@ def _rows(search: SentenceSearch, view: TableInView, demands: RowDemands) -> Ite
         where[view.header(column)] = texts if len(texts) > 1 else texts[0]
     whole = [value.text.lower() for values in demands.values.values() for value in values]
     whole += map(str.lower, search.quoted_sheets)
-    for phrase in (each for each in sentence.demanded if each.lower() not in whole and not terms_of(each) <= covered):
+    phrases = sentence.demanded if view.columns or demands.values else []
+    for phrase in (each for each in phrases if each.lower() not in whole and not terms_of(each) <= covered):
         cell = view.index.holding(view.table, phrase)
         named = view.columns[-1].column if denied and view.columns else None
         if (within := cell[1] if cell else named) is not None and view.header(within) not in where:
             where[view.header(within)] = {"contains": phrase}
             covered |= terms_of(f"{phrase} string") | search.covered_by([view.header(within)])
+    row, repeats = (0, {}) if denied or several else repeats_in(search, view)
+    repeats = {c: each for c, each in repeats.items() if view.header(c) not in where and terms_of(each.text) - covered}
+    for column, repeat in repeats.items():
+        where[view.header(column)] = {"contains": repeat.text}
+        covered |= terms_of(repeat.text)
     asks_for_a_header = sentence.says("column") and not view.columns and not some and not denied
     if not where or (len(several) > 1 and not sentence.choices) or asks_for_a_header:
         return
@@ -150,13 +158,20 @@ def _rows(search: SentenceSearch, view: TableInView, demands: RowDemands) -> Ite
     if (just_one := re.search(_ONE_ROW, sentence.main)) and not denied:
         fields, take = {"check": Check.NUMBER, "expected": "1"}, "count"
         covered |= terms_of(just_one[0])
-    first = next((values[0] for values in demands.values.values()), None)
+    cells = [(values[0].column, values[0].row) for values in demands.values.values()]
+    cells += [
+        *((column, row) for column in repeats),
+        *((each.column, view.table.header_row) for each in view.columns[-1:]),
+    ]
+    in_repeats = (each for each in sentence.figures if any(repeat.holds(each) for repeat in repeats.values()))
     yield Guess(
         [view.checks({"where": pick, "take": take}, **fields) for pick in picks],
         covered | marks | sentence.cue_terms("denies", "matches", "calculated") | search.covered_by(where),
-        view.spot(first.column, first.row) if first else view.spot(view.columns[-1].column),
-        [*demands.limits.values(), *(each for each in sentence.figures if _is_within(each, whole))],
-        sure=bool(sentence.says("has") or marked) and not denied and not demands.limits and not sentence.figures,
+        view.spot(*cells[0]) if cells else view.spot(),
+        [*demands.limits.values(), *in_repeats, *(each for each in sentence.figures if _is_within(each, whole))],
+        sure=bool(sentence.says("has") or marked)
+        and not denied
+        and not (demands.limits or sentence.figures or repeats),
         names=[next(iter(one.values())) for one in apart] if len(picks) > 1 else (),
         **_unknown_value(view, demands),
     )
@@ -249,7 +264,7 @@ def _covers(search: SentenceSearch, view: TableInView, demands: RowDemands) -> I
             for each in view.columns
             if each.column in given.shared
             and view.header(each.column) not in marked
-            and each.share >= 0.5
+            and each.share > 0.5
             and each.covered - TALK - terms_of("total")
         ]
         for named in sorted(shared, key=lambda each: -len(each.covered))[:1]:

@@ -1,7 +1,7 @@
 """The rows, paragraphs and text boxes of a file, and which of them a sentence is most likely about."""
 
 from collections import Counter
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from math import log
 from typing import NamedTuple
 
@@ -18,6 +18,7 @@ _MOST_LINES = 5000
 _CONTEXT_WEIGHT = 0.5
 _SLIGHT_WEIGHT = 0.2
 _SUBJECT_WEIGHT = 2
+_NAME_WEIGHT = 1.5
 _GRAMMAR = ("denies", "filled", "blank", "only", "leeway")
 """The cues whose words say how a thing is demanded, and not which."""
 
@@ -35,6 +36,8 @@ class Passage(NamedTuple):
     table: Table | None = None
     """The table that it is a row of, or the header of."""
     cells: Mapping[int, Cell] = {}
+    names: Sequence[Terms] = ()
+    """The words of each of its cells that has two or three."""
 
     @property
     def headers(self) -> Mapping[int, str]:
@@ -62,6 +65,7 @@ class Passages:
     def __init__(self, index: FileIndex) -> None:
         self._index = index
         self._all = [*self._rows(), *self._paragraphs()]
+        self._last: tuple[Sentence | None, Collection[str], list[Match]] = (None, (), [])
         self._uses = Counter(term for passage in self._all for term in passage.own)
 
     @staticmethod
@@ -71,6 +75,11 @@ class Passages:
 
     def matches(self, sentence: Sentence, sheets: Collection[str] = ()) -> list[Match]:
         """The best first. With `sheets`, only what is on those, whose names then count for nothing more."""
+        if self._last[:2] != (sentence, sheets):
+            self._last = sentence, sheets, self._matches(sentence, sheets)
+        return self._last[2]
+
+    def _matches(self, sentence: Sentence, sheets: Collection[str]) -> list[Match]:
         # A day or a month by itself is in many a date.
         slight = TALK | terms_of(" ".join([*sheets, *sentence.dates])) | sentence.cue_terms(*_GRAMMAR)
         weights = {term: self._rarity(term) * (_SLIGHT_WEIGHT if term in slight else 1) for term in sentence.terms}
@@ -86,6 +95,8 @@ class Passages:
                 share = 1 if passage.spot in records else _CONTEXT_WEIGHT
                 around = _given(sentence, passage.context) - own
                 score = sum(weights[each] for each in own) + share * sum(weights[each] for each in around)
+                # A label that is given whole names its row, however common its words are in rubrics.
+                score += max((_NAME_WEIGHT * len(name) for name in passage.names if name <= sentence.terms), default=0)
                 found.append(Match(score, passage, passage.spot in records))
         return sorted(found, key=lambda match: -match.score)
 
@@ -114,9 +125,12 @@ class Passages:
         for start, part in parts.items():
             table = next((each for each in tables if min(each.headers) == start), None)
             own = Terms().union(*(terms_of(cell.text) for cell in part.values()))
+            names = [
+                terms for cell in part.values() if cell.value is None and 1 < len(terms := terms_of(cell.text)) < 4
+            ]
             context = self._over(table) if table else terms_of(sheet.name)
             spot = sheet.spot(self._index.document.name, row, min(part))
-            yield Passage(spot, own, context, sheet=sheet, table=table, cells=part)
+            yield Passage(spot, own, context, sheet=sheet, table=table, cells=part, names=names)
 
     def _over(self, table: Table) -> Terms:
         def words() -> Terms:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from functools import cache, cached_property, lru_cache
+from itertools import pairwise
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -55,7 +56,7 @@ def term(word: str) -> str:
     word = _SYNONYMS.get(word, word)
     if word[0].isdigit():
         return word.replace(",", "")
-    word = re.sub(r"(?<=..)ies$", "y", word)
+    word = re.sub(r"(?<=.....)ly$", "", re.sub(r"(?<=..)ies$", "y", word))
     return re.sub(r"([gpt])\1$", r"\1", re.sub(r"(?<=...)(?:ing|ed|es|e|(?<!s)s)$", "", word))
 
 
@@ -222,18 +223,18 @@ class Sentence:
 
     @cached_property
     def aliases(self) -> dict[str, Terms]:
-        """Each way in which a name may give some of its words: as they are, cut short, or by their initials."""
-        aliases: dict[str, Terms] = {}
+        """Each way in which a name may give some of its words: as they are, joined, in part or by their initials."""
+        initials: dict[str, Terms] = {}
         for words in (self.words, [word for word in self.words if word not in _SMALL]):
             for size in (3, 4):
                 for run in zip(*(words[at:] for at in range(size)), strict=False):
-                    aliases["".join(word[0] for word in run)] = terms_of(" ".join(run))
-        for joined in re.findall(r"\b[a-z]+-[a-z]+\b", self.lower):
-            aliases[term(joined.replace("-", ""))] = terms_of(joined)
+                    initials["".join(word[0] for word in run)] = terms_of(" ".join(run))
+        aliases = dict(initials)
+        for pair in pairwise(_WORD.findall(self.main)):
+            aliases[term("".join(pair))] = terms_of(" ".join(pair))
         for word in self.words:
-            if len(word) > 6 and word.isalpha():
-                aliases |= dict.fromkeys((word[:3], word[:4]), frozenset([term(word)]))
-        return aliases | {each: aliases.get(each, Terms()) | {each} for each in self.terms}
+            aliases |= dict.fromkeys(_parts_of(word), frozenset([term(word)]))
+        return aliases | {each: initials.get(each, Terms()) | {each} for each in self.terms}
 
     def fit(self, name: str) -> NameShare:
         """How far it gives a header, a label or a title. A name's remark in brackets need not be given."""
@@ -351,6 +352,14 @@ class Sentence:
         """The words that lead up to a figure, since the one before it."""
         start = max((each.end for each in self.figures if each.end <= figure.start), default=0)
         return terms_of(self.lower[start : figure.start])
+
+
+def _parts_of(word: str) -> list[str]:
+    """As 'inv' is of 'inventory', 'violin' of 'violinist' and 'care' of 'skincare'. A short word may get an s."""
+    if not word.isalpha() or len(word) < 7:
+        return [f"{word}s"] * (len(word) == 2 and word not in _SMALL)
+    starts, ends = [word[:size] for size in range(5, len(word))], [word[at:] for at in range(4, len(word) - 3)]
+    return [word[:3], word[:4], *(term(each) for each in (*starts, *ends) if each not in _SYNONYMS)]
 
 
 def _blanked(text: str, pattern: re.Pattern[str]) -> str:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from studio.author.picking.answer import expectation
-from studio.author.picking.offers import draft
+from studio.author.picking.offer import draft
 from studio.author.picking.places import PickedPlace, Places
 from studio.base.errors import Refused
 from studio.base.language import later, t

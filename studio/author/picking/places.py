@@ -298,6 +298,10 @@ class Places:
 
     def _in_sheet(self, sheet: Sheet, table: Table | None, row: int, column: int) -> Iterator[tuple[Locator, str]]:
         scopes = self.scopes(sheet)
+        if table and row != table.header_row and (label := _name_outside(table, row)):
+            header = header_in_full(table, column)
+            name = self.say(later("{column} for {row}"), column=header, row=label)
+            yield from ((self.locator(**scope, label=label, column=header), name) for scope in self.table_scopes(table))
         if heading_of(sheet, row):
             yield from self._by_label_and_header(sheet, row, column)
         if table and row != table.header_row:
@@ -360,6 +364,14 @@ def header_in_full(table: Table, column: int) -> str:
     if list(table.headers.values()).count(header) == 1:
         return header
     return " ".join(headings_at(table.sheet, table.header_row, column)[-2:])
+
+
+def _name_outside(table: Table, row: int) -> str:
+    """The words just before a row of a table whose corner is blank."""
+    before = min(table.headers) - 1
+    cell = table.sheet.cell(row, before)
+    is_anothers = not table.sheet.cell(table.header_row, before).blank
+    return "" if is_anothers or is_quantity(cell) else cell.text.strip().rstrip(":：")
 
 
 def _first_words(table: Table, row: int) -> dict[int, str]:

@@ -217,9 +217,12 @@ def _claims(entry: PlacedCriterion) -> Iterator[tuple[Hashable, Hashable]]:
 
 
 def _may_agree(one: PlacedCriterion, other: PlacedCriterion) -> bool:
-    """Whether one answer could pass two different numbers, through their tolerances or their rounding."""
+    """Whether one answer could pass two different numbers, through their tolerances, their rounding or their label."""
     if not (one.traits.reads_as == other.traits.reads_as == "number"):
         return False
+    # A label may stand in several blocks, and the reference shows which each means.
+    if one.locator and one.locator.label and one.criterion.else_ and other.criterion.else_:
+        return True
     reach, values = 0.0, []
     for entry in (one, other):
         value, allowed = parse_number(entry.expected[0]), parse_number(entry.criterion.tolerance or "0")

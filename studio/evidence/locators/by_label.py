@@ -13,9 +13,9 @@ from studio.base.language import later, t
 from studio.evidence.data import grids
 from studio.evidence.document import Document, Sheet, Spot
 from studio.evidence.errors import Ambiguous, Faulty
-from studio.evidence.layout.headings import header_row_over, headings_over, title_over
+from studio.evidence.layout.headings import header_cells, header_row_over, headings_at, title_over
 from studio.evidence.layout.records import filled_row, is_quantity, is_total_label
-from studio.evidence.layout.tables import Names
+from studio.evidence.layout.tables import Names, tables_in
 from studio.evidence.locators.found import Found, Setting
 from studio.evidence.locators.labels import MOST_HITS, LabelHit, Placement, Want, in_data, in_prose
 from studio.evidence.locators.scope import SearchScope
@@ -94,7 +94,7 @@ def _corner_fit(label: Value, figure: Value, corner: Names) -> NameFit:
     """A statement's names stand under nothing, or under a caption such as 'In $m' or 'Year ended 30 June'."""
     assert label.spot and figure.spot and label.document
     sheet, column = _sheet_of(label.document, label.spot), label.spot.column or 0
-    row = header_row_over(sheet, figure.spot.row or 0, figure.spot.column or 0)
+    row = _header_row(sheet, figure.spot.row or 0, figure.spot.column or 0)
     if row is None or figure.spot.row != label.spot.row:
         return NameFit.MAYBE
     header = sheet.cell(row, column).text
@@ -147,9 +147,21 @@ def _sheet_of(document: Document, spot: Spot) -> Sheet:
 def _headings(document: Document, label: Spot, figure: Spot) -> tuple[str, ...]:
     sheet, row, column = _sheet_of(document, figure), figure.row or 0, figure.column or 0
     if label.row == row:
-        return headings_over(sheet, row, column)
+        over = _header_row(sheet, row, column)
+        return () if over is None else headings_at(sheet, over, column)
     names = [cell for c, cell in filled_row(sheet, row).items() if c < column]
     return tuple(cell.text for at, cell in enumerate(names[:3]) if not at or not is_quantity(cell))
+
+
+def _header_row(sheet: Sheet, row: int, column: int) -> int | None:
+    """In a table of words each record looks like a row of headers, and only the table says which is."""
+    nearest = header_row_over(sheet, row, column)
+    if nearest is None or not header_cells(sheet, row):
+        return nearest
+    around = (
+        each for each in tables_in(sheet) if column in each.headers and each.header_row < nearest < row < each.end
+    )
+    return next((table.header_row for table in around), nearest)
 
 
 def titles_of(document: Document, spot: Spot) -> tuple[str, str]:

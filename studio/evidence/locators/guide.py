@@ -77,7 +77,9 @@ def meant(places: Places, own: Places, guide: Guide | None, lacking: NotFound) -
     if not example.right:
         return places
     if [_setting(place).outline for place in places] == [each.outline for each in example.places]:
-        return [place for place, each in zip(places, example.places, strict=True) if each in example.right]
+        chosen = [place for place, each in zip(places, example.places, strict=True) if each in example.right]
+        _require_more_than_their_order(chosen, places, is_right)
+        return chosen
     lines: dict[object, list[Found]] = {}
     for place in places:
         lines.setdefault(_setting(place).line, []).append(place)
@@ -87,6 +89,17 @@ def meant(places: Places, own: Places, guide: Guide | None, lacking: NotFound) -
         message = later("{value} stands under '{heading}', and the reference has its figure under '{due}'.")
         raise Faulty(t(message, value=places[0].values[0], heading=heading, due=due))
     return _in_the_authors_block(kept, example)
+
+
+def _require_more_than_their_order(chosen: Places, places: Places, is_right: Callable[[Value], bool] | None) -> None:
+    """Of several lines with one label and one title, another answer may have the right one in another position."""
+    if is_right is None or any(is_right(place.values[0]) for place in chosen):
+        return
+    outlines = [_setting(place).outline for place in chosen]
+    for place in places:
+        if _setting(place).outline in outlines and is_right(place.values[0]):
+            message = later("The label may go with {one} or with {other}.")
+            raise Ambiguous(t(message, one=chosen[0].values[0], other=place.values[0]))
 
 
 def _setting(place: Found) -> Setting:

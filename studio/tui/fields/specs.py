@@ -169,8 +169,8 @@ class Spec:
         if self.within or (self.key in _LOCATORS and isinstance(held, dict)):
             parts = {**(held if isinstance(held, dict) else {"file": held}), self.key if self.within else "file": value}
             return {name: part for name, part in parts.items() if part} or None
-        # An emptied field that every record has keeps its place in the file.
-        return value if value or (self.shown == "always" and isinstance(self.info.default, str)) else None
+        # An emptied text that every record has keeps its place in the file. A choice is left to its default.
+        return value if value or (self.shown == "always" and self.info.default == "") else None
 
 
 def _traits(record: Record) -> Traits:

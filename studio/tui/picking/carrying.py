@@ -10,7 +10,7 @@ from studio.author.carrying.proposals import BlankFilling, proposals_for
 from studio.base.language import t, tn
 from studio.ladder.edit import Editor
 from studio.tui.fields.help import criterion_summary
-from studio.tui.picking.entry import Proposed, TickDialog
+from studio.tui.picking.ticking import Proposed, TickDialog
 from studio.tui.shell.dialogs import choose
 from studio.tui.shell.jobs import run_job
 from studio.tui.shell.rows import Row

@@ -1,13 +1,8 @@
 """Changes that the author accepts one by one: new expected values, and a model's suggestions."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Any
 
-from textual.app import App, ComposeResult
-from textual.containers import VerticalScroll
-from textual.content import Content
-from textual.widgets import Static
+from textual.app import App
 
 from studio.author import trying
 from studio.author.picking.answer import ReferenceAnswer, current_answer
@@ -16,12 +11,11 @@ from studio.base.progress import Progress
 from studio.ladder.edit import Editor
 from studio.ladder.model import listed
 from studio.tui.fields.help import criterion_summary
-from studio.tui.shell.actions import action
+from studio.tui.picking.ticking import Proposed, TickDialog
 from studio.tui.shell.dialogs import choose, tell
 from studio.tui.shell.jobs import run_job
-from studio.tui.shell.rows import Row, Rows
-from studio.tui.shell.screen import Dialog
-from studio.tui.shell.text import Mark, line, plain
+from studio.tui.shell.rows import Row
+from studio.tui.shell.text import Mark
 
 
 async def update_expected(app: App[Any], editor: Editor, level: int) -> None:
@@ -84,68 +78,3 @@ async def suggest(app: App[Any], editor: Editor, number: int, *, criterion: str 
     if accepted := await app.push_screen_wait(TickDialog(t("Suggestions"), text, changes, ticked=False)):
         whole = len(accepted) == len(changes) and not found.dropped
         model.accept(editor, number, job, [found.offered[at] for at in accepted], about, whole=whole)
-
-
-@dataclass(frozen=True)
-class Proposed:
-    """One change. Without `possible` it is only reported."""
-
-    text: str
-    note: str
-    detail: Content
-    possible: bool = True
-    doubtful: bool = False
-    """Such a one is never ticked at first."""
-
-
-class TickDialog(Dialog[list[int]]):
-    """Gives the positions of the changes that were accepted."""
-
-    def __init__(self, title: str, text: str, changes: Sequence[Proposed], *, ticked: bool) -> None:
-        super().__init__(title)
-        self.add_class("-large")
-        self.text, self.changes = text, changes
-        self.accepted = {at for at, change in enumerate(changes) if ticked and change.possible and not change.doubtful}
-        self.rows: Rows[int] = Rows()
-        self.detail = Static()
-
-    def body(self) -> ComposeResult:
-        yield Static(plain(self.text), classes="lead")
-        yield self.rows
-        yield VerticalScroll(self.detail)
-
-    def on_mount(self) -> None:
-        self.draw()
-
-    def draw(self) -> None:
-        """Show each change with its tick."""
-        rows = []
-        for at, change in enumerate(self.changes):
-            mark = (
-                Mark.GOOD
-                if at in self.accepted
-                else Mark.WAITING
-                if change.possible and not change.doubtful
-                else Mark.WARNING
-            )
-            rows.append(Row(at, mark.before(line(change.text)), change.note))
-        self.rows.show(rows)
-        self.on_option_list_option_highlighted()
-
-    def on_option_list_option_highlighted(self) -> None:
-        self.detail.update(self.changes[self.rows.current or 0].detail)
-
-    def on_option_list_option_selected(self) -> None:
-        self.tick()
-
-    @action("Accept or decline", "space", "Tick this one, or clear its tick.", footer=True)
-    def tick(self) -> None:
-        at = self.rows.current or 0
-        if self.changes[at].possible:
-            self.accepted ^= {at}
-        self.rows.highlighted = min(at + 1, len(self.changes) - 1)
-        self.draw()
-
-    @action(lambda self: t("Apply {n}", n=len(self.accepted)), "enter", "Make the ticked changes.", footer=True)
-    def apply(self) -> None:
-        self.dismiss(sorted(self.accepted))

@@ -26,6 +26,7 @@ from studio.ladder.model import Criterion
 from studio.tui.fields.help import check_summary
 from studio.tui.picking.screen import PickScreen
 from studio.tui.picking.template import offer_template
+from studio.tui.picking.ticking import Proposed, TickDialog
 from studio.tui.shell.actions import action
 from studio.tui.shell.dialogs import tell
 from studio.tui.shell.files import open_outside
@@ -42,6 +43,10 @@ _Choice = Row[Callable[[], object]]
 
 def _in_hand(screen: "HoldScreen") -> bool:
     return screen.item is not None
+
+
+def _place_of(offer: ExactOffer) -> str:
+    return str(offer.spot._replace(file="")).removeprefix(" › ")
 
 
 class HoldScreen(StudioScreen[None]):
@@ -166,13 +171,14 @@ class HoldScreen(StudioScreen[None]):
         self.rows.highlighted = None
         self.rows.show(rows)
         self.rows.highlighted = 0
+        self.rows.focus()
         self.on_option_list_option_highlighted()
 
     def _offer_row(self, offer: ExactOffer) -> _Choice:
         first, count = offer.checks[0], len(offer.checks)
         words = t("Exact: {check}", check=t(first.check.traits.label)) + (f" × {count}" if count > 1 else "")
         if offer.one_of_several:
-            words += f"  {offer.spot._replace(file='')}".replace(" › ", "", 1)
+            words += f"  {_place_of(offer)}"
         if not offer.met:
             note = Mark.BAD(t("your answer fails it"))
         elif offer.one_of_several:
@@ -181,12 +187,16 @@ class HoldScreen(StudioScreen[None]):
             note = Mark.WARNING(t("checks only a part"))
         else:
             note = Mark.WARNING(t("needs a template")) if offer.by_address else Mark.GOOD(t("your answer meets it"))
+        return Row(partial(self._accept, offer), words, note, self._detail(offer))
+
+    def _detail(self, offer: ExactOffer) -> Content:
+        first, count = offer.checks[0], len(offer.checks)
         lines = [line(offer.reason)] * (offer.met and count == 1)
         lines += [*map(check_summary, offer.checks[:_SHOWN_CHECKS]), *and_more(count - _SHOWN_CHECKS)]
         if offer.left_out:
             lines.append(Mark.WARNING.before(t("It says nothing of: {words}", words=with_commas(offer.left_out[:12]))))
         lines += [Mark.WARNING.before(each) for each in dict.fromkeys(cautions(self.answer, first))]
-        return Row(partial(self._accept, offer), words, note, Content("\n").join(lines))
+        return Content("\n").join(lines)
 
     def on_option_list_option_highlighted(self) -> None:
         self.detail.update(plain(self.rows.current_detail, MUTED))
@@ -249,8 +259,15 @@ class HoldScreen(StudioScreen[None]):
     )
     async def accept_all(self) -> None:
         id = self.item.criterion.id if self.item else ""
-        work = partial(holding.make_ready_ones_exact, self.editor, self.answer)
-        count = await run_job(self.app, t("Trying it on your answer"), work)
+        work = partial(holding.ready_ones, self.editor, self.answer)
+        ready = await run_job(self.app, t("Trying it on your answer"), work)
+        changes = [Proposed(item.criterion.target, _place_of(offer), self._detail(offer)) for item, offer in ready]
+        text = t("Each is met by your answer at the place shown. Clear the tick of any that reads the wrong one.")
+        dialog = TickDialog(t("Accept all that fit"), text, changes, ticked=True)
+        if (ticked := await self.app.push_screen_wait(dialog) if ready else []) is None:
+            return
+        holding.make_exact(self.editor, self.number, [ready[at] for at in ticked])
+        count = len(ticked)
         self.done += [id] * bool(count)
         self.app.notify(tn(count, "Made {n} criterion exact.", "Made {n} criteria exact."))
         await self._go(id)

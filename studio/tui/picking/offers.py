@@ -24,7 +24,7 @@ from studio.author.picking.forms import (
     formula_rule,
     row_rule,
 )
-from studio.author.picking.offers import Offer, OfferKind
+from studio.author.picking.offer import Offer, OfferKind
 from studio.author.picking.places import Places
 from studio.author.picking.rows import rule_of
 from studio.base.errors import BadInput

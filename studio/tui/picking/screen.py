@@ -11,8 +11,10 @@ from studio.author.picking.adding import add_picked, put_checks
 from studio.author.picking.answer import AnswerFile, current_answer
 from studio.author.picking.fairness import cautions, made_fair
 from studio.author.picking.forms import Tie, must_equal, ties_for
-from studio.author.picking.offers import Offer, OfferKind, offers_at
+from studio.author.picking.offer import Offer, OfferKind
+from studio.author.picking.offers import offers_at
 from studio.author.picking.places import PickedPlace, Places
+from studio.author.picking.worded import offers_for_sentence
 from studio.author.templates import can_blank
 from studio.base.errors import Refused
 from studio.base.language import t, tn
@@ -36,6 +38,8 @@ from studio.tui.shell.rows import Row, Rows
 from studio.tui.shell.screen import StudioScreen
 from studio.tui.shell.text import Mark, line
 from studio.tui.viewer.view import DocumentView
+
+_AT_ONCE = (OfferKind.AS_STATED, OfferKind.VALUE, OfferKind.LISTED, OfferKind.MENTIONS, OfferKind.SAYS)
 
 
 class PickScreen(StudioScreen[None]):
@@ -121,14 +125,16 @@ class PickScreen(StudioScreen[None]):
         """Bring the header and the marks up to date."""
         level = self.editor.ladder.level(self.number)
         state = tn(len(level.criteria), "{n} criterion", "{n} criteria")
-        filling = [
-            item.criterion.target for item in level.items() if item.path == self.replace and item.criterion.target
-        ]
-        self.set_header(t("Pick from my answer"), *(filling or [t("Level {n}", n=self.number)]), state=state)
+        self.set_header(t("Pick from my answer"), self._sentence() or t("Level {n}", n=self.number), state=state)
         when = f" ({t('As the level began')})" if self.file.at_start else ""
         self.viewer.border_title = line(self.file.title + when)
         self.viewer.mark({} if self.file.at_start else self.guards.marks(self.file.name))
         self.on_cursor_view_moved()
+
+    def _sentence(self) -> str:
+        """That of the criterion which is being filled in."""
+        items = self.editor.ladder.level(self.number).items()
+        return next((item.criterion.target for item in items if item.path == self.replace), "")
 
     def on_cursor_view_moved(self) -> None:
         if self.equal:
@@ -170,10 +176,11 @@ class PickScreen(StudioScreen[None]):
         return (self.file.name, table.sheet.name, table.header_row) if table else ("", "", 0)
 
     async def _offers(self, places: Places, most: int | None = None) -> list[Offer]:
-        spot, chosen = self.viewer.spot, self.own_choice.get(self._table_key(places))
+        spot, chosen, sentence = self.viewer.spot, self.own_choice.get(self._table_key(places)), self._sentence()
 
         def work(progress: Progress) -> list[Offer]:
-            offers, good = offers_at(places, spot), list[Offer]()
+            stated = offers_for_sentence(places, spot, sentence) if sentence else []
+            offers, good = [*stated, *offers_at(places, spot)], list[Offer]()
             for done, offer in enumerate(offers):
                 progress("", done, len(offers))
                 if len(good) == most or (chosen and isinstance(offer.kind, OfferKind) and offer.kind.fixes_rows):
@@ -233,7 +240,7 @@ class PickScreen(StudioScreen[None]):
     @action("Add this", "space", "Add the likeliest criterion for this place at once.", footer=True)
     async def add_at_once(self) -> None:
         offers = [] if self.equal else await self._offers(await self._readable(), 1)
-        if offers and offers[0].kind in (OfferKind.VALUE, OfferKind.LISTED, OfferKind.MENTIONS, OfferKind.SAYS):
+        if offers and offers[0].kind in _AT_ONCE and not offers[0].contradicted:
             await self.take(self.section or offers[0].section, offers[0].criteria)
         else:
             await self.pick()

@@ -8,8 +8,10 @@ from studio.author.holding import hold
 from studio.author.matching.arithmetic import equation_in
 from studio.author.matching.sentence import Sentence
 from studio.author.picking.answer import AnswerFile, ReferenceAnswer
-from studio.author.picking.offers import OfferKind, offers_at
+from studio.author.picking.offer import OfferKind
+from studio.author.picking.offers import offers_at
 from studio.author.picking.places import Places
+from studio.author.picking.worded import offers_for_sentence
 from studio.evidence.document import Spot
 from studio.evidence.folder import Folder
 from studio.ladder.model import Criterion
@@ -119,12 +121,15 @@ def test_a_sentence_about_a_figure_does_not_fail_an_answer_for_a_header_that_the
     ("spot", "kind", "expected", "wrong"),
     [
         (("Orders", 1, 3), OfferKind.SUM_FOR, "40", book(changed(ORDERS, 3, 3, 31))),
+        (("Orders", 1, 0), OfferKind.UNIQUE, "No Order is repeated", book(changed(ORDERS, 2, 0, "A-101"))),
+        (("Orders", 0, 2), OfferKind.FULL, "Shape is filled in on every row", book(changed(ORDERS, 2, 2, None))),
+        (("Orders", 1, 2), OfferKind.FILLED, "It is there, and is not empty", book(changed(ORDERS, 1, 2, None))),
         (("Orders", 1, 6), OfferKind.SHOWN, "currency", book(money="0.00")),
         (("Orders", 0, 0), OfferKind.FEATURE, "filter", book(filtered=False)),
         (("Result", 7, 1), OfferKind.TIES, "[Profit] = [Sales]-[Staff]-[Rent]", book(result=changed(RESULT, 7, 1, 9))),
         (("Result", 5, 2), OfferKind.VALUE, "119", book(result=changed(RESULT, 5, 2, 105))),
     ],
-    ids=range(5),
+    ids=range(8),
 )
 def test_the_same_checks_can_be_had_by_pointing(answer, tmp_path, spot, kind, expected, wrong):
     offers = offers_at(Places(answer, AnswerFile("a.xlsx")), Spot("a.xlsx", *spot))
@@ -158,3 +163,50 @@ def test_whatever_is_read_as_arithmetic_is_a_rule_over_its_own_names():
             assert [column.header for column in parse_rule(equation.rule(names)).columns] == names, text
             read += 1
     assert read > 50
+
+
+def rota(friday="Ben Ode", note="Call Mill Lane Couriers before 3 pm"):
+    rows = [[None, "Morning cover", "Evening cover", "Remarks"], ["Monday", "Ada Roe", "Ben Ode", "None so far"]]
+    return workbook(
+        {"Rota": [*rows, ["Tuesday", "Cy Pell", "Ada Roe", note], ["Friday", "Cy Pell", friday, "Short day"]]}
+    )
+
+
+@pytest.mark.parametrize(
+    ("sentence", "wrong"),
+    [
+        ("On Friday, evening cover is Ben Ode.", rota(friday="Ada Roe")),
+        ("For Friday, it gives the evening cover.", rota(friday=None)),
+        ("Tuesday's remarks mention Mill Lane Couriers.", rota(note="Call the courier")),
+    ],
+    ids=range(3),
+)
+def test_a_cell_in_a_grid_of_words_is_found_by_its_row_and_its_header(tmp_path, sentence, wrong):
+    answer = ReferenceAnswer(editor_with(tmp_path / "rota", {"a.xlsx": rota()}).ladder, 1)
+    [check] = hold(answer, Criterion(target=sentence)).ready.checks
+    assert check.locator.label in sentence
+    assert verdicts(answer, [check], tmp_path / "other", wrong) == {"unmet"}
+
+
+@pytest.mark.parametrize(("row", "is_met"), [(3, True), (2, False)])
+def test_pointing_keeps_the_sentences_own_margin_and_says_if_the_answer_has_another_figure(answer, row, is_met):
+    places, spot = Places(answer, AnswerFile("a.xlsx")), Spot("a.xlsx", "Orders", row, 6)
+    [offer] = offers_for_sentence(places, spot, "The largest invoice comes to $80 (±$2).")
+    assert (offer.made[0].expected, offer.made[0].tolerance) == ("$80", "2")
+    assert (bool(offer.criteria), offer.contradicted) == (is_met, not is_met)
+
+
+@pytest.mark.parametrize(
+    ("sentence", "flag"),
+    [
+        ("Freeze Panes is used on Orders to keep headers or labels in view.", "Your answer has no frozen panes."),
+        ("The orders print in landscape.", "Your answer has no landscape orientation."),
+        ("The report identifies the carrier as Mill Lane Couriers.", "Your answer does not name 'Mill Lane Couriers'."),
+        ("Late orders are marked by conditional formatting or by a note.", None),
+        ("The header row is optionally frozen to remain visible.", None),
+    ],
+)
+def test_what_is_demanded_outright_and_is_not_there_is_flagged(tmp_path, sentence, flag):
+    files = {"level-1/inputs/note.txt": "Ship with Mill Lane Couriers.\n"}
+    answer = ReferenceAnswer(editor_with(tmp_path / "shop", {"a.xlsx": book()}, files=files).ladder, 1)
+    assert list(hold(answer, Criterion(target=sentence)).disagreements) == ([flag] if flag else [])

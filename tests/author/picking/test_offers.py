@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from studio.author.picking.adding import add_picked, put_checks
 from studio.author.picking.answer import expectation
-from studio.author.picking.offers import OfferKind
+from studio.author.picking.offer import OfferKind
 from studio.base.language import use_language
 from studio.evidence.document import Cell, Spot, cell_of
 from studio.evidence.values.reading import Value
@@ -94,7 +94,18 @@ def test_twin_tables_are_told_apart_by_their_titles(picker):
 def test_a_header_offers_its_column_and_no_value_of_its_own(picker):
     here = picker("recon.xlsx", recon())
     kinds = [offer.kind.name.lower() for offer in here.offers("Open!E1")]
-    assert kinds == ["cells", "column", "table", "sum", "count", "no_errors", "no_errors", "exists", "no_errors"]
+    assert kinds == [
+        "cells",
+        "column",
+        "table",
+        "sum",
+        "count",
+        "headed",
+        "full",
+        *["no_errors"] * 2,
+        "exists",
+        "no_errors",
+    ]
 
 
 def test_an_address_is_the_last_resort(picker):

@@ -4,7 +4,8 @@ import pytest
 
 from studio.author.picking.fairness import cautions
 from studio.author.picking.forms import formula_rule, must_equal
-from studio.author.picking.offers import OfferKind, offers_at
+from studio.author.picking.offer import OfferKind
+from studio.author.picking.offers import offers_at
 from studio.base.errors import Refused
 from studio.evidence.document import Spot
 from tests.support.answers import workbook

@@ -2,7 +2,10 @@
 
 from studio.author.ticks import answer_digest, tick_on
 from studio.base.settings import save_setting
+from studio.check.ladder import check_ladder
 from studio.ladder.model import Criterion
+from studio.ladder.policy import Policy
+from studio.ladder.read import read_ladder
 from studio.tui.app import StudioApp
 from studio.tui.picking.holding import HoldScreen
 from studio.tui.picking.screen import PickScreen
@@ -48,7 +51,7 @@ async def test_the_checklist_shows_a_tick_only_where_someone_or_code_has_looked(
         await user.press("ctrl+k", "enter")
         assert checks(editor) == ["number", "judge", "judge", "judge"]
         assert "1 ✓ The sample size is 3." in user.text
-        await user.press("f4", "a", "n", "space", "escape")
+        await user.press("f4", "a", "enter", "n", "space", "escape")
         assert checks(editor) == ["number", "judge", "judge", "number"]
         assert "3 ✓ It reads well" in user.text and "ticked by" in user.text
         await user.press("down", "down", "enter")
@@ -128,3 +131,23 @@ async def test_going_back_reaches_a_criterion_that_was_just_ticked(tmp_path):
         assert "Criterion 1 of 3" in user.text
         await user.press("n")
         assert "Criterion 2 of 3" in user.text
+
+
+async def test_accepting_all_shows_each_first_and_leaves_out_what_is_unticked(tmp_path):
+    editor = audit_editor(tmp_path, *SENTENCES)
+    async with drive(StudioApp(None), show=lambda app: app.open_editor(editor.folder, 1, "c1")) as user:
+        await user.press("f4", "a")
+        await user.snapshot("accept-all")
+        await user.press("space", "enter")
+        assert checks(editor) == ["judge", "judge", "judge", "number"]
+
+
+async def test_an_exact_criterion_can_be_given_back_to_the_judge(tmp_path):
+    editor = audit_editor(tmp_path, *SENTENCES)
+    async with drive(StudioApp(None), show=lambda app: app.open_editor(editor.folder, 1, "c1")) as user:
+        await user.press("ctrl+k", "enter", "enter")
+        user.app.screen.query_one("ChecklistPage").form.enter(("check",))
+        await user.press("space", "home", "up", "enter", "ctrl+s")
+    ladder = read_ladder(editor.folder)
+    assert (ladder.level(1).criteria[0].check, ladder.level(1).problems) == ("judge", ())
+    assert [each.message for each in check_ladder(ladder, Policy()) if each.criterion == "c1"] == []

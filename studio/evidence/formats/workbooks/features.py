@@ -24,6 +24,10 @@ class FeatureKind(StrEnum):
     FILTER = later("filter")
     FROZEN = later("frozen panes")
     MERGED = later("merged cells")
+    LANDSCAPE = later("landscape orientation")
+    FITTED = later("scaling to one page wide")
+    AREA = later("print area")
+    PROTECTED = later("sheet protection")
 
 
 class SheetFeature(NamedTuple):
@@ -36,6 +40,8 @@ class SheetFeature(NamedTuple):
     """The cells or the table that a PivotTable sums up."""
 
 
+_SETTINGS = ("pane", "pageSetup", "pageSetUpPr", "sheetProtection")
+_TRUE = ("1", "true")
 _TAGS = {
     "conditionalFormatting": FeatureKind.CONDITIONAL,
     "dataValidation": FeatureKind.VALIDATION,
@@ -66,18 +72,22 @@ def read_features(path: Path) -> list[SheetFeature]:
         main, book = file.main_part("workbook")
         for title, part in worksheets(book, file.related(main)):
             found += [*_in_sheet(file, title, part), *_beside_sheet(file, title, part)]
+    titles = {str(at): sheet.get("name", "") for at, sheet in enumerate(book.findall("sheets/sheet"))}
+    for name in book.findall("definedNames/definedName"):
+        if name.get("name") == "_xlnm.Print_Area" and (title := titles.get(name.get("localSheetId", ""), "")):
+            found.append(SheetFeature(FeatureKind.AREA, title, (name.text or "").rpartition("!")[2].replace("$", "")))
     return found
 
 
 def _in_sheet(file: OfficeFile, title: str, part: str) -> list[SheetFeature]:
     """Newer kinds of rule stand in an extension under the same tags, with their cells given in another way."""
-    found = []
+    found, settings = [], dict[str, dict[str, str]]()
 
     def start(tag: str, attributes: dict[str, str]) -> None:
-        if kind := _TAGS.get(local_name(tag)):
+        if kind := _TAGS.get(name := local_name(tag)):
             found.append(SheetFeature(kind, title, attributes.get("sqref") or attributes.get("ref", "")))
-        elif local_name(tag) == "pane" and "frozen" in attributes.get("state", ""):
-            found.append(SheetFeature(FeatureKind.FROZEN, title))
+        elif name in _SETTINGS:
+            settings[name] = attributes
 
     parser = guarded_parser(doctype=False)
     parser.StartElementHandler = start
@@ -86,7 +96,18 @@ def _in_sheet(file: OfficeFile, title: str, part: str) -> list[SheetFeature]:
             parser.ParseFile(stream)
     except XML_ERRORS as error:
         raise Corrupt(t("its part {name} is damaged ({error})", name=part, error=error)) from None
-    return found
+    return found + [SheetFeature(kind, title) for kind in _switched_on(settings)]
+
+
+def _switched_on(settings: dict[str, dict[str, str]]) -> list[FeatureKind]:
+    pane, page, fitting, protection = (settings.get(name, {}) for name in _SETTINGS)
+    is_on = {
+        FeatureKind.FROZEN: "frozen" in pane.get("state", ""),
+        FeatureKind.LANDSCAPE: page.get("orientation") == "landscape",
+        FeatureKind.FITTED: fitting.get("fitToPage") in _TRUE and page.get("fitToWidth", "1") == "1",
+        FeatureKind.PROTECTED: protection.get("sheet") in _TRUE,
+    }
+    return [kind for kind in is_on if is_on[kind]]
 
 
 def _beside_sheet(file: OfficeFile, title: str, part: str) -> Iterator[SheetFeature]:

@@ -59,7 +59,7 @@ class SheetScan:
         self.arrays: dict[Place, CellArea] = {}
         """For each cell that an array formula fills, all that it does."""
         self.struck: dict[Place, Struck | None] = {}
-        """None where the whole cell is."""
+        """None where the whole cell is, or is covered by a picture."""
         self.filtered = False
         """Whether it has a filter's buttons, with which its hidden rows may have been hidden."""
         self.filters_by_value = False
@@ -198,7 +198,10 @@ class SheetScan:
 
     def _value(self, place: Place) -> None:
         if place not in self.formulas:
-            if self._looks.struck_texts and self._cell.get("t") == "s":
+            # For older programs, Excel stores #VALUE! under a picture that is placed in a cell. No reader sees it.
+            if "vm" in self._cell and self._cell.get("t") == "e":
+                self.struck[place] = None
+            elif self._looks.struck_texts and self._cell.get("t") == "s":
                 self._use_text = lambda number: self._shared_text(place, number)
             return
         # An empty text is a result; an empty number is none.
