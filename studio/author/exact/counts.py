@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from decimal import Decimal
 from typing import Any
 
+from studio.author.exact.rows import RowDemands, demands_on
 from studio.author.exact.search import Guess, SentenceSearch, TableInView
-from studio.author.exact.tables import RowDemands, demands_on
 from studio.author.matching.index import number_in
 from studio.author.matching.sentence import Sentence, StatedNumber, Terms, in_digits, terms_of
 from studio.ladder.model import Check

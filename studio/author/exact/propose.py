@@ -11,28 +11,24 @@ from studio.author.exact.demands import demand_guesses
 from studio.author.exact.equations import equation_guesses
 from studio.author.exact.figures import figure_guesses
 from studio.author.exact.files import file_guesses
-from studio.author.exact.form import form_guesses, format_asked
+from studio.author.exact.form import form_guesses
 from studio.author.exact.naming import with_briefs_names
 from studio.author.exact.records import record_guesses
 from studio.author.exact.search import MOST_OFFERS, Guess, SentenceSearch
+from studio.author.exact.standing import is_close, is_whole, misses_the_point, reads_values, words_left_out
 from studio.author.exact.stated import stated_guesses
 from studio.author.exact.summaries import summary_guesses
 from studio.author.exact.tables import table_guesses
-from studio.author.matching.arithmetic import equation_in
-from studio.author.matching.sentence import TALK, Sentence, Terms, terms_of
+from studio.author.matching.sentence import TALK, Sentence, terms_of
 from studio.author.picking.answer import ReferenceAnswer
 from studio.author.picking.fairness import left_to_the_judge, made_fair
 from studio.base.language import later
 from studio.base.stopping import check_stop
 from studio.evidence.document import Spot, parse_address
 from studio.grade.verdict import CriterionGrade, Verdict
-from studio.ladder.kinds import Expects
 from studio.ladder.model import Check, Criterion, listed
 
 _MOST_TRIED = 8
-_MET_ANYWHERE = (Expects.PHRASES, Expects.CHART)
-"""Such a check is met by some words, or by some chart, anywhere in the file."""
-_FOR_EACH = re.compile(r"\b(?:for (?:each|every|all)|^each|^every) ((?:[\w-]+ ?){1,3})")
 _FURTHER_WORDS = {
     Check.FORMAT: later("{name} is in the format asked for"),
     Check.FORMULA: later("{name} is calculated, not typed in"),
@@ -123,7 +119,7 @@ def _offers(answer: ReferenceAnswer, sentence: Sentence) -> list[ExactOffer]:
     alone = list(chain.from_iterable(read(search) for read in _READINGS))
     guesses = [*alone, *_joined(search, alone)]
     # At a tie the order of the readings stands: a value says more than a row, and a row more than a mention.
-    ranked = [(guess, _left_out(search, guess)) for guess in guesses if not _misses_the_point(sentence, guess)]
+    ranked = [(guess, words_left_out(search, guess)) for guess in guesses if not misses_the_point(sentence, guess)]
     ranked.sort(key=lambda pair: (not pair[0].spelt_out, len(pair[1])))
     offers: list[ExactOffer] = []
     for guess, left_out in ranked[:_MOST_TRIED]:
@@ -138,32 +134,20 @@ def _offers(answer: ReferenceAnswer, sentence: Sentence) -> list[ExactOffer]:
     return sorted(offers, key=_rank)
 
 
-def _misses_the_point(sentence: Sentence, guess: Guess) -> bool:
-    """That a column or a row is there is not worth offering for a sentence about what it holds."""
-    if guess.spelt_out or any(ways[0].check is not Check.EXISTS for ways in guess.parts):
-        return False
-    has_other_figures = any(figure not in guess.figures for figure in sentence.figures)
-    is_of_more = sentence.says("beyond-presence") or sentence.says("not-typed") or format_asked(sentence)
-    picks_a_record = any(ways[0].locator and len(ways[0].locator.where or ()) > 1 for ways in guess.parts)
-    return not picks_a_record and bool(has_other_figures or is_of_more or equation_in(sentence))
-
-
 def _joined(search: SentenceSearch, guesses: list[Guess]) -> Iterator[Guess]:
     """The fullest readings, each with another on its sheet that checks a further demand of the sentence."""
     sentence = search.sentence
     further = terms_of(sentence.further_demands) | sentence.cue_terms("not-typed", "shown-as")
     if not further:
         return
-    fullest = sorted(guesses, key=lambda guess: (not guess.spelt_out, len(_left_out(search, guess))))
-    for first in [each for each in fullest if _reads_values(each.parts[0][0])][:2]:
+    fullest = sorted(guesses, key=lambda guess: (not guess.spelt_out, len(words_left_out(search, guess))))
+    for first in [each for each in fullest if reads_values(each.parts[0][0])][:2]:
         for other in (each for each in fullest if each.adds and each.spot[:2] == first.spot[:2]):
-            is_of_another_kind = other.parts[0][0].check is not first.parts[0][0].check
-            adds_a_demand = (other.covered - first.covered) & further - TALK or other.parts[0][0].check is Check.FORMULA
-            if (
-                is_of_another_kind
-                and adds_a_demand
-                and all(any(map(search.answer.passes, ways)) for ways in other.parts)
-            ):
+            kind = other.parts[0][0].check
+            adds_a_demand = kind is Check.FORMULA or (other.covered - first.covered) & (further - TALK)
+            if kind is first.parts[0][0].check or not adds_a_demand:
+                continue
+            if all(any(map(search.answer.passes, ways)) for ways in other.parts):
                 yield first.beside(other)
                 break
 
@@ -181,80 +165,12 @@ def _alike(one: ExactOffer, other: ExactOffer) -> bool:
     ) or one.checks == other.checks
 
 
-def _left_out(search: SentenceSearch, guess: Guess) -> list[str]:
-    sentence = search.sentence
-    # To name an input is only to say where a value comes from.
-    sources = search.covered_by(file.title for file in search.answer.files if file.at_start)
-    unchecked = [figure.text for figure in sentence.figures if figure not in guess.figures]
-    if sentence.says("condition"):
-        sources |= sentence.cue_terms("input")
-    return [*unchecked, *sentence.as_written(sentence.content - guess.covered - sources - _of_each_row(search, guess))]
-
-
-def _of_each_row(search: SentenceSearch, guess: Guess) -> Terms:
-    """In 'the price for each SKU', the SKU is only what the table's rows are."""
-    said = _FOR_EACH.search(search.sentence.main)
-    view = next((each for each in search.tables if each.holds(guess.spot)), None)
-    if not said or not view:
-        return Terms()
-    keys = view.places.keys(view.table).columns or (min(view.table.headers),)
-    return terms_of(said[1]) & search.covered_by(map(view.header, keys))
-
-
-def _is_whole(search: SentenceSearch, guess: Guess, left_out: list[str]) -> bool:
-    """Whether a reading can stand for the sentence. A word that it leaves out may be the very demand."""
-    sentence = search.sentence
-    if guess.one_of_several or not _is_close(sentence, guess, left_out) or _is_elsewhere(search, guess, left_out):
-        return False
-    if not terms_of(sentence.further_demands).isdisjoint(terms_of(" ".join(left_out))):
-        return False
-    if any(_reads_values(ways[0]) and ways[0].check.traits.expects not in _MET_ANYWHERE for ways in guess.parts):
-        return bool(guess.figures) or len(left_out) < 2
-    return not left_out
-
-
-def _is_elsewhere(search: SentenceSearch, guess: Guess, left_out: list[str]) -> bool:
-    """Whether the sentence names another sheet than the reading's, or another column of its table."""
-    sheet, is_a_comparison = guess.spot.sheet, any(ways[0].expected_from for ways in guess.parts)
-    if sheet and search.sheets_meant and sheet not in search.sheets_meant and not is_a_comparison:
-        return search.sentence.says("sheet") is not None
-    unread = terms_of(" ".join(left_out))
-    views = (view for view in search.tables if view.holds(guess.spot))
-    return any(column.share == 1 and column.covered & unread for view in views for column in view.columns)
-
-
-def _is_close(sentence: Sentence, guess: Guess, left_out: list[str]) -> bool:
-    """Whether a reading accounts for enough of the sentence to be what it is about."""
-    if any(figure not in guess.figures for figure in sentence.figures):
-        return False
-    # Only a figure, or a check of that very kind, shows that something is calculated or matches.
-    cues = ("judgement",) if guess.figures else ("judgement", "matches", "calculated")
-    unseen = " ".join(found for cue in cues for found in sentence.all_of(cue))
-    named = not guess.figures and any(word[0].isupper() and not sentence.text.startswith(word) for word in left_out)
-    if named or not terms_of(unseen) <= guess.covered or any(map(_is_telling, left_out)):
-        return False
-    if sentence.says("beyond-presence") and not any(_reads_values(ways[0]) for ways in guess.parts):
-        return False
-    # A figure that stands where the sentence says bears out the reading. Anything else has only its words to go by.
-    return len(left_out) <= (max(2, len(sentence.content) // 2) if guess.figures else 1 + len(sentence.content) // 4)
-
-
-def _reads_values(check: Criterion) -> bool:
-    """As against a check that something is there, or is not."""
-    return check.check.traits.expects not in (Expects.REMARK, Expects.SUBSTANCE)
-
-
-def _is_telling(word: str) -> bool:
-    """A word that turns a sentence round, or narrows it."""
-    return re.fullmatch(r"(?i)no|not|none|never|only|except|unless|absolute|max|min|ceiling|不|未|仅", word) is not None
-
-
 def _tried(search: SentenceSearch, guess: Guess, left_out: list[str]) -> ExactOffer | None:
     answer = search.answer
     tried = [_best_way(answer, ways) for ways in guess.parts]
-    whole = _is_whole(search, guess, left_out)
+    whole = is_whole(search, guess, left_out)
     failed = next((grade for _, grade in tried if grade.verdict is not Verdict.MET), None)
-    is_meant = _is_close(search.sentence, guess, left_out) and (bool(guess.figures) or len(left_out) < 2)
+    is_meant = is_close(search.sentence, guess, left_out) and (bool(guess.figures) or len(left_out) < 2)
     sure = guess.sure and (guess.spelt_out or is_meant)
     if failed and not (sure and failed.verdict is Verdict.UNMET):
         return None
@@ -302,7 +218,7 @@ def _worded(answer: ReferenceAnswer, checks: list[Criterion], names: Sequence[st
     for check, name in zip(checks[1:], names[1:], strict=True):
         if check.check in _FURTHER_WORDS:
             words = _FURTHER_WORDS[check.check]
-        elif _reads_values(check):
+        elif reads_values(check):
             words = later("{name} is right")
         elif check.check.traits.forbids:
             words = later("{name} is filled in on every row")

@@ -10,8 +10,7 @@ from studio.evidence.errors import Ambiguous
 from studio.evidence.locators.locate import locate
 from studio.evidence.values.reading import Value
 from studio.grade.checks.context import CheckContext, CheckResult, agreed
-from studio.grade.checks.rows import _Case as RuleCase
-from studio.grade.checks.rows import _RuleTrial as RuleTrial
+from studio.grade.checks.rule_trial import RuleCase, RuleTrial
 from studio.ladder.model import alternatives, listed
 from studio.ladder.row_rule import RowRule, RuleColumn, parse_rule
 
