@@ -1,5 +1,6 @@
 """The application: it puts the screens together, reads the keys, and has the actions that hold everywhere."""
 
+import sys
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -48,6 +49,8 @@ class StudioApp(Workbench):
         """Run in the terminal, drawing soon after each key."""
         # At the default a key waits up to 17 ms for its frame.
         textual.screen.UPDATE_PERIOD = 1 / 250  # type: ignore[misc]
+        # A key hands the interpreter to a busy thread several times, and at the default waits 5 ms for it each time.
+        sys.setswitchinterval(0.0005)
         super().run(**options)
 
     def get_driver_class(self) -> type[Driver]:
