@@ -265,11 +265,12 @@ def _looks(search: SentenceSearch, matches: list[Match]) -> Iterator[str]:
     said = {lines: found for lines in CUES["looks"] if (found := sentence.says(lines, "looks"))}
     # In the middle of a sentence, 'Red' begins a name.
     asked = {lines: found for lines, found in said.items() if not sentence.text[max(found.start(), 1)].isupper()}
+    sheets = search.sheets_meant or [each.passage.spot.sheet or "" for each in matches[:1]]
     meant = [each.passage.spot.file for each in matches[:1]]
     documents = [index.document for _, index in search.files if not meant or index.document.name in meant]
     for lines, found in asked.items():
         told = [each for document in documents for each in _look_lines(document) if re.search(lines, each[1].lower())]
-        told.sort(key=lambda each: (each[0] not in search.sheets_meant, found[0] not in each[1].lower()))
+        told.sort(key=lambda each: (each[0] not in sheets, found[0] not in each[1].lower()))
         for sheet, line in told[:_PASSAGES]:
             yield "  ".join(filter(None, [_place(sheet), shorten(line, 300)]))
         if not told and any(map(looks_of, documents)):

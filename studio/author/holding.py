@@ -35,6 +35,7 @@ from studio.ladder.policy import Policy, read_policy
 from studio.ladder.read import read_ladder
 from studio.ladder.workspace import find_workspace
 
+_CODE = re.compile(r"[A-Z]{1,5}[-/]?\d[\dA-Z/-]{2,}")
 RULES = rules_in(Path(__file__).with_name("rules.toml"))
 
 
@@ -105,17 +106,29 @@ def _not_found(search: SentenceSearch) -> Iterator[str]:
 
 
 def _not_named(search: SentenceSearch) -> Iterator[str]:
-    """A name from the inputs that the answer is said to give, and does not."""
+    """A code, or a name from the inputs, that the answer is said to give, and does not."""
     sentence = search.sentence
-    said = re.search(r"\b(?:identifies|mentions|cites|credits)\b", sentence.main)
-    if not said or sentence.says("denies") or sentence.says("condition") or not search.answer.all_read:
+    if (
+        sentence.says("denies")
+        or sentence.says("condition")
+        or sentence.hints("equivalent")
+        or not search.answer.all_read
+    ):
         return
-    names = [
-        name for name in proper_names(sentence.text[said.start() :]) if " " in name and name.lower() in sentence.main
-    ]
+    said = re.search(r"\b(?:identifies|mentions|cites|credits)\b", sentence.main)
+    names = [name for name in proper_names(sentence.text[said.start() :]) if " " in name] if said else []
+    names = [name for name in names if name.lower() in sentence.main]
     lacking = [name for name in names if not any(index.has_name(name) for _, index in search.files)]
-    is_given = any(index.has_words(name) for name in lacking for index in search.inputs())
-    if is_given and (len(lacking) == len(names) or not sentence.says("leeway")):
+    if not any(index.has_words(name) for name in lacking for index in search.inputs()):
+        lacking = []
+    # A code such as 'Q-1043' has one spelling, wherever it comes from.
+    codes = (
+        [name for name in sentence.demanded if _CODE.fullmatch(name)]
+        if sentence.says("says") and not sentence.says("matches")
+        else []
+    )
+    lacking += [code for code in codes if not any(index.says_words(code) for _, index in search.files)]
+    if lacking and (len(lacking) == len(names) + len(codes) or not sentence.says("leeway")):
         yield t("Your answer does not name {values}.", values=with_commas(f"'{name}'" for name in lacking[:4]))
 
 

@@ -103,12 +103,17 @@ def _total_of_a_column(search: SentenceSearch) -> Iterator[Guess]:
     if len(sides) != 2 or len(summed) != 1 or sentence.says("denies") or sentence.further_demands:
         return
     of_rows, of_total = Sentence(summed[0]), terms_of(sides[1 - sides.index(summed[0])]) & sentence.content
+    of_lines = terms_of(" ".join(_SUM_OF.split(summed[0])[1:]))
     margin = margin_in(sentence)
     of_total -= terms_of(margin.words)
     fields = {"check": Check.NUMBER, "tolerance": margin.tolerance or "0.005"}
     for view in search.tables[:6]:
         first = view.header(min(view.table.headers))
-        for column in (each for each, header in view.table.headers.items() if of_rows.fit(header).covered - _TOTAL):
+        for column in (
+            each
+            for each, header in view.table.headers.items()
+            if of_rows.fit(header).covered - _TOTAL or of_rows.fit(header).covered & of_lines >= _TOTAL
+        ):
             total = f"{view.sum_of(column):.2f}"
             seats = seats_for(search, StatedNumber("", 0, 0, total, total))
             if seat := next((each for each in seats if each.agrees and of_total and of_total <= each.covered), None):

@@ -22,6 +22,8 @@ _KINDS = {
     r"\.pptx?$": "powerpoint|pptx?|deck|slides|幻灯片",
 }
 _LENGTHS = [check for check in Check if check.traits.unit]
+_WHAT_IT_IS = re.compile(r"\b(?:\w+ ){1,2}(?:name|number|code|id) (?=['\"])")
+"""As in: the client name 'Alder'."""
 _OF_LENGTH = "single long longer length no not exceed most less fewer within maximum"
 _HAS_A_SHEET = re.compile(
     r"\b(?:contains?|includes?|ha(?:s|ve)|there (?:is|are)) (?:[\w-]+ ){0,6}(?:work)?(?:sheet|tab)s?\b|工作表"
@@ -50,12 +52,14 @@ def _handed_in(search: SentenceSearch, places: Places, index: FileIndex) -> Iter
         other = asked and spellings.isdisjoint(map(str.lower, asked)) and re.search("name|名", sentence.main)
         evidence = Locator(file=asked[0] + ("" if "." in asked[0] else ".*")) if other else places.locator()
         covered |= terms_of(" ".join(["downloadable filename", *(asked if other else ())]))
+        is_sure = len(search.files) == 1 and not (other and sentence.says("leeway"))
         mend = (asked[0], name if "." in asked[0] else PurePosixPath(name).stem) if other else None
         yield Guess(
             [[check_at(evidence, check=Check.EXISTS)]],
             covered,
             Spot(name),
-            sure=len(search.files) == 1 and not (other and sentence.says("leeway")),
+            sure=is_sure,
+            spelt_out=is_sure and bool(other),
             mend=mend,
         )
 
@@ -170,4 +174,5 @@ def _mentions(search: SentenceSearch, places: Places, index: FileIndex) -> Itera
             "says"
         )
         covered |= search.covered_by([places.file.title, *(sheet.name for sheet in index.sheets)])
+        covered |= terms_of(" ".join(_WHAT_IT_IS.findall(sentence.main)))
         yield Guess([checks], covered, index.spot_of(terms_of(" ".join(phrases))), in_prose)

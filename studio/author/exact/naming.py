@@ -1,4 +1,4 @@
-"""The names under which another answer is likely to give a value: the brief's own words for it."""
+"""The names under which another answer is likely to give a value: the brief's and the sentence's words."""
 
 import re
 
@@ -9,18 +9,20 @@ from studio.ladder.model import Criterion, listed
 
 _BETWEEN_PHRASES = re.compile(r"[,;:()\n，；：、（）。]|\.(?:\s|$)|\band\b|\s[-–•*]\s")
 _LEAD_IN = re.compile(r"(?i)^(?:(?:with|the|an?|its|their) )+")
+_BEFORE_A_VALUE = re.compile(r"\b(?:an?|the|its) ((?:[a-z-]+ ){0,2}[a-z-]+) (?:of|is|equals) (?:exactly )?[-$€£¥]?\d")
 _MOST_WORDS = 7
 
 
 def with_briefs_names(answer: ReferenceAnswer, sentence: Sentence, check: Criterion) -> Criterion:
-    """A check that also looks under what a brief calls its label or its column, if the answer still meets it."""
+    """A check that also looks under what a brief or the sentence calls its label or column, if it is still met."""
     if check.locator is None:
         return check
     widened = {}
     for field in ("label", "column"):
         names = listed(getattr(check.locator, field))
-        if names and (phrase := _briefs_name(answer, sentence, names[0])):
-            widened[field] = [*names, phrase]
+        phrases = [_briefs_name(answer, sentence, names[0]), _sentences_name(sentence, names[0])] if names else []
+        if others := {name_key(each): each for each in phrases if each}:
+            widened[field] = [*names, *others.values()]
     wider = check.model_copy(update={"evidence": check.locator.model_copy(update=widened)})
     return wider if widened and answer.passes(wider) else check
 
@@ -34,6 +36,13 @@ def _briefs_name(answer: ReferenceAnswer, sentence: Sentence, name: str) -> str:
     ]
     best = min(fitting, key=len, default="")
     return "" if name_key(best) == name_key(name) else best
+
+
+def _sentences_name(sentence: Sentence, name: str) -> str:
+    """What stands between 'a' or 'the' and a figure's 'of' or 'is', if that is plainly the name in other words."""
+    own = terms_of(name)
+    fitting = [each for each in _BEFORE_A_VALUE.findall(sentence.main) if terms_of(each) & own]
+    return fitting[0] if len(fitting) == 1 and not terms_of(fitting[0]) <= own else ""
 
 
 def _phrases(briefs: str) -> list[str]:

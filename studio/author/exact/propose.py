@@ -15,7 +15,14 @@ from studio.author.exact.form import form_guesses
 from studio.author.exact.naming import with_briefs_names
 from studio.author.exact.records import record_guesses
 from studio.author.exact.search import MOST_OFFERS, Guess, SentenceSearch
-from studio.author.exact.standing import is_close, is_whole, misses_the_point, reads_values, words_left_out
+from studio.author.exact.standing import (
+    is_close,
+    is_whole,
+    misses_the_point,
+    reads_values,
+    wording_demanded,
+    words_left_out,
+)
 from studio.author.exact.stated import stated_guesses
 from studio.author.exact.summaries import summary_guesses
 from studio.author.exact.tables import table_guesses
@@ -68,6 +75,8 @@ class ExactOffer:
     """Words of the sentence, and the answer's own that were probably meant."""
     contradicts: bool = False
     """Whether the answer fails what the sentence itself spells out."""
+    wording: str = ""
+    """A phrase that it demands to the letter, although the sentence does not quote it."""
     one_of_several: bool = False
     """Whether the sentence's words fit other places as well as this one."""
 
@@ -79,7 +88,7 @@ class ExactOffer:
     @property
     def fits(self) -> bool:
         """Whether it can stand for the sentence unread."""
-        return self.whole and self.met and not self.by_address
+        return self.whole and self.met and not (self.by_address or self.wording)
 
 
 def worded(criterion: Criterion) -> str:
@@ -188,6 +197,7 @@ def _tried(search: SentenceSearch, guess: Guess, left_out: list[str]) -> ExactOf
         whole,
         guess.mend,
         contradicts=guess.spelt_out and failed is not None,
+        wording=wording_demanded(search.sentence, checks),
         one_of_several=guess.one_of_several,
     )
 

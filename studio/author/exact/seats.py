@@ -214,7 +214,8 @@ def locators_by_name(search: SentenceSearch, seat: Seat) -> Iterator[Locator]:
     # Last, as if the author had pointed at it, under whatever names tell it from its like.
     if (picked := places.place(spot)) and not picked.locator.cell:
         keys = [name for names in (picked.locator.row or {}).values() for name in listed(names)]
-        if all(search.sentence.fit(name).share > 0.5 or search.answer.given(name) for name in keys):
+        is_circular = seat.figure.text in keys
+        if not is_circular and all(search.sentence.fit(name).share > 0.5 or search.answer.given(name) for name in keys):
             yield picked.locator
 
 

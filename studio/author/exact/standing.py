@@ -92,6 +92,20 @@ def is_close(sentence: Sentence, guess: Guess, left_out: list[str]) -> bool:
     return len(left_out) <= (max(2, len(sentence.content) // 2) if guess.figures else 1 + len(sentence.content) // 4)
 
 
+def wording_demanded(sentence: Sentence, checks: Sequence[Criterion]) -> str:
+    """A phrase such as 'payment in advance' can be put in other words. A name, a code or a quotation cannot."""
+    for check in checks:
+        demands = [*(check.locator.where or {}).values()] if check.locator and not check.check.traits.forbids else []
+        texts = [
+            each for each in (*demands, check.expected if check.check is Check.TEXT else "") if isinstance(each, str)
+        ]
+        for text in texts:
+            plain_words = [word for word in text.split()[1:] if word.isalpha() and word.islower() and len(word) > 3]
+            if plain_words and text.lower() not in map(str.lower, sentence.demanded) and not text[0].isupper():
+                return text
+    return ""
+
+
 def reads_values(check: Criterion) -> bool:
     """As against a check that something is there, or is not."""
     return check.check.traits.expects not in (Expects.REMARK, Expects.SUBSTANCE)

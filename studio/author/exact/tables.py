@@ -102,11 +102,11 @@ def _agrees(search: SentenceSearch, view: TableInView, demands: RowDemands) -> I
     if not (sentence.says("matches") or sentence.says("taken-from")) or sentence.figures or demands.values:
         return
     for given in search.inputs_for(view):
+        # The words of the input's name are not those of a column.
+        said = terms_of(sentence.main.replace(given.places.file.title.lower(), " "))
         theirs = [given.table.headers[each] for each in given.shared.values()]
         source = search.covered_by([given.places.file.title]) | sentence.cue_terms("input")
-        named = [
-            each for each in view.columns if each.column in given.shared and each.covered & terms_of(sentence.main)
-        ]
+        named = [each for each in view.columns if each.column in given.shared and each.covered & said]
         for by in list(keys_into(view.places, view.table, given))[:2] if source and named else []:
             checks = view.checks({}, **agreeing(view.table, given, by, [each.column for each in named]))
             covered = view.covered.union(source, sentence.cue_terms("matches"), *(each.covered for each in named))
@@ -124,8 +124,12 @@ def _follows(search: SentenceSearch, view: TableInView, demands: RowDemands) -> 
     operators = (re.findall(pattern, sentence.lower) for pattern in CUES["operators"].values())
     talk = sentence.cue_terms("calculated") | terms_of(" ".join(word for found in operators for word in found))
     said = sentence.says("calculated")
+    # That a column is not typed in does not say how it is worked out.
+    is_of_form = sentence.hints("not-typed") and not any(
+        re.search(each, sentence.main) for each in CUES["operators"].values()
+    )
     subjects = [each.column for each in view.columns if said and each.position < said.start()] or list(named)
-    for column in [] if equation_in(sentence) else subjects[:4]:
+    for column in [] if is_of_form or equation_in(sentence) else subjects[:4]:
         rule = view.numbers(column) and rule_of(view.places, view.table, column, list(named) if len(named) > 2 else ())
         if rule and 2 * len(rule.columns & named.keys()) >= min(len(rule.columns), 4):
             fields = rule.fields(view.table, column, view.places.decimals(view.table, [column]))

@@ -16,7 +16,6 @@ from studio.evidence.layout.groups import heading_of
 from studio.evidence.layout.headings import could_head, merged_area
 from studio.evidence.layout.records import filled_row
 from studio.evidence.layout.tables import Table, tables_in, tables_with
-from studio.evidence.values.dates import parse_dated
 from studio.evidence.values.normal import narrow
 from studio.evidence.values.numbers import numbers_in, parse_number
 
@@ -80,7 +79,7 @@ class FileIndex:
     def _texts(self) -> set[str]:
         cells = {cell.text for sheet in self.sheets for row in sheet.rows for cell in row if number_in(cell) is None}
         prose = chain.from_iterable((each.heading, each.text) for each in self.document.sections)
-        return {*cells, *prose, *(sheet.name for sheet in self.sheets), self.document.name}
+        return {*cells, *prose, *(sheet.name for sheet in self.sheets), *(box.text for box in self.document.text_boxes)}
 
     @cached_property
     def _text(self) -> str:
@@ -88,11 +87,16 @@ class FileIndex:
 
     @cached_property
     def _run_together(self) -> str:
-        return re.sub(r"[^\w\n]+|_", "", self._text)
+        return _run_together(self._text)
 
     def has_words(self, phrase: str) -> bool:
         """Whether the file has a name or a phrase, whatever its case, spaces and punctuation."""
-        return re.sub(r"[\W_]+", "", narrow(phrase).lower()) in self._run_together
+        phrase = " ".join(phrase.split())
+        return self.says_words(phrase) or _run_together(phrase) in _run_together(self.document.name)
+
+    def says_words(self, phrase: str) -> bool:
+        """`has_words`, leaving out the file's own name."""
+        return _run_together(phrase) in self._run_together
 
     def has_name(self, name: str) -> bool:
         """`has_words`, or else whether one of its own names is this one cut short."""
@@ -145,8 +149,8 @@ class FileIndex:
                 fresh = [each for each in held if end > reached.get(id(each.table), 0)]
                 yield from ((sentence.starts[start], each) for each in fresh)
                 reached |= {id(each.table): end for each in fresh}
-        for written in sentence.dates:
-            held = self._values.get(" ".join(words_of(_plain_date(written))), ())
+        for day, written in sentence.days.items():
+            held = self._values.get(" ".join(words_of(day)), ())
             yield from ((sentence.text.index(written), each) for each in held)
 
     def _short_rows(self, sheet: Sheet) -> Iterator[int]:
@@ -196,6 +200,13 @@ class FileIndex:
         cells = ((row, column) for row in table.rows[:LONG_TABLE] for column in table.headers)
         return next((cell for cell in cells if phrase.lower() in table.cell(*cell).text.lower()), None)
 
+    def table_with(self, sheet: Sheet, row: int, column: int) -> Table | None:
+        """`table_at`, or the table that a cell is a header of."""
+        return self.table_at(sheet, row, column) or next(
+            (each for each in self.tables if each.sheet is sheet and each.header_row == row and column in each.headers),
+            None,
+        )
+
     def table_at(self, sheet: Sheet, row: int, column: int) -> Table | None:
         """The table that a cell is a record or a total of."""
         tables = (each for each in self.tables if each.sheet is sheet and column in each.headers)
@@ -242,6 +253,10 @@ class FileIndex:
         """The headings over a table, and its sheet's name."""
         rows = range(table.header_row - 1, max(table.header_row - 5, -1), -1)
         return [*self._titles(table.sheet, rows, 0, max(table.headers))[:3], table.sheet.name]
+
+
+def _run_together(text: str) -> str:
+    return re.sub(r"[^\w\n]+|_", "", narrow(text).lower())
 
 
 def _tables_of(sheet: Sheet) -> list[Table]:
@@ -299,10 +314,3 @@ def _may_name(cell: Cell) -> bool:
     """Whether a cell could tell a row: short words, a date or a whole number."""
     fractional = isinstance(cell.value, float) and not cell.value.is_integer()
     return not cell.blank and not fractional and len(cell.text) < _LONGEST_NAME
-
-
-def _plain_date(written: str) -> str:
-    """A date as a workbook's cell gives it. Where the order is open, the month comes first, as in most rubrics."""
-    dated = parse_dated(written)
-    day = dated and (dated.month_first or dated.day_first)
-    return f"{day.year:04}-{day.month:02}-{day.day:02}" if day else written

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from itertools import chain
 from math import log
 from typing import NamedTuple
 
@@ -19,6 +20,7 @@ _CONTEXT_WEIGHT = 0.5
 _SLIGHT_WEIGHT = 0.2
 _SUBJECT_WEIGHT = 2
 _NAME_WEIGHT = 1.5
+_DAY_WEIGHT = 8
 _GRAMMAR = ("denies", "filled", "blank", "only", "leeway")
 """The cues whose words say how a thing is demanded, and not which."""
 
@@ -97,6 +99,7 @@ class Passages:
                 score = sum(weights[each] for each in own) + share * sum(weights[each] for each in around)
                 # A label that is given whole names its row, however common its words are in rubrics.
                 score += max((_NAME_WEIGHT * len(name) for name in passage.names if name <= sentence.terms), default=0)
+                score += _DAY_WEIGHT * _has_a_day_of(sentence, passage)
                 found.append(Match(score, passage, passage.spot in records))
         return sorted(found, key=lambda match: -match.score)
 
@@ -150,6 +153,12 @@ class Passages:
         for box in document.text_boxes:
             for line in filter(str.strip, box.text.split("\n")):
                 yield Passage(Spot(document.name, box.sheet), terms_of(line), terms_of(box.sheet), line)
+
+
+def _has_a_day_of(sentence: Sentence, passage: Passage) -> bool:
+    """Whether a row has one of the sentence's dates, or stands under one."""
+    texts = chain(passage.headers.values(), (cell.text for cell in passage.cells.values()))
+    return bool(sentence.days) and any(text in sentence.days for text in texts)
 
 
 def _given(sentence: Sentence, terms: Terms) -> Terms:

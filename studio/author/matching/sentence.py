@@ -10,7 +10,7 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from studio.evidence.values.dates import MONTH, dates_in
+from studio.evidence.values.dates import MONTH, dates_in, parse_dated
 from studio.evidence.values.normal import CJK, narrow
 from studio.evidence.values.numbers import parse_number
 
@@ -26,6 +26,7 @@ _COUNTS = CUES["words"]["counts"].split()
 _QUOTED = re.compile(
     r"""(?<![\w])'((?:[^']|(?<=\w)'(?=\w)){1,120})'(?!\w)|"([^"]{1,120})"|[「《]([^」》]{1,120})[」》]"""
 )
+_STORED_DAY = re.compile(r"\d{4}-\d\d-\d\d")
 _ASIDE = re.compile(r"\((?:[^()]|\([^()]*\))*\)")
 _FURTHER_DEMAND = re.compile(r"(?:\band\b|;)(?:(?!\band\b)[^;])*\b(?:is|are|equals?|ha(?:s|ve))\b[^;]*")
 _MONTHS = re.compile(rf"\b(?:{MONTH})(?: ?- ?| to | through )(?:{MONTH})\b")
@@ -243,6 +244,9 @@ class Sentence:
         return self._fits[name]
 
     def _fit(self, name: str) -> NameShare:
+        if self.dates and _STORED_DAY.fullmatch(name):
+            written = self.days.get(name)
+            return NameShare(1, terms_of(written)) if written else NameShare(0, Terms())
         own = terms_of(name)
         if len(own) == 1 and own <= self.spanned:
             return NameShare(0, Terms())
@@ -293,6 +297,13 @@ class Sentence:
         return [
             self.text[a:b] for dated, a, b in found if (day := dated.month_first or dated.day_first) and all(day[:3])
         ]
+
+    @cached_property
+    def days(self) -> dict[str, str]:
+        """Its dates, by how a workbook's cell gives each. Where the order is open, the month comes first."""
+        parsed = ((parse_dated(written), written) for written in self.dates)
+        days = ((dated.month_first or dated.day_first, written) for dated, written in parsed if dated)
+        return {f"{day.year:04}-{day.month:02}-{day.day:02}": written for day, written in days if day}
 
     @cached_property
     def figures(self) -> list[StatedNumber]:

@@ -10,6 +10,7 @@ from itertools import combinations, product
 from pathlib import PurePosixPath
 from typing import Any
 
+from studio.author.matching.index import FileIndex
 from studio.author.picking.answer import AnswerFile, ReferenceAnswer, day_text, is_sentence, sensible_decimals
 from studio.base.language import later
 from studio.evidence.data import grids
@@ -165,6 +166,8 @@ class Places:
         """The table whose header, records or totals a cell is among."""
         if spot.sheet is None or spot.row is None:
             return None
+        if table := FileIndex.of(self.document).table_with(self.sheet(spot.sheet), spot.row, spot.column or 0):
+            return table
         tables = (table for table in tables_in(self.sheet(spot.sheet)) if spot.column in table.headers)
         # With no records under it, a row of words is more likely a label and its value.
         tables = (table for table in tables if table.rows or table.sheet.headed or not table.header_row)
@@ -298,7 +301,7 @@ class Places:
 
     def _in_sheet(self, sheet: Sheet, table: Table | None, row: int, column: int) -> Iterator[tuple[Locator, str]]:
         scopes = self.scopes(sheet)
-        if table and row != table.header_row and (label := _name_outside(table, row)):
+        if table and row != table.header_row and (label := _name_outside(table, row, column)):
             header = header_in_full(table, column)
             name = self.say(later("{column} for {row}"), column=header, row=label)
             yield from ((self.locator(**scope, label=label, column=header), name) for scope in self.table_scopes(table))
@@ -366,12 +369,12 @@ def header_in_full(table: Table, column: int) -> str:
     return " ".join(headings_at(table.sheet, table.header_row, column)[-2:])
 
 
-def _name_outside(table: Table, row: int) -> str:
-    """The words just before a row of a table whose corner is blank."""
-    before = min(table.headers) - 1
-    cell = table.sheet.cell(row, before)
-    is_anothers = not table.sheet.cell(table.header_row, before).blank
-    return "" if is_anothers or is_quantity(cell) else cell.text.strip().rstrip(":：")
+def _name_outside(table: Table, row: int, column: int) -> str:
+    """The words that open a row, where no header stands over them."""
+    for at, cell in list(filled(table.sheet, row, range(max(min(table.headers) - 1, 0), column)).items())[:1]:
+        if table.sheet.cell(table.header_row, at).blank and not is_quantity(cell):
+            return cell.text.strip().rstrip(":：")
+    return ""
 
 
 def _first_words(table: Table, row: int) -> dict[int, str]:

@@ -1,6 +1,9 @@
 """Rules about a level's parts: its brief, title, deliverables, reference and stakeholder."""
 
+import re
 from collections.abc import Iterator
+from functools import lru_cache
+from pathlib import PurePosixPath
 
 from studio.base.files import stays_inside
 from studio.base.language import t
@@ -16,6 +19,7 @@ MISSING_BRIEF = RULES["missing-brief"]
 MISSING_TITLE = RULES["missing-title"]
 NO_DELIVERABLES = RULES["no-deliverables"]
 MISSING_REFERENCE = RULES["missing-reference"]
+TWO_NAMES = RULES["two-names"]
 UNSAFE_PATH = RULES["unsafe-path"]
 UNKNOWN_FILE = RULES["unknown-file"]
 
@@ -82,6 +86,19 @@ def _deliverable(scope: LevelScope, place: FindingPlace, name: str) -> Iterator[
             t("{name} must match one file, but matches {files}.", name=name, files=some(found)),
             t("Narrow the pattern."),
         )
+    elif other := _other_spelling(scope.level.brief, name):
+        yield TWO_NAMES.hit(place, t("The brief asks for {other}, and {name} is graded.", other=other, name=name))
+
+
+@lru_cache(maxsize=256)
+def _other_spelling(brief: str, name: str) -> str:
+    """A file's name with other spaces or marks between its words, in a brief that never has it as it is."""
+    stem, dot, suffix = PurePosixPath(name).name.rpartition(".")
+    if not dot or re.search(r"[*?\[]", name) or f"{stem}.{suffix}".casefold() in brief.replace("\\", "").casefold():
+        return ""
+    words = r"[-_ ()\[\].,&]{0,4}".join(map(re.escape, re.findall(r"[^\W_]+", stem)))
+    found = re.search(rf"(?i)(?<!\w){words}[)\]]?\.{re.escape(suffix)}\b", brief) if words else None
+    return found[0] if found else ""
 
 
 def _removes(scope: LevelScope) -> Iterator[RuleHit]:

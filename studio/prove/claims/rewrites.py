@@ -9,7 +9,8 @@ from studio.base.language import later, t
 from studio.check.rules.strictness import layout_is_fixed
 from studio.evidence.document import BLANK, Document, Sheet
 from studio.evidence.folder import Folder
-from studio.evidence.layout.tables import tables_in
+from studio.evidence.layout.records import filled
+from studio.evidence.layout.tables import Table, tables_in
 from studio.grade.checks.spoiling import with_rows
 from studio.prove import rules
 from studio.prove.damage.documents import with_amounts
@@ -22,6 +23,7 @@ _ORDER = re.compile(
     r"|\west (?:\w+ )?first|排序|顺序|升序|降序|排列|排名|从(?:高到低|低到高|大到小|小到大)"
 )
 _FORMAT = re.compile(r"separator|\bcommas?\b|decimal|\bformat|\bdigits\b|plain number|as written|千分位|小数|格式")
+_LETTERHEAD_ROWS = 30
 _ENCODING = re.compile(r"utf|encoding|line ending|编码")
 _MONEY = re.compile(r"amount|total|price|cost|balance|revenue|金额|合计|价|余额", re.IGNORECASE)
 
@@ -99,13 +101,19 @@ def _reversed(sheet: Sheet) -> Sheet:
     side_by_side = len({table.header_row for table in tables}) < len(tables)
     if sheet.merged or side_by_side:
         return with_rows(sheet, rows)
-    for table in tables:
+    # What is taken for a narrow table with wider rows is a letterhead, and the real header is among those rows.
+    for table in (each for each in tables if not _has_wider_rows(each)):
         runs: dict[int, list[int]] = {}
         for at, r in enumerate(table.rows):
             runs.setdefault(r - at, []).append(r)
         for run in runs.values():
             rows[run[0] : run[-1] + 1] = rows[run[0] : run[-1] + 1][::-1]
     return with_rows(sheet, rows)
+
+
+def _has_wider_rows(table: Table) -> bool:
+    span = range(table.sheet.width)
+    return any(len(filled(table.sheet, r, span)) > len(table.headers) + 1 for r in table.rows[:_LETTERHEAD_ROWS])
 
 
 def _records_reversed(data: Any) -> Any:

@@ -237,6 +237,12 @@ def _proof_notes(draft: Draft) -> Iterator[Note]:
         why = each.why
         if each.needs == "judge" and not setting("judge"):
             why = t("No judge is set here, and you need none. On the checklist, F4 lets you tick these yourself.")
+            if each.level and all(
+                item.criterion.ticked for item in ladder.level(each.level).items() if item.criterion.id in each.criteria
+            ):
+                why = t(
+                    "You have ticked these, and nothing more is needed. The team's judge tries them after you send."
+                )
         yield Note(Mark.UNKNOWN, place, t("Not tested: {what}", what=each.what), why, source)
 
 

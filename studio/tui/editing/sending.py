@@ -6,10 +6,12 @@ from typing import TYPE_CHECKING, Any
 
 from textual.content import Content
 
+from studio.author.ticks import answer_digest, tick_on
 from studio.base.errors import Refused
 from studio.base.language import t, tn
 from studio.base.progress import Progress
 from studio.base.retell import retell
+from studio.base.text import with_commas
 from studio.ladder.finding import errors_in
 from studio.prove.proof import CriterionState, Proof
 from studio.tui.editing.desk import Desk
@@ -59,6 +61,12 @@ def _summary(proof: Proof, desk: Desk) -> Content:
         words = t(
             "Level {n}: {proved} of {all} criteria proved", n=level.number, proved=proved, all=len(level.criteria)
         )
+        criteria, digest = (
+            desk.draft.ladder.level(level.number).criteria,
+            answer_digest(desk.draft.ladder.level(level.number)),
+        )
+        if ticks := sum(bool((tick := tick_on(each, digest)) and tick.holds) for each in criteria):
+            words = with_commas([words, t("{n} ticked", n=ticks)])
         unguarded = tn(len(level.unguarded), "{n} part unguarded", "{n} parts unguarded") if level.unguarded else ""
         lines.append(mark.before(words) + "  " + plain(unguarded, MUTED))
     if found:

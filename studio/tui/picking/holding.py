@@ -177,7 +177,7 @@ class HoldScreen(StudioScreen[None]):
     def _offer_row(self, offer: ExactOffer) -> _Choice:
         first, count = offer.checks[0], len(offer.checks)
         words = t("Exact: {check}", check=t(first.check.traits.label)) + (f" × {count}" if count > 1 else "")
-        if offer.one_of_several:
+        if offer.spot.sheet is not None:
             words += f"  {_place_of(offer)}"
         if not offer.met:
             note = Mark.BAD(t("your answer fails it"))
@@ -185,6 +185,8 @@ class HoldScreen(StudioScreen[None]):
             note = Mark.WARNING(t("is this the place?"))
         elif not offer.whole:
             note = Mark.WARNING(t("checks only a part"))
+        elif offer.wording:
+            note = Mark.WARNING(t("needs these very words"))
         else:
             note = Mark.WARNING(t("needs a template")) if offer.by_address else Mark.GOOD(t("your answer meets it"))
         return Row(partial(self._accept, offer), words, note, self._detail(offer))

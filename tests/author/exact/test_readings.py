@@ -1,9 +1,11 @@
 """Arithmetic, formats, counts and choices in a sentence: the check passes other rows, and fails a wrong answer."""
 
 import random
+from datetime import date
 
 import pytest
 
+from studio.author.exhibit import exhibit_for
 from studio.author.holding import hold
 from studio.author.matching.arithmetic import equation_in
 from studio.author.matching.sentence import Sentence
@@ -15,7 +17,9 @@ from studio.author.picking.worded import offers_for_sentence
 from studio.evidence.document import Spot
 from studio.evidence.folder import Folder
 from studio.ladder.model import Criterion
+from studio.ladder.policy import Policy
 from studio.ladder.row_rule import parse_rule
+from studio.prove.prove import prove_ladder
 from tests.support.answers import editor_with, workbook
 from tests.support.ladders import write_files
 
@@ -202,11 +206,58 @@ def test_pointing_keeps_the_sentences_own_margin_and_says_if_the_answer_has_anot
         ("Freeze Panes is used on Orders to keep headers or labels in view.", "Your answer has no frozen panes."),
         ("The orders print in landscape.", "Your answer has no landscape orientation."),
         ("The report identifies the carrier as Mill Lane Couriers.", "Your answer does not name 'Mill Lane Couriers'."),
+        ("The workbook includes the quotation number 'Q-1043'.", "Your answer does not name 'Q-1043'."),
+        (
+            "The workbook file name equals 'Orders (March).xlsx'.",
+            "Your answer does not meet this. Orders (March).xlsx is missing.",
+        ),
         ("Late orders are marked by conditional formatting or by a note.", None),
         ("The header row is optionally frozen to remain visible.", None),
     ],
 )
 def test_what_is_demanded_outright_and_is_not_there_is_flagged(tmp_path, sentence, flag):
-    files = {"level-1/inputs/note.txt": "Ship with Mill Lane Couriers.\n"}
+    files = {"level-1/inputs/note.txt": "Ship Q-1043 with Mill Lane Couriers.\n"}
     answer = ReferenceAnswer(editor_with(tmp_path / "shop", {"a.xlsx": book()}, files=files).ladder, 1)
     assert list(hold(answer, Criterion(target=sentence)).disagreements) == ([flag] if flag else [])
+
+
+def quotation(price="Price ex", terms="100% prepayment"):
+    letterhead = [["Alder Supplies", None, None, "Client: Birch"], [], ["Ref: B-7"], []]
+    lines = [["Article", "Units", price, "Total"], [4001, 12, 24.5, 294], [4002, 3, 16, 48], [4003, 5, 11.5, 57.5]]
+    return workbook({"Quote": [*letterhead, *lines, [], [None, None, "Grand total", 399.5], [], ["Payment", terms]]})
+
+
+@pytest.fixture(scope="module")
+def quoted(tmp_path_factory):
+    return ReferenceAnswer(editor_with(tmp_path_factory.mktemp("own") / "quote", {"a.xlsx": quotation()}).ladder, 1)
+
+
+def test_another_answer_may_use_the_sentences_own_name_for_a_column(quoted, tmp_path):
+    offer = hold(quoted, Criterion(target="Article 4001 has a unit price of $24.50.")).ready
+    assert verdicts(quoted, offer.checks, tmp_path, quotation(price="Unit price (USD)")) == {"met"}
+
+
+def test_a_phrase_that_has_other_wordings_is_not_demanded_unread(quoted):
+    held = hold(quoted, Criterion(target="Payment is stated as 100% prepayment."))
+    assert (held.offers[0].wording, held.ready) == ("100% prepayment", None)
+
+
+def test_a_table_under_a_letterhead_is_picked_by_its_own_headers_and_survives_a_proof(tmp_path):
+    editor = editor_with(tmp_path / "quote", {"a.xlsx": quotation()})
+    offers = offers_at(Places(ReferenceAnswer(editor.ladder, 1), AnswerFile("a.xlsx")), Spot("a.xlsx", "Quote", 5, 1))
+    editor.add_criteria(1, "Lines", next(offer for offer in offers if offer.kind is OfferKind.HEADED).criteria)
+    assert editor.ladder.level(1).criteria[0].locator.column == "Units"
+    assert "too-strict" not in [each.rule for each in prove_ladder(editor.ladder, Policy(), sandbox=None).findings]
+
+
+def test_a_date_in_a_sentence_points_to_its_own_column_of_a_calendar(tmp_path):
+    def month(number, second):
+        days = [date(2026, number, day) for day in (3, 4, 5)]
+        return [["Date", None, *days], [], [None, "Ada Roe", "x", second, "x"], [None, "Ben Ode", "off", "x", "x"]]
+
+    content = workbook({"March": month(3, "x"), "April": month(4, "Leave")})
+    answer = ReferenceAnswer(editor_with(tmp_path / "rota", {"a.xlsx": content}).ladder, 1)
+    [spot, *_] = exhibit_for(answer, Criterion(target="On 4/4/2026, Ada Roe's cell is red and says 'Leave'.")).spots
+    assert str(spot) == "a.xlsx › April › D3"
+    place = Places(answer, AnswerFile("a.xlsx")).place(spot).locator
+    assert (place.label, place.column) == ("Ada Roe", "2026-04-04")
