@@ -18,7 +18,7 @@ from studio.author.picking.answer import ReferenceAnswer
 from studio.base.language import t, tn
 from studio.base.text import first_few, shorten, with_commas
 from studio.evidence.charts import Chart
-from studio.evidence.document import Cell, Document, Spot, column_letters
+from studio.evidence.document import Cell, Document, Spot, address, column_letters
 from studio.evidence.errors import EvidenceError
 from studio.evidence.formats.looks.describe import looks_of
 from studio.evidence.formats.workbooks.features import FeatureKind, SheetFeature, features_of
@@ -81,7 +81,13 @@ def _exhibit(search: SentenceSearch) -> Exhibit:
     if columns and not sentence.says("column"):
         headers = []
     told = [*columns, *headers, *rows] if is_of_columns else [*rows, *columns, *headers]
-    beside_the_words = [*_charts(search), *_features(search), *_looks(search, matches)]
+    beside_the_words = [
+        *_sheets(search),
+        *_quoted_words(search),
+        *_charts(search),
+        *_features(search),
+        *_looks(search, matches),
+    ]
     unsaid = [] if beside_the_words else _unsaid(search, matches, is_of_a_row)
     lines = [*beside_the_words, *_placed(told[:_PASSAGES]), *unsaid, *list(_placed(told))[_PASSAGES:]]
     return Exhibit([each.spot for each in told] or _beginning(search), lines)
@@ -257,6 +263,30 @@ def _features(search: SentenceSearch) -> Iterator[str]:
             yield t("In your answer, {feature}: {places}", feature=t(kind), places=first_few(places, _VALUES))
         else:
             yield t("Your answer has no {feature}.", feature=t(kind))
+
+
+def _sheets(search: SentenceSearch) -> Iterator[str]:
+    if search.is_about_sheets or re.search(r"\b(?:(?:work)?sheets|tabs)\b", search.sentence.main):
+        for _, index in search.files:
+            if index.document.kind == "workbook":
+                names = shorten(with_commas(sheet.name.strip() for sheet in index.sheets), 500)
+                yield t("The sheets, in order: {names}", names=names)
+
+
+def _quoted_words(search: SentenceSearch) -> Iterator[str]:
+    """Where words stand that a sentence forbids, or wants on every sheet. No one row would show that."""
+    sentence = search.sentence
+    if not re.search(r"\b(?:each|every|any|all) (?:work)?(?:sheet|tab)s?\b|\bappears?\b", sentence.main):
+        return
+    for phrase in sentence.quoted[:_VALUES] if sentence.says("denies") or sentence.says("every") else []:
+        spots = [spot for _, index in search.files for spot in index.places_of(phrase)]
+        firsts = {
+            spot.sheet: _place(spot.sheet or "", address(spot.row or 0, spot.column or 0)) for spot in spots[::-1]
+        }
+        if firsts:
+            yield t(
+                "'{words}' is in: {places}", words=phrase, places=first_few(list(firsts.values())[::-1], 2 * _VALUES)
+            )
 
 
 def _looks(search: SentenceSearch, matches: list[Match]) -> Iterator[str]:

@@ -26,6 +26,7 @@ from studio.check.ladder import findings_from
 from studio.check.rule import FindingPlace, rules_in
 from studio.check.rules.criteria import lacking
 from studio.evidence.document import column_letters
+from studio.evidence.formats.workbooks.features import FeatureKind
 from studio.evidence.values.mentions import mentions
 from studio.ladder.edit import Editor
 from studio.ladder.finding import Finding
@@ -169,7 +170,11 @@ def _lacking_features(search: SentenceSearch) -> Iterator[str]:
     if sentence.says("condition") or sentence.hints("equivalent") or sentence.says("denies"):
         return
     for kind, found in features_named(search).items():
-        if not found and is_demanded(sentence, kind.name.lower()):
+        # A formula can make a hyperlink too.
+        is_made_otherwise = kind is FeatureKind.HYPERLINK and any(
+            index.has_formula("HYPERLINK(") for _, index in search.files
+        )
+        if not found and not is_made_otherwise and is_demanded(sentence, kind.name.lower()):
             yield t("Your answer has no {feature}.", feature=t(kind))
 
 

@@ -10,6 +10,7 @@ from studio.author.exact.seats import (
     AS_WELL_NAMED,
     Seat,
     SeatReading,
+    is_of_another_month,
     leads_to,
     locators_by_name,
     reading_of,
@@ -52,6 +53,7 @@ def _guess(search: SentenceSearch, seated: list[tuple[StatedNumber, SeatReading]
     sentence, seats = search.sentence, [reading.seat for _, reading in seated]
     is_one_of_many = _FOR_EACH.search(sentence.main[: seated[0][0].start]) is not None
     is_unsure = is_one_of_many or any(reading.is_unsure for _, reading in seated)
+    is_unsure |= any(is_of_another_month(sentence, seat.places, seat.spot) for seat in seats)
     return Guess(
         [[reading.check] for _, reading in seated],
         Terms().union(*(seat.covered for seat in seats)),

@@ -24,6 +24,7 @@ _KINDS = {
 _LENGTHS = [check for check in Check if check.traits.unit]
 _WHAT_IT_IS = re.compile(r"\b(?:\w+ ){1,2}(?:name|number|code|id) (?=['\"])")
 """As in: the client name 'Alder'."""
+_SHEET_CALLED = re.compile(r"(?:sheet|tab)s?,? (?:[\w-]+ ){0,3}(?:named|titled|called|labell?ed)\b|名为|命名")
 _OF_LENGTH = "single long longer length no not exceed most less fewer within maximum"
 _HAS_A_SHEET = re.compile(
     r"\b(?:contains?|includes?|ha(?:s|ve)|there (?:is|are)) (?:[\w-]+ ){0,6}(?:work)?(?:sheet|tab)s?\b|工作表"
@@ -35,6 +36,21 @@ def file_guesses(search: SentenceSearch) -> Iterator[Guess]:
     for places, index in search.files:
         for read in (_handed_in, _has_sheet, _has_chart, _length, _shows_no_errors, _mentions):
             yield from read(search, places, index)
+
+
+def sheet_guesses(search: SentenceSearch) -> Iterator[Guess]:
+    """For a sentence about which sheets there are. A contents page that lists them shows nothing of that."""
+    for places, index in search.files:
+        yield from _has_sheet(search, places, index)
+        yield from _lacks_sheets(search, places)
+
+
+def _lacks_sheets(search: SentenceSearch, places: Places) -> Iterator[Guess]:
+    sentence, names = search.sentence, search.sentence.demanded
+    if names and sentence.says("denies") and places.document.kind == "workbook" and not search.sheets_quoted_in_part:
+        parts = [[check_at(places.locator(sheet=name), check=Check.ABSENT)] for name in names]
+        covered = terms_of(" ".join(names)) | sentence.cue_terms("denies") | search.covered_by([places.file.title])
+        yield Guess(parts, covered, Spot(places.document.name), sure=True, names=names, about_a_name=True)
 
 
 def _handed_in(search: SentenceSearch, places: Places, index: FileIndex) -> Iterator[Guess]:
@@ -69,18 +85,23 @@ def _has_sheet(search: SentenceSearch, places: Places, index: FileIndex) -> Iter
     if not sentence.says("sheet") or sentence.says("denies") or places.document.kind != "workbook":
         return
     is_of_a_part = sentence.says("column") or re.search(r"\b(?:cell|row)s?\b|单元格", sentence.main)
-    if sentence.says("named") and (names := sentence.demanded) and not is_of_a_part:
+    if _SHEET_CALLED.search(sentence.main) and (names := sentence.demanded) and not is_of_a_part:
         nearest = get_close_matches(names[0], [sheet.name for sheet in index.sheets], 1)
-        checks = [check_at(places.locator(sheet=names if len(names) > 1 else names[0]), check=Check.EXISTS)]
+        any_will_do = len(names) > 1 and sentence.says("leeway")
         yield Guess(
-            [checks],
+            [
+                [check_at(places.locator(sheet=each), check=Check.EXISTS)]
+                for each in ([names] if any_will_do else names)
+            ],
             terms_of(" ".join(sentence.demanded)),
             Spot(name),
             sure=True,
+            names=() if any_will_do else names,
             about_a_name=True,
             mend=(names[0], nearest[0]) if nearest else None,
         )
-    if is_of_a_part or not _HAS_A_SHEET.search(sentence.main) or (sentence.demanded and sentence.says("named")):
+    is_asked_for = _HAS_A_SHEET.search(sentence.main) or re.search(r"\bexists\b", sentence.main)
+    if is_of_a_part or not is_asked_for or (sentence.demanded and sentence.says("named")):
         return
     given = [sheet.name for sheet in index.sheets if sentence.fit(sheet.name).share == 1]
     # Of 'Costs' and 'Fixed costs', words that are there once mean the fuller.
@@ -142,10 +163,12 @@ def _length(search: SentenceSearch, places: Places, index: FileIndex) -> Iterato
 def _shows_no_errors(search: SentenceSearch, places: Places, index: FileIndex) -> Iterator[Guess]:
     sentence = search.sentence
     if sentence.hints("errors") and places.document.kind == "workbook":
-        covered = sentence.cue_terms("errors", "denies") | terms_of("error free visible anywhere formula avoid")
-        yield Guess(
-            [[check_at(places.locator(), check=Check.NO_ERRORS)]], covered, Spot(places.document.name), sure=True
-        )
+        covered = sentence.cue_terms("errors", "denies") | terms_of("error free visible anywhere formula avoid range")
+        # The check sees what is hidden too, which a sentence about what is visible does not ask of the answer.
+        hides = any(sheet.hidden or sheet.hidden_rows or sheet.hidden_columns for sheet in places.document.sheets)
+        is_sure = not (hides and "visible" in sentence.words)
+        checks = [check_at(places.locator(), check=Check.NO_ERRORS)]
+        yield Guess([checks], covered, Spot(places.document.name), sure=is_sure)
 
 
 def _mentions(search: SentenceSearch, places: Places, index: FileIndex) -> Iterator[Guess]:

@@ -20,7 +20,10 @@ def with_briefs_names(answer: ReferenceAnswer, sentence: Sentence, check: Criter
     widened = {}
     for field in ("label", "column"):
         names = listed(getattr(check.locator, field))
-        phrases = [_briefs_name(answer, sentence, names[0]), _sentences_name(sentence, names[0])] if names else []
+        phrases = [_briefs_name(answer, sentence, name) for name in names[:1]]
+        # Between a label and a header, the sentence's one name for the figure could be either's.
+        if not (check.locator.label and check.locator.column):
+            phrases += [_sentences_name(sentence, name) for name in names[:1]]
         if others := {name_key(each): each for each in phrases if each}:
             widened[field] = [*names, *others.values()]
     wider = check.model_copy(update={"evidence": check.locator.model_copy(update=widened)})

@@ -10,7 +10,7 @@ from studio.author.exact.counts import count_guesses
 from studio.author.exact.demands import demand_guesses
 from studio.author.exact.equations import equation_guesses
 from studio.author.exact.figures import figure_guesses
-from studio.author.exact.files import file_guesses
+from studio.author.exact.files import file_guesses, sheet_guesses
 from studio.author.exact.form import form_guesses
 from studio.author.exact.naming import with_briefs_names
 from studio.author.exact.records import record_guesses
@@ -125,7 +125,8 @@ def _offers_for_expected(answer: ReferenceAnswer, criterion: Criterion) -> list[
 
 def _offers(answer: ReferenceAnswer, sentence: Sentence) -> list[ExactOffer]:
     search = SentenceSearch(answer, sentence)
-    alone = list(chain.from_iterable(read(search) for read in _READINGS))
+    readings = [sheet_guesses] if search.is_about_sheets else _READINGS
+    alone = list(chain.from_iterable(read(search) for read in readings))
     guesses = [*alone, *_joined(search, alone)]
     # At a tie the order of the readings stands: a value says more than a row, and a row more than a mention.
     ranked = [(guess, words_left_out(search, guess)) for guess in guesses if not misses_the_point(sentence, guess)]
@@ -230,6 +231,8 @@ def _worded(answer: ReferenceAnswer, checks: list[Criterion], names: Sequence[st
             words = _FURTHER_WORDS[check.check]
         elif reads_values(check):
             words = later("{name} is right")
+        elif check.check.traits.forbids and not (check.locator and check.locator.where):
+            words = later("{name} is not there")
         elif check.check.traits.forbids:
             words = later("{name} is filled in on every row")
         else:

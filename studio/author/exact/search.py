@@ -22,6 +22,13 @@ from studio.ladder.model import Criterion, Locator
 
 _LETTERS = re.compile(r"\b[Cc]olumns? ([A-Z]{1,2})\b(?:( ?- ?| and | to )([A-Z]{1,2})\b)?|\b([A-Z]{1,2}) ?列")
 _BESIDE_SHEET = re.compile(r"(\w+) (?:work)?(?:sheet|tab)\b(?: for (\w+))?")
+_NAME_HAS = re.compile(r"\bname (?:that )?(?:contains|includes)\b")
+_OF_SHEETS = re.compile(
+    r"\b(?:work)?(?:sheet|tab)s? (?:with (?:a |the )?names?|names?\b"
+    r"|(?:that |which )?(?:exist|are arranged|are appended))"
+    r"|\bas the (?:first|last) (?:work)?(?:sheet|tab)\b|^the (?:first|last) (?:work)?(?:sheet|tab) is\b"
+    r"|\b(?:sheet|tab) (?:order|sequence)\b"
+)
 MOST_OFFERS = 3
 _PLACES = ("first", "second", "third", "fourth")
 
@@ -198,6 +205,8 @@ class SentenceSearch:
         sheets = [sheet for _, index in self.files if index.document.kind == "workbook" for sheet in index.sheets]
         if self.sheet:
             return [sheet.name for sheet in sheets if name_key(sheet.name) == self.sheet]
+        if self.sheets_quoted_in_part:
+            return self.sheets_quoted_in_part
         if (at := self._sheet_number) is not None:
             return [sheet.name for sheet in sheets[at : at + 1]]
         fits = {sheet.name: self.sentence.fit(sheet.name) for sheet in sheets}
@@ -211,6 +220,20 @@ class SentenceSearch:
         )
         having = [name for name in fits if terms_of(name) & beside]
         return having if len(having) == 1 else []
+
+    @cached_property
+    def sheets_quoted_in_part(self) -> list[str]:
+        """As in "the tab whose name contains 'Bank'": those whose names have the most of what is quoted."""
+        said = _NAME_HAS.search(self.sentence.lower)
+        parts = [terms_of(each) for each in Sentence(self.sentence.text[said.end() :]).quoted] if said else []
+        names = [sheet.name for _, index in self.files for sheet in index.sheets]
+        having = {name: sum(len(part) for part in parts if part <= terms_of(name)) for name in names}
+        return [name for name in names if having[name] == max(having.values()) > 0]
+
+    @cached_property
+    def is_about_sheets(self) -> bool:
+        """Whether it is about which sheets there are, or their names or order, and not about what is on them."""
+        return _OF_SHEETS.search(self.sentence.main) is not None
 
     @cached_property
     def _sheet_number(self) -> int | None:

@@ -8,10 +8,11 @@ from typing import Any, NamedTuple
 
 from studio.author.exact.search import MOST_OFFERS, SentenceSearch, check_at
 from studio.author.matching.index import LONG_TABLE, FileIndex, Surroundings, number_in
-from studio.author.matching.sentence import TALK, StatedNumber, Terms, terms_of
+from studio.author.matching.sentence import TALK, Sentence, StatedNumber, Terms, terms_of
 from studio.author.picking.places import Places, header_in_full, split_label
 from studio.evidence.document import Cell, Sheet, Spot, address
 from studio.evidence.errors import EvidenceError
+from studio.evidence.layout.headings import headings_over
 from studio.evidence.layout.records import filled_row, is_quantity
 from studio.evidence.locators.locate import locate
 from studio.ladder.model import Check, Criterion, Locator, listed
@@ -225,11 +226,21 @@ def _by_address(seat: Seat) -> Iterator[Locator]:
         yield seat.places.locator(**seat.places.scopes(seat.places.sheet(sheet))[0], cell=address(row, column))
 
 
+def is_of_another_month(sentence: Sentence, places: Places, spot: Spot) -> bool:
+    """Whether a sentence speaks of a month, as of April 2026, and a figure stands under a date in another."""
+    if not sentence.months or spot.sheet is None:
+        return False
+    over = Sentence(" ".join(headings_over(places.sheet(spot.sheet), spot.row or 0, spot.column or 0))).months
+    return bool(over) and sentence.months.isdisjoint(over)
+
+
 def seats_for(search: SentenceSearch, figure: StatedNumber) -> Iterator[Seat]:
     """Every place that holds the figure, or that the sentence names."""
     clause = search.sentence.clause_of(figure)
     for places, index in search.files:
         for sheet, row, column in _cells(search, index, figure):
+            if search.sheets_quoted_in_part and sheet.name not in search.sheets_quoted_in_part:
+                continue
             if (number := number_in(sheet.cell(row, column))) is not None:
                 spot = sheet.spot(places.document.name, row, column)
                 yield _seat(search, figure, clause, number, index.around(sheet, row, column), places, spot)
@@ -287,6 +298,8 @@ def _seat(
         score += _NAMED_BEFORE_IT
     if spot.sheet in search.sheets_meant:
         score += _ON_THE_NAMED_SHEET
+    if is_of_another_month(sentence, places, spot):
+        score -= _ON_THE_NAMED_SHEET
     if not figure.allows(number) and any(map(_IN_THOUSANDS.search, [*names.beside, *names.above])):
         figure = figure.in_thousands() if abs(figure.reach[0]) > 100 * abs(number) else figure
     agrees = figure.allows(number) or (figure.single and figure.allows(-number))

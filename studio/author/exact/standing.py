@@ -61,9 +61,9 @@ def is_whole(search: SentenceSearch, guess: Guess, left_out: list[str]) -> bool:
 
 
 def _reads_under_a_figure(ways: Sequence[Criterion]) -> bool:
-    """Such a 'header' is another record's value, which no other answer need have in that place."""
-    columns = listed(ways[0].locator.column) if ways[0].locator else []
-    return any(re.fullmatch(r"[$€£¥]?[\d,]*\d[.,]\d{2,}(?: \w+)?", column) for column in columns)
+    """Such a header or label is another record's value, which no other answer need have in that place."""
+    names = [*listed(ways[0].locator.column), *listed(ways[0].locator.label)] if ways[0].locator else []
+    return any(re.fullmatch(r"[$€£¥]?[\d,]*\d[.,]\d{2,}(?: \w+)?|[-–—]", name) for name in names)
 
 
 def _is_elsewhere(search: SentenceSearch, guess: Guess, left_out: list[str]) -> bool:

@@ -125,9 +125,7 @@ def _follows(search: SentenceSearch, view: TableInView, demands: RowDemands) -> 
     talk = sentence.cue_terms("calculated") | terms_of(" ".join(word for found in operators for word in found))
     said = sentence.says("calculated")
     # That a column is not typed in does not say how it is worked out.
-    is_of_form = sentence.hints("not-typed") and not any(
-        re.search(each, sentence.main) for each in CUES["operators"].values()
-    )
+    is_of_form = sentence.hints("not-typed") and not any(sentence.says(each, "operators") for each in CUES["operators"])
     subjects = [each.column for each in view.columns if said and each.position < said.start()] or list(named)
     for column in [] if is_of_form or equation_in(sentence) else subjects[:4]:
         rule = view.numbers(column) and rule_of(view.places, view.table, column, list(named) if len(named) > 2 else ())
@@ -141,8 +139,11 @@ def _follows(search: SentenceSearch, view: TableInView, demands: RowDemands) -> 
 
 
 def _no_errors(search: SentenceSearch, view: TableInView, demands: RowDemands) -> Iterator[Guess]:
-    if search.sentence.hints("errors") and view.columns:
-        named = max(view.columns, key=lambda each: (each.share, each.position))
+    # The words of '#DIV/0!' and '#NAME?' name no column.
+    said = terms_of(re.sub(r"#\S+", " ", search.sentence.lower))
+    columns = [each for each in view.columns if each.covered & said - TALK or each.column in dict(search.letters)]
+    if search.sentence.hints("errors") and columns:
+        named = max(columns, key=lambda each: (each.share, each.position))
         covered = view.covered | named.covered | search.sentence.cue_terms("errors", "denies") | terms_of("error avoid")
         yield Guess(
             [view.checks({"column": view.header(named.column)}, check=Check.NO_ERRORS)],

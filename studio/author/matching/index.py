@@ -98,6 +98,19 @@ class FileIndex:
         """`has_words`, leaving out the file's own name."""
         return _run_together(phrase) in self._run_together
 
+    def has_formula(self, part: str) -> bool:
+        """Whether some formula has this in it, in capitals or not."""
+        return any(part in cell.formula.upper() for sheet in self.sheets for row in sheet.rows for cell in row)
+
+    def places_of(self, phrase: str) -> Iterator[Spot]:
+        """The cells outside the long tables that have some words, on the earliest rows first."""
+        cells = self.cells_with(terms_of(phrase))
+        having = [each for each in cells if words_of(phrase) and _has_run(each[0].cell(*each[1:]).text, phrase)]
+        return (
+            sheet.spot(self.document.name, row, column)
+            for sheet, row, column in sorted(having, key=lambda each: each[1])
+        )
+
     def has_name(self, name: str) -> bool:
         """`has_words`, or else whether one of its own names is this one cut short."""
         wanted = Sentence(name)
@@ -255,6 +268,10 @@ class FileIndex:
         return [*self._titles(table.sheet, rows, 0, max(table.headers))[:3], table.sheet.name]
 
 
+def _has_run(text: str, phrase: str) -> bool:
+    return f" {' '.join(words_of(phrase))} " in f" {' '.join(words_of(text))} "
+
+
 def _run_together(text: str) -> str:
     return re.sub(r"[^\w\n]+|_", "", narrow(text).lower())
 
@@ -271,7 +288,11 @@ def _tables_of(sheet: Sheet) -> list[Table]:
         if len(texts) > 2 and _are_headers(sheet, row) and any(number_in(cell) is not None for cell in below.values()):
             with suppress(Unsupported):
                 found += [
-                    each for each in tables_with(sheet, [texts[:1], texts[1:2]]) if each.header_row == row and each.rows
+                    each
+                    for each in tables_with(
+                        sheet, [texts[1:2], texts[2:3]] if len(texts) > 5 else [texts[:1], texts[1:2]]
+                    )
+                    if each.header_row == row and each.rows
                 ]
     known = {table.header_row for table in by_looks}
     found = [
@@ -285,9 +306,10 @@ def _tables_of(sheet: Sheet) -> list[Table]:
 
 
 def _are_headers(sheet: Sheet, row: int) -> bool:
-    return all(
-        cell.value is None and _may_name(cell) and number_in(cell) is None for cell in filled_row(sheet, row).values()
-    )
+    """The first of many may have been typed over with a number."""
+    cells = list(filled_row(sheet, row).values())
+    words = cells[1:] if len(cells) > 5 and not filled_row(sheet, row - 1) else cells
+    return all(cell.value is None and _may_name(cell) and number_in(cell) is None for cell in words)
 
 
 def _is_record(table: Table, other: Table) -> bool:

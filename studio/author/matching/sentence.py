@@ -299,6 +299,12 @@ class Sentence:
         ]
 
     @cached_property
+    def months(self) -> set[tuple[int, int]]:
+        """The year and the month of each date that it gives with a year, in whichever order that can be read."""
+        days = (day for dated, _, _ in dates_in(self.main) for day in (dated.month_first, dated.day_first))
+        return {(day.year, day.month) for day in days if day and day.year}
+
+    @cached_property
     def days(self) -> dict[str, str]:
         """Its dates, by how a workbook's cell gives each. Where the order is open, the month comes first."""
         parsed = ((parse_dated(written), written) for written in self.dates)

@@ -64,6 +64,8 @@ class HoldScreen(StudioScreen[None]):
         """What the viewer shows for each choice that is a check."""
         self.suggested: dict[str, ExactOffer] = {}
         """What a model proposed, by the sentence that it was asked about."""
+        self.declined: set[str] = set()
+        """The sentences whose checks were left out of 'accept all'."""
         self.done: list[str] = []
         """The criterion that each step of this visit changed, for undo."""
         self.sentence, self.detail = Static(classes="sentence"), Static(classes="detail")
@@ -167,7 +169,8 @@ class HoldScreen(StudioScreen[None]):
         if said:
             rows = [*mend, *exact, tick, pick]
         else:
-            rows = [*exact, tick, *mend, pick] if offers and offers[0].fits else [tick, *exact, *mend, pick]
+            fits = offers and offers[0].fits and criterion.target not in self.declined
+            rows = [*exact, tick, *mend, pick] if fits else [tick, *exact, *mend, pick]
         self.rows.highlighted = None
         self.rows.show(rows)
         self.rows.highlighted = 0
@@ -268,6 +271,7 @@ class HoldScreen(StudioScreen[None]):
         dialog = TickDialog(t("Accept all that fit"), text, changes, ticked=True)
         if (ticked := await self.app.push_screen_wait(dialog) if ready else []) is None:
             return
+        self.declined |= {item.criterion.target for at, (item, _) in enumerate(ready) if at not in ticked}
         holding.make_exact(self.editor, self.number, [ready[at] for at in ticked])
         count = len(ticked)
         self.done += [id] * bool(count)

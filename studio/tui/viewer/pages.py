@@ -54,7 +54,13 @@ def pages_of(document: Document) -> list[ViewerPage]:
         pages.append(ViewerPage(t("Charts and text boxes"), "drawings", document))
     pages += [picture_page(document, picture) for picture in document.pictures]
     if document.asides or document.metadata:
-        pages.append(ViewerPage(t("Notes") if document.asides else t("Properties"), "notes", document))
+        # Among a workbook's tabs, a plain name would pass for a sheet's.
+        title = t("Notes") if document.asides else t("Properties")
+        pages.append(
+            ViewerPage(
+                t("{name} (not a sheet)", name=title) if document.kind == "workbook" else title, "notes", document
+            )
+        )
     return pages or [ViewerPage(t("Text"), "text", document)]
 
 

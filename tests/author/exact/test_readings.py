@@ -261,3 +261,63 @@ def test_a_date_in_a_sentence_points_to_its_own_column_of_a_calendar(tmp_path):
     assert str(spot) == "a.xlsx › April › D3"
     place = Places(answer, AnswerFile("a.xlsx")).place(spot).locator
     assert (place.label, place.column) == ("Ada Roe", "2026-04-04")
+
+
+def close(without=""):
+    months = [["Vendor", date(2025, 12, 31), date(2026, 4, 30)], ["Alder", 5493.27, 5493.27], ["Birch", 10, 20]]
+    sheets = {
+        "Contents": [
+            ["Tab", "Title", "Div #"],
+            ["3a", "Trial balance", 1],
+            ["4", "Rebates", 2],
+            ["2", "March board", 3],
+        ],
+        "3a Trial balance": [["Account", "Amount"], ["Vendor rebates", 15970.51], ["Cash", 12]],
+        "4 Rebates 2005": [["Vendor", "Due"], ["Alder", 15000], ["Birch", 970.51], ["Total", 15970.51]],
+        "5 Prepaid": months,
+    }
+    return workbook({name: rows for name, rows in sheets.items() if name != without})
+
+
+@pytest.fixture(scope="module")
+def closed(tmp_path_factory):
+    return ReferenceAnswer(editor_with(tmp_path_factory.mktemp("own") / "close", {"a.xlsx": close()}).ladder, 1)
+
+
+@pytest.mark.parametrize(
+    ("sentence", "place"),
+    [
+        ("The vendor rebates schedule (name contains 'Rebates' and '2005') totals 15,970.51.", "4 Rebates 2005 › B4"),
+        ("Alder's prepaid balance is 5,493.27 as of April 2026.", "5 Prepaid › C2"),
+        ("A sheet with a name that includes '3a' exists.", "3a Trial balance › A1"),
+        ("No cell shows an error ('#DIV/0!', '#NAME?').", ""),
+        ("The Contents appears as the first worksheet.", None),
+    ],
+)
+def test_the_sheet_and_the_month_that_a_sentence_names_bind_its_check(closed, sentence, place):
+    offers = hold(closed, Criterion(target=sentence)).offers
+    assert next((str(each.spot).removeprefix("a.xlsx").removeprefix(" › ") for each in offers), None) == place
+
+
+def test_sheets_that_are_named_together_are_each_demanded(closed, tmp_path):
+    offer = hold(closed, Criterion(target='The workbook has sheets named "Contents" and "5 Prepaid".')).ready
+    assert verdicts(closed, offer.checks, tmp_path, close(without="5 Prepaid")) == {"met", "unmet"}
+
+
+@pytest.mark.parametrize(
+    ("sentence", "line"),
+    [
+        ("No 'March' appears on any sheet.", "'March' is in: Contents › B4"),
+        ("The tab order is that of last month.", "The sheets, in order: Contents, 3a Trial balance, 4 Rebates 2005"),
+        ("The workbook has no external links.", "Your answer has no link to another workbook."),
+    ],
+)
+def test_what_no_one_row_shows_is_told(closed, sentence, line):
+    assert any(each.startswith(line) for each in exhibit_for(closed, Criterion(target=sentence)).lines)
+
+
+def test_a_table_whose_first_header_was_typed_over_is_still_a_table(tmp_path):
+    content = workbook({"Orders": changed(ORDERS, 0, 0, 1)})
+    answer = ReferenceAnswer(editor_with(tmp_path / "shop", {"a.xlsx": content}).ladder, 1)
+    offer = hold(answer, Criterion(target="Amount equals Units × Price plus Freight.")).ready
+    assert offer.checks[0].expected == "[Amount] = [Units] * [Price] + [Freight]"

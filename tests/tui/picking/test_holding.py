@@ -140,6 +140,7 @@ async def test_accepting_all_shows_each_first_and_leaves_out_what_is_unticked(tm
         await user.snapshot("accept-all")
         await user.press("space", "enter")
         assert checks(editor) == ["judge", "judge", "judge", "number"]
+        assert "▸ My answer meets it" in user.text
 
 
 async def test_an_exact_criterion_can_be_given_back_to_the_judge(tmp_path):

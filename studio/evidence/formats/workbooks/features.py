@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from enum import StrEnum
 from functools import lru_cache
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from studio.base.language import later, t
@@ -24,6 +24,8 @@ class FeatureKind(StrEnum):
     FILTER = later("filter")
     FROZEN = later("frozen panes")
     MERGED = later("merged cells")
+    HYPERLINK = later("hyperlink")
+    EXTERNAL = later("link to another workbook")
     LANDSCAPE = later("landscape orientation")
     FITTED = later("scaling to one page wide")
     AREA = later("print area")
@@ -47,6 +49,7 @@ _TAGS = {
     "dataValidation": FeatureKind.VALIDATION,
     "autoFilter": FeatureKind.FILTER,
     "mergeCell": FeatureKind.MERGED,
+    "hyperlink": FeatureKind.HYPERLINK,
 }
 
 
@@ -72,6 +75,9 @@ def read_features(path: Path) -> list[SheetFeature]:
         main, book = file.main_part("workbook")
         for title, part in worksheets(book, file.related(main)):
             found += [*_in_sheet(file, title, part), *_beside_sheet(file, title, part)]
+        for kind, link in file.related(main).values():
+            if kind == "externalLink":
+                found.append(SheetFeature(FeatureKind.EXTERNAL, "", PurePosixPath(link).stem))
     titles = {str(at): sheet.get("name", "") for at, sheet in enumerate(book.findall("sheets/sheet"))}
     for name in book.findall("definedNames/definedName"):
         if name.get("name") == "_xlnm.Print_Area" and (title := titles.get(name.get("localSheetId", ""), "")):
