@@ -29,6 +29,9 @@ def _one_value(search: SentenceSearch, view: TableInView) -> Iterator[Guess]:
     if sentence.says("every"):
         return
     given = [(start, value) for start, value in view.index.values_in(sentence) if value.table is table]
+    # Finding a large table's keys takes long, and a sentence about a figure has no need of them.
+    if not sentence.dates and all(number_in(table.cell(value.row, value.column)) is not None for _, value in given):
+        return
     key = next((value for _, value in given if _names_one_row(view, value)), None)
     if key is None:
         return
