@@ -13,7 +13,6 @@ from studio.author.exact.search import SentenceSearch, TableInView
 from studio.author.matching.index import number_in
 from studio.author.matching.passages import Match, Passage, Passages
 from studio.author.matching.sentence import CUES, TALK, Sentence, Terms
-from studio.author.number_formats import shown_text
 from studio.author.picking.answer import ReferenceAnswer
 from studio.base.language import t, tn
 from studio.base.text import first_few, shorten, with_commas
@@ -24,6 +23,7 @@ from studio.evidence.formats.looks.describe import looks_of
 from studio.evidence.formats.workbooks.features import FeatureKind, SheetFeature, features_of
 from studio.evidence.layout.tables import tables_in
 from studio.evidence.layout.titles import title_of
+from studio.evidence.shown import shown_text
 from studio.ladder.model import Criterion
 
 _PASSAGES, _COLUMNS, _CHARTS, _VALUES, _CELLS = 3, 4, 4, 4, 8
@@ -38,6 +38,8 @@ class Exhibit:
 
     spots: Sequence[Spot] = ()
     lines: Sequence[str] = ()
+    has_evidence: bool = False
+    """Whether any line tells of something that the answer has."""
 
 
 class _Told(NamedTuple):
@@ -90,7 +92,7 @@ def _exhibit(search: SentenceSearch) -> Exhibit:
     ]
     unsaid = [] if beside_the_words else _unsaid(search, matches, is_of_a_row)
     lines = [*beside_the_words, *_placed(told[:_PASSAGES]), *unsaid, *list(_placed(told))[_PASSAGES:]]
-    return Exhibit([each.spot for each in told] or _beginning(search), lines)
+    return Exhibit([each.spot for each in told] or _beginning(search), lines, bool(told or beside_the_words))
 
 
 def _is_a_line_of_a_statement(sentence: Sentence, passage: Passage) -> bool:

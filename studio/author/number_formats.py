@@ -1,4 +1,4 @@
-"""A cell as its author sees it in a spreadsheet."""
+"""The precision and the kind of number that a cell's format stands for."""
 
 import re
 from decimal import ROUND_HALF_UP, Context, Decimal
@@ -40,8 +40,8 @@ def number_format(code: str) -> NumberFormat | None:
     return NumberFormat(len(found[1] or ""), "%" in bare, "," in found[0])
 
 
-def shown_text(cell: Cell) -> str:
-    """A cell's text, with a stored number in its own format."""
+def typed_text(cell: Cell) -> str:
+    """A cell as it would be typed to mean what it shows: with its decimals and currency, but no brackets or units."""
     number = isinstance(cell.value, int | float) and not isinstance(cell.value, bool) and isfinite(cell.value)
     form = number_format(cell.format) if number else None
     if not form:

@@ -14,7 +14,7 @@ from studio.author.importing.source import (
     require_modest,
     roles_of,
 )
-from studio.author.number_formats import shown_text
+from studio.author.number_formats import typed_text
 from studio.base.language import later, t
 from studio.evidence.document import Document, Sheet, column_letters
 from studio.evidence.formats.known import MARKDOWN, format_of
@@ -58,7 +58,7 @@ def _cells(sheet: Sheet, row: int) -> tuple[str, ...]:
             cell = sheet.cell(area[0], column)
         # A spreadsheet takes a sentence that starts with '=' or '-' for a formula, which then has no result.
         broken = cell.formula and (cell.problem or cell.text.startswith("#"))
-        texts.append((cell.formula if broken else shown_text(cell)).strip())
+        texts.append((cell.formula if broken else typed_text(cell)).strip())
     return tuple(texts)
 
 

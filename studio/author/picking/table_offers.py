@@ -7,7 +7,7 @@ from functools import partial
 from itertools import islice
 from typing import Any
 
-from studio.author.number_formats import number_format, shown_text
+from studio.author.number_formats import number_format
 from studio.author.picking.answer import number_text
 from studio.author.picking.offer import COMPLETE_LIST, MOST_CRITERIA, Offer, OfferKind, OfferMaker, draft
 from studio.author.picking.rows import InputTable, agreeing, covering, flag_column, inputs_like, keys_into, rule_of
@@ -16,6 +16,7 @@ from studio.evidence.document import Cell
 from studio.evidence.layout.records import is_quantity
 from studio.evidence.layout.tables import Table
 from studio.evidence.locators.select import value_at
+from studio.evidence.shown import shown_text
 from studio.evidence.values.numbers import currency_in
 from studio.evidence.values.reading import Reading
 from studio.ladder.model import Check, Criterion, Locator

@@ -8,7 +8,6 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markdown_it import MarkdownIt
 from markupsafe import Markup
 
-from studio.author.number_formats import shown_text
 from studio.base.errors import StudioError
 from studio.base.files import Tree, write_atomic
 from studio.base.language import language, later, t
@@ -17,6 +16,7 @@ from studio.evidence.document import Cell, Sheet, column_letters
 from studio.evidence.layout.records import is_quantity
 from studio.evidence.read import read_document
 from studio.evidence.render import document_text
+from studio.evidence.shown import shown_text
 from studio.ladder.ladder import Ladder
 from studio.ladder.model import Criterion, Locator
 from studio.ladder.render import as_text

@@ -41,6 +41,9 @@ from studio.tui.shell.rows import Row, Rows
 from studio.tui.shell.text import plain
 from studio.tui.shell.workbench import Workbench
 
+_RUBRIC = "rubric"
+"""The choice, beside the groups of files, to import what was dropped."""
+
 
 def editor_for(
     app: Workbench, folder: Path, level: int | None, criterion: str | None, finding: Finding | None
@@ -89,7 +92,10 @@ class EditorScreen(EditorPanes):
 
     async def _take_drop(self, paths: Sequence[Path], text: str) -> None:
         field, page = self.focused, self.page
-        rows = [Row(group, t(title), detail=t(meaning)) for group, (title, meaning) in GROUPS.items()]
+        # A rubric holds the answers, so on its own page it must not be one Enter away from the inputs.
+        may_be_rubric = self.desk.place.tab is Tab.CHECKLIST and len(paths) == 1 and paths[0].is_file()
+        rows = [Row(_RUBRIC, t("Import a checklist"), detail=t("You see a preview first."))] if may_be_rubric else []
+        rows += [Row(group, t(title), detail=t(meaning)) for group, (title, meaning) in GROUPS.items()]
         rows += [Row("", t("Paste the path as text"))] if isinstance(field, TextBox) else []
         current = page.entry.group if isinstance(page, FilesPage) else None
         level = self.desk.draft.ladder.level(self.desk.place.level or 1)
@@ -103,6 +109,10 @@ class EditorScreen(EditorPanes):
         group = await choose(self.app, title, rows, text=first_few([path.name for path in paths], 5), current=current)
         if group == "" and isinstance(field, TextBox):
             field.insert(text)
+        elif group == _RUBRIC:
+            from studio.tui.importing.entry import import_rubric
+
+            self.desk.hand_over(import_rubric, dropped=paths[0])
         elif group:
             self.desk.go(EditorPlace(Tab.FILES, self.desk.place.level))
             self.call_later(

@@ -242,9 +242,11 @@ class StartDialog(Dialog[Path | str]):
             self.dismiss(path)
 
 
-async def import_rubric(app: App[Any], editor: Editor, level: int) -> None:
+async def import_rubric(app: App[Any], editor: Editor, level: int, dropped: Path | None = None) -> None:
     """Take a rubric from a file or from pasted cells, through a preview."""
-    given = await app.push_screen_wait(StartDialog())
+    given: Path | str | None = dropped
+    if given is None:
+        given = await app.push_screen_wait(StartDialog())
     if given is None:
         return
     sources = await run_job(

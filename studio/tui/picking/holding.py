@@ -170,12 +170,18 @@ class HoldScreen(StudioScreen[None]):
             rows = [*mend, *exact, tick, pick]
         else:
             fits = offers and offers[0].fits and criterion.target not in self.declined
-            rows = [*exact, tick, *mend, pick] if fits else [tick, *exact, *mend, pick]
+            by_eye = [tick] if self.exhibit.has_evidence else [self._look_row(seen), tick]
+            rows = [*exact, tick, *mend, pick] if fits else [*by_eye, *exact, *mend, pick]
         self.rows.highlighted = None
         self.rows.show(rows)
         self.rows.highlighted = 0
         self.rows.focus()
         self.on_option_list_option_highlighted()
+
+    def _look_row(self, seen: Content) -> _Choice:
+        """What stands before the tick where nothing was found, so that Enter alone vouches for nothing unseen."""
+        nothing = line(t("Nothing in your answer has this sentence's words."), "not dim $foreground")
+        return Row(self.focus_next, t("Look through my answer"), "Tab", seen or nothing)
 
     def _offer_row(self, offer: ExactOffer) -> _Choice:
         first, count = offer.checks[0], len(offer.checks)

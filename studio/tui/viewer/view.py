@@ -10,11 +10,11 @@ from textual.content import Content
 from textual.widget import Widget
 from textual.widgets import Static
 
-from studio.author.number_formats import shown_text
 from studio.base.language import t
 from studio.base.retell import retell
 from studio.evidence.document import Document, Sheet, Spot, address, parse_address, text_document
 from studio.evidence.errors import EvidenceError
+from studio.evidence.shown import shown_text
 from studio.evidence.values.normal import normal
 from studio.tui.shell.actions import action
 from studio.tui.shell.forms import ask

@@ -4,7 +4,7 @@ import pytest
 
 from studio.author.exhibit import exhibit_for
 from studio.author.holding import hold
-from studio.author.number_formats import shown_text
+from studio.author.number_formats import typed_text
 from studio.author.picking.answer import AnswerFile, ReferenceAnswer
 from studio.author.picking.places import Places
 from studio.evidence.document import Cell, Spot, parse_address
@@ -127,7 +127,7 @@ def test_a_line_that_may_be_the_inputs_under_another_name_is_not_failed(answer, 
     ("code", "shown"), [('"$"#,##0', "-$1,250"), ("[$€-407]#,##0.00", "-€1,250.00"), ("[$-409]#,##0", "-1,250")]
 )
 def test_an_amount_is_shown_with_its_currency(code, shown):
-    assert shown_text(Cell("-1250", -1250, format=code)) == shown
+    assert typed_text(Cell("-1250", -1250, format=code)) == shown
 
 
 def test_a_criterion_whose_id_is_a_long_code_is_called_by_its_words():

@@ -20,6 +20,16 @@ async def test_dropped_files_go_where_the_author_says(folder, editing, home):
     assert list(level.samples("right")["My files"]) == ["b.csv", "三月 a.csv"]
 
 
+async def test_a_rubric_dropped_on_the_checklist_is_imported_and_not_given_to_the_agent(folder, editing, home):
+    write_files(home, {"rubric.csv": "Criterion,Expected\nThe stall is named,Corner stall\n"})
+    async with editing(2, "week-total") as user:
+        await user.paste(str(home / "rubric.csv"))
+        await user.press("enter", "enter")
+    level = read_ladder(folder).level(2)
+    assert "The stall is named" in [each.target for each in level.criteria]
+    assert "rubric.csv" not in level.inputs
+
+
 async def test_a_pasted_path_can_still_be_text_and_control_characters_are_dropped(folder, editing, home):
     async with editing(2) as user:
         await user.press("ctrl+a")

@@ -34,7 +34,7 @@ async def test_one_key_a_criterion_and_two_where_the_rubric_is_wrong(tmp_path):
         await user.snapshot("exact")
         await user.press("enter")
         await user.snapshot("disagrees")
-        await user.press("enter", "enter", "enter", "ctrl+z")
+        await user.press("enter", "enter", "space", "ctrl+z")
         assert "Criterion 3 of 4" in user.text
         await user.press("space", "enter")
         assert not isinstance(user.app.screen, HoldScreen)
@@ -42,6 +42,18 @@ async def test_one_key_a_criterion_and_two_where_the_rubric_is_wrong(tmp_path):
     assert checks(editor) == ["number", "number", "judge", "number"]
     assert level.criteria[1].target == "Actual travel cost equals $275."
     assert tick_on(level.criteria[2], answer_digest(level)).holds
+
+
+async def test_enter_ticks_only_what_has_evidence_beside_it(tmp_path):
+    editor = audit_editor(tmp_path, "The zebras are well fed.", "Travel is explained.")
+    async with drive(show=HoldScreen(editor, 1)) as user:
+        await user.press("enter")
+        assert "Criterion 1 of 2" in user.text and user.app.screen.viewer.has_focus_within
+        assert "2 to go" in user.text
+        await user.press("space", "enter")
+        assert not isinstance(user.app.screen, HoldScreen)
+    level = editor.ladder.level(1)
+    assert all(tick_on(each, answer_digest(level)).holds for each in level.criteria)
 
 
 async def test_the_checklist_shows_a_tick_only_where_someone_or_code_has_looked(tmp_path):
