@@ -75,7 +75,8 @@ def _started(
 ) -> Iterator[Any]:
     """With no `stdin`, the caller writes to the process."""
     try:
-        from git.cmd import Git
+        # From the package, not its module: only that waits while another thread's import is still finding git.
+        from git import Git
     except ImportError as error:
         raise Unfinished(t("Git is not installed."), t("Install it from git-scm.com, then try again.")) from error
     # A file, unlike a pipe, cannot fill up while git waits for us to read.
