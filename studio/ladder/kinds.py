@@ -53,6 +53,7 @@ OPTIONS = (
 
 _WITHIN_A_TABLE = ("command", "take", "label", "cell", "row", "column", "where", "key", "query")
 _WITHIN_A_FILE = (*_WITHIN_A_TABLE, "app", "sheet", "section")
+_CALCULATED = later("{name} is calculated, not typed in")
 
 CHART_NAMES = {
     "any": "chart 任意 图表",
@@ -133,6 +134,8 @@ class Traits:
     """Whether it is met by something not being found."""
     may_be_missing: bool = False
     """Whether the file or sheet that its evidence names need not be there."""
+    only_finds: bool = False
+    """Whether all that it asks is that its place is there."""
     holds_with_no_work: bool = False
     """Whether it guards against harm, and so may rightly be met before anything is done."""
     compares_with_start: bool = False
@@ -155,6 +158,8 @@ class Traits:
     """For a kind that counts, a pattern of what a sentence calls the things counted."""
     counts_in_workbooks: bool = False
     """Whether that unit is a workbook's, and no other document's."""
+    target: str = ""
+    """The kind's own sentence, for a check that has none of the author's. It may hold {name} and {formula}."""
     pick: Pick | None = None
 
     @property
@@ -267,6 +272,7 @@ class Check(StrEnum):
         later("Rule for every row"),
         later("Every row meets an Excel formula over its headers, such as [Total] = [Price] * [Units]."),
         decided_by="rows:rule",
+        target=later("Every row of {name} meets {formula}"),
         expects=Expects.RULE,
         options=("decimals", "tolerance", "by", "expected_from"),
         form_shows=("sheet", "where", "decimals"),
@@ -278,6 +284,7 @@ class Check(StrEnum):
         later("Rule between labelled values"),
         later("Values or lines meet an Excel formula over their labels, such as [Profit] = [Sales] - [Costs]."),
         decided_by="relation:relation",
+        target=later("{name} meets {formula}"),
         expects=Expects.RULE,
         options=("decimals", "tolerance", "columns"),
         form_shows=("sheet", "columns", "decimals"),
@@ -342,6 +349,7 @@ class Check(StrEnum):
         later("Is there"),
         later("The file, row or value exists."),
         decided_by="presence:exists",
+        only_finds=True,
         cannot_follow=(),
         guards_value=True,
         damaged_by="presence:dropped",
@@ -380,13 +388,14 @@ class Check(StrEnum):
         later("Is a formula"),
         later("The cell, or every cell of the column, is calculated from other cells."),
         decided_by="presence:formula",
+        target=_CALCULATED,
         form_shows=("sheet", "label"),
         reads_formulas=True,
         damaged_by="presence:with_results_typed_in",
         pick=Pick(
             ("formula", "column"),
             label=later("{name} is calculated by formula"),
-            target=later("{name} is calculated, not typed in"),
+            target=_CALCULATED,
             expected=later("A formula that draws on other cells"),
             id="formula {name}",
             only_in_workbooks=True,
@@ -414,6 +423,7 @@ class Check(StrEnum):
         later("Number format"),
         later("The figures are of this kind: number, date, currency or percent. It says nothing of their values."),
         decided_by="number_form:format_",
+        target=later("{name} is in the format asked for"),
         expects=Expects.CHOICE,
         choices=FORMAT_NAMES,
         options=("decimals",),

@@ -77,7 +77,7 @@ def _of_named_figures(
             headers = [view.header(each.column) for each in named]
             covered = view.covered.union(words, *(each.covered for each in named))
             parts = [view.checks({"column": header}, **fields) for header in headers]
-            is_sure = all(each.share == 1 for each in named) and fields["check"] is Check.FORMAT
+            is_sure = all(each.share == 1 for each in named) and fields["check"].traits.reads_form
             yield Guess(parts, covered, view.spot(named[0].column), sure=is_sure, names=headers, adds=True)
     for places, index in search.files:
         for lines in lines_named(search, index):

@@ -33,15 +33,9 @@ from studio.base.language import later
 from studio.base.stopping import check_stop
 from studio.evidence.document import Spot, parse_address
 from studio.grade.verdict import CriterionGrade, Verdict
-from studio.ladder.model import Check, Criterion, listed
+from studio.ladder.model import Criterion, listed
 
 _MOST_TRIED = 8
-_FURTHER_WORDS = {
-    Check.FORMAT: later("{name} is in the format asked for"),
-    Check.FORMULA: later("{name} is calculated, not typed in"),
-    Check.RULE: later("Every row of {name} meets {formula}"),
-    Check.RELATION: later("{name} meets {formula}"),
-}
 _READINGS = (
     equation_guesses,
     stated_guesses,
@@ -154,7 +148,7 @@ def _joined(search: SentenceSearch, guesses: list[Guess]) -> Iterator[Guess]:
     for first in [each for each in fullest if reads_values(each.parts[0][0])][:2]:
         for other in (each for each in fullest if each.adds and each.spot[:2] == first.spot[:2]):
             kind = other.parts[0][0].check
-            adds_a_demand = kind is Check.FORMULA or (other.covered - first.covered) & (further - TALK)
+            adds_a_demand = kind.traits.reads_formulas or (other.covered - first.covered) & (further - TALK)
             if kind is first.parts[0][0].check or not adds_a_demand:
                 continue
             if all(any(map(search.answer.passes, ways)) for ways in other.parts):
@@ -205,7 +199,7 @@ def _tried(search: SentenceSearch, guess: Guess, left_out: list[str]) -> ExactOf
 
 def _made_fair(answer: ReferenceAnswer, check: Criterion) -> Criterion:
     """A sentence that asks for a column is broken by another header than the brief's. One about its figures is not."""
-    asks_for_the_name = check.check is Check.EXISTS and not (check.locator and check.locator.where)
+    asks_for_the_name = check.check.traits.only_finds and not (check.locator and check.locator.where)
     return made_fair(answer, check, briefs_ask=asks_for_the_name)
 
 
@@ -227,8 +221,8 @@ def _best_way(answer: ReferenceAnswer, ways: Sequence[Criterion]) -> tuple[Crite
 def _worded(answer: ReferenceAnswer, checks: list[Criterion], names: Sequence[str]) -> Iterator[Criterion]:
     yield checks[0]
     for check, name in zip(checks[1:], names[1:], strict=True):
-        if check.check in _FURTHER_WORDS:
-            words = _FURTHER_WORDS[check.check]
+        if check.check.traits.target:
+            words = check.check.traits.target
         elif reads_values(check):
             words = later("{name} is right")
         elif check.check.traits.forbids and not (check.locator and check.locator.where):

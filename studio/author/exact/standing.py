@@ -8,7 +8,7 @@ from studio.author.exact.search import Guess, SentenceSearch
 from studio.author.matching.arithmetic import equation_in
 from studio.author.matching.sentence import Sentence, Terms, terms_of
 from studio.ladder.kinds import Expects
-from studio.ladder.model import Check, Criterion, listed
+from studio.ladder.model import Criterion, listed
 
 _MET_ANYWHERE = (Expects.PHRASES, Expects.CHART)
 """Such a check is met by some words, or by some chart, anywhere in the file."""
@@ -17,7 +17,7 @@ _FOR_EACH = re.compile(r"\b(?:for (?:each|every|all)|^each|^every) ((?:[\w-]+ ?)
 
 def misses_the_point(sentence: Sentence, guess: Guess) -> bool:
     """That a column or a row is there is not worth offering for a sentence about what it holds."""
-    if guess.spelt_out or any(ways[0].check is not Check.EXISTS for ways in guess.parts):
+    if guess.spelt_out or not all(ways[0].check.traits.only_finds for ways in guess.parts):
         return False
     has_other_figures = any(figure not in guess.figures for figure in sentence.figures)
     is_of_more = sentence.says("beyond-presence") or sentence.says("not-typed") or format_asked(sentence)
@@ -96,9 +96,9 @@ def wording_demanded(sentence: Sentence, checks: Sequence[Criterion]) -> str:
     """A phrase such as 'payment in advance' can be put in other words. A name, a code or a quotation cannot."""
     for check in checks:
         demands = [*(check.locator.where or {}).values()] if check.locator and not check.check.traits.forbids else []
-        texts = [
-            each for each in (*demands, check.expected if check.check is Check.TEXT else "") if isinstance(each, str)
-        ]
+        if check.check.traits.demands_words and check.check.traits.expects is Expects.VALUE:
+            demands += [check.expected] if isinstance(check.expected, str) else []
+        texts = [each for each in demands if isinstance(each, str)]
         for text in texts:
             plain_words = [word for word in text.split()[1:] if word.isalpha() and word.islower() and len(word) > 3]
             if plain_words and text.lower() not in map(str.lower, sentence.demanded) and not text[0].isupper():

@@ -80,7 +80,7 @@ def row_rule(places: Places, table: Table, tests: Sequence[RowTest], amount: Amo
 
 def formula_rule(places: Places, table: Table, formula: str, decimals: int | None) -> Criterion:
     """A formula over headers that every row must meet. Refused, with the reason, unless the reference's do."""
-    target = places.say(later("Every row of {name} meets {formula}"), name=places.title(table.sheet), formula=formula)
+    target = places.say(Check.RULE.traits.target, name=places.title(table.sheet), formula=formula)
     fields = {"check": Check.RULE, "expected": formula, "decimals": decimals}
     return _kept(places, *(draft(f"rule {formula}", target, way, **fields) for way in _locators(places, table)))
 

@@ -79,7 +79,7 @@ class _Offers(OfferMaker):
         if not (found := relation_of(self.places, place)):
             return None
         evidence, fields = found
-        target = self.say(later("{name} meets {formula}"), name=self.title, formula=fields["expected"])
+        target = self.say(Check.RELATION.traits.target, name=self.title, formula=fields["expected"])
         return draft(f"{place.name} rule", target, evidence, **fields)
 
     def features(self, sheet: str | None) -> Iterator[Offer]:

@@ -97,7 +97,7 @@ class TableOffers(OfferMaker):
         if form and isinstance(cell.value, int | float):
             kind = "percent" if form.percent else "currency" if currency_in(cell.format) else "number"
         if kind:
-            target = self.say(later("{name} is in the format asked for"), name=name)
+            target = self.say(Check.FORMAT.traits.target, name=name)
             fields = {"check": Check.FORMAT, "expected": kind, "decimals": form.decimals if form else None}
             yield self.one(OfferKind.SHOWN, f"{name} format", target, evidence, shown_text(cell), **fields)
 
