@@ -16,6 +16,7 @@ from studio.author.exact.naming import with_briefs_names
 from studio.author.exact.records import record_guesses
 from studio.author.exact.search import MOST_OFFERS, Guess, SentenceSearch
 from studio.author.exact.standing import (
+    demands_what_is_optional,
     is_close,
     is_whole,
     misses_the_point,
@@ -121,7 +122,7 @@ def _offers(answer: ReferenceAnswer, sentence: Sentence) -> list[ExactOffer]:
     search = SentenceSearch(answer, sentence)
     readings = [sheet_guesses] if search.is_about_sheets else _READINGS
     alone = list(chain.from_iterable(read(search) for read in readings))
-    guesses = [*alone, *_joined(search, alone)]
+    guesses = [each for each in (*alone, *_joined(search, alone)) if not demands_what_is_optional(sentence, each)]
     # At a tie the order of the readings stands: a value says more than a row, and a row more than a mention.
     ranked = [(guess, words_left_out(search, guess)) for guess in guesses if not misses_the_point(sentence, guess)]
     ranked.sort(key=lambda pair: (not pair[0].spelt_out, len(pair[1])))
@@ -178,7 +179,7 @@ def _tried(search: SentenceSearch, guess: Guess, left_out: list[str]) -> ExactOf
     sure = guess.sure and (guess.spelt_out or is_meant)
     if failed and not (sure and failed.verdict is Verdict.UNMET):
         return None
-    loosely = search.sentence.hints("equivalent")
+    loosely = search.sentence.hints("equivalent") or search.sentence.hints("if-there")
     checks = [check for check, _ in tried]
     if loosely or not guess.about_a_name:
         widened = (with_briefs_names(answer, search.sentence, check) for check in checks)

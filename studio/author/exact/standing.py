@@ -25,6 +25,13 @@ def misses_the_point(sentence: Sentence, guess: Guess) -> bool:
     return not picks_a_record and bool(has_other_figures or is_of_more or equation_in(sentence))
 
 
+def demands_what_is_optional(sentence: Sentence, guess: Guess) -> bool:
+    """'If Alder is listed, its stand is A-1' is met with no row for Alder. A check that looks for one is not."""
+    checks = [ways[0] for ways in guess.parts if not ways[0].check.traits.forbids]
+    seeking = (each.check.traits.expects in _MET_ANYWHERE or (each.locator and each.locator.where) for each in checks)
+    return sentence.hints("if-there") and any(seeking)
+
+
 def words_left_out(search: SentenceSearch, guess: Guess) -> list[str]:
     """The figures and words of a sentence that a reading says nothing of."""
     sentence = search.sentence
@@ -52,6 +59,8 @@ def is_whole(search: SentenceSearch, guess: Guess, left_out: list[str]) -> bool:
     if guess.one_of_several or not is_close(sentence, guess, left_out) or _is_elsewhere(search, guess, left_out):
         return False
     if any(map(_reads_under_a_figure, guess.parts)):
+        return False
+    if sentence.hints("not-typed") and not any(ways[0].check.traits.reads_formulas for ways in guess.parts):
         return False
     if not terms_of(sentence.further_demands).isdisjoint(terms_of(" ".join(left_out))):
         return False

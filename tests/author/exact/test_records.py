@@ -82,3 +82,30 @@ def test_an_expected_answer_that_names_its_cell_is_the_whole_demand(answer):
     target = "A disputed bill waits until the owner has spoken to the garage"
     (check,) = hold(answer, Criterion(target=target, expected="The status of ticket T-12 is Held")).ready.checks
     assert (check.expected, check.locator.row) == ("Held", {"Ticket": "T-12"})
+
+
+@pytest.mark.parametrize(
+    "sentence",
+    [
+        "If T-12 is included, status is Held",
+        "If T-12 is included, mentions status is Held",
+        "If ticket T-12 is listed, its cost is 20.",
+        "The cost of ticket T-12 is 20, if present.",
+    ],
+)
+def test_no_check_fails_an_answer_for_leaving_out_what_the_sentence_makes_optional(answer, tmp_path, sentence):
+    without = bills([ROWS[0], ROWS[2]])
+    checks = [check for offer in hold(answer, Criterion(target=sentence)).offers for check in offer.checks]
+    assert "unmet" not in [verdict(answer, check, tmp_path, without) for check in checks]
+
+
+def test_a_figure_of_an_optional_row_is_still_checked_where_the_row_is_there(answer, tmp_path):
+    (check,) = hold(answer, Criterion(target="If ticket T-12 is listed, its cost is 20.")).ready.checks
+    assert verdict(answer, check, tmp_path, bills([ROWS[0], ["T-12", "Held", "2026-03-09", 21]])) == "unmet"
+
+
+def test_a_sum_that_is_right_does_not_stand_for_a_sentence_that_wants_it_calculated(answer):
+    assert hold(answer, Criterion(target="The repairs cost equals the sum of the Cost column.")).ready
+    assert not hold(
+        answer, Criterion(target="The repairs cost equals the sum of the Cost column (not hard-coded).")
+    ).ready
