@@ -59,7 +59,8 @@ class FolderOrigin:
         graph, conflicts = self.graph, []
         heads = graph.newest(holds)
         for name, (blob, at_ns) in self._written_by_git.items():
-            if at_ns <= since_ns:
+            # A file system's clock is coarse, and at a tie git may have come second.
+            if at_ns < since_ns:
                 continue
             expected = graph.file_in(heads, name)
             if (expected and expected.blob == blob) or self._hashes.get(name) == (expected and expected.sha256):

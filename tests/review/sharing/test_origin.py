@@ -1,5 +1,6 @@
 """A folder that merely has a ladder's id is kept apart from it, and a real revision is not."""
 
+import os
 import shutil
 
 import pytest
@@ -121,11 +122,15 @@ def test_a_plain_clone_that_was_edited_at_once_is_a_revision_and_undoes_no_later
     assert [(sent / f"level-{n}/brief.md").read_text() for n in (1, 2)] == ["Maria's wording\n", "Ana's wording\n"]
 
 
-def test_files_that_git_rolled_back_do_not_undo_a_later_round_unasked(published):
+@pytest.mark.parametrize("in_the_same_tick", [False, True])
+def test_files_that_git_rolled_back_do_not_undo_a_later_round_unasked(published, in_the_same_tick):
     crew, maria = published, published.maria
     git(maria.root, "reset", "origin/main")
     crew.publish(files={BRIEF: "Ana's wording\n"})
     git(maria.root, "reset", "--hard")
+    if in_the_same_tick:
+        (state,) = (maria.local / "folders").glob("stall*")
+        os.utime(state, ns=((maria.folder("stall") / BRIEF).stat().st_mtime_ns,) * 2)
     write_files(maria.folder("stall"), {"level-2/brief.md": "Maria's wording\n"})
     with pytest.raises(Refused, match=BRIEF):
         submit(maria, "stall", anyway=True)
