@@ -77,9 +77,11 @@ class Passages:
 
     def matches(self, sentence: Sentence, sheets: Collection[str] = ()) -> list[Match]:
         """The best first. With `sheets`, only what is on those, whose names then count for nothing more."""
-        if self._last[:2] != (sentence, sheets):
-            self._last = sentence, sheets, self._matches(sentence, sheets)
-        return self._last[2]
+        # Read once, since another thread may be asking about the next sentence.
+        last = self._last
+        if last[:2] != (sentence, sheets):
+            last = self._last = sentence, sheets, self._matches(sentence, sheets)
+        return last[2]
 
     def _matches(self, sentence: Sentence, sheets: Collection[str]) -> list[Match]:
         # A day or a month by itself is in many a date.
