@@ -91,7 +91,8 @@ def _exhibit(search: SentenceSearch) -> Exhibit:
         *_looks(search, matches),
     ]
     unsaid = [] if beside_the_words else _unsaid(search, matches, is_of_a_row)
-    lines = [*beside_the_words, *_placed(told[:_PASSAGES]), *unsaid, *list(_placed(told))[_PASSAGES:]]
+    placed = list(_placed(told))
+    lines = [*beside_the_words, *placed[:_PASSAGES], *unsaid, *placed[_PASSAGES:]]
     return Exhibit([each.spot for each in told] or _beginning(search), lines, bool(told or beside_the_words))
 
 

@@ -2,12 +2,10 @@
 
 import re
 from collections.abc import Iterator
-from decimal import Decimal
 from typing import Any
 
 from studio.author.exact.rows import RowDemands, demands_on
 from studio.author.exact.search import Guess, SentenceSearch, TableInView
-from studio.author.matching.index import number_in
 from studio.author.matching.sentence import Sentence, StatedNumber, Terms, in_digits, terms_of
 from studio.ladder.model import Check
 
@@ -31,13 +29,12 @@ def count_guesses(search: SentenceSearch) -> Iterator[Guess]:
         yield from _how_many(sentence, view, demands)
 
 
-def _picked(view: TableInView, demands: RowDemands) -> tuple[dict[str, Any], list[int]]:
-    """The condition that a sentence's values make, and the rows that meet it."""
+def _rows_picked(view: TableInView, demands: RowDemands) -> list[int]:
+    """Those that have a sentence's values."""
     wanted = {column: [each.text for each in values] for column, values in demands.values.items()}
-    rows = [
+    return [
         r for r in view.table.rows if all(view.table.cell(r, c).text.strip() in texts for c, texts in wanted.items())
     ]
-    return {view.header(column): texts if len(texts) > 1 else texts[0] for column, texts in wanted.items()}, rows
 
 
 def _stated_figure(
@@ -49,7 +46,7 @@ def _stated_figure(
         return
     readings: list[tuple[dict[str, Any], list[int], Terms]] = [({}, list(table.rows), view.covered)]
     if demands.values and figure.low and figure.high:
-        readings.insert(0, (*_picked(view, demands), demands.covered))
+        readings.insert(0, (demands.where(view), _rows_picked(view, demands), demands.covered))
     for where, rows, covered in readings:
         fields = {"check": Check.NUMBER, **figure.fields()}
         if sentence.says("count") and figure.allows(len(rows)) and "%" not in figure.text:
@@ -58,7 +55,7 @@ def _stated_figure(
             words = sentence.cue_terms("count") | search.covered_by([view.header(column)])
             yield Guess([checks], covered | words, view.spot(column), [figure])
         for named in view.columns if sentence.says("sum") and len(rows) > 1 else []:
-            total = sum((Decimal(str(number_in(cell) or 0)) for cell in table.cells(rows, named.column)), Decimal(0))
+            total = view.sum_of(named.column, rows)
             if total and figure.allows(float(total)):
                 place = {"column": view.header(named.column), "where": where or None, "take": "sum"}
                 words = named.covered | terms_of("total add up across")
@@ -82,7 +79,7 @@ def _how_many(sentence: Sentence, view: TableInView, demands: RowDemands) -> Ite
     is_distinct = bool(said.groupdict().get("distinct"))
     if not counted and (is_distinct or not what & _ROWS):
         return
-    where = {name: value for name, value in _picked(view, demands)[0].items() if not is_distinct}
+    where = {} if is_distinct else demands.where(view)
     column = counted.column if counted else min(demands.values or view.table.headers)
     place = {"column": view.header(column), "where": where or None, "take": "distinct" if is_distinct else "count"}
     covered = (demands.covered if where else view.covered) | (counted.covered if counted else what & _ROWS)

@@ -137,9 +137,8 @@ def _guess(
     search: SentenceSearch, equation: Equation, naming: _Naming, checks: list[Criterion], place: Terms, spot: Spot
 ) -> Guess:
     sentence = search.sentence
-    guards = [
-        found for found in _GUARD.finditer(sentence.lower) if any(_is_guarded(sentence, each) for each in naming.names)
-    ]
+    is_guarded = any(_is_guarded(sentence, each) for each in naming.names)
+    guards = list(_GUARD.finditer(sentence.lower)) if is_guarded else []
     figures = [each for each in sentence.figures if any(each.start in range(*found.span()) for found in guards)]
     # An operand is borne out by the rule's holding. The result is only what the sentence calls it.
     covered = place | terms_of(" ".join([equation.words, "per point percentage driven", *(each[0] for each in guards)]))

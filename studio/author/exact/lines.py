@@ -70,7 +70,7 @@ def lines_named(search: SentenceSearch, index: FileIndex) -> Iterator[list[Line]
 
 def _line_at(index: FileIndex, sheet: Sheet, row: int, column: int) -> Line | None:
     """Its figures run as far as the next words."""
-    if any(each.sheet is sheet and each.header_row == row and column in each.headers for each in index.tables):
+    if index.table_headed_by(sheet, row, column):
         return None
     label = " ".join(sheet.cell(row, column).text.split()).rstrip(":：")
     row = subtotal_under(sheet, row, column) or row

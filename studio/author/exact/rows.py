@@ -20,8 +20,6 @@ _ONE_ROW = r"\b(?:exactly|only|just) (?:one|once)\b|恰好一|只有一"
 _MOST_COMPARED = 5000
 _LINES = terms_of("category subtotal rollup")
 _MARKS = terms_of("flag mark select sample chosen 标 记 选 抽")
-
-
 _STATED = re.compile(r"""\w+ (?:is|=) ('[^']+'|"[^"]+"|[A-Z][\w&-]+(?: [A-Z][\w&-]*)*)""")
 
 
@@ -31,6 +29,11 @@ class RowDemands(NamedTuple):
     values: dict[int, list[TableValue]]
     limits: dict[int, StatedNumber]
     covered: Terms
+
+    def where(self, view: TableInView) -> dict[str, Any]:
+        """The condition that its values make."""
+        texts = {view.header(column): [each.text for each in values] for column, values in self.values.items()}
+        return {header: each if len(each) > 1 else each[0] for header, each in texts.items()}
 
 
 class _Conditions(NamedTuple):
@@ -156,9 +159,7 @@ def _conditions(search: SentenceSearch, view: TableInView, demands: RowDemands, 
     sentence, where, covered = search.sentence, dict[str, Any](), demands.covered
     for column, figure in demands.limits.items():
         where[view.header(column)] = figure.low if figure.single else view.in_own_unit(column, figure)
-    for column, values in demands.values.items():
-        texts = [value.text for value in values]
-        where[view.header(column)] = texts if len(texts) > 1 else texts[0]
+    where |= demands.where(view)
     whole = [value.text.lower() for values in demands.values.values() for value in values]
     figures = [*demands.limits.values(), *(each for each in sentence.figures if _is_within(each, whole))]
     spots = [view.spot(values[0].column, values[0].row) for values in demands.values.values()]

@@ -124,9 +124,9 @@ class TableInView:
         cells = self.table.cells(self.table.rows[:SAMPLED_ROWS], column)
         return bool(self.numbers(column)) or any(cell.value is not None for cell in cells)
 
-    def sum_of(self, column: int) -> Decimal:
-        """What a column's records add up to."""
-        cells = self.table.cells(self.table.rows, column)
+    def sum_of(self, column: int, rows: Sequence[int] | None = None) -> Decimal:
+        """What a column's records, or some of them, add up to."""
+        cells = self.table.cells(self.table.rows if rows is None else rows, column)
         return sum((Decimal(str(number_in(cell) or 0)) for cell in cells), Decimal(0))
 
     def in_own_unit(self, column: int, figure: StatedNumber) -> dict[str, str]:

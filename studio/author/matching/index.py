@@ -215,10 +215,12 @@ class FileIndex:
 
     def table_with(self, sheet: Sheet, row: int, column: int) -> Table | None:
         """`table_at`, or the table that a cell is a header of."""
-        return self.table_at(sheet, row, column) or next(
-            (each for each in self.tables if each.sheet is sheet and each.header_row == row and column in each.headers),
-            None,
-        )
+        return self.table_at(sheet, row, column) or self.table_headed_by(sheet, row, column)
+
+    def table_headed_by(self, sheet: Sheet, row: int, column: int) -> Table | None:
+        """The table that a cell is a header of."""
+        tables = (each for each in self.tables if each.sheet is sheet and each.header_row == row)
+        return next((each for each in tables if column in each.headers), None)
 
     def table_at(self, sheet: Sheet, row: int, column: int) -> Table | None:
         """The table that a cell is a record or a total of."""

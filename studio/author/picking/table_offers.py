@@ -49,11 +49,10 @@ class TableOffers(OfferMaker):
         yield from self.of_any_values(table, table.headers[column])
         if scopes := self.places.table_scopes(table):
             header = table.headers[column]
-            yield from self.plain("column", header, self.places.locator(**scopes[0], column=header))
+            evidence = self.places.locator(**scopes[0], column=header)
+            yield from self.plain("column", header, evidence)
             if table.rows:
-                yield from self.shown(
-                    table.cell(table.rows[0], column), header, self.places.locator(**scopes[0], column=header)
-                )
+                yield from self.shown(table.cell(table.rows[0], column), header, evidence)
 
     def in_any_rows(self, table: Table, column: int) -> Iterator[Offer]:
         """What holds whichever rows an answer has."""

@@ -61,11 +61,9 @@ def _summary(proof: Proof, desk: Desk) -> Content:
         words = t(
             "Level {n}: {proved} of {all} criteria proved", n=level.number, proved=proved, all=len(level.criteria)
         )
-        criteria, digest = (
-            desk.draft.ladder.level(level.number).criteria,
-            answer_digest(desk.draft.ladder.level(level.number)),
-        )
-        if ticks := sum(bool((tick := tick_on(each, digest)) and tick.holds) for each in criteria):
+        written = desk.draft.ladder.level(level.number)
+        digest = answer_digest(written)
+        if ticks := sum(bool((tick := tick_on(each, digest)) and tick.holds) for each in written.criteria):
             words = with_commas([words, t("{n} ticked", n=ticks)])
         unguarded = tn(len(level.unguarded), "{n} part unguarded", "{n} parts unguarded") if level.unguarded else ""
         lines.append(mark.before(words) + "  " + plain(unguarded, MUTED))
