@@ -9,7 +9,8 @@ from studio.audit.record import TrialChange
 from studio.audit.view import AuditView
 from studio.base.language import verbatim
 from studio.base.text import shorten
-from studio.evidence.document import Cell, Document, Sheet, parse_range
+from studio.evidence.addresses import parse_range
+from studio.evidence.document import Cell, Document, Sheet
 from studio.evidence.errors import EvidenceError
 from studio.evidence.folder import Folder
 from studio.evidence.read import read_pasted

@@ -16,8 +16,9 @@ from studio.author.matching.sentence import CUES, TALK, Sentence, Terms
 from studio.author.picking.answer import ReferenceAnswer
 from studio.base.language import t, tn
 from studio.base.text import first_few, shorten, with_commas
+from studio.evidence.addresses import address, column_letters
 from studio.evidence.charts import Chart
-from studio.evidence.document import Cell, Document, Spot, address, column_letters
+from studio.evidence.document import Cell, Document, Spot
 from studio.evidence.errors import EvidenceError
 from studio.evidence.formats.looks.describe import looks_of
 from studio.evidence.formats.workbooks.features import FeatureKind, SheetFeature, features_of

@@ -25,7 +25,7 @@ from studio.base.text import shorten, with_commas
 from studio.check.ladder import findings_from
 from studio.check.rule import FindingPlace, rules_in
 from studio.check.rules.criteria import lacking
-from studio.evidence.document import column_letters
+from studio.evidence.addresses import column_letters
 from studio.evidence.formats.workbooks.features import FeatureKind
 from studio.evidence.values.mentions import mentions
 from studio.ladder.edit import Editor

@@ -17,7 +17,8 @@ from studio.base.files import scratch_folder, sha256_of
 from studio.base.language import language, t
 from studio.base.text import decode
 from studio.check.words import has_digit, word_set
-from studio.evidence.document import Document, Sheet, address
+from studio.evidence.addresses import address
+from studio.evidence.document import Document, Sheet
 from studio.evidence.errors import Corrupt, EvidenceError, TooLarge
 from studio.evidence.formats.known import MAIL, MARKDOWN, format_of, listed_format
 from studio.evidence.limits import TEXT_BYTES, UNPACKED_BYTES

@@ -7,9 +7,10 @@ from decimal import ROUND_HALF_UP, Decimal
 from typing import Any, NamedTuple
 
 from studio.base.language import verbatim
+from studio.evidence.addresses import address, column_letters, parse_range
 from studio.evidence.charts import chart_text
 from studio.evidence.data import leaves, walk
-from studio.evidence.document import Cell, Document, Sheet, Spot, address, cell_of, column_letters, parse_range
+from studio.evidence.document import Cell, Document, Sheet, Spot, cell_of
 from studio.evidence.errors import BadCriterion
 from studio.evidence.shown import shown_text
 

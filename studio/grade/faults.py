@@ -7,10 +7,11 @@ from typing import NamedTuple
 from studio.base.files import stays_inside
 from studio.base.language import later, t
 from studio.base.text import one_of
-from studio.evidence.document import column_letters, parse_cells
+from studio.evidence.addresses import column_letters, parse_cells
 from studio.evidence.values.dates import parse_dated
 from studio.evidence.values.numbers import parse_amount
-from studio.ladder.kinds import CHART_NAMES, Expects, chart_kinds, named_among
+from studio.ladder.choices import CHART_NAMES, chart_kinds, named_among
+from studio.ladder.kinds import Expects
 from studio.ladder.model import Check, Condition, Criterion, Locator, listed
 from studio.ladder.row_rule import BadRule, RowRule, Term, parse_rule
 

@@ -11,7 +11,8 @@ from openpyxl.workbook.defined_name import DefinedName
 from openpyxl.worksheet.formula import ArrayFormula
 from openpyxl.worksheet.table import Table
 
-from studio.evidence.document import Cell, CellArea, sheet_of
+from studio.evidence.addresses import CellArea
+from studio.evidence.document import Cell, sheet_of
 from studio.evidence.errors import NeedsOffice
 from studio.evidence.formats.libreoffice import office_program
 from studio.evidence.formats.workbooks import agreement

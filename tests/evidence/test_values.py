@@ -6,7 +6,7 @@ from decimal import Decimal
 from hypothesis import given
 from hypothesis import strategies as st
 
-from studio.evidence.document import address, parse_address
+from studio.evidence.addresses import address, parse_address
 from studio.evidence.values.dates import dates_in, parse_date, parse_dated
 from studio.evidence.values.mentions import mentions
 from studio.evidence.values.normal import normal

@@ -6,7 +6,8 @@ from typing import Any
 
 from studio.author.exact.rows import RowDemands, demands_on
 from studio.author.exact.search import Guess, SentenceSearch, TableInView
-from studio.author.matching.sentence import Sentence, StatedNumber, Terms, in_digits, terms_of
+from studio.author.matching.sentence import Sentence, Terms, in_digits, terms_of
+from studio.author.matching.stated_number import StatedNumber
 from studio.ladder.model import Check
 
 _HOW_MANY = re.compile(

@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator
 
 from studio.author.exact.search import Guess, SentenceSearch, TableInView
-from studio.author.matching.sentence import TALK, Sentence, StatedNumber, Terms, terms_of
+from studio.author.matching.sentence import TALK, Sentence, Terms, terms_of
+from studio.author.matching.stated_number import StatedNumber
 from studio.evidence.values.numbers import parse_number
 from studio.ladder.model import Check
 

@@ -20,7 +20,8 @@ from studio.author.exact.seats import (
 )
 from studio.author.matching.arithmetic import margin_in
 from studio.author.matching.index import FileIndex
-from studio.author.matching.sentence import Sentence, StatedNumber, Terms, terms_of
+from studio.author.matching.sentence import Sentence, Terms, terms_of
+from studio.author.matching.stated_number import StatedNumber
 from studio.evidence.document import Spot
 from studio.ladder.model import Check
 

@@ -11,7 +11,7 @@ from studio.author.matching.repeats import proper_names
 from studio.author.matching.sentence import CUES, Sentence, in_digits, terms_of
 from studio.author.picking.places import Places
 from studio.evidence.document import Spot
-from studio.ladder.kinds import CHART_NAMES
+from studio.ladder.choices import CHART_NAMES
 from studio.ladder.model import Check, Locator
 
 _KINDS = {

@@ -8,7 +8,7 @@ from studio.author.exact.lines import lines_named
 from studio.author.exact.search import Guess, SentenceSearch, check_at
 from studio.author.matching.sentence import TALK, Sentence, Terms, terms_of
 from studio.evidence.document import Spot
-from studio.ladder.kinds import FEATURE_NAMES, FORMAT_NAMES
+from studio.ladder.choices import FEATURE_NAMES, FORMAT_NAMES
 from studio.ladder.model import Check
 
 _COUNTS = {"no": 0, "zero": 0, "one": 1, "two": 2, "three": 3, "four": 4, "一": 1, "两": 2, "二": 2, "三": 3, "四": 4}

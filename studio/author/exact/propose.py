@@ -32,7 +32,8 @@ from studio.author.picking.answer import ReferenceAnswer
 from studio.author.picking.fairness import left_to_the_judge, made_fair
 from studio.base.language import later
 from studio.base.stopping import check_stop
-from studio.evidence.document import Spot, parse_address
+from studio.evidence.addresses import parse_address
+from studio.evidence.document import Spot
 from studio.grade.verdict import CriterionGrade, Verdict
 from studio.ladder.model import Criterion, listed
 

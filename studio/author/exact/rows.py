@@ -8,7 +8,8 @@ from typing import Any, NamedTuple
 from studio.author.exact.cells import repeats_in
 from studio.author.exact.search import Guess, SentenceSearch, TableInView
 from studio.author.matching.index import TableValue
-from studio.author.matching.sentence import TALK, StatedNumber, Terms, terms_of, words_of
+from studio.author.matching.sentence import TALK, Terms, terms_of, words_of
+from studio.author.matching.stated_number import StatedNumber
 from studio.author.picking.rows import SAMPLED_ROWS, flag_column
 from studio.base.language import t
 from studio.evidence.document import Spot

@@ -10,11 +10,13 @@ from statistics import median
 from typing import Any, NamedTuple
 
 from studio.author.matching.index import FileIndex, number_in
-from studio.author.matching.sentence import TALK, Sentence, StatedNumber, Terms, terms_of
+from studio.author.matching.sentence import TALK, Sentence, Terms, terms_of
+from studio.author.matching.stated_number import StatedNumber
 from studio.author.picking.answer import ReferenceAnswer
 from studio.author.picking.places import Places
 from studio.author.picking.rows import SAMPLED_ROWS, InputTable, inputs_like
-from studio.evidence.document import Spot, parse_address
+from studio.evidence.addresses import parse_address
+from studio.evidence.document import Spot
 from studio.evidence.formats.known import format_of
 from studio.evidence.layout.tables import Table
 from studio.evidence.values.normal import name_key

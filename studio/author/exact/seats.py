@@ -8,9 +8,11 @@ from typing import Any, NamedTuple
 
 from studio.author.exact.search import MOST_OFFERS, SentenceSearch, check_at
 from studio.author.matching.index import LONG_TABLE, FileIndex, Surroundings, number_in
-from studio.author.matching.sentence import TALK, Sentence, StatedNumber, Terms, terms_of
+from studio.author.matching.sentence import TALK, Sentence, Terms, terms_of
+from studio.author.matching.stated_number import StatedNumber
 from studio.author.picking.places import Places, header_in_full, split_label
-from studio.evidence.document import Cell, Sheet, Spot, address
+from studio.evidence.addresses import address
+from studio.evidence.document import Cell, Sheet, Spot
 from studio.evidence.errors import EvidenceError
 from studio.evidence.layout.headings import headings_over
 from studio.evidence.layout.records import filled_row, is_quantity

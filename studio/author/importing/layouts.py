@@ -16,7 +16,8 @@ from studio.author.importing.source import (
 )
 from studio.author.number_formats import typed_text
 from studio.base.language import later, t
-from studio.evidence.document import Document, Sheet, column_letters
+from studio.evidence.addresses import column_letters
+from studio.evidence.document import Document, Sheet
 from studio.evidence.formats.known import MARKDOWN, format_of
 from studio.evidence.layout.headings import merged_area
 from studio.evidence.read import read_pasted

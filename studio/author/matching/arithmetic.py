@@ -4,7 +4,8 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from studio.author.matching.sentence import Sentence, StatedNumber
+from studio.author.matching.sentence import Sentence
+from studio.author.matching.stated_number import StatedNumber
 from studio.evidence.values.numbers import parse_number
 
 _IS = re.compile(

@@ -8,7 +8,8 @@ from functools import cached_property
 from itertools import chain
 from typing import NamedTuple
 
-from studio.author.matching.sentence import Sentence, StatedNumber, Terms, terms_of, words_of
+from studio.author.matching.sentence import Sentence, Terms, terms_of, words_of
+from studio.author.matching.stated_number import StatedNumber
 from studio.evidence.data import grids
 from studio.evidence.document import Cell, Document, Sheet, Spot
 from studio.evidence.errors import Unsupported

@@ -4,7 +4,8 @@ import re
 from difflib import SequenceMatcher
 from typing import NamedTuple
 
-from studio.author.matching.sentence import TALK, Sentence, StatedNumber, terms_of, words_of
+from studio.author.matching.sentence import TALK, Sentence, terms_of, words_of
+from studio.author.matching.stated_number import StatedNumber
 
 _PROPER_NAME = re.compile(r"(?<=[a-z,:] )[A-Z][\w&'-]*(?: (?:[A-Z0-9][\w&'-]*|&))*")
 

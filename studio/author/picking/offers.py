@@ -20,7 +20,7 @@ from studio.evidence.values.dates import dates_in
 from studio.evidence.values.normal import narrow
 from studio.evidence.values.numbers import numbers_in
 from studio.grade.checks.lengths import page_range, word_range
-from studio.ladder.kinds import FEATURE_NAMES
+from studio.ladder.choices import FEATURE_NAMES
 from studio.ladder.model import Check, Criterion, Locator
 
 _NOT_EMPTY = later("It is there, and is not empty")

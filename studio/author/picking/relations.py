@@ -6,7 +6,7 @@ from studio.author.matching.index import FileIndex
 from studio.author.picking.answer import expectation
 from studio.author.picking.places import PickedPlace, Places
 from studio.author.picking.rows import over_names
-from studio.evidence.document import address
+from studio.evidence.addresses import address
 from studio.evidence.layout.records import filled_row, is_quantity
 from studio.ladder.model import Check, Criterion, Locator
 

@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 
 from studio.author.picking.answer import AnswerFile
 from studio.author.picking.places import Places
+from studio.evidence.addresses import parse_range
 from studio.evidence.data import grids
-from studio.evidence.document import parse_range
 from studio.evidence.layout.tables import Table, tables_in
 from studio.evidence.values.normal import bare_name, name_key, squeezed
 from studio.ladder.model import Check, Locator

@@ -6,7 +6,8 @@ from typing import Any
 
 from studio.author.matching.index import number_in
 from studio.author.matching.repeats import repeat_of
-from studio.author.matching.sentence import Sentence, StatedNumber
+from studio.author.matching.sentence import Sentence
+from studio.author.matching.stated_number import StatedNumber
 from studio.author.picking.offer import Offer, OfferKind
 from studio.author.picking.places import PickedPlace, Places
 from studio.evidence.document import Spot

@@ -9,9 +9,10 @@ from xml.etree.ElementTree import Element
 
 from studio.base.language import verbatim
 from studio.evidence import limits
+from studio.evidence.addresses import parse_range
 from studio.evidence.charts import Chart, ChartKind, ChartSeries
 from studio.evidence.colours import colour_name
-from studio.evidence.document import Cell, Document, Sheet, cell_of, parse_range
+from studio.evidence.document import Cell, Document, Sheet, cell_of
 from studio.evidence.errors import Corrupt
 from studio.evidence.formats.office import OfficeFile, setting_of
 from studio.evidence.formats.xmltree import text_of

@@ -5,8 +5,9 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from xml.etree.ElementTree import Element
 
+from studio.evidence.addresses import address
 from studio.evidence.charts import Chart
-from studio.evidence.document import Aside, Document, ShapeText, address
+from studio.evidence.document import Aside, Document, ShapeText
 from studio.evidence.formats.charts import read_chart
 from studio.evidence.formats.numerals import numeral
 from studio.evidence.formats.office import OfficeFile, RelatedPart, alt_texts

@@ -16,7 +16,7 @@ from studio.base.cache import in_cached_folder
 from studio.base.files import scratch_folder, sha256_of, write_atomic
 from studio.base.language import language, later, t
 from studio.evidence import limits
-from studio.evidence.document import address
+from studio.evidence.addresses import address
 from studio.evidence.errors import NeedsOffice, Unsupported
 from studio.evidence.formats.archive import open_member, open_zip
 from studio.sandbox.find import find_sandbox

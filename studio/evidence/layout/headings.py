@@ -4,7 +4,8 @@ import re
 from datetime import date
 from itertools import pairwise
 
-from studio.evidence.document import Cell, CellArea, Sheet
+from studio.evidence.addresses import CellArea
+from studio.evidence.document import Cell, Sheet
 from studio.evidence.layout.records import Cells, filled_row, first_of, is_quantity, says_no_value
 from studio.evidence.shown import shown_text
 from studio.evidence.values.dates import parse_dated

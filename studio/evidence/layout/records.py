@@ -7,7 +7,8 @@ from decimal import Decimal
 from importlib import import_module
 from typing import NamedTuple
 
-from studio.evidence.document import Cell, Row, RowBatch, Sheet, column_letters
+from studio.evidence.addresses import column_letters
+from studio.evidence.document import Cell, Row, RowBatch, Sheet
 from studio.evidence.values.dates import MONTH, parse_dated
 from studio.evidence.values.names import are_workings
 from studio.evidence.values.normal import bare_name, name_key, normal, without_separators

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from functools import cached_property, partial
 
 from studio.base.language import later, t
-from studio.evidence.document import BLANK, Cell, CellArea, Row, RowBatch, Sheet, address
+from studio.evidence.addresses import CellArea, address
+from studio.evidence.document import BLANK, Cell, Row, RowBatch, Sheet
 from studio.evidence.errors import Ambiguous, Unsupported
 from studio.evidence.layout.headings import header_cells, headings_at, is_lower_header, merged_area
 from studio.evidence.layout.records import Cells, RowSorter, are_words, filled, filled_row, first_of, is_quantity

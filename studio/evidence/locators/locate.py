@@ -5,8 +5,9 @@ from difflib import get_close_matches
 from functools import cache, partial
 
 from studio.base.language import later, t
+from studio.evidence.addresses import parse_cells
 from studio.evidence.data import grids
-from studio.evidence.document import Cell, Document, Spot, parse_cells
+from studio.evidence.document import Cell, Document, Spot
 from studio.evidence.errors import Ambiguous, BadCriterion, EvidenceError, NeedsEyes, NotFound
 from studio.evidence.folder import APP, Folder
 from studio.evidence.layout.records import filled

@@ -12,7 +12,7 @@ from studio.evidence.formats.known import format_of
 from studio.evidence.locators.scope import SearchScope, scope_of
 from studio.evidence.values.normal import best_closeness
 from studio.grade.checks.context import CheckContext, CheckResult, Damage
-from studio.ladder.kinds import chart_kinds
+from studio.ladder.choices import chart_kinds
 from studio.ladder.model import listed
 
 

@@ -4,13 +4,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from studio.base.language import t
-from studio.evidence.document import SavedForm, Spot, parse_cells
+from studio.evidence.addresses import parse_cells
+from studio.evidence.document import SavedForm, Spot
 from studio.evidence.errors import Ambiguous, Unsupported
 from studio.evidence.formats.known import format_of
 from studio.evidence.formats.workbooks.features import FeatureKind, SheetFeature, features_of
 from studio.evidence.locators.scope import scope_of
 from studio.grade.checks.context import CheckContext, CheckResult, Damage
-from studio.ladder.kinds import FEATURE_NAMES, named_among
+from studio.ladder.choices import FEATURE_NAMES, named_among
 
 
 def feature(context: CheckContext) -> CheckResult:

@@ -14,7 +14,7 @@ from studio.evidence.values.numbers import currency_in
 from studio.evidence.values.reading import Reading, Value
 from studio.grade.checks.context import CheckContext, CheckResult, Damage, on_each
 from studio.grade.checks.spoiling import with_rows
-from studio.ladder.kinds import FORMAT_NAMES, named_among
+from studio.ladder.choices import FORMAT_NAMES, named_among
 
 _SAMPLE = 1234.56789
 """A format is tried on this figure, since it may show a cell's own zero as a dash."""

@@ -8,7 +8,8 @@ from typing import Any, NoReturn
 
 from studio.base.errors import BadInput
 from studio.base.text import count, did_you_mean, shorten
-from studio.evidence.document import Cell, Document, Sheet, Spot, address
+from studio.evidence.addresses import address
+from studio.evidence.document import Cell, Document, Sheet, Spot
 from studio.evidence.errors import EvidenceError
 from studio.evidence.layout.records import is_total_label
 from studio.evidence.layout.tables import Table, tables_with

@@ -12,7 +12,8 @@ from studio.base.errors import StudioError
 from studio.base.files import Tree, write_atomic
 from studio.base.language import language, later, t
 from studio.base.text import printable
-from studio.evidence.document import Cell, Sheet, column_letters
+from studio.evidence.addresses import column_letters
+from studio.evidence.document import Cell, Sheet
 from studio.evidence.layout.records import is_quantity
 from studio.evidence.read import read_document
 from studio.evidence.render import document_text

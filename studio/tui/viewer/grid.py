@@ -9,7 +9,8 @@ from rich.style import Style
 from textual.geometry import Region, Size, Spacing
 from textual.strip import Strip
 
-from studio.evidence.document import Sheet, Spot, column_letters
+from studio.evidence.addresses import column_letters
+from studio.evidence.document import Sheet, Spot
 from studio.evidence.shown import shown_text
 from studio.tui.shell.text import line
 from studio.tui.viewer.lines import CursorView

@@ -12,7 +12,8 @@ from textual.widgets import Static
 
 from studio.base.language import t
 from studio.base.retell import retell
-from studio.evidence.document import Document, Sheet, Spot, address, parse_address, text_document
+from studio.evidence.addresses import address, parse_address
+from studio.evidence.document import Document, Sheet, Spot, text_document
 from studio.evidence.errors import EvidenceError
 from studio.evidence.shown import shown_text
 from studio.evidence.values.normal import normal

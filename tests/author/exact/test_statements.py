@@ -7,7 +7,8 @@ from studio.author.holding import hold
 from studio.author.number_formats import typed_text
 from studio.author.picking.answer import AnswerFile, ReferenceAnswer
 from studio.author.picking.places import Places
-from studio.evidence.document import Cell, Spot, parse_address
+from studio.evidence.addresses import parse_address
+from studio.evidence.document import Cell, Spot
 from studio.evidence.folder import Folder
 from studio.ladder.model import Criterion
 from tests.support.answers import editor_with, workbook

@@ -3,7 +3,8 @@ import pytest
 from studio.author.picking.answer import AnswerFile, ReferenceAnswer
 from studio.author.picking.offers import offers_at
 from studio.author.picking.places import Places
-from studio.evidence.document import Spot, parse_address
+from studio.evidence.addresses import parse_address
+from studio.evidence.document import Spot
 from studio.evidence.folder import Folder
 from tests.support.answers import editor_with
 from tests.support.ladders import write_files

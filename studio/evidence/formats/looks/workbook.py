@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import Any
 from xml.etree.ElementTree import Element
 
+from studio.evidence.addresses import address, column_letters
 from studio.evidence.colours import colour_name
-from studio.evidence.document import address, column_letters
 from studio.evidence.formats.looks.words import joined, length, look_lines, quoted, some, theme_colours
 from studio.evidence.formats.workbooks.features import FeatureKind, SheetFeature, read_features
 from studio.evidence.formats.xmltree import parse_xml

@@ -15,7 +15,8 @@ from math import isfinite
 from pathlib import Path
 from typing import NamedTuple
 
-from studio.evidence.document import Cell, CellArea, address, column_letters
+from studio.evidence.addresses import CellArea, address, column_letters
+from studio.evidence.document import Cell
 from studio.evidence.formats.workbooks.values import Address
 from studio.evidence.values.dates import EPOCH
 

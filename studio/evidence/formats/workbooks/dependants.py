@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 
-from studio.evidence.document import CellArea
+from studio.evidence.addresses import CellArea
 from studio.evidence.formats.workbooks.bare import BareWorkbook
 from studio.evidence.formats.workbooks.references import areas_read
 from studio.evidence.formats.workbooks.values import Address

@@ -8,7 +8,7 @@ from functools import cached_property, lru_cache
 from xml.etree.ElementTree import Element
 
 from studio.base.language import later
-from studio.evidence.document import CellArea, parse_address
+from studio.evidence.addresses import CellArea, parse_address
 from studio.evidence.errors import EvidenceError
 from studio.evidence.formats.office import open_office
 from studio.evidence.formats.workbooks.bare import BareFormula, BareWorkbook, Plain, plain

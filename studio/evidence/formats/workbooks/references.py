@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from studio.base.language import later
-from studio.evidence.document import CellArea, address, column_letters, parse_address
+from studio.evidence.addresses import CellArea, address, column_letters, parse_address
 
 LONGEST_FORMULA = 100_000
 """Excel's own limit is 8,192."""

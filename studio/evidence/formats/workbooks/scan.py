@@ -13,7 +13,7 @@ from xml.parsers.expat import XMLParserType
 
 from studio.base.language import later, t
 from studio.evidence import limits
-from studio.evidence.document import CellArea, parse_address, parse_range
+from studio.evidence.addresses import CellArea, parse_address, parse_range
 from studio.evidence.errors import TooLarge
 from studio.evidence.formats.workbooks.plain_rows import ROW_END, leading_plain_rows, values_in
 from studio.evidence.formats.workbooks.references import LONGEST_FORMULA, moved

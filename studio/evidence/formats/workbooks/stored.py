@@ -10,7 +10,8 @@ from xml.etree.ElementTree import Element
 
 from studio.base.language import later, t
 from studio.evidence import limits
-from studio.evidence.document import Aside, CellArea, Document, Sheet, parse_address, parse_range
+from studio.evidence.addresses import CellArea, parse_address, parse_range
+from studio.evidence.document import Aside, Document, Sheet
 from studio.evidence.errors import Corrupt
 from studio.evidence.formats.drawings import sheet_drawings
 from studio.evidence.formats.office import OfficeFile, RelatedPart, open_office
